@@ -1,0 +1,55 @@
+# For the team: orchex config set agent-routing KEY VALUE. For yourself: cli-tools.local.yaml beside this file.
+codex:
+  enabled: true
+  # Empty leaves the model to the CLI: model names age quickly.
+  model: ""
+  sandbox: { analysis: read-only, implementation: workspace-write }
+  flags: []
+  # Seconds.
+  timeout: 600
+gemini:
+  enabled: true
+  model: ""
+  flags: []
+  timeout: 600
+subagent:
+  # The `model:` of every agent that orchex owns, unless agents.<name>.model is set.
+  default_model: inherit
+language:
+  cli_query: english
+  user_output: auto
+review:
+  max_loops: 3
+  pass_threshold: critical_zero
+  auto_fix: true
+# tool: codex, gemini, claude-direct, or auto for the first of Codex and Gemini that is there.
+# Optional: sandbox, model (as a Claude subagent), cli_model and flags (for its CLI).
+agents:
+  ai-architect: { tool: auto }
+  ai-dev: { tool: codex, sandbox: workspace-write }
+  api-designer: { tool: claude-direct }
+  architect: { tool: claude-direct }
+  architecture-reviewer: { tool: claude-direct }
+  auth-designer: { tool: claude-direct }
+  backend-go-dev: { tool: codex, sandbox: workspace-write }
+  backend-python-dev: { tool: codex, sandbox: workspace-write }
+  code-reviewer: { tool: claude-direct }
+  data-modeler: { tool: claude-direct }
+  debugger: { tool: codex, sandbox: workspace-write }
+  docs-writer: { tool: claude-direct }
+  frontend-dev: { tool: codex, sandbox: workspace-write }
+  general-purpose: { tool: auto }
+  performance-reviewer: { tool: claude-direct }
+  planner: { tool: claude-direct }
+  prompt-engineer: { tool: claude-direct }
+  rag-engineer: { tool: codex, sandbox: workspace-write }
+  requirements: { tool: claude-direct }
+  researcher: { tool: gemini }
+  security-reviewer: { tool: claude-direct }
+  spec-reviewer: { tool: claude-direct }
+  spec-writer: { tool: codex, sandbox: workspace-write }
+  specialized-mcp-builder: { tool: claude-direct }
+  support-executive-summary-generator: { tool: claude-direct }
+  tester: { tool: codex, sandbox: workspace-write }
+  testing-reality-checker: { tool: claude-direct }
+  ux-reviewer: { tool: claude-direct }

@@ -1,0 +1,171 @@
+//! Every read goes through `Reader`, so the stat cache knows all inputs. Every write is a rename.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use filetime::FileTime;
+
+use super::{path, text};
+
+pub const TEXT_LIMIT: u64 = 8 << 20;
+pub const FILE_LIMIT: u64 = 256 << 20;
+pub const NESTING_LIMIT: usize = 64;
+/// One fixed name for each folder: writers hold the project lock, and a rerun knows what to sweep.
+pub const SCRATCH_NAME: &str = ".orchex.tmp";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Blob {
+    pub bytes: Cow<'static, [u8]>,
+    pub executable: bool,
+}
+
+impl From<String> for Blob {
+    fn from(text: String) -> Self {
+        Self { bytes: text.into_bytes().into(), executable: false }
+    }
+}
+
+/// What `stat` says of a file, in nanoseconds where it is a time. All zero for a file that is absent.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Stamp {
+    pub size: u64,
+    pub modified: u64,
+    pub changed: u64,
+    pub inode: u64,
+}
+
+impl Stamp {
+    pub fn of(meta: &Metadata) -> Self {
+        let nanos = |seconds: i64, rest: i64| seconds.wrapping_mul(1_000_000_000).wrapping_add(rest).cast_unsigned();
+        let time = FileTime::from_last_modification_time(meta);
+        let modified = nanos(time.unix_seconds(), time.nanoseconds().into());
+        #[cfg(unix)]
+        let (changed, inode) = {
+            use std::os::unix::fs::MetadataExt;
+            (nanos(meta.ctime(), meta.ctime_nsec()), meta.ino())
+        };
+        #[cfg(not(unix))]
+        let (changed, inode) = (modified, 0);
+        Self { size: meta.len(), modified, changed, inode }
+    }
+}
+
+/// Reads files within the stated limits, and keeps what a run noticed while reading.
+#[derive(Default)]
+pub struct Reader {
+    stamps: Option<RefCell<HashMap<PathBuf, Stamp>>>,
+    warnings: RefCell<Vec<String>>,
+}
+
+impl Reader {
+    pub fn stamping() -> Self {
+        Self { stamps: Some(RefCell::default()), ..Self::default() }
+    }
+
+    pub fn into_stamps(self) -> HashMap<PathBuf, Stamp> {
+        self.stamps.unwrap_or_default().into_inner()
+    }
+
+    pub fn warn(&self, message: String) {
+        let mut warnings = self.warnings.borrow_mut();
+        if !warnings.contains(&message) {
+            warnings.push(message);
+        }
+    }
+
+    pub fn take_warnings(&self) -> Vec<String> {
+        self.warnings.take()
+    }
+
+    /// `None` means absent. Unreadable is an error.
+    pub fn stat(&self, path: &Path) -> Result<Option<Metadata>> {
+        let meta = if_present(fs::metadata(path)).with_context(|| format!("cannot read {}", path.display()))?;
+        if let Some(stamps) = &self.stamps {
+            stamps.borrow_mut().entry(path.into()).or_insert(meta.as_ref().map(Stamp::of).unwrap_or_default());
+        }
+        Ok(meta)
+    }
+
+    pub fn blob(&self, path: &Path, limit: u64) -> Result<Option<Blob>> {
+        let Some(meta) = self.stat(path)? else { return Ok(None) };
+        if !meta.is_file() {
+            bail!("{} is not a regular file; move it away", path.display());
+        }
+        if meta.len() > limit {
+            bail!("{} is larger than the limit of {} MiB; shrink it or move it away", path.display(), limit >> 20);
+        }
+        let mut bytes = Vec::with_capacity(usize::try_from(meta.len())?);
+        File::open(path)
+            .and_then(|file| file.take(limit).read_to_end(&mut bytes))
+            .with_context(|| format!("cannot read {}", path.display()))?;
+        let executable = is_executable(&meta).unwrap_or_else(|| bytes.starts_with(b"#!"));
+        Ok(Some(Blob { bytes: bytes.into(), executable }))
+    }
+
+    pub fn text(&self, path: &Path) -> Result<Option<String>> {
+        self.blob(path, TEXT_LIMIT)?.map(|blob| text::decode(&blob.bytes, path.display())).transpose()
+    }
+
+    /// A file that will be edited in place, with its BOM and line ends as they are.
+    pub fn document(&self, path: &Path) -> Result<Option<String>> {
+        let Some(blob) = self.blob(path, TEXT_LIMIT)? else { return Ok(None) };
+        let text = String::from_utf8(blob.bytes.into_owned());
+        Ok(Some(text.ok().with_context(|| format!("{}:1: not UTF-8 text; save the file as UTF-8", path.display()))?))
+    }
+}
+
+/// `None` where the platform has no executable bit.
+#[cfg_attr(unix, expect(clippy::unnecessary_wraps))]
+pub fn is_executable(meta: &Metadata) -> Option<bool> {
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::mode(meta) & 0o100 != 0);
+    #[cfg(not(unix))]
+    return (_ = meta, None).1;
+}
+
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// The real file behind `path`, unless that is one of the user's `*.local.*` files.
+pub fn writable(path: &Path) -> Result<PathBuf> {
+    let real = path::resolve(path);
+    if [path, &real].iter().filter_map(|path| path.file_name()).any(|name| path::is_local(&name.to_string_lossy())) {
+        bail!("{} leads to a *.local.* file, which orchex never writes; make it a file of its own", path.display());
+    }
+    Ok(real)
+}
+
+/// Replaces a file whole, through any symlink, keeping its permissions.
+/// `durable` is for content that a rerun could not rebuild after a power cut.
+pub fn write(path: &Path, blob: &Blob, durable: bool) -> Result<()> {
+    let real = writable(path)?;
+    let scratch = real.with_file_name(SCRATCH_NAME);
+    let attempt = || -> io::Result<()> {
+        fs::create_dir_all(real.parent().unwrap_or(&real))?;
+        if_present(fs::remove_file(&scratch))?;
+        let mut file = File::create_new(&scratch)?;
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::PermissionsExt;
+            let mode = fs::metadata(&real).or_else(|_| file.metadata())?.permissions().mode() & !0o111;
+            let execute = if blob.executable { (mode & 0o444) >> 2 } else { 0 };
+            file.set_permissions(fs::Permissions::from_mode(mode | execute))?;
+        }
+        file.write_all(&blob.bytes)?;
+        if durable {
+            file.sync_all()?;
+        }
+        drop(file);
+        fs::rename(&scratch, &real)
+    };
+    attempt().inspect_err(|_| _ = fs::remove_file(&scratch)).with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,166 @@
+//! JSON edits as splices. A formatter would reflow the user's one-line lists, and could not undo that.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result, anyhow, bail};
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use serde::Serialize;
+use serde_json::Value;
+use serde_json::ser::{PrettyFormatter, Serializer};
+
+use super::{Found, Place, is_item, pointer};
+use crate::base::json;
+use crate::base::text::{self, BOM};
+
+pub fn read(file: &str, source: &str) -> Result<Value> {
+    let source = source.trim_start_matches(BOM);
+    if source.trim().is_empty() {
+        return Ok(Value::Null);
+    }
+    json::parse::<json::Map>(source, file).map(Value::Object)
+}
+
+pub fn syntax_tree<'a>(file: &str, source: &'a str) -> Result<ast::Value<'a>> {
+    let parsed = jsonc_parser::parse_to_ast(source, &CollectOptions::default(), &ParseOptions::default());
+    let parsed = parsed.map_err(|error| anyhow!("{file}:{}: {}", error.line_display(), error.kind()))?;
+    parsed.value.with_context(|| format!("{file}:1: holds no JSON value; write `{{}}` into it"))
+}
+
+pub fn set(
+    file: &str,
+    source: Option<&str>,
+    place: &Place,
+    value: Option<&Value>,
+    found: &mut Found,
+) -> Result<Option<String>> {
+    let (keys, id) = match place {
+        Place::Key(keys) => (keys, None),
+        Place::Item(keys, id) => (keys, Some(id.as_str())),
+        Place::Block => bail!("{file} is JSON and cannot hold a marked block"),
+    };
+    let wrapped = |depth: usize, value: &Value| {
+        json::nest(&keys[depth..], if id.is_some() { vec![value.clone()].into() } else { value.clone() })
+    };
+    let Some(whole) = source else { return Ok(value.map(|value| format!("{:#}\n", wrapped(0, value)))) };
+    let source = whole.trim_start_matches(BOM);
+    let root = syntax_tree(file, source)?;
+
+    // Follow the keys as far as they exist. `trail` holds each container passed, and which child led on.
+    let (mut trail, mut node) = (Vec::new(), &root);
+    let steps = keys.len() + usize::from(id.is_some());
+    while trail.len() < steps {
+        let next = match (node, keys.get(trail.len())) {
+            (ast::Value::Object(map), Some(key)) => map
+                .properties
+                .iter()
+                .enumerate()
+                .rfind(|(_, pair)| pair.name.as_str() == key)
+                .map(|(at, pair)| (at, &pair.value)),
+            (ast::Value::Array(list), None) => list.elements.iter().enumerate().rfind(|(_, item)| {
+                let item = jsonc_parser::parse_to_serde_value(&source[span(*item)], &ParseOptions::default());
+                item.is_ok_and(|item: Value| is_item(&item, id.unwrap_or_default()))
+            }),
+            (_, key) => bail!(
+                "{file}:{}: `{}` must be {}; correct it and run again",
+                text::line_at(source, node.start()),
+                keys[..trail.len()].join("."),
+                if key.is_some() { "an object" } else { "a list" }
+            ),
+        };
+        let Some((index, child)) = next else { break };
+        trail.push((node, index));
+        node = child;
+    }
+
+    let depth = trail.len();
+    let (range, replacement) = match value {
+        Some(value) if depth == steps => (span(node), print(source, value, indent_at(source, node.start()))?),
+        Some(value) => {
+            if children(node).is_empty() {
+                found.insert(pointer(&keys[..depth]), source[span(node)].into());
+            }
+            match keys.get(depth) {
+                Some(key) => append(source, node, Some(key), &wrapped(depth + 1, value))?,
+                None => append(source, node, None, value)?,
+            }
+        }
+        None if depth < steps => return Ok(Some(whole.into())),
+        None => {
+            // A container that loses its last child goes too, unless the user had it there empty.
+            let outermost = trail.iter().enumerate().rev().find_map(|(depth, (container, index))| {
+                let children = children(container);
+                if children.len() > 1 {
+                    return Some(remove(source, &children, *index));
+                }
+                Some((span(*container), found.remove(&pointer(&keys[..depth]))?))
+            });
+            let Some(splice) = outermost else { return Ok(None) };
+            splice
+        }
+    };
+    let bom = &whole[..whole.len() - source.len()];
+    Ok(Some(format!("{bom}{}{replacement}{}", &source[..range.start], &source[range.end..])))
+}
+
+fn span(node: &impl Ranged) -> Range<usize> {
+    node.start()..node.end()
+}
+
+fn children(container: &ast::Value) -> Vec<Range<usize>> {
+    match container {
+        ast::Value::Object(map) => map.properties.iter().map(span).collect(),
+        ast::Value::Array(list) => list.elements.iter().map(span).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn append(source: &str, container: &ast::Value, key: Option<&str>, value: &Value) -> Result<(Range<usize>, String)> {
+    let label = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
+    let newline = text::line_ending(source);
+    let Some(last) = children(container).pop() else {
+        let outer = indent_at(source, container.start());
+        let inner = format!("{outer}{}", indent_unit(source));
+        let interior = container.start() + 1..container.end() - 1;
+        let comments = source[interior.clone()].trim_end();
+        return Ok((
+            interior,
+            format!("{comments}{newline}{inner}{label}{}{newline}{outer}", print(source, value, &inner)?),
+        ));
+    };
+    let addition = if source[container.start()..last.start].contains('\n') {
+        let indent = indent_at(source, last.start);
+        format!(",{newline}{indent}{label}{}", print(source, value, indent)?)
+    } else {
+        format!(", {label}{value}")
+    };
+    Ok((last.end..last.end, addition))
+}
+
+/// Cuts one child and one comma, and keeps any comment between the children.
+fn remove(source: &str, children: &[Range<usize>], index: usize) -> (Range<usize>, String) {
+    let child = &children[index];
+    let (gap, cut) = match index {
+        0 => (child.end..children[1].start, child.start..children[1].start),
+        _ => (children[index - 1].end..child.start, children[index - 1].end..child.end),
+    };
+    let gap = &source[gap];
+    (cut, if gap.contains('/') { gap.replacen(',', "", 1) } else { String::new() })
+}
+
+fn indent_at(source: &str, offset: usize) -> &str {
+    let line = &source[source[..offset].rfind('\n').map_or(0, |at| at + 1)..];
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+fn indent_unit(source: &str) -> &str {
+    let mut indents = source.match_indices('\n').map(|(at, _)| indent_at(source, at + 1));
+    indents.find(|indent| !indent.is_empty()).unwrap_or("  ")
+}
+
+fn print(source: &str, value: &Value, indent: &str) -> Result<String> {
+    let mut printer =
+        Serializer::with_formatter(Vec::new(), PrettyFormatter::with_indent(indent_unit(source).as_bytes()));
+    value.serialize(&mut printer)?;
+    Ok(String::from_utf8(printer.into_inner())?.replace('\n', &format!("{}{indent}", text::line_ending(source))))
+}

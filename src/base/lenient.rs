@@ -1,0 +1,102 @@
+//! The spellings that people use for a list or a record, read without losing the parser's line numbers.
+
+use std::fmt::{self, Display};
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, StrDeserializer};
+use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Serialize};
+
+use super::disk::Reader;
+use super::{json, text};
+
+/// A list, one value standing for a list of one, or nothing.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct List<T>(pub Vec<T>);
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Deref for List<T> {
+    type Target = Vec<T>;
+    fn deref(&self) -> &Vec<T> {
+        &self.0
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(Self::default())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for List<T> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list, or one text")
+    }
+
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_str<E: de::Error>(self, one: &str) -> Result<Self, E> {
+        if one.is_empty() { Ok(self) } else { Ok(Self(vec![T::deserialize(StrDeserializer::new(one))?])) }
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, one: A) -> Result<Self, A::Error> {
+        Ok(Self(vec![T::deserialize(MapAccessDeserializer::new(one))?]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, many: A) -> Result<Self, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(many)).map(Self)
+    }
+}
+
+/// A record, or just the text of its main field.
+#[derive(Clone, Debug)]
+pub struct Short<T>(pub T);
+
+impl<T> Deref for Short<T> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<'de, T: Deserialize<'de> + From<String>> Deserialize<'de> for Short<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        struct Either<T>(PhantomData<T>);
+        impl<'de, T: Deserialize<'de> + From<String>> Visitor<'de> for Either<T> {
+            type Value = T;
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a text or a map")
+            }
+            fn visit_str<E>(self, text: &str) -> Result<T, E> {
+                Ok(text.to_owned().into())
+            }
+            fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<T, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(fields))
+            }
+        }
+        input.deserialize_any(Either(PhantomData)).map(Self)
+    }
+}
+
+/// For `#[serde(deserialize_with)]`: a key that is left empty means its default.
+pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(input: D) -> Result<T, D::Error> {
+    Option::deserialize(input).map(Option::unwrap_or_default)
+}
+
+/// Warns of each key that a parser set aside, with the nearest of `known` (separated by spaces).
+pub fn warn_unknown(reader: &Reader, extra: &json::Map, known: &str, file: impl Display, source: &str) {
+    for key in extra.keys().filter(|key| *key != "$schema" && !known.split(' ').any(|name| name == *key)) {
+        let line = text::line_of(source, key);
+        reader.warn(format!("{file}:{line}: ignored {}", text::unknown("key", key, known.split(' '))));
+    }
+}

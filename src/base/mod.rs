@@ -1,0 +1,11 @@
+//! Leaves: nothing here knows about projects, catalogs or clients.
+
+pub mod disk;
+pub mod edit;
+pub mod frontmatter;
+pub mod json;
+pub mod lenient;
+pub mod path;
+pub mod text;
+pub mod ui;
+pub mod yaml;

@@ -1,0 +1,95 @@
+//! The format of `manifest.json`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::composition::Kind;
+use crate::base::json;
+use crate::base::lenient::{List, Short, or_default};
+
+/// With `files` and `context_files` of the Python tool, which are accepted and have no effect.
+pub const KEYS: &str = "name version description depends skills rules agents commands config hooks scripts \
+                        permissions sandbox mcp_servers files context_files";
+
+#[derive(Default, Deserialize)]
+pub struct Manifest {
+    pub name: String,
+    #[serde(default)]
+    pub version: Value,
+    #[serde(default, deserialize_with = "or_default")]
+    pub description: String,
+    #[serde(default)]
+    pub depends: List<String>,
+    #[serde(default)]
+    pub skills: List<String>,
+    #[serde(default)]
+    pub rules: List<String>,
+    #[serde(default)]
+    pub agents: List<String>,
+    #[serde(default)]
+    pub commands: List<String>,
+    #[serde(default)]
+    pub config: List<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub hooks: BTreeMap<String, List<Short<Hook>>>,
+    #[serde(default)]
+    pub scripts: List<Short<Script>>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub permissions: json::Map,
+    #[serde(default, deserialize_with = "or_default")]
+    pub sandbox: json::Map,
+    #[serde(flatten)]
+    pub extra: json::Map,
+}
+
+impl Manifest {
+    pub fn version(&self) -> String {
+        if self.version.is_null() { String::new() } else { json::plain(&self.version) }
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = (Kind, &String)> {
+        let lists = [
+            (Kind::Skill, &self.skills),
+            (Kind::Rule, &self.rules),
+            (Kind::Agent, &self.agents),
+            (Kind::Command, &self.commands),
+        ];
+        lists.into_iter().flat_map(|(kind, list)| list.iter().map(move |item| (kind, item)))
+    }
+}
+
+/// Exactly one of `file`, `builtin` and `command` is set.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Hook {
+    pub file: Option<String>,
+    pub builtin: Option<String>,
+    pub command: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub matcher: String,
+    /// Seconds.
+    pub timeout: Option<u32>,
+    #[serde(flatten)]
+    pub extra: json::Map,
+}
+
+impl From<String> for Hook {
+    fn from(file: String) -> Self {
+        Self { file: Some(file), ..Self::default() }
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Script {
+    pub path: String,
+    #[serde(default)]
+    pub description: String,
+}
+
+impl From<String> for Script {
+    fn from(path: String) -> Self {
+        Self { path, description: String::new() }
+    }
+}

@@ -1,0 +1,117 @@
+//! The packages that a project's sources offer, read only when asked for.
+
+pub mod composition;
+pub mod facets;
+pub mod manifest;
+pub mod package;
+pub mod presets;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use crate::base::disk::Reader;
+use crate::base::{path, text};
+use crate::project::INTENT;
+use crate::source::Source;
+use package::Package;
+
+/// The Python tool's later names for packages, with ours.
+const ALIASES: [(&str, &[&str]); 2] =
+    [("audit", &["cli-logging", "route-audit"]), ("git-workflow", &["issue-workflow"])];
+
+pub struct Catalog {
+    pub sources: Vec<Rc<Source>>,
+    pub reader: Rc<Reader>,
+    /// The source that each package came from last time: a namesake that turns up later does not displace it.
+    chosen: BTreeMap<String, String>,
+}
+
+impl Catalog {
+    pub fn new(sources: Vec<Source>, chosen: BTreeMap<String, String>, reader: &Rc<Reader>) -> Self {
+        Self { sources: sources.into_iter().map(Rc::new).collect(), reader: reader.clone(), chosen }
+    }
+
+    pub fn offered_by(&self, source: &Rc<Source>) -> Result<Vec<Package>> {
+        let names = source.tree.folders("packages", &self.reader)?;
+        names.iter().filter_map(|name| Package::load(source, name, &self.reader).transpose()).collect()
+    }
+
+    pub fn offered(&self) -> Result<Vec<Package>> {
+        let each = self.sources.iter().map(|source| self.offered_by(source));
+        Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+
+    /// What `PACKAGE` or `SOURCE/PACKAGE` stands for: one package, or several for an alias.
+    /// Among namesakes, the one that is installed wins, and then the one beside the package that `needs` it.
+    pub fn find(&self, id: &str, needs: Option<&Package>) -> Result<Vec<Package>> {
+        let (wanted, name) = id.split_once('/').map_or((None, id), |(source, name)| (Some(source), name));
+        wanted.into_iter().chain([name]).try_for_each(path::check_name)?;
+        let mut found = Vec::new();
+        for source in self.sources.iter().filter(|source| wanted.is_none_or(|wanted| source.name == wanted)) {
+            found.extend(Package::load(source, name, &self.reader)?);
+        }
+        for favoured in [self.chosen.get(name), needs.map(|package| &package.source.name)].into_iter().flatten() {
+            if found.iter().any(|package| package.source.name == *favoured) {
+                found.retain(|package| package.source.name == *favoured);
+            }
+        }
+        if found.len() > 1 {
+            let ids: Vec<String> = found.iter().map(Package::id).collect();
+            bail!("several sources offer `{name}`; choose one: {}", ids.join(", "));
+        }
+        if let (true, Some((_, ours))) = (found.is_empty(), ALIASES.iter().find(|(alias, _)| *alias == name)) {
+            let each = ours.iter().map(|name| self.find(name, needs)).collect::<Result<Vec<_>>>();
+            found.extend(each.into_iter().flatten().flatten());
+        }
+        if found.is_empty() {
+            let spelt = |package: &Package| if wanted.is_some() { package.id() } else { package.name.clone() };
+            return Err(text::unknown("package", id, self.offered()?.iter().map(spelt)));
+        }
+        Ok(found)
+    }
+
+    /// These packages and all that they depend on, each after its dependencies.
+    pub fn closure(&self, ids: &[String]) -> Result<Vec<Package>> {
+        let mut ordered = Vec::new();
+        let mut ids: Vec<&String> = ids.iter().collect();
+        ids.sort();
+        for id in ids {
+            for package in self.find(id, None).with_context(|| format!("{INTENT} lists `{id}`"))? {
+                self.visit(package, &mut Vec::new(), &mut ordered)?;
+            }
+        }
+        Ok(ordered)
+    }
+
+    fn visit(&self, package: Package, chain: &mut Vec<String>, ordered: &mut Vec<Package>) -> Result<()> {
+        if let Some(twin) = ordered.iter().find(|done| done.name == package.name) {
+            if twin.source.name != package.source.name {
+                bail!(
+                    "`{}` and `{}` share a name and cannot both be installed; uninstall one",
+                    twin.id(),
+                    package.id()
+                );
+            }
+            return Ok(());
+        }
+        chain.push(package.name.clone());
+        for id in package.manifest.depends.iter() {
+            let at = || format!("{}: `{}` depends on `{id}`", package.locate(id), package.name);
+            if chain.contains(id) || chain.len() > crate::base::disk::NESTING_LIMIT {
+                return Err(
+                    anyhow!("dependency cycle: {} -> {id}; remove one of these", chain.join(" -> ")).context(at())
+                );
+            }
+            if !ordered.iter().any(|done| done.name == *id) {
+                for dependency in self.find(id, Some(&package)).with_context(at)? {
+                    self.visit(dependency, chain, ordered)?;
+                }
+            }
+        }
+        chain.pop();
+        ordered.push(package);
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! One package: its manifest, and where its files lie.
+
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+
+use super::manifest::{self, Manifest};
+use crate::base::disk::Reader;
+use crate::base::path::{self, RelPath};
+use crate::base::{json, lenient, text};
+use crate::source::Source;
+
+pub struct Package {
+    pub name: String,
+    pub source: Rc<Source>,
+    pub manifest: Manifest,
+    /// In the source's tree; empty for its root.
+    pub folder: String,
+    pub(super) manifest_path: String,
+    pub(super) manifest_text: String,
+}
+
+impl Package {
+    pub fn load(source: &Rc<Source>, name: &str, reader: &Reader) -> Result<Option<Self>> {
+        let folder = format!("packages/{name}");
+        let path = RelPath::new(&format!("{folder}/manifest.json"))?;
+        let Some(manifest_text) = source.tree.text(&path, reader)? else { return Ok(None) };
+        let manifest_path = source.tree.show(&path);
+        let manifest: Manifest = json::parse(&manifest_text, &manifest_path)?;
+        lenient::warn_unknown(reader, &manifest.extra, manifest::KEYS, &manifest_path, &manifest_text);
+        for hook in manifest.hooks.values().flat_map(|hooks| hooks.iter()) {
+            lenient::warn_unknown(
+                reader,
+                &hook.extra,
+                "file builtin command matcher timeout",
+                &manifest_path,
+                &manifest_text,
+            );
+        }
+        let package =
+            Self { name: name.into(), source: source.clone(), manifest, folder, manifest_path, manifest_text };
+        let stated = &package.manifest.name;
+        path::check_name(stated).with_context(|| package.locate("name"))?;
+        if stated != name {
+            reader.warn(format!(
+                "{}: `{stated}` goes by its folder's name, `{name}`; make them agree",
+                package.locate("name")
+            ));
+        }
+        Ok(Some(package))
+    }
+
+    pub fn id(&self) -> String {
+        format!("{}/{}", self.source.name, self.name)
+    }
+
+    /// `FILE:LINE` of a text in the manifest.
+    pub fn locate(&self, needle: &str) -> String {
+        format!("{}:{}", self.manifest_path, text::line_of(&self.manifest_text, needle))
+    }
+
+    /// A path that the manifest gives, as a path in the source's tree.
+    pub fn path(&self, given: &str) -> Result<RelPath> {
+        let inner = RelPath::new(given).with_context(|| self.locate(given))?;
+        if self.folder.is_empty() { Ok(inner) } else { RelPath::new(&self.folder)?.join(&inner) }
+    }
+
+    /// The same for a file in one of the package's own folders, which the manifest may or may not spell out.
+    pub fn path_in(&self, folder: &str, given: &str) -> Result<RelPath> {
+        let inner = RelPath::new(given).with_context(|| self.locate(given))?;
+        self.path(&format!("{folder}/{}", inner.inside(folder).unwrap_or(&inner)))
+    }
+}

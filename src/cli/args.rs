@@ -1,0 +1,188 @@
+//! The command line. Doc comments here are the help text.
+#![allow(clippy::doc_markdown, clippy::struct_excessive_bools)]
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+/// A package manager for the harness around a coding agent
+#[derive(Parser)]
+#[command(name = "orchex", version, arg_required_else_help = true, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Common {
+    /// The project's root; the bare flag means `.` [default: the nearest one above]
+    #[arg(long, global = true, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
+    pub project: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct Writing {
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Replace hand-edited files too, after a backup
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub struct Packages {
+    /// PACKAGE, or SOURCE/PACKAGE where two sources offer the name
+    #[arg(required = true, value_name = "PACKAGE")]
+    pub names: Vec<String>,
+    #[command(flatten)]
+    pub writing: Writing,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Install a preset, completely; without one, list the presets
+    #[command(after_help = "Example: orchex setup all --project")]
+    Setup {
+        /// `essential`, `all`, or one that your catalog defines
+        preset: Option<String>,
+        /// Use this catalog instead of the built-in one
+        #[arg(long, visible_alias = "orchestra-dir", value_name = "SRC")]
+        source: Option<String>,
+        #[command(flatten)]
+        writing: Writing,
+    },
+    /// Bring the project up to date with its sources
+    #[command(after_help = "Example: orchex sync --dry-run")]
+    Sync {
+        /// Run as the SessionStart hook: never prompt, answer in JSON, always exit 0
+        #[arg(long, conflicts_with_all = ["check", "dry_run"])]
+        hook: bool,
+        /// The same as `orchex check`
+        #[arg(long)]
+        check: bool,
+        #[command(flatten)]
+        writing: Writing,
+    },
+    /// Fail if sync has anything to do or to report
+    #[command(after_help = "Example: orchex check --json")]
+    Check,
+    /// Show the text that sync would change, and your hand edits
+    #[command(after_help = "Example: orchex diff")]
+    Diff,
+    /// Install packages with their dependencies
+    #[command(after_help = "Example: orchex install issue-workflow --exclude skills/pr-create")]
+    Install {
+        #[command(flatten)]
+        packages: Packages,
+        /// Do without this output of these packages, from now on
+        #[arg(long, value_name = "GLOB")]
+        exclude: Vec<String>,
+        /// Use this catalog instead of the built-in one
+        #[arg(long, visible_alias = "orchestra-dir", value_name = "SRC")]
+        source: Option<String>,
+    },
+    /// Remove packages, or all that orchex put here
+    #[command(after_help = "Example: orchex uninstall --all --dry-run")]
+    Uninstall {
+        /// Installed packages
+        #[arg(required_unless_present = "all", value_name = "PACKAGE")]
+        names: Vec<String>,
+        /// Give the project back as it was, apart from what you have written since
+        #[arg(long, conflicts_with = "names")]
+        all: bool,
+        #[command(flatten)]
+        writing: Writing,
+    },
+    /// Switch a package's hooks back on
+    #[command(after_help = "Example: orchex enable quality-gates")]
+    Enable(Packages),
+    /// Switch a package's hooks off, and keep its files
+    #[command(after_help = "Example: orchex disable quality-gates")]
+    Disable(Packages),
+    /// List the packages on offer
+    #[command(after_help = "Example: orchex list --json")]
+    List,
+    /// Show what this project has, and whether it is up to date
+    #[command(after_help = "Example: orchex status")]
+    Status,
+    /// Show where a file came from, or what uses a facet
+    #[command(
+        after_help = "Examples:\n  orchex why .claude/skills/review/SKILL.md\n  orchex why policies/code-quality"
+    )]
+    Why {
+        /// An output, a folder of outputs, or a facet
+        path: String,
+    },
+    /// Build compositions, or make a facet your own
+    #[command(subcommand, after_help = "Example: orchex facet eject policies/code-quality")]
+    Facet(Facet),
+    /// Read or set a package's config
+    #[command(subcommand, after_help = "Example: orchex config set agent-routing subagent.default_model sonnet")]
+    Config(Config),
+    /// Print a completion script
+    #[command(after_help = "Example: orchex completions zsh > ~/.zfunc/_orchex")]
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Facet {
+    /// Build compositions into skills, rules and agents
+    #[command(after_help = "Example: orchex facet build --name review")]
+    Build(Composed),
+    /// Move hand edits of built files back into the project's facets
+    #[command(after_help = "Example: orchex facet extract --name review")]
+    Extract(Composed),
+    /// Copy a facet into .claude/facets/, where it wins over every catalog
+    #[command(after_help = "Example: orchex facet eject policies/code-quality")]
+    Eject {
+        /// Such as policies/code-quality or compositions/review
+        #[arg(required = true, value_name = "FACET")]
+        facets: Vec<String>,
+        #[command(flatten)]
+        writing: Writing,
+    },
+}
+
+#[derive(Args)]
+pub struct Composed {
+    /// Only this composition
+    #[arg(long)]
+    pub name: Option<String>,
+    #[command(flatten)]
+    pub writing: Writing,
+}
+
+#[derive(Subcommand)]
+pub enum Config {
+    /// Show merged values, and the layer that each came from
+    #[command(after_help = "Example: orchex config get core markers")]
+    Get {
+        /// An installed package
+        package: String,
+        /// Keys joined by dots
+        key: Option<String>,
+    },
+    /// Set a value in the project layer, which is committed
+    #[command(after_help = "Example: orchex config set core plans_file MEMORY.md")]
+    Set {
+        /// An installed package
+        package: String,
+        /// Keys joined by dots
+        key: String,
+        /// JSON, such as true, 3 or a list; anything else is text. `null` removes the override
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+        #[command(flatten)]
+        writing: Writing,
+    },
+}

@@ -1,0 +1,56 @@
+//! The shape of every command that changes a project: edit the intent in memory, make one plan, apply it.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::args::{Common, Writing};
+use super::{Exit, changes};
+use crate::project::Project;
+use crate::reconcile::apply;
+use crate::reconcile::plan::Plan;
+use crate::render::Desired;
+use crate::workspace::{self, Workspace};
+
+#[derive(Default)]
+pub struct Outcome {
+    pub desired: Desired,
+    pub plan: Plan,
+    pub warnings: Vec<String>,
+    pub backups: Option<PathBuf>,
+    /// What the command did, in the user's terms; empty where the changes say it all.
+    pub headline: String,
+}
+
+/// `edit` returns the headline.
+pub fn converge(
+    project: &Project,
+    writing: Writing,
+    edit: impl FnOnce(&mut Workspace) -> Result<String>,
+) -> Result<Outcome> {
+    let exclusive = (!writing.dry_run).then(|| apply::lock_project(project)).transpose()?;
+    let mut workspace = Workspace::open(project)?;
+    workspace.options.force = writing.force;
+    let headline = edit(&mut workspace)?;
+    let desired = workspace.desired()?;
+    let plan = workspace.plan(&desired)?;
+    let mut backups = None;
+    if let Some(exclusive) = &exclusive {
+        backups = workspace.apply(&plan, exclusive)?;
+        if !workspace.leaving && plan.conflicts().next().is_none() {
+            workspace::remember_if_clean(project, exclusive);
+        }
+    }
+    Ok(Outcome { desired, plan, warnings: workspace.reader.take_warnings(), backups, headline })
+}
+
+/// The plan of a sync, without writing and without the stat cache.
+pub fn preview(project: &Project) -> Result<Outcome> {
+    converge(project, Writing { dry_run: true, ..Writing::default() }, |workspace| {
+        workspace.require_setup().map(|()| String::new())
+    })
+}
+
+pub fn run(common: &Common, writing: Writing, edit: impl FnOnce(&mut Workspace) -> Result<String>) -> Result<Exit> {
+    Ok(changes::report(common, &converge(&common.project()?, writing, edit)?, writing.dry_run))
+}

@@ -1,0 +1,55 @@
+//! `facet build` and `facet eject`.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+
+use super::args::{Common, Facet};
+use super::{Exit, converge, extract};
+use crate::base::text;
+use crate::catalog::facets::PROJECT;
+use crate::project::FACETS;
+use crate::project::lock::Slot;
+use crate::render::Desired;
+use crate::workspace::Workspace;
+
+pub fn run(common: &Common, command: Facet) -> Result<Exit> {
+    match command {
+        Facet::Build(which) => converge::run(common, which.writing, |workspace| {
+            if let Some(name) = &which.name {
+                workspace.options.only = Some(built_from(&workspace.desired()?, name)?);
+            }
+            Ok(String::new())
+        }),
+        Facet::Extract(which) => {
+            converge::run(common, which.writing, |workspace| extract::into_facets(workspace, which.name.as_deref()))
+        }
+        Facet::Eject { facets, writing } => converge::run(common, writing, |workspace| eject(workspace, &facets)),
+    }
+}
+
+pub fn built_from(desired: &Desired, name: &str) -> Result<BTreeSet<Slot>> {
+    let named = desired.outputs.values().filter(|output| output.origin.composition.as_deref() == Some(name));
+    let slots: BTreeSet<Slot> = named.map(|output| output.slot.clone()).collect();
+    if slots.is_empty() {
+        let known: BTreeSet<&String> = desired.outputs.values().flat_map(|output| &output.origin.composition).collect();
+        return Err(text::unknown("installed composition", name, known));
+    }
+    Ok(slots)
+}
+
+fn eject(workspace: &mut Workspace, names: &[String]) -> Result<String> {
+    workspace.require_setup()?;
+    let facets = workspace.facets(&workspace.catalog()?)?;
+    for name in names {
+        let facet = facets.named(name)?;
+        if facets.source(facet.layer).name == PROJECT {
+            bail!(
+                "{} is already the project's own; edit it, or delete it to go back to the catalog's",
+                facets.show(&facet)
+            );
+        }
+        workspace.draft(facet.path.under(FACETS), facets.blob(&facet)?, false);
+    }
+    Ok("Edit the copy, then run `orchex sync`.".into())
+}

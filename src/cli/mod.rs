@@ -1,0 +1,94 @@
+//! Parses the command line, and hands over to the module of each command.
+
+mod args;
+mod changes;
+mod config;
+mod converge;
+mod diff;
+mod extract;
+mod facet;
+mod help;
+mod packages;
+mod status;
+mod sync;
+mod why;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use clap::FromArgMatches;
+
+use crate::base::ui;
+use crate::project::Project;
+use args::{Cli, Command, Common};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Exit(u8);
+
+impl Exit {
+    const DONE: Self = Self(0);
+    const FINDINGS: Self = Self(1);
+    const FAILED: Self = Self(2);
+
+    fn unless(found: bool) -> Self {
+        if found { Self::FINDINGS } else { Self::DONE }
+    }
+}
+
+impl Common {
+    fn project(&self) -> Result<Project> {
+        self.project.as_deref().map_or_else(Project::discover, Project::at)
+    }
+}
+
+pub fn main() -> ExitCode {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let is_sync_hook = words.iter().any(|word| word == "sync") && words.iter().any(|word| word == "--hook");
+    let exit = match help::command().try_get_matches_from(&words).and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => run(cli).unwrap_or_else(|error| {
+            ui::error(&error);
+            Exit::FAILED
+        }),
+        // To a client, the exit status 2 of a usage error would mean "block".
+        Err(usage) if is_sync_hook && usage.use_stderr() => {
+            sync::as_hook(Err(anyhow!("{usage}")), args::Writing::default())
+        }
+        Err(usage) => {
+            _ = usage.print();
+            if usage.use_stderr() { Exit::FAILED } else { Exit::DONE }
+        }
+    };
+    exit.0.into()
+}
+
+fn run(Cli { command, common }: Cli) -> Result<Exit> {
+    let common = &common;
+    match command {
+        Command::Setup { preset, source, writing } => {
+            packages::setup(common, preset.as_deref(), source.as_deref(), writing)
+        }
+        Command::Sync { hook: true, writing, .. } => Ok(sync::as_hook(common.project(), writing)),
+        Command::Sync { check: true, .. } | Command::Check => sync::check(common),
+        Command::Sync { writing, .. } => sync::sync(common, writing),
+        Command::Diff => diff::run(common),
+        Command::Install { packages, exclude, source } => {
+            packages::install(common, &packages, &exclude, source.as_deref())
+        }
+        Command::Uninstall { all: true, writing, .. } => packages::uninstall_all(common, writing),
+        Command::Uninstall { names, writing, .. } => packages::uninstall(common, &names, writing),
+        Command::Enable(packages) => packages::switch(common, &packages, true),
+        Command::Disable(packages) => packages::switch(common, &packages, false),
+        Command::List => status::list(common),
+        Command::Status => status::status(common),
+        Command::Why { path } => why::run(common, &path),
+        Command::Facet(command) => facet::run(common, command),
+        Command::Config(command) => config::run(common, command),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut help::command(), "orchex", &mut script);
+            ui::raw(&script);
+            Ok(Exit::DONE)
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! `setup`, `install`, `uninstall`, `enable` and `disable`.
+
+use std::env;
+
+use anyhow::{Context, Result, bail};
+
+use super::args::{Common, Packages, Writing};
+use super::converge::{self, Outcome};
+use super::{Exit, changes};
+use crate::base::{path, text, ui};
+use crate::catalog::composition::Kind;
+use crate::catalog::package::Package;
+use crate::catalog::presets;
+use crate::project::intent::{self, SourceSpec};
+use crate::workspace::Workspace;
+
+pub fn setup(common: &Common, preset: Option<&str>, source: Option<&str>, writing: Writing) -> Result<Exit> {
+    let project = common.project()?;
+    let Some(preset) = preset else {
+        let mut workspace = Workspace::open(&project)?;
+        choose_catalog(&mut workspace, source)?;
+        return list_presets(common, &workspace);
+    };
+    let mut outcome = converge::converge(&project, writing, |workspace| {
+        choose_catalog(workspace, source)?;
+        let presets = presets::load(&workspace.catalog()?)?;
+        let chosen = presets.get(preset).ok_or_else(|| text::unknown("preset", preset, presets.keys()))?;
+        add(workspace, &chosen.packages).with_context(|| format!("cannot install the preset `{preset}`"))
+    })?;
+    outcome.headline = format!("{}\nThe harness has {}.", outcome.headline, contents(&outcome)).trim().into();
+    if which::which("orchex").is_err() {
+        outcome.warnings.push("`orchex` is not on PATH, so no hook or guard will run; add its folder to PATH".into());
+    }
+    let exit = changes::report(common, &outcome, writing.dry_run);
+    if !common.json && !writing.dry_run && !outcome.plan.writes.is_empty() {
+        ui::say("Next: commit these files, and run `orchex check` in CI.");
+    }
+    Ok(exit)
+}
+
+fn list_presets(common: &Common, workspace: &Workspace) -> Result<Exit> {
+    let presets = presets::load(&workspace.catalog()?)?;
+    if common.json {
+        ui::json(&serde_json::json!({ "presets": presets }));
+    } else {
+        let rows = presets
+            .iter()
+            .map(|(name, preset)| vec![name.clone(), preset.description.clone(), preset.packages.join(", ")]);
+        ui::table(&["PRESET", "DESCRIPTION", "PACKAGES"], &rows.collect::<Vec<_>>());
+        ui::say("Install one with `orchex setup PRESET`.");
+    }
+    Ok(Exit::DONE)
+}
+
+fn contents(outcome: &Outcome) -> String {
+    let kinds: Vec<Kind> = outcome.desired.outputs.keys().filter_map(|slot| Some(Kind::of(&slot.path)?.0)).collect();
+    let counts = Kind::ALL.map(|kind| (kinds.iter().filter(|found| **found == kind).count(), kind));
+    let named = counts.iter().filter(|(count, kind)| *count > 0 || *kind != Kind::Command);
+    named.map(|(count, kind)| text::count(*count, kind.noun())).collect::<Vec<_>>().join(", ")
+}
+
+/// Records `--source` as the main catalog. `AI_ORCHESTRA_DIR` stands in for it only in a project that has none yet.
+fn choose_catalog(workspace: &mut Workspace, source: Option<&str>) -> Result<()> {
+    let inherited = env::var("AI_ORCHESTRA_DIR").ok().filter(|dir| !dir.is_empty() && !workspace.is_set_up());
+    let Some(given) = source.or(inherited.as_deref()) else { return Ok(()) };
+    let origin = if source.is_some() { "--source" } else { "AI_ORCHESTRA_DIR" };
+    let folder = path::expand_home(given)
+        .canonicalize()
+        .with_context(|| format!("cannot open the catalog `{given}` ({origin})"))?;
+    if !folder.join("packages").is_dir() && !folder.join("facets").is_dir() {
+        bail!("`{given}` ({origin}) is no catalog: it has neither packages/ nor facets/");
+    }
+    let spec = SourceSpec { dir: Some(workspace.project.portable(&folder)), replaces_builtin: true };
+    workspace.intent.sources.retain(|_, spec| !spec.replaces_builtin);
+    workspace.intent.sources.insert("main".into(), spec);
+    Ok(())
+}
+
+/// Adds packages and their dependencies to the intent, and returns the headline.
+fn add(workspace: &mut Workspace, names: &[String]) -> Result<String> {
+    let catalog = workspace.catalog()?;
+    let mut ids = workspace.intent.installed_packages.0.clone();
+    let known: Vec<String> = ids.iter().map(|id| intent::bare(id).into()).collect();
+    for name in names {
+        for package in catalog.find(name, None)? {
+            let id = if name.contains('/') { package.id() } else { package.name.clone() };
+            ids.retain(|old| !name.contains('/') || intent::bare(old) != package.name);
+            if !ids.iter().any(|old| intent::bare(old) == package.name) {
+                ids.push(id);
+            }
+        }
+    }
+    let mut arriving = Vec::new();
+    for package in catalog.closure(&ids)? {
+        if !ids.iter().any(|id| intent::bare(id) == package.name) {
+            ids.push(if catalog.find(&package.name, None).is_ok() { package.name.clone() } else { package.id() });
+        }
+        if !known.contains(&package.name) {
+            arriving.push(package.name);
+        }
+    }
+    ids.sort();
+    workspace.intent.installed_packages.0 = ids;
+    workspace.options.arriving.extend(arriving.iter().cloned());
+    Ok(if arriving.is_empty() {
+        String::new()
+    } else {
+        format!("Installed {}.", text::clip(&arriving.join(", "), 400))
+    })
+}
+
+pub fn install(common: &Common, packages: &Packages, exclude: &[String], source: Option<&str>) -> Result<Exit> {
+    converge::run(common, packages.writing, |workspace| {
+        choose_catalog(workspace, source)?;
+        for (name, pattern) in packages.names.iter().flat_map(|name| exclude.iter().map(move |pattern| (name, pattern)))
+        {
+            let scoped = format!("{}:{pattern}", intent::bare(name));
+            workspace.intent.exclude.0.retain(|old| *old != scoped);
+            workspace.intent.exclude.0.push(scoped);
+        }
+        add(workspace, &packages.names)
+    })
+}
+
+/// The installed packages that these names mean. One that its catalog has dropped can still be named.
+fn installed(workspace: &Workspace, names: &[String]) -> Result<Vec<String>> {
+    workspace.require_setup()?;
+    let listed: Vec<&str> = workspace.intent.installed_packages.iter().map(|id| intent::bare(id)).collect();
+    let locked = workspace.recorded.lock.iter().flat_map(|lock| lock.packages.keys().map(String::as_str));
+    let present: Vec<&str> = listed.iter().copied().chain(locked).collect();
+    let mut meant = Vec::new();
+    for name in names {
+        if present.contains(&intent::bare(name)) {
+            meant.push(intent::bare(name).into());
+            continue;
+        }
+        let found =
+            workspace.catalog()?.find(name, None).map_err(|_| text::unknown("installed package", name, &listed))?;
+        if !found.iter().any(|package| present.contains(&&*package.name)) {
+            bail!("`{name}` is not installed; `orchex status` lists what is");
+        }
+        meant.extend(found.into_iter().map(|package| package.name));
+    }
+    Ok(meant)
+}
+
+pub fn uninstall(common: &Common, names: &[String], writing: Writing) -> Result<Exit> {
+    converge::run(common, writing, |workspace| {
+        let names = installed(workspace, names)?;
+        let stays = |id: &String| !names.iter().any(|name| name == intent::bare(id));
+        workspace.intent.installed_packages.0.retain(stays);
+        workspace.intent.disabled.0.retain(stays);
+        let remaining = workspace.catalog()?.closure(&workspace.intent.installed_packages)?;
+        if let Some(needed) = remaining.iter().find(|package| names.contains(&package.name)) {
+            let needs = |package: &&Package| package.manifest.depends.iter().any(|id| intent::bare(id) == needed.name);
+            let users: Vec<&str> = remaining.iter().filter(needs).map(|package| &*package.name).collect();
+            bail!(
+                "`{}` is needed by {}; uninstall them together, or use `orchex disable {0}`",
+                needed.name,
+                users.join(", ")
+            );
+        }
+        Ok(format!("Uninstalled {}.", names.join(", ")))
+    })
+}
+
+pub fn uninstall_all(common: &Common, writing: Writing) -> Result<Exit> {
+    converge::run(common, writing, |workspace| {
+        workspace.leaving = true;
+        Ok("Uninstalled everything.".into())
+    })
+}
+
+pub fn switch(common: &Common, packages: &Packages, on: bool) -> Result<Exit> {
+    converge::run(common, packages.writing, |workspace| {
+        let names = installed(workspace, &packages.names)?;
+        let disabled = &mut workspace.intent.disabled.0;
+        disabled.retain(|id| !names.iter().any(|name| name == intent::bare(id)));
+        disabled.extend(names.iter().filter(|_| !on).cloned());
+        disabled.sort();
+        Ok(format!("The hooks of {} are {}.", names.join(", "), if on { "on" } else { "off" }))
+    })
+}

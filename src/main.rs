@@ -1,0 +1,15 @@
+//! orchex: a package manager for the harness around a coding agent. `docs/architecture.md` is the map.
+
+mod base;
+mod catalog;
+mod cli;
+mod config;
+mod project;
+mod reconcile;
+mod render;
+mod source;
+mod workspace;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,87 @@
+//! `.claude/orchestra.json`: what the project asks for. People edit it, so saving touches only what changed.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{INTENT, Project};
+use crate::base::disk::Reader;
+use crate::base::edit::{self, Found, Place};
+use crate::base::lenient::{self, List, or_default};
+use crate::base::{json, text};
+
+pub const FORMAT: u32 = 1;
+const KEYS: &str = "format installed_packages disabled exclude sources targets config";
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Intent {
+    pub format: Option<u32>,
+    pub installed_packages: List<String>,
+    pub disabled: List<String>,
+    pub exclude: List<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub sources: BTreeMap<String, SourceSpec>,
+    #[serde(deserialize_with = "or_default")]
+    pub config: json::Map,
+    #[serde(flatten)]
+    pub extra: json::Map,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SourceSpec {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dir: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub replaces_builtin: bool,
+}
+
+impl Intent {
+    /// The intent with the text that it came from; `None` in a project that is not set up.
+    pub fn load(project: &Project, reader: &Reader) -> Result<Option<(Self, String)>> {
+        let Some(source) = reader.document(&project.path(INTENT))? else { return Ok(None) };
+        let intent: Self = json::parse(&source, INTENT)?;
+        check_format(intent.format.unwrap_or(FORMAT), INTENT, &source)?;
+        lenient::warn_unknown(reader, &intent.extra, KEYS, INTENT, &source);
+        Ok(Some((intent, source)))
+    }
+
+    /// The text of this intent, as an edit of the text that was loaded.
+    pub fn save_over(&self, source: Option<&str>) -> Result<String> {
+        let mut edited = source.unwrap_or("{\n  \"format\": 1,\n  \"installed_packages\": []\n}\n").to_owned();
+        let before = serde_json::to_value(json::parse::<Self>(&edited, INTENT)?)?;
+        let mut after = serde_json::to_value(self)?;
+        if source.is_none() {
+            after["format"] = FORMAT.into();
+        }
+        let keys = [&after, &before].into_iter().filter_map(Value::as_object).flat_map(json::Map::keys);
+        for key in keys.filter(|key| before.get(key) != after.get(key)) {
+            let is_empty =
+                |value: &Value| value.as_array().is_some_and(Vec::is_empty) || *value == serde_json::json!({});
+            let value = after.get(key).filter(|value| key == "installed_packages" || !is_empty(value));
+            edited = edit::json::set(INTENT, Some(&edited), &Place::key(&[key]), value, &mut Found::new())?
+                .unwrap_or_else(|| "{}\n".into());
+        }
+        Ok(edited)
+    }
+
+    pub fn is_disabled(&self, package: &str) -> bool {
+        self.disabled.iter().any(|id| bare(id) == package)
+    }
+}
+
+/// `PACKAGE` out of `SOURCE/PACKAGE`.
+pub fn bare(id: &str) -> &str {
+    id.rsplit('/').next().unwrap_or(id)
+}
+
+pub(super) fn check_format(format: u32, file: &str, source: &str) -> Result<()> {
+    if format > FORMAT {
+        let line = text::line_of(source, "format");
+        bail!("{file}:{line}: format {format} was written by a newer orchex; upgrade orchex and run again");
+    }
+    Ok(())
+}

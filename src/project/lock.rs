@@ -1,0 +1,134 @@
+//! `.claude/orchestra.lock`: what orchex owns, by hash.
+//!
+//! Each record spans several lines, so hashes are never on adjacent lines and git merges unrelated changes.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Not;
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::intent::{self, FORMAT};
+use super::{LOCK, Project};
+use crate::base::disk::{FILE_LIMIT, Reader};
+use crate::base::edit::{Found, Place};
+use crate::base::path::RelPath;
+use crate::base::{json, text};
+
+/// A whole file, or one entry of a shared file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Slot {
+    pub path: RelPath,
+    pub place: Option<Place>,
+}
+
+impl From<RelPath> for Slot {
+    fn from(path: RelPath) -> Self {
+        Self { path, place: None }
+    }
+}
+
+impl fmt::Display for Slot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.path)?;
+        self.place.iter().try_for_each(|place| write!(f, "#{place}"))
+    }
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub package: String,
+    pub hash: String,
+    /// Short hashes of the facets in a composed file: `facet extract` tells a hand edit from a newer source by them.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub parts: String,
+    /// Written once; the user's from then on.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub seed: bool,
+    /// The user had the same before orchex came, so it stays when orchex goes.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub adopted: bool,
+}
+
+/// The orchex that last changed an output of the built-in catalog.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Builtin {
+    pub version: String,
+    pub digest: String,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Lock {
+    format: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub builtin: Option<Builtin>,
+    /// The source of each installed package.
+    pub packages: BTreeMap<String, String>,
+    pub files: BTreeMap<RelPath, Record>,
+    pub entries: BTreeMap<RelPath, BTreeMap<Place, Record>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub found: BTreeMap<RelPath, Found>,
+}
+
+impl Default for Lock {
+    fn default() -> Self {
+        Self {
+            format: FORMAT,
+            builtin: None,
+            packages: BTreeMap::new(),
+            files: BTreeMap::new(),
+            entries: BTreeMap::new(),
+            found: BTreeMap::new(),
+        }
+    }
+}
+
+impl Lock {
+    pub fn load(project: &Project, reader: &Reader) -> Result<Option<Self>> {
+        let Some(blob) = reader.blob(&project.path(LOCK), FILE_LIMIT)? else { return Ok(None) };
+        let source = text::decode(&blob.bytes, LOCK)?;
+        let lock: Self = json::parse(&source, LOCK).context("cannot read the lock (restore it from git if need be)")?;
+        intent::check_format(lock.format, LOCK, &source)?;
+        if let Some(stray) = lock.files.keys().chain(lock.entries.keys()).find(|path| !can_own(path)) {
+            let line = text::line_of(&source, stray);
+            bail!("{LOCK}:{line}: `{stray}` is not a file that orchex writes; remove that record");
+        }
+        Ok(Some(lock))
+    }
+
+    pub fn get(&self, slot: &Slot) -> Option<&Record> {
+        match &slot.place {
+            None => self.files.get(&slot.path),
+            Some(place) => self.entries.get(&slot.path)?.get(place),
+        }
+    }
+
+    pub fn insert(&mut self, slot: Slot, record: Record) {
+        match slot.place {
+            None => self.files.insert(slot.path, record),
+            Some(place) => self.entries.entry(slot.path).or_default().insert(place, record),
+        };
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        let entries = self.entries.iter().flat_map(|(path, places)| {
+            places.keys().map(|place| Slot { path: path.clone(), place: Some(place.clone()) })
+        });
+        self.files.keys().cloned().map(Slot::from).chain(entries)
+    }
+
+    pub fn to_text(&self) -> Result<String> {
+        Ok(serde_json::to_string_pretty(self)? + "\n")
+    }
+}
+
+/// The lock is a committed file that anyone can edit; it must not be able to point a delete at other files.
+pub fn can_own(path: &RelPath) -> bool {
+    let top = path.ancestors().last().unwrap_or_default();
+    let ours =
+        [".claude", ".agents", ".codex", ".gemini", ".gitignore", ".mcp.json", "CLAUDE.md", "AGENTS.md", "GEMINI.md"];
+    ours.contains(&top) && !path.is_local()
+}

@@ -1,0 +1,131 @@
+//! The one place that changes a project.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::plan::Write;
+use super::recorded::{self, Recorded};
+use crate::base::disk::{self, SCRATCH_NAME, if_present};
+use crate::base::{path, ui};
+use crate::project::lock::Lock;
+use crate::project::{INTENT, Project};
+
+/// Held for as long as a run reads, plans and writes. The OS releases it, however the run ends.
+pub struct Exclusive {
+    _file: File,
+}
+
+pub fn lock_project(project: &Project) -> Result<Exclusive> {
+    // Locking the folder itself leaves no trace in a project where the run then fails.
+    #[cfg(unix)]
+    let file = File::open(&project.root);
+    #[cfg(not(unix))]
+    let file = {
+        let name = crate::base::text::hash(project.root.as_os_str().as_encoded_bytes());
+        File::create(std::env::temp_dir().join(format!("orchex-{name}.lock")))
+    };
+    let locked = file.and_then(|file| {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                ui::say("Waiting for another orchex in this project…");
+                file.lock()?;
+            }
+            other => other?,
+        }
+        Ok(Exclusive { _file: file })
+    });
+    locked.with_context(|| format!("cannot lock {}", project.root.display()))
+}
+
+/// Carries out `writes` in order, with `coming` noted in the ledger meanwhile. Returns the folder of any backups.
+pub fn apply(
+    project: &Project,
+    writes: &[Write],
+    recorded: &Recorded,
+    coming: &Lock,
+    _: &Exclusive,
+) -> Result<Option<PathBuf>> {
+    let ledger = recorded::ledger_path(project);
+    for write in writes {
+        disk::writable(&project.path(&write.path))?;
+    }
+    sweep(project, recorded);
+    let backups = back_up(project, writes)?;
+    if !writes.is_empty() {
+        let locks: Vec<&Lock> = recorded.ledger.iter().filter(|lock| *lock != coming).chain([coming]).collect();
+        disk::write(&ledger, &serde_json::to_string(&locks)?.into(), true)?;
+    }
+    for (step, write) in writes.iter().enumerate() {
+        crash_if_asked(step);
+        let path = project.path(&write.path);
+        let done = match &write.blob {
+            Some(blob) => disk::write(&path, blob, write.precious),
+            None => delete(&path::resolve(&path)).map(|()| prune(project, &path)),
+        };
+        done.context("stopped with every file whole; remove the cause and run the command again")?;
+    }
+    crash_if_asked(writes.len());
+    delete(&ledger)?;
+    prune(project, &ledger);
+    Ok(backups)
+}
+
+/// For the tests, which stop a run between any two steps. Release builds do not have it.
+fn crash_if_asked(step: usize) {
+    if cfg!(debug_assertions) && std::env::var("ORCHEX_CRASH_AT_STEP").is_ok_and(|asked| asked.parse() == Ok(step)) {
+        std::process::exit(137);
+    }
+}
+
+fn delete(path: &Path) -> Result<()> {
+    if_present(fs::remove_file(path)).map(drop).with_context(|| format!("cannot delete {}", path.display()))
+}
+
+/// Removes the folders above a deleted file for as long as they are empty.
+fn prune(project: &Project, deleted: &Path) {
+    let above =
+        deleted.ancestors().skip(1).take_while(|folder| *folder != project.root && folder.starts_with(&project.root));
+    above.map_while(|folder| if_present(fs::remove_dir(folder)).ok()).for_each(drop);
+}
+
+/// Removes the half-written file, and the empty folders, that an interrupted run may have left.
+fn sweep(project: &Project, recorded: &Recorded) {
+    if !recorded.ledger.is_empty() {
+        for path in recorded.slots().iter().map(|slot| &*slot.path).chain([INTENT]).map(|path| project.path(path)) {
+            _ = fs::remove_file(path::resolve(&path).with_file_name(SCRATCH_NAME));
+            prune(project, &path);
+        }
+    }
+}
+
+fn back_up(project: &Project, writes: &[Write]) -> Result<Option<PathBuf>> {
+    let files: Vec<&Write> =
+        writes.iter().filter(|write| write.backup && project.path(&write.path).is_file()).collect();
+    if files.is_empty() {
+        return Ok(None);
+    }
+    let folder = project.state("backups").join(jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S%.6f").to_string());
+    for write in files {
+        let blob = disk::Reader::default().blob(&project.path(&write.path), disk::FILE_LIMIT)?;
+        blob.iter().try_for_each(|blob| disk::write(&folder.join(&*write.path), blob, true))?;
+    }
+    Ok(Some(folder))
+}
+
+/// The last of `uninstall --all`: caches, sessions and logs. Backups hold the user's text, and stay.
+pub fn remove_state(project: &Project, _: &Exclusive) {
+    for folder in [project.state(""), project.path(".claude/logs")] {
+        let is_ours = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            let in_logs = entry.depth() == 1 && folder.ends_with("logs");
+            name != "backups" && !path::is_local(&name) && (!in_logs || name.starts_with("events-"))
+        };
+        let ours: Vec<_> = walkdir::WalkDir::new(&folder).into_iter().filter_entry(is_ours).flatten().collect();
+        for entry in ours.iter().rev() {
+            _ = if entry.file_type().is_dir() { fs::remove_dir(entry.path()) } else { fs::remove_file(entry.path()) };
+        }
+        prune(project, &folder);
+    }
+}

@@ -1,0 +1,115 @@
+//! Turns packages and facets into the desired state. Reads sources, and writes nothing.
+
+pub mod compose;
+pub mod exclude;
+pub mod output;
+pub mod packages;
+mod settings;
+mod starter;
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::{Result, bail};
+use serde_json::Value;
+
+use crate::catalog::Catalog;
+use crate::catalog::facets::Facets;
+use crate::catalog::package::Package;
+use crate::config::Config;
+use crate::project::intent::Intent;
+use crate::project::lock::Slot;
+use crate::project::{INTENT, Project};
+use exclude::Excludes;
+use output::Output;
+
+pub struct Inputs<'a> {
+    pub project: &'a Project,
+    pub intent: &'a Intent,
+    pub catalog: &'a Catalog,
+    pub facets: &'a Facets,
+    /// Installed, each after its dependencies.
+    pub packages: &'a [Package],
+}
+
+impl Inputs<'_> {
+    /// The committed config of a package, if that is installed.
+    fn config(&self, name: &str) -> Result<Option<Value>> {
+        let package = self.packages.iter().find(|package| package.name == name);
+        package.map(|package| Ok(Config::committed(package, self.intent, &self.catalog.reader)?.merged())).transpose()
+    }
+}
+
+#[derive(Default)]
+pub struct Desired {
+    pub outputs: BTreeMap<Slot, Output>,
+    /// The entries among them, in the order in which they are added to their files.
+    pub order: Vec<Slot>,
+    /// The source of each installed package.
+    pub packages: BTreeMap<String, String>,
+    pub excludes: Excludes,
+}
+
+pub fn render(inputs: &Inputs) -> Result<Desired> {
+    let mut desired = Desired {
+        packages: inputs.packages.iter().map(|package| (package.name.clone(), package.source.name.clone())).collect(),
+        excludes: Excludes::new(&inputs.intent.exclude)?,
+        ..Desired::default()
+    };
+    let mut outputs = packages::files(inputs)?;
+    outputs.extend(settings::entries(inputs)?);
+    outputs.extend(starter::outputs(inputs)?);
+    outputs.retain(|output| !desired.excludes.covers(&output.slot, &output.origin.package));
+
+    refuse_collisions(&outputs)?;
+    for output in outputs {
+        if output.slot.path.is_local() {
+            let wanting = output.origin.describe();
+            inputs
+                .catalog
+                .reader
+                .warn(format!("{wanting} wants {}, but orchex never writes a *.local.* file", output.slot));
+        } else if !desired.outputs.contains_key(&output.slot) {
+            desired.order.extend(output.slot.place.as_ref().map(|_| output.slot.clone()));
+            desired.outputs.insert(output.slot.clone(), output);
+        }
+    }
+    Ok(desired)
+}
+
+/// Two claims on one file, also where they differ only in case or one needs it as a folder. Equal entries may repeat.
+fn refuse_collisions(outputs: &[Output]) -> Result<()> {
+    let key = |output: &Output| {
+        if output.slot.place.is_some() { output.slot.to_string() } else { output.slot.path.to_lowercase() }
+    };
+    let clash = |first: &Output, second: &Output| {
+        let path = &second.slot.path;
+        let skill =
+            path.ancestors().find(|folder| folder.starts_with(".claude/skills/") && folder.matches('/').count() == 2);
+        let scope =
+            if second.origin.package.is_empty() { String::new() } else { format!("{}:", second.origin.package) };
+        bail!(
+            "{} wants {}, and {} wants {}; rename one, or choose the first by adding \"{scope}{}\" to `exclude` in {INTENT}",
+            first.origin.describe(),
+            first.slot,
+            second.origin.describe(),
+            second.slot,
+            skill.map_or_else(|| second.slot.to_string(), str::to_owned),
+        )
+    };
+    let mut claims: HashMap<String, &Output> = HashMap::new();
+    for output in outputs {
+        if let Some(first) = claims.insert(key(output), output) {
+            let is_one_owner = first.origin.package == output.origin.package && first.slot == output.slot;
+            if first.content != output.content || !(is_one_owner || output.slot.place.is_some()) {
+                return clash(first, output);
+            }
+        }
+    }
+    for output in outputs {
+        if let Some(first) = output.slot.path.ancestors().skip(1).find_map(|folder| claims.get(&folder.to_lowercase()))
+        {
+            return clash(first, output);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,46 @@
+//! The entries that orchex owns in `.claude/settings.json`.
+
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
+
+use super::Inputs;
+use super::output::{Origin, Output};
+use crate::base::edit::Place;
+use crate::base::json;
+use crate::project::SETTINGS;
+
+const MISSING: &str = "orchex is not installed, so the guards and hooks of this project are off and its harness is not \
+                       updated. To install it, run in a checkout of orchex: cargo install --locked --path .";
+const RULE_LISTS: [&str; 4] = ["allow", "ask", "deny", "additionalDirectories"];
+
+pub fn entries(inputs: &Inputs) -> Result<Vec<Output>> {
+    let command = format!("orchex sync --hook 2>/dev/null || echo '{}'", json!({ "systemMessage": MISSING }));
+    let group = json!({ "hooks": [{ "type": "command", "command": command, "timeout": 60 }] });
+    let place = Place::item(&["hooks", "SessionStart"], "orchex sync --hook");
+    let mut entries = vec![Output::entry(SETTINGS, place, group, Origin::default())];
+    for package in inputs.packages {
+        let wanted = json!({ "permissions": package.manifest.permissions, "sandbox": package.manifest.sandbox });
+        for (keys, value) in json::leaves(&wanted) {
+            let is_rule_list =
+                matches!(&keys[..], [top, list] if top == "permissions" && RULE_LISTS.contains(&&**list));
+            let items = match value {
+                Value::Null | Value::Object(_) => continue,
+                Value::Array(items) => &items[..],
+                _ if is_rule_list => std::slice::from_ref(value),
+                _ => {
+                    entries.push(Output::entry(SETTINGS, Place::Key(keys), value.clone(), Origin::of(package)));
+                    continue;
+                }
+            };
+            for item in items {
+                // One value of the wrong type would make the client drop the whole file.
+                if is_rule_list && !item.is_string() {
+                    bail!("{}: `{}` holds {item}; list only texts there", package.locate(&keys[1]), keys.join("."));
+                }
+                let id = item.as_str().map_or_else(|| json::hash(item), str::to_owned);
+                entries.push(Output::entry(SETTINGS, Place::Item(keys.clone(), id), item.clone(), Origin::of(package)));
+            }
+        }
+    }
+    Ok(entries)
+}

@@ -1,0 +1,209 @@
+//! The pipeline for one project: load, let a command edit the intent in memory, render, plan, apply.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use anyhow::{Result, bail};
+
+use crate::base::disk::{Blob, Reader};
+use crate::base::path::RelPath;
+use crate::catalog::Catalog;
+use crate::catalog::facets::Facets;
+use crate::catalog::package::Package;
+use crate::project::intent::Intent;
+use crate::project::lock::{Builtin, Lock};
+use crate::project::{FACETS, INTENT, LOCK, Project};
+use crate::reconcile::apply::{self, Exclusive};
+use crate::reconcile::plan::{self, Action, Change, Options, Plan, State, Write};
+use crate::reconcile::recorded::Recorded;
+use crate::reconcile::{observe, stat_cache};
+use crate::render::{self, Desired, Inputs};
+use crate::source::tree::Tree;
+use crate::source::{self, BUILTIN};
+
+pub struct Workspace {
+    pub project: Project,
+    pub reader: Rc<Reader>,
+    pub intent: Intent,
+    intent_text: Option<String>,
+    pub recorded: Recorded,
+    pub options: Options,
+    /// The user's own files that the command writes along with the plan.
+    drafts: Vec<Write>,
+    /// `uninstall --all`.
+    pub leaving: bool,
+}
+
+/// All that the intent stands for.
+pub struct Rendered {
+    pub catalog: Catalog,
+    pub facets: Facets,
+    pub packages: Vec<Package>,
+    pub desired: Desired,
+}
+
+impl Workspace {
+    pub fn open(project: &Project) -> Result<Self> {
+        Self::read(project, Reader::default())
+    }
+
+    fn read(project: &Project, reader: Reader) -> Result<Self> {
+        let (intent, intent_text) = Intent::load(project, &reader)?.unzip();
+        Ok(Self {
+            project: project.clone(),
+            intent: intent.unwrap_or_default(),
+            intent_text,
+            recorded: Recorded::load(project, &reader)?,
+            reader: Rc::new(reader),
+            options: Options::default(),
+            drafts: Vec::new(),
+            leaving: false,
+        })
+    }
+
+    pub fn is_set_up(&self) -> bool {
+        self.intent_text.is_some()
+    }
+
+    pub fn require_setup(&self) -> Result<()> {
+        if !self.is_set_up() {
+            bail!(
+                "{} has no {INTENT}; run `orchex setup essential` there, or name the project with `--project DIR`",
+                self.project.root.display()
+            );
+        }
+        Ok(())
+    }
+
+    pub fn draft(&mut self, path: RelPath, blob: Blob, backup: bool) {
+        self.drafts.push(Write { path, blob: Some(blob), backup, precious: true });
+    }
+
+    pub fn catalog(&self) -> Result<Catalog> {
+        let chosen = self.recorded.lock.as_ref().map(|lock| lock.packages.clone()).unwrap_or_default();
+        Ok(Catalog::new(source::open_all(&self.project, &self.intent, &self.reader)?, chosen, &self.reader))
+    }
+
+    pub fn facets(&self, catalog: &Catalog) -> Result<Facets> {
+        let drafted = self
+            .drafts
+            .iter()
+            .filter_map(|draft| Some((RelPath::new(draft.path.inside(FACETS)?).ok()?, draft.blob.clone()?)));
+        let own = Tree::folder(&self.project.path(FACETS), FACETS, &self.reader)?;
+        Facets::load([Tree::Drafts(drafted.collect::<BTreeMap<_, _>>())].into_iter().chain(own).collect(), catalog)
+    }
+
+    pub fn render(&self) -> Result<Rendered> {
+        let catalog = self.catalog()?;
+        let packages = catalog.closure(&self.intent.installed_packages)?;
+        let facets = self.facets(&catalog)?;
+        let inputs = Inputs {
+            project: &self.project,
+            intent: &self.intent,
+            catalog: &catalog,
+            facets: &facets,
+            packages: &packages,
+        };
+        Ok(Rendered { desired: render::render(&inputs)?, catalog, facets, packages })
+    }
+
+    /// Leaving needs no sources, so it works even when they are gone.
+    pub fn desired(&self) -> Result<Desired> {
+        if self.leaving { Ok(Desired::default()) } else { Ok(self.render()?.desired) }
+    }
+
+    /// The whole plan: the command's own files, the outputs, and last the lock.
+    pub fn plan(&self, desired: &Desired) -> Result<Plan> {
+        let actual = observe::observe(&self.project, desired, &self.recorded, &self.reader)?;
+        let mut plan = plan::plan(desired, &self.recorded, &actual, &self.options)?;
+        plan.lock.builtin = self.builtin_stamp(desired, &plan.lock)?;
+
+        let own = |path, text: Option<String>| Write {
+            path: RelPath::known(path),
+            blob: text.map(Blob::from),
+            backup: false,
+            precious: true,
+        };
+        let mut first: Vec<Write> = self
+            .drafts
+            .iter()
+            .map(|draft| Write { path: draft.path.clone(), blob: draft.blob.clone(), ..*draft })
+            .collect();
+        let mut last = Vec::new();
+        if self.leaving {
+            last.extend(
+                [LOCK, INTENT].into_iter().filter(|path| self.project.path(path).exists()).map(|path| own(path, None)),
+            );
+        } else {
+            let intent = Some(self.intent.save_over(self.intent_text.as_deref())?);
+            if intent != self.intent_text {
+                first.push(own(INTENT, intent));
+            }
+            if self.recorded.lock.as_ref() != Some(&plan.lock) {
+                last.push(own(LOCK, Some(plan.lock.to_text()?)));
+            }
+        }
+        for write in first.iter().chain(&last) {
+            let (state, action) = match (&write.blob, self.project.path(&write.path).exists()) {
+                (None, _) => (State::Orphaned, Action::Delete),
+                (_, true) => (State::Stale, Action::Update),
+                (_, false) => (State::Missing, Action::Create),
+            };
+            plan.changes.push(Change { slot: write.path.clone().into(), state, action, package: String::new() });
+        }
+        plan.writes = [first, plan.writes, last].into_iter().flatten().collect();
+        Ok(plan)
+    }
+
+    /// Keeps teammates with different versions from undoing each other's syncs.
+    fn builtin_stamp(&self, desired: &Desired, coming: &Lock) -> Result<Option<Builtin>> {
+        let ours = Builtin { version: env!("CARGO_PKG_VERSION").into(), digest: source::DIGEST.into() };
+        if !desired.packages.values().any(|source| source == BUILTIN) {
+            return Ok(None);
+        }
+        let Some((lock, theirs)) = self.recorded.lock.as_ref().and_then(|lock| Some((lock, lock.builtin.as_ref()?)))
+        else {
+            return Ok(Some(ours));
+        };
+        let is_builtin =
+            |package: &str| package.is_empty() || desired.packages.get(package).is_some_and(|source| source == BUILTIN);
+        let differs = lock.slots().chain(coming.slots()).any(|slot| {
+            let (old, new) = (lock.get(&slot), coming.get(&slot));
+            let is_ours =
+                desired.outputs.get(&slot).is_none_or(|output| [BUILTIN, ""].contains(&&*output.origin.source));
+            is_ours
+                && old.or(new).is_some_and(|record| is_builtin(&record.package))
+                && old.map(|old| &old.hash) != new.map(|new| &new.hash)
+        });
+        if !differs || theirs.digest == ours.digest {
+            return Ok(Some(theirs.clone()));
+        }
+        if semver::Version::parse(&theirs.version).ok() > semver::Version::parse(&ours.version).ok() {
+            bail!(
+                "{LOCK} was written by orchex {}, and this is {} with another catalog; upgrade orchex and run again",
+                theirs.version,
+                ours.version
+            );
+        }
+        Ok(Some(ours))
+    }
+
+    /// Returns the folder of any backups.
+    pub fn apply(&self, plan: &Plan, exclusive: &Exclusive) -> Result<Option<PathBuf>> {
+        let backups = apply::apply(&self.project, &plan.writes, &self.recorded, &plan.lock, exclusive)?;
+        if self.leaving {
+            apply::remove_state(&self.project, exclusive);
+        }
+        Ok(backups)
+    }
+}
+
+/// Lets the next sync take the short way. A cache that cannot be saved costs only time, so errors are dropped.
+pub fn remember_if_clean(project: &Project, _: &Exclusive) {
+    _ = stat_cache::save(project, || {
+        let workspace = Workspace::read(project, Reader::stamping())?;
+        let is_clean = workspace.plan(&workspace.desired()?)?.changes.is_empty();
+        Ok(Rc::into_inner(workspace.reader).filter(|_| is_clean).map(Reader::into_stamps))
+    });
+}
