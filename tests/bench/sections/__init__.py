@@ -1,0 +1,1 @@
+"""One module a section, each with `run(scratch, table)`."""
