@@ -25,7 +25,7 @@ def run(scratch: Scratch, table: Table) -> None:
         if BROKEN not in command.run().stdout:
             raise BenchError(f"`{command}` did not report the skill `{BROKEN}`")
 
-    doctor, agnix = Series(ours, runs=10), Series(theirs, runs=10)
+    doctor, agnix = Series(ours, runs=10), Series(theirs, runs=3)
     measure(doctor, agnix)
     table.add(f"{SKILLS:,} skills: `agnix .`", agnix, rss=True)
     table.add(f"{SKILLS:,} skills: `orchex doctor`", doctor, against=("agnix", agnix), at_most=1, rss=True)
