@@ -1,6 +1,7 @@
 //! A package's config, in three layers: its own files, `config.<package>` in the intent, and `*.local.*` overrides.
 
 use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::base::disk::{Blob, Reader};
@@ -24,6 +25,7 @@ pub struct Installed {
     pub blob: Blob,
 }
 
+#[derive(Default)]
 pub struct Config {
     pub layers: Vec<Layer>,
     /// Each file's place in the project, its path in the source, and its own keys.
@@ -49,7 +51,13 @@ fn merge<'a>(layers: impl IntoIterator<Item = &'a Layer>) -> Value {
 impl Config {
     /// The layers that are committed, and so may shape what is installed.
     pub fn committed(package: &Package, intent: &Intent, reader: &Reader) -> Result<Self> {
-        let mut config = Self { layers: Vec::new(), files: Vec::new() };
+        let mut config = Self::default();
+        config.add_package(package, reader)?;
+        config.add_project(&package.name, intent)?;
+        Ok(config)
+    }
+
+    pub fn add_package(&mut self, package: &Package, reader: &Reader) -> Result<()> {
         for given in package.manifest.config.iter() {
             let (tree, path) = (&package.source.tree, package.path(given)?);
             let mut keys = Vec::new();
@@ -59,16 +67,20 @@ impl Config {
                     source.with_context(|| format!("{}: `{given}` does not exist; add it", package.locate(given)))?;
                 let value = parse(&source, &path, &tree.show(&path))?;
                 keys.extend(value.as_object().into_iter().flat_map(json::Map::keys).cloned());
-                config.layers.push(Layer { name: "package", file: tree.show(&path), value });
+                self.layers.push(Layer { name: "package", file: tree.show(&path), value });
             }
             let installed = RelPath::known(".claude/config").join(&package.name)?.join(path.name())?;
-            config.files.push((installed, path, keys));
+            self.files.push((installed, path, keys));
         }
-        if let Some(value) = intent.config.get(&package.name).filter(|value| !value.is_null()) {
-            value.as_object().with_context(|| format!("{INTENT}: `config.{}` must be an object", package.name))?;
-            config.layers.push(Layer { name: "project", file: INTENT.into(), value: value.clone() });
+        Ok(())
+    }
+
+    pub fn add_project(&mut self, package: &str, intent: &Intent) -> Result<()> {
+        if let Some(value) = intent.config.get(package).filter(|value| !value.is_null()) {
+            value.as_object().with_context(|| format!("{INTENT}: `config.{package}` must be an object"))?;
+            self.layers.push(Layer { name: "project", file: INTENT.into(), value: value.clone() });
         }
-        Ok(config)
+        Ok(())
     }
 
     /// Adds the personal layer. What does not parse is returned, and the other layers stay usable.
@@ -94,6 +106,26 @@ impl Config {
 
     pub fn merged(&self) -> Value {
         merge(&self.layers)
+    }
+
+    /// The merged value as `T`. An override that does not fit is reported and left out, key by key.
+    pub fn typed<T: DeserializeOwned + Default>(&self, report: impl Fn(String)) -> T {
+        T::deserialize(self.merged()).unwrap_or_else(|_| {
+            let mut fitting = self.defaults();
+            for layer in self.layers.iter().filter(|layer| layer.name != "package") {
+                for (keys, leaf) in json::leaves(&layer.value) {
+                    let mut tried = fitting.clone();
+                    json::merge(&mut tried, &json::nest(&keys, leaf.clone()));
+                    match T::deserialize(&tried) {
+                        Ok(_) => fitting = tried,
+                        Err(error) => report(format!("{}: `{}` is left out: {error}", layer.file, keys.join("."))),
+                    }
+                }
+            }
+            T::deserialize(fitting)
+                .inspect_err(|error| report(format!("a package's own config is unusable: {error}")))
+                .unwrap_or_default()
+        })
     }
 
     pub fn defaults(&self) -> Value {

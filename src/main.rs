@@ -4,6 +4,8 @@ mod base;
 mod catalog;
 mod cli;
 mod config;
+mod guard;
+mod hooks;
 mod project;
 mod reconcile;
 mod render;

@@ -11,10 +11,11 @@ use crate::base::path::RelPath;
 use crate::catalog::Catalog;
 use crate::catalog::facets::Facets;
 use crate::catalog::package::Package;
+use crate::project::exclusive::Exclusive;
 use crate::project::intent::Intent;
 use crate::project::lock::{Builtin, Lock};
 use crate::project::{FACETS, INTENT, LOCK, Project};
-use crate::reconcile::apply::{self, Exclusive};
+use crate::reconcile::apply;
 use crate::reconcile::plan::{self, Action, Change, Options, Plan, State, Write};
 use crate::reconcile::recorded::Recorded;
 use crate::reconcile::{observe, stat_cache};
@@ -82,7 +83,8 @@ impl Workspace {
 
     pub fn catalog(&self) -> Result<Catalog> {
         let chosen = self.recorded.lock.as_ref().map(|lock| lock.packages.clone()).unwrap_or_default();
-        Ok(Catalog::new(source::open_all(&self.project, &self.intent, &self.reader)?, chosen, &self.reader))
+        let (sources, errors) = source::open_each(&self.project, &self.intent, &self.reader);
+        errors.into_iter().next().map_or_else(|| Ok(Catalog::new(sources, chosen, &self.reader)), Err)
     }
 
     pub fn facets(&self, catalog: &Catalog) -> Result<Facets> {

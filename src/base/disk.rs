@@ -169,3 +169,14 @@ pub fn write(path: &Path, blob: &Blob, durable: bool) -> Result<()> {
     };
     attempt().inspect_err(|_| _ = fs::remove_file(&scratch)).with_context(|| format!("cannot write {}", path.display()))
 }
+
+/// Opens a file of state or log, first making its folder, for the owner alone, if that turns out to be missing.
+pub fn in_private_folder(folder: &Path, open: impl Fn() -> io::Result<File>) -> io::Result<File> {
+    if let Some(file) = if_present(open())? {
+        return Ok(file);
+    }
+    fs::create_dir_all(folder)?;
+    #[cfg(unix)]
+    fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    open()
+}

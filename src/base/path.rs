@@ -92,6 +92,11 @@ pub fn glob(pattern: &str) -> Result<GlobMatcher> {
     Ok(GlobBuilder::new(bare).literal_separator(true).build()?.compile_matcher())
 }
 
+/// Much cheaper than compiling it.
+pub fn check_glob(pattern: &str) -> Result<()> {
+    Ok(GlobBuilder::new(pattern).build().map(drop)?)
+}
+
 /// Resolves `.` and `..` without looking at the disk.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut clean = PathBuf::new();

@@ -77,3 +77,12 @@ pub fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<I
         None => anyhow!("unknown {what} `{name}`; choose from: {}", clip(&known.join(", "), 400)),
     }
 }
+
+/// The deepest nesting of brackets, quoted or not: a cheap way to refuse input before a parser chokes on it.
+pub fn bracket_depth(text: &str, opening: &[u8], closing: &[u8]) -> usize {
+    let depths = text.bytes().scan(0_usize, |depth, byte| {
+        *depth = (*depth + usize::from(opening.contains(&byte))).saturating_sub(closing.contains(&byte).into());
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
+}

@@ -24,11 +24,7 @@ pub fn parse<T: DeserializeOwned>(source: &str, file: impl Display) -> Result<T>
         anyhow!("{file}:{}: {cause}; {hint}", error.location().map_or(1, |at| at.line()))
     };
     // The scanner takes quadratic time on deep brackets, long before any value is built.
-    let depths = source.bytes().scan(0_usize, |depth, byte| {
-        *depth = (*depth + usize::from(b"[{".contains(&byte))).saturating_sub(b"]}".contains(&byte).into());
-        Some(*depth)
-    });
-    if depths.max().unwrap_or(0) > 16 * NESTING_LIMIT {
+    if super::text::bracket_depth(source, b"[{", b"]}") > 16 * NESTING_LIMIT {
         bail!("{file}:1: nested deeper than the limit of {NESTING_LIMIT}; flatten it");
     }
     let budget = Budget { bytes_left: &Cell::new(2 * TEXT_LIMIT), depth: 0 };

@@ -74,15 +74,26 @@ impl Catalog {
 
     /// These packages and all that they depend on, each after its dependencies.
     pub fn closure(&self, ids: &[String]) -> Result<Vec<Package>> {
-        let mut ordered = Vec::new();
+        let (ordered, failed) = self.closure_of_the_sound(ids);
+        failed.into_iter().next().map_or(Ok(ordered), |(_, error)| Err(error))
+    }
+
+    /// The same, carrying on past each id that fails.
+    pub fn closure_of_the_sound(&self, ids: &[String]) -> (Vec<Package>, Vec<(String, anyhow::Error)>) {
+        let (mut ordered, mut failed): (Vec<Package>, _) = (Vec::new(), Vec::new());
         let mut ids: Vec<&String> = ids.iter().collect();
-        ids.sort();
+        // A choice of source comes first, so that it also holds where the package is a dependency.
+        ids.sort_by_key(|id| (!id.contains('/'), *id));
         for id in ids {
-            for package in self.find(id, None).with_context(|| format!("{INTENT} lists `{id}`"))? {
-                self.visit(package, &mut Vec::new(), &mut ordered)?;
+            if !ordered.iter().any(|done| done.name == *id) {
+                let found = self.find(id, None).with_context(|| format!("{INTENT} lists `{id}`"));
+                let visited = found.and_then(|found| {
+                    found.into_iter().try_for_each(|package| self.visit(package, &mut Vec::new(), &mut ordered))
+                });
+                failed.extend(visited.err().map(|error| (id.clone(), error)));
             }
         }
-        Ok(ordered)
+        (ordered, failed)
     }
 
     fn visit(&self, package: Package, chain: &mut Vec<String>, ordered: &mut Vec<Package>) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The command line. Doc comments here are the help text.
 #![allow(clippy::doc_markdown, clippy::struct_excessive_bools)]
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
@@ -126,6 +127,33 @@ pub enum Command {
     /// Read or set a package's config
     #[command(subcommand, after_help = "Example: orchex config set agent-routing subagent.default_model sonnet")]
     Config(Config),
+    /// Add, list and test the project's own hard rules
+    #[command(subcommand, after_help = "Example: orchex guard add no-destroy --deny --command 'terraform destroy*'")]
+    Guard(Guard),
+    /// List the scripts that packages offer
+    #[command(after_help = "Example: orchex scripts --package team")]
+    Scripts {
+        /// Only those of this package
+        #[arg(long)]
+        package: Option<String>,
+    },
+    /// Run a package's script in the project folder
+    #[command(after_help = "Example: orchex run team tidy -- --verbose")]
+    Run {
+        /// Installed or not
+        package: String,
+        /// As `orchex scripts` lists it
+        script: String,
+        /// Handed to the script
+        #[arg(last = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Run the hooks of one event; the client calls this
+    #[command(after_help = "Example: orchex hook PreToolUse < payload.json")]
+    Hook {
+        /// Such as PreToolUse; its JSON comes on standard input
+        event: String,
+    },
     /// Print a completion script
     #[command(after_help = "Example: orchex completions zsh > ~/.zfunc/_orchex")]
     Completions {
@@ -185,4 +213,62 @@ pub enum Config {
         #[command(flatten)]
         writing: Writing,
     },
+}
+
+#[derive(Subcommand)]
+pub enum Guard {
+    /// Append a guard to .claude/guards.yaml, if its examples pass
+    #[command(after_help = "Examples:
+  orchex guard add no-destroy --deny --command 'terraform destroy*' --reason 'Use the runbook.' \\
+      --blocks 'cd infra && terraform destroy' --allows 'terraform plan'
+  orchex guard add cart --after-edit --path cart.py --run 'python3 check_cart.py'
+  orchex guard add green --before-stop --run 'cargo test'")]
+    Add(Box<NewGuard>),
+    /// Show every guard, the built-in ones too
+    #[command(after_help = "Example: orchex guard list --json")]
+    List,
+    /// Put each guard's examples through the real dispatcher; nothing is executed
+    #[command(after_help = "Example: orchex guard test")]
+    Test,
+}
+
+#[derive(Args)]
+pub struct NewGuard {
+    /// A short name, shown with each verdict
+    pub id: String,
+    /// What the model is told
+    #[arg(long, value_name = "TEXT")]
+    pub reason: Option<String>,
+    /// Refuse the call [default]
+    #[arg(long, group = "action")]
+    pub deny: bool,
+    /// Let the user decide
+    #[arg(long, group = "action")]
+    pub ask: bool,
+    /// Run a check after each edit of --path; a failure goes back to the model
+    #[arg(long, groups = ["action", "check"], requires = "run")]
+    pub after_edit: bool,
+    /// Run a check before a turn ends in which files changed
+    #[arg(long, groups = ["action", "check"], requires = "run")]
+    pub before_stop: bool,
+    /// Matches each simple command of a shell call
+    #[arg(long, value_name = "GLOB")]
+    pub command: Vec<String>,
+    /// Matches the files that a call would change
+    #[arg(long, value_name = "GLOB")]
+    pub path: Vec<String>,
+    /// Matches a tool's name, such as mcp__notion__.*
+    #[arg(long, value_name = "MATCHER")]
+    pub tool: Vec<String>,
+    /// The check's shell command
+    #[arg(long, value_name = "COMMAND", requires = "check", conflicts_with_all = ["command", "tool", "blocks", "allows"])]
+    pub run: Option<String>,
+    /// A command, path or tool that the guard must stop
+    #[arg(long, value_name = "EXAMPLE")]
+    pub blocks: Vec<String>,
+    /// One that must get through
+    #[arg(long, value_name = "EXAMPLE")]
+    pub allows: Vec<String>,
+    #[command(flatten)]
+    pub writing: Writing,
 }

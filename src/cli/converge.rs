@@ -7,7 +7,6 @@ use anyhow::Result;
 use super::args::{Common, Writing};
 use super::{Exit, changes};
 use crate::project::Project;
-use crate::reconcile::apply;
 use crate::reconcile::plan::Plan;
 use crate::render::Desired;
 use crate::workspace::{self, Workspace};
@@ -28,7 +27,7 @@ pub fn converge(
     writing: Writing,
     edit: impl FnOnce(&mut Workspace) -> Result<String>,
 ) -> Result<Outcome> {
-    let exclusive = (!writing.dry_run).then(|| apply::lock_project(project)).transpose()?;
+    let exclusive = (!writing.dry_run).then(|| project.lock()).transpose()?;
     let mut workspace = Workspace::open(project)?;
     workspace.options.force = writing.force;
     let headline = edit(&mut workspace)?;

@@ -7,8 +7,11 @@ mod converge;
 mod diff;
 mod extract;
 mod facet;
+mod guard;
 mod help;
+mod hook;
 mod packages;
+mod scripts;
 mod status;
 mod sync;
 mod why;
@@ -31,6 +34,10 @@ impl Exit {
     const FINDINGS: Self = Self(1);
     const FAILED: Self = Self(2);
 
+    fn of_child(code: Option<i32>) -> Self {
+        code.and_then(|code| code.try_into().ok()).map_or(Self::FAILED, Self)
+    }
+
     fn unless(found: bool) -> Self {
         if found { Self::FINDINGS } else { Self::DONE }
     }
@@ -44,6 +51,10 @@ impl Common {
 
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
+    if words.get(1).is_some_and(|word| word == "hook") && !words.iter().any(|word| word == "--help" || word == "-h") {
+        hook::run(&words[1..]);
+        return ExitCode::SUCCESS;
+    }
     let is_sync_hook = words.iter().any(|word| word == "sync") && words.iter().any(|word| word == "--hook");
     let exit = match help::command().try_get_matches_from(&words).and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => run(cli).unwrap_or_else(|error| {
@@ -84,6 +95,13 @@ fn run(Cli { command, common }: Cli) -> Result<Exit> {
         Command::Why { path } => why::run(common, &path),
         Command::Facet(command) => facet::run(common, command),
         Command::Config(command) => config::run(common, command),
+        Command::Guard(command) => guard::run(common, command),
+        Command::Scripts { package } => scripts::list(common, package.as_deref()),
+        Command::Run { package, script, arguments } => scripts::run(common, &package, &script, &arguments),
+        Command::Hook { .. } => {
+            hook::run(&std::env::args_os().skip(1).collect::<Vec<_>>());
+            Ok(Exit::DONE)
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut help::command(), "orchex", &mut script);

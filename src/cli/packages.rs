@@ -77,7 +77,7 @@ fn choose_catalog(workspace: &mut Workspace, source: Option<&str>) -> Result<()>
 }
 
 /// Adds packages and their dependencies to the intent, and returns the headline.
-fn add(workspace: &mut Workspace, names: &[String]) -> Result<String> {
+pub fn add(workspace: &mut Workspace, names: &[String]) -> Result<String> {
     let catalog = workspace.catalog()?;
     let mut ids = workspace.intent.installed_packages.0.clone();
     let known: Vec<String> = ids.iter().map(|id| intent::bare(id).into()).collect();

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 use super::args::Common;
 use super::converge::Outcome;
 use super::{Exit, changes};
-use crate::base::{text, ui};
+use crate::base::{json, text, ui};
 use crate::catalog::package::Package;
+use crate::hooks::handler::{Action, Handler};
 use crate::workspace::{Rendered, Workspace};
 
 fn describe(package: &Package) -> Value {
@@ -78,15 +79,18 @@ pub fn status(common: &Common) -> Result<Exit> {
             files.to_string(),
         ]);
     }
+    let hooks = hooks(&workspace, &packages, &outcome)?;
     let pending = outcome.plan.changes.len();
     if common.json {
         let mut report = changes::to_json(&outcome);
         report["project"] = workspace.project.root.to_string_lossy().into();
         (report["up_to_date"], report["packages"]) = ((pending == 0).into(), objects.into());
+        report["hooks"] = hooks.into();
         ui::json(&report);
         return Ok(Exit::DONE);
     }
     ui::table(&["PACKAGE", "VERSION", "SOURCE", "STATE", "FILES"], &rows);
+    print_hooks(&hooks);
     ui::out(match (pending, outcome.plan.conflicts().count()) {
         (0, _) => "\nUp to date.".into(),
         (_, 0) => format!("\n{} out of date; run `orchex sync`.", text::count(pending, "item")),
@@ -95,4 +99,43 @@ pub fn status(common: &Common) -> Result<Exit> {
         }
     });
     Ok(Exit::DONE)
+}
+
+/// Each hook, with `live` or the reason why it would not fire.
+fn hooks(workspace: &Workspace, packages: &[Package], outcome: &Outcome) -> Result<Vec<Value>> {
+    let is_on_path = which::which("orchex").is_ok();
+    let mut hooks = Vec::new();
+    for package in packages {
+        for handler in Handler::of([package], None) {
+            let handler = handler?;
+            let call = format!("[orchex hook {}]", handler.event);
+            let state = match &handler.action {
+                _ if workspace.intent.is_disabled(&package.name) => "disabled",
+                Action::Script(path) if !path.is_file() => "off: the script is missing",
+                _ if outcome.plan.changes.iter().any(|change| change.slot.to_string().ends_with(&call)) => {
+                    "off until `orchex check` passes"
+                }
+                _ if !is_on_path => "off: orchex is not on PATH",
+                _ => "live",
+            };
+            hooks.push(json!({ "event": handler.event, "package": package.name, "name": handler.name(), "matcher": handler.matcher, "live": state == "live", "state": state }));
+        }
+    }
+    Ok(hooks)
+}
+
+fn print_hooks(hooks: &[Value]) {
+    let mut rows: Vec<Vec<String>> = Vec::new();
+    for hook in hooks {
+        let field = |key: &str| json::plain(&hook[key]);
+        let (id, state) = (format!("{}/{}", field("package"), field("name")), field("state"));
+        match rows.iter_mut().find(|row| row[0] == id && row[1] == state) {
+            Some(row) => row[2] = format!("{}, {}", row[2], field("event")),
+            None => rows.push(vec![id, state, field("event")]),
+        }
+    }
+    if !rows.is_empty() {
+        ui::out("");
+        ui::table(&["HOOK", "STATE", "EVENTS"], &rows);
+    }
 }

@@ -41,6 +41,9 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub package: String,
     pub hash: String,
+    /// The main facet of a composed file, for the guard to point at.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub from: String,
     /// Short hashes of the facets in a composed file: `facet extract` tells a hand edit from a newer source by them.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub parts: String,

@@ -1,5 +1,6 @@
 //! A project on disk: where it is, what it asks for (`intent`) and what orchex has recorded (`lock`).
 
+pub mod exclusive;
 pub mod intent;
 pub mod lock;
 

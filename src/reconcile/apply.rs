@@ -1,6 +1,6 @@
 //! The one place that changes a project.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -8,36 +8,10 @@ use anyhow::{Context, Result};
 use super::plan::Write;
 use super::recorded::{self, Recorded};
 use crate::base::disk::{self, SCRATCH_NAME, if_present};
-use crate::base::{path, ui};
+use crate::base::path;
+use crate::project::exclusive::Exclusive;
 use crate::project::lock::Lock;
 use crate::project::{INTENT, Project};
-
-/// Held for as long as a run reads, plans and writes. The OS releases it, however the run ends.
-pub struct Exclusive {
-    _file: File,
-}
-
-pub fn lock_project(project: &Project) -> Result<Exclusive> {
-    // Locking the folder itself leaves no trace in a project where the run then fails.
-    #[cfg(unix)]
-    let file = File::open(&project.root);
-    #[cfg(not(unix))]
-    let file = {
-        let name = crate::base::text::hash(project.root.as_os_str().as_encoded_bytes());
-        File::create(std::env::temp_dir().join(format!("orchex-{name}.lock")))
-    };
-    let locked = file.and_then(|file| {
-        match file.try_lock() {
-            Err(TryLockError::WouldBlock) => {
-                ui::say("Waiting for another orchex in this project…");
-                file.lock()?;
-            }
-            other => other?,
-        }
-        Ok(Exclusive { _file: file })
-    });
-    locked.with_context(|| format!("cannot lock {}", project.root.display()))
-}
 
 /// Carries out `writes` in order, with `coming` noted in the ledger meanwhile. Returns the folder of any backups.
 pub fn apply(

@@ -130,6 +130,7 @@ fn when_desired(output: &Output, seen: &Seen, recorded: &Recorded, options: &Opt
     let new = Record {
         package: output.origin.package.clone(),
         hash: output.hash(),
+        from: output.origin.main_facet(),
         parts: output.part_hashes(),
         ..Record::default()
     };

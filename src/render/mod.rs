@@ -1,7 +1,9 @@
 //! Turns packages and facets into the desired state. Reads sources, and writes nothing.
 
+mod access;
 pub mod compose;
 pub mod exclude;
+mod hooks;
 pub mod output;
 pub mod packages;
 mod settings;
@@ -56,6 +58,7 @@ pub fn render(inputs: &Inputs) -> Result<Desired> {
         ..Desired::default()
     };
     let mut outputs = packages::files(inputs)?;
+    outputs.extend(hooks::entries(&hooks::handlers(inputs)?)?);
     outputs.extend(settings::entries(inputs)?);
     outputs.extend(starter::outputs(inputs)?);
     outputs.retain(|output| !desired.excludes.covers(&output.slot, &output.origin.package));

@@ -68,6 +68,12 @@ impl Origin {
         Self { parts: vec![part], ..Self::of(package) }
     }
 
+    /// The instruction, as a rule.
+    pub fn main_facet(&self) -> String {
+        let last = self.parts.iter().rfind(|part| part.role != Role::Links).and_then(|part| part.facet.as_ref());
+        last.map(|facet| format!("facets/{facet}")).unwrap_or_default()
+    }
+
     pub fn describe(&self) -> String {
         let owner = if self.package.is_empty() { "no package".into() } else { format!("package `{}`", self.package) };
         self.parts.first().map_or_else(|| owner.clone(), |part| format!("{owner} ({})", part.from))

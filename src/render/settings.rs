@@ -1,26 +1,23 @@
-//! The entries that orchex owns in `.claude/settings.json`.
+//! The permissions and sandbox settings that orchex owns in `.claude/settings.json`.
 
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use super::Inputs;
 use super::output::{Origin, Output};
+use super::{Inputs, access};
 use crate::base::edit::Place;
 use crate::base::json;
 use crate::project::SETTINGS;
 
-const MISSING: &str = "orchex is not installed, so the guards and hooks of this project are off and its harness is not \
-                       updated. To install it, run in a checkout of orchex: cargo install --locked --path .";
 const RULE_LISTS: [&str; 4] = ["allow", "ask", "deny", "additionalDirectories"];
 
 pub fn entries(inputs: &Inputs) -> Result<Vec<Output>> {
-    let command = format!("orchex sync --hook 2>/dev/null || echo '{}'", json!({ "systemMessage": MISSING }));
-    let group = json!({ "hooks": [{ "type": "command", "command": command, "timeout": 60 }] });
-    let place = Place::item(&["hooks", "SessionStart"], "orchex sync --hook");
-    let mut entries = vec![Output::entry(SETTINGS, place, group, Origin::default())];
+    let mut entries = Vec::new();
     for package in inputs.packages {
         let wanted = json!({ "permissions": package.manifest.permissions, "sandbox": package.manifest.sandbox });
-        for (keys, value) in json::leaves(&wanted) {
+        let compiled = if package.id() == "builtin/guardrails" { inputs.config(&package.name)? } else { None };
+        let compiled = compiled.as_ref().map(access::compile).transpose()?.unwrap_or_default();
+        for (keys, value) in [&wanted, &compiled].into_iter().flat_map(json::leaves) {
             let is_rule_list =
                 matches!(&keys[..], [top, list] if top == "permissions" && RULE_LISTS.contains(&&**list));
             let items = match value {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::base::disk::Reader;
 use crate::base::path;
-use crate::project::intent::Intent;
+use crate::project::intent::{Intent, SourceSpec};
 use crate::project::{INTENT, Project};
 pub use builtin::DIGEST;
 use tree::Tree;
@@ -25,18 +25,25 @@ impl Source {
     }
 }
 
-/// The main catalog comes first.
-pub fn open_all(project: &Project, intent: &Intent, reader: &Reader) -> Result<Vec<Source>> {
-    let mut sources = Vec::new();
+/// The sources that can be opened, the main catalog first, and what is wrong with the others.
+pub fn open_each(project: &Project, intent: &Intent, reader: &Reader) -> (Vec<Source>, Vec<anyhow::Error>) {
+    let (mut sources, mut errors) = (Vec::new(), Vec::new());
     if !intent.sources.values().any(|spec| spec.replaces_builtin) {
         sources.push(Source::builtin());
     }
     for (name, spec) in &intent.sources {
-        let dir = spec.dir.as_deref().with_context(|| format!("{INTENT}: source `{name}` needs a `dir`"))?;
-        let tree = Tree::folder(&project.root.join(path::expand_home(dir)), dir, reader)?.with_context(|| {
-            format!("the folder `{dir}` of source `{name}` does not exist; restore it, or correct it in {INTENT}")
-        })?;
-        sources.insert(if spec.replaces_builtin { 0 } else { sources.len() }, Source { name: name.clone(), tree });
+        match open(project, name, spec, reader) {
+            Ok(tree) => sources
+                .insert(if spec.replaces_builtin { 0 } else { sources.len() }, Source { name: name.clone(), tree }),
+            Err(error) => errors.push(error),
+        }
     }
-    Ok(sources)
+    (sources, errors)
+}
+
+fn open(project: &Project, name: &str, spec: &SourceSpec, reader: &Reader) -> Result<Tree> {
+    let dir = spec.dir.as_deref().with_context(|| format!("{INTENT}: source `{name}` needs a `dir`"))?;
+    Tree::folder(&project.root.join(path::expand_home(dir)), dir, reader)?.with_context(|| {
+        format!("the folder `{dir}` of source `{name}` does not exist; restore it, or correct it in {INTENT}")
+    })
 }

@@ -2,6 +2,7 @@
 
 pub mod block;
 pub mod json;
+pub mod yaml;
 
 use std::collections::BTreeMap;
 use std::fmt;

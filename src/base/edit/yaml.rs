@@ -1,0 +1,35 @@
+//! Appends to a top-level YAML list as text, so that comments and layout stay.
+
+use anyhow::{Result, bail};
+use serde_json::Value;
+
+use crate::base::text::{self, BOM};
+use crate::base::yaml;
+
+pub fn append(file: &str, source: &str, key: &str, item: &Value) -> Result<String> {
+    let items = |source: &str| -> Result<Vec<Value>> {
+        let document: Value = yaml::parse(source.trim_start_matches(BOM), file)?;
+        Ok(document[key].as_array().cloned().unwrap_or_default())
+    };
+    let expected = [items(source)?, vec![item.clone()]].concat();
+    let (newline, opening) = (text::line_ending(source), format!("{key}:"));
+
+    let mut edited = source.replacen(&format!("{opening} []"), &opening, usize::from(expected.len() == 1));
+    if !edited.trim_start_matches(BOM).is_empty() && !edited.ends_with('\n') {
+        edited += newline;
+    }
+    if !edited.trim_start_matches(BOM).lines().any(|line| line.starts_with(&opening)) {
+        edited.extend([&opening, newline]);
+    }
+    let first_item = source.lines().find(|line| line.trim_start().starts_with("- ") || line.trim() == "-");
+    let indent = first_item.map_or("  ", |line| &line[..line.len() - line.trim_start().len()]);
+    edited.extend(yaml::to_string(&vec![item.clone()].into())?.lines().flat_map(|line| [indent, line, newline]));
+
+    if items(&edited).ok() != Some(expected) {
+        bail!(
+            "{file}:{}: cannot append to `{key}` as it is laid out; write it last in the file, one `- ` item a line",
+            text::line_of(source, key)
+        );
+    }
+    Ok(edited)
+}

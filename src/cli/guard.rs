@@ -1,0 +1,199 @@
+//! `guard add`, `guard list` and `guard test`.
+
+use anyhow::{Context, Result, bail};
+use serde_json::{Value, json};
+
+use super::args::{self, Common, NewGuard};
+use super::{Exit, changes, converge, packages};
+use crate::base::lenient::List;
+use crate::base::path::RelPath;
+use crate::base::{edit, json, text, ui};
+use crate::guard::own::{self, Check, Examples, Guard, Guards, Target};
+use crate::guard::{Levels, RULES};
+use crate::hooks::event::Event;
+use crate::hooks::harness::Harness;
+use crate::workspace::Workspace;
+
+pub fn run(common: &Common, command: args::Guard) -> Result<Exit> {
+    match command {
+        args::Guard::Add(new) => add(common, *new),
+        args::Guard::List => list(common),
+        args::Guard::Test => test(common),
+    }
+}
+
+/// A guard without its empty fields.
+fn fields(guard: &Guard) -> Value {
+    let mut fields = json!({});
+    for (keys, leaf) in json::leaves(&json!(guard)) {
+        match leaf.as_array().map(Vec::as_slice) {
+            Some([]) => {}
+            Some([one]) if keys[0] != "examples" => json::merge(&mut fields, &json::nest(&keys, one.clone())),
+            _ if leaf.is_null() || leaf == "" => {}
+            _ => json::merge(&mut fields, &json::nest(&keys, leaf.clone())),
+        }
+    }
+    fields
+}
+
+fn add(common: &Common, new: NewGuard) -> Result<Exit> {
+    let examples = Examples { blocks: List(new.blocks), allows: List(new.allows) };
+    let mut guard = Guard { id: new.id, reason: new.reason.unwrap_or_default(), examples, ..Guard::default() };
+    if let Some(run) = new.run {
+        *(if new.after_edit { &mut guard.after_edit } else { &mut guard.before_stop }) =
+            Some(Check { path: List(new.path), run, timeout: None });
+    } else {
+        *(if new.ask { &mut guard.ask } else { &mut guard.deny }) =
+            Some(Target { command: List(new.command), path: List(new.path), tool: List(new.tool) });
+    }
+    guard.validate().with_context(|| format!("cannot add `{}`", guard.id))?;
+
+    let project = common.project()?;
+    let file = own::file(&project);
+    let outcome = converge::converge(&project, new.writing, |workspace| {
+        let old = workspace.reader.document(&project.path(file))?.unwrap_or_default();
+        let existing = Guards::load(&project, &workspace.reader);
+        if existing.guards.iter().any(|other| other.id == guard.id) || RULES.iter().any(|(id, _)| *id == guard.id) {
+            bail!("there is already a guard `{}`; choose another id, or edit it in {file}", guard.id);
+        }
+        let source = edit::yaml::append(file, &old, "guards", &fields(&guard))?;
+        if workspace.intent.is_disabled("guardrails") {
+            bail!("guards do not run while `guardrails` is disabled; run `orchex enable guardrails` first");
+        }
+        let installed = packages::add(workspace, &["guardrails".into()])?;
+        let harness = Harness::of(project.clone(), workspace.intent.clone());
+        if let Some(failure) =
+            trials(&harness, &guard, || Guards::parse(&source, file)).into_iter().find(|trial| !trial.passed)
+        {
+            bail!("`{}` was not added: {}", guard.id, failure.describe());
+        }
+        workspace.draft(RelPath::known(file), source.into(), false);
+        Ok(format!("{installed} The guard `{}` is in force.", guard.id).trim().into())
+    })?;
+    if new.writing.dry_run && !common.json {
+        ui::out(crate::base::yaml::to_string(&json!([fields(&guard)]))?);
+    }
+    Ok(changes::report(common, &outcome, new.writing.dry_run))
+}
+
+fn load(common: &Common) -> Result<(Harness, Guards)> {
+    let workspace = Workspace::open(&common.project()?)?;
+    workspace.require_setup()?;
+    let harness = Harness::load(workspace.project);
+    let mut guards = Guards::load(&harness.project, &harness.reader);
+    if !harness.is_enabled("guardrails") {
+        guards.problems.push(
+            "no guard runs, because `guardrails` is not installed and enabled; run `orchex install guardrails`".into(),
+        );
+    }
+    Ok((harness, guards))
+}
+
+fn list(common: &Common) -> Result<Exit> {
+    let (harness, guards) = load(common)?;
+    let levels: Levels = harness.config("guardrails");
+    let builtin = RULES.iter().map(
+        |(id, what)| json!({ "id": id, "origin": "builtin", "action": levels.of(id).name(), "on": "", "reason": what }),
+    );
+    let own = guards.guards.iter().flat_map(|guard| {
+        let fields = fields(guard);
+        let describe = move |action: &str| {
+            let on: Vec<String> = fields.get(action)?.as_object()?.iter().map(|(key, value)| format!("{key} {value}")).collect();
+            Some(json!({ "id": guard.id, "origin": "project", "action": action, "on": on.join(", "), "reason": guard.reason }))
+        };
+        ["deny", "ask", "after_edit", "before_stop"].into_iter().filter_map(describe)
+    });
+    let all: Vec<Value> = builtin.chain(own).collect();
+    let problems = [guards.problems.clone(), harness.take_problems()].concat();
+    problems.iter().for_each(ui::warn);
+    if common.json {
+        ui::json(&json!({ "guards": all, "problems": problems }));
+    } else {
+        let cell = |guard: &Value, key: &str| json::plain(&guard[key]);
+        let rows = all.iter().map(|guard| {
+            vec![
+                cell(guard, "id"),
+                cell(guard, "origin"),
+                cell(guard, "action"),
+                format!("{}  {}", cell(guard, "on"), cell(guard, "reason")).trim().into(),
+            ]
+        });
+        ui::table(&["GUARD", "ORIGIN", "ACTION", "WHAT"], &rows.collect::<Vec<_>>());
+    }
+    Ok(Exit::unless(!problems.is_empty()))
+}
+
+#[derive(serde::Serialize)]
+struct Trial {
+    guard: String,
+    example: String,
+    expected: &'static str,
+    stopped_by: Vec<String>,
+    passed: bool,
+}
+
+impl Trial {
+    fn describe(&self) -> String {
+        match self.expected {
+            "block" => {
+                format!("{} should block `{}`, but lets it through; widen its pattern", self.guard, self.example)
+            }
+            _ => format!(
+                "{} should allow `{}`, but {} stops it; narrow the pattern",
+                self.guard,
+                self.example,
+                self.stopped_by.join(" and ")
+            ),
+        }
+    }
+}
+
+/// An example is a command, a path or a tool name, whichever the guard is about. It is judged, never run.
+fn trials(harness: &Harness, guard: &Guard, all: impl Fn() -> Guards) -> Vec<Trial> {
+    let root = &harness.project.root;
+    let stoppers = |example: &str| -> Vec<String> {
+        let calls = [&guard.deny, &guard.ask].into_iter().flatten().flat_map(|target| {
+            let calls = [
+                (&target.command, "Bash", json!({ "command": example })),
+                (&target.path, "Edit", json!({ "file_path": example })),
+                (&target.tool, example, json!({})),
+            ];
+            calls.into_iter().filter(|(patterns, ..)| !patterns.is_empty())
+        });
+        let events = calls.map(|(_, tool, input)| {
+            Event::new("PreToolUse", json!({ "cwd": root.to_string_lossy(), "tool_name": tool, "tool_input": input }))
+        });
+        events
+            .flat_map(|event| crate::hooks::rehearse(harness, &event, all()).verdicts)
+            .map(|verdict| verdict.guard)
+            .collect()
+    };
+    let examples = [("block", &guard.examples.blocks), ("allow", &guard.examples.allows)];
+    let trials =
+        examples.into_iter().flat_map(|(expected, examples)| examples.iter().map(move |example| (expected, example)));
+    let judge = |(expected, example): (&'static str, &String)| {
+        let stopped_by = stoppers(example);
+        let passed = if expected == "block" { stopped_by.contains(&guard.id) } else { stopped_by.is_empty() };
+        Trial { guard: guard.id.clone(), example: example.clone(), expected, stopped_by, passed }
+    };
+    trials.map(judge).collect()
+}
+
+fn test(common: &Common) -> Result<Exit> {
+    let (harness, guards) = load(common)?;
+    let fresh = || Guards::load(&harness.project, &harness.reader);
+    let trials: Vec<Trial> = guards.guards.iter().flat_map(|guard| trials(&harness, guard, fresh)).collect();
+    let failures: Vec<String> = trials.iter().filter(|trial| !trial.passed).map(Trial::describe).collect();
+    if common.json {
+        ui::json(&json!({ "examples": trials, "failed": failures.len(), "problems": guards.problems }));
+    } else {
+        guards.problems.iter().chain(&failures).for_each(ui::out);
+        let untried = guards
+            .guards
+            .iter()
+            .filter(|guard| guard.examples.blocks.is_empty() && (guard.deny.is_some() || guard.ask.is_some()));
+        untried.for_each(|guard| ui::warn(format_args!("{} has no example under `examples.blocks`", guard.id)));
+        ui::say(format_args!("{} of {} passed.", trials.len() - failures.len(), text::count(trials.len(), "example")));
+    }
+    Ok(Exit::unless(!failures.is_empty() || !guards.problems.is_empty()))
+}

@@ -1,0 +1,65 @@
+//! `hook EVENT`. Reached before clap, whose usage errors exit with the 2 that a client takes for "block".
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+
+use crate::base::{text, ui};
+use crate::hooks::event::Event;
+use crate::hooks::harness::Harness;
+use crate::hooks::reply::Reply;
+use crate::project::Project;
+
+const PAYLOAD_LIMIT: u64 = 64 << 20;
+
+/// Unknown flags are passed over: they may be meant for a newer orchex.
+pub fn run(words: &[OsString]) {
+    let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
+    let words: Vec<&str> =
+        words.iter().flat_map(|word| word.splitn(if word.starts_with("--") { 2 } else { 1 }, '=')).collect();
+    let value_of = |flag: &str| {
+        words
+            .iter()
+            .position(|word| *word == flag)
+            .map(|at| words.get(at + 1).copied().filter(|value| !value.starts_with('-')))
+    };
+    let is_event = |word: &&str| {
+        word.starts_with(char::is_alphabetic) && *word != "hook" && value_of("--project").flatten() != Some(word)
+    };
+    let mut name = words.iter().copied().find(is_event).unwrap_or_default().to_owned();
+
+    let answer = || -> Result<Reply> {
+        let payload = read_payload()?;
+        if name.is_empty() {
+            name = payload["hook_event_name"].as_str().context("no event is named; call `orchex hook EVENT`")?.into();
+        }
+        let project = value_of("--project")
+            .map_or_else(Project::discover, |folder| Project::at(Path::new(folder.unwrap_or("."))))?;
+        Ok(crate::hooks::dispatch(&Harness::load(project), &Event { name: name.clone(), payload }))
+    };
+    let answered = std::panic::catch_unwind(std::panic::AssertUnwindSafe(answer))
+        .unwrap_or_else(|_| bail!("it crashed, which is a bug"));
+    let reply = answered.unwrap_or_else(|error| {
+        Reply::notice(format!("orchex: no hook or guard ran for this {name} event: {error:#}"))
+    });
+    match reply.to_claude(&name) {
+        Value::Null => ui::raw(reply.plain.as_bytes()),
+        output => ui::raw(format!("{output}\n").as_bytes()),
+    }
+}
+
+fn read_payload() -> Result<Value> {
+    let mut bytes = Vec::with_capacity(4096);
+    if !io::stdin().is_terminal() {
+        io::stdin().take(PAYLOAD_LIMIT + 1).read_to_end(&mut bytes).context("cannot read standard input")?;
+    }
+    if bytes.len() as u64 > PAYLOAD_LIMIT {
+        bail!("its input is larger than the limit of {} MiB", PAYLOAD_LIMIT >> 20);
+    }
+    // A stray byte in a command must not carry it past the guards.
+    let fields = serde_json::from_str(String::from_utf8_lossy(&bytes).trim_start_matches(text::BOM));
+    Ok(Value::Object(fields.context("standard input is not the JSON object that a client sends")?))
+}

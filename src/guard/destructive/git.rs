@@ -1,0 +1,62 @@
+//! Git commands that throw away work or rewrite shared history.
+
+use crate::base::shell::Simple;
+use crate::guard::Breach;
+
+pub fn judge(command: &Simple) -> Option<Breach> {
+    let git = command.git().filter(|git| !git.has("-h"))?;
+    let is_everything = |word: &str| matches!(word, "." | "./" | ":/" | "*" | "..");
+    let is_forced = git.has_flag("f", "force");
+    let breach = |rule, what: &str| Some((rule, what.to_owned()));
+    let discards = || breach("git-discard", "discards every uncommitted change. Name the files, or use `git stash`");
+    match git.program() {
+        "push" if !git.has_flag("n", "dry-run") => push(&git),
+        "reset" if git.has("--hard") => {
+            breach("git-reset-hard", "throws away uncommitted work. Use `git stash`, or `git reset --keep`")
+        }
+        "clean" if is_forced && !git.has_flag("ni", "dry-run") => {
+            let is_excluded = |word: &&str| {
+                git.words.windows(2).any(|pair| pair[1] == *word && matches!(&*pair[0], "-e" | "--exclude"))
+            };
+            let paths: Vec<&str> = git.operands().filter(|word| !is_excluded(word)).collect();
+            breach("git-clean", "deletes every untracked file for good. Preview with `-n`, then name the paths")
+                .filter(|_| paths.is_empty() || paths.into_iter().any(is_everything))
+        }
+        "checkout" | "restore" if git.has_flag("p", "patch") || git.has("--ours") || git.has("--theirs") => None,
+        "restore" if git.has_flag("S", "staged") && !git.has_flag("W", "worktree") => None,
+        "checkout" | "restore" if git.operands().any(is_everything) => discards(),
+        "checkout" | "switch" if (is_forced || git.has("--discard-changes")) && !git.has("--") => discards(),
+        "stash" if git.operands().next() == Some("clear") => {
+            breach("git-discard", "deletes every stash. Drop the one that you mean")
+        }
+        _ => None,
+    }
+}
+
+fn push(git: &Simple) -> Option<Breach> {
+    let is_option_value =
+        |word: &&str| git.words.windows(2).any(|pair| pair[1] == *word && matches!(&*pair[0], "-o" | "--push-option"));
+    let refspecs: Vec<&str> = git.operands().filter(|word| !is_option_value(word)).skip(1).collect();
+    if git.has_flag("f", "force") || git.has("--mirror") || refspecs.iter().any(|refspec| refspec.starts_with('+')) {
+        return Some((
+            "git-force-push",
+            "overwrites the remote's history. On a branch of your own, use `--force-with-lease`".into(),
+        ));
+    }
+    let rewrites_all = git.has_flag("d", "delete") || git.has_flag("", "force-with-lease");
+    let hits_trunk = |refspec: &&str| {
+        let named = refspec.rsplit(':').next().unwrap_or_default();
+        let branch = if named == "HEAD" { current_branch(git).unwrap_or_default() } else { named.into() };
+        matches!(branch.trim_start_matches("refs/heads/"), "main" | "master")
+    };
+    let pushed = if refspecs.is_empty() { vec!["HEAD"] } else { refspecs };
+    let rewrites_trunk = pushed.iter().filter(|refspec| rewrites_all || refspec.starts_with(':')).any(hits_trunk);
+    rewrites_trunk.then(|| {
+        ("git-force-push", "rewrites or deletes the main branch. Push a revert or another branch instead".into())
+    })
+}
+
+fn current_branch(git: &Simple) -> Option<String> {
+    let head = git.cwd.as_ref()?.ancestors().find(|folder| folder.join(".git").exists())?.join(".git/HEAD");
+    Some(std::fs::read_to_string(head).ok()?.trim().strip_prefix("ref: ")?.into())
+}

@@ -1,0 +1,163 @@
+//! The project's own guards, from `.claude/guards.yaml`.
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::disk::Reader;
+use crate::base::lenient::{List, or_default};
+use crate::base::matcher::{self, Matcher};
+use crate::base::path::{self, RelPath};
+use crate::base::shell::Simple;
+use crate::base::{text, yaml};
+use crate::project::Project;
+
+const FILES: [&str; 2] = [".claude/guards.yaml", ".claude/guards.yml"];
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Guard {
+    pub id: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub reason: String,
+    pub deny: Option<Target>,
+    pub ask: Option<Target>,
+    pub after_edit: Option<Check>,
+    pub before_stop: Option<Check>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub examples: Examples,
+}
+
+/// Any one of these is enough.
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Target {
+    pub command: List<String>,
+    pub path: List<String>,
+    pub tool: List<String>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    /// Empty for any file.
+    #[serde(default)]
+    pub path: List<String>,
+    pub run: String,
+    /// Seconds.
+    pub timeout: Option<u32>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Examples {
+    pub blocks: List<String>,
+    pub allows: List<String>,
+}
+
+#[derive(Default)]
+pub struct Guards {
+    pub guards: Vec<Guard>,
+    /// Each names what is off. One faulty guard leaves the others in force.
+    pub problems: Vec<String>,
+}
+
+pub fn file(project: &Project) -> &'static str {
+    FILES.into_iter().find(|file| project.path(file).exists()).unwrap_or(FILES[0])
+}
+
+impl Guards {
+    pub fn load(project: &Project, reader: &Reader) -> Self {
+        let mut all = Self::default();
+        for file in FILES {
+            match reader.text(&project.path(file)) {
+                Ok(source) => source.iter().for_each(|source| all.read(source, file)),
+                Err(error) => all.problems.push(format!("{error:#}. Its guards are off")),
+            }
+        }
+        all
+    }
+
+    pub fn parse(source: &str, file: &str) -> Self {
+        let mut all = Self::default();
+        all.read(source.trim_start_matches(text::BOM), file);
+        all
+    }
+
+    fn read(&mut self, source: &str, file: &str) {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct File {
+            #[serde(default)]
+            guards: List<Value>,
+            #[serde(rename = "$schema")]
+            _schema: Option<String>,
+        }
+        let entries = match yaml::parse::<Option<File>>(source, file) {
+            Ok(parsed) => parsed.map(|parsed| parsed.guards.0).unwrap_or_default(),
+            Err(error) => return self.problems.push(format!("{error:#}. Its guards are off")),
+        };
+        for (index, mut entry) in entries.into_iter().enumerate() {
+            let id = entry.get("id").map_or_else(|| format!("number {}", index + 1), crate::base::json::plain);
+            entry.get_mut("id").into_iter().for_each(|given| *given = id.clone().into());
+            match Guard::deserialize(entry)
+                .map_err(anyhow::Error::from)
+                .and_then(|guard| guard.validate().map(|()| guard))
+            {
+                Ok(guard) => self.guards.push(guard),
+                Err(error) => {
+                    self.problems.push(format!("{file}:{}: guard `{id}` is off: {error:#}", text::line_of(source, &id)))
+                }
+            }
+        }
+    }
+}
+
+impl Guard {
+    pub fn validate(&self) -> Result<()> {
+        let (targets, checks) = ([&self.deny, &self.ask], [&self.after_edit, &self.before_stop]);
+        if targets.iter().all(|target| target.is_none()) && checks.iter().all(|check| check.is_none()) {
+            bail!("it needs one of `deny`, `ask`, `after_edit` and `before_stop`");
+        }
+        for target in targets.into_iter().flatten() {
+            ensure!(
+                target.command.len() + target.path.len() + target.tool.len() > 0,
+                "it needs a `command`, a `path` or a `tool`"
+            );
+            target.tool.iter().try_for_each(|tool| Matcher::new(tool).map(drop))?;
+        }
+        let paths = targets
+            .into_iter()
+            .flatten()
+            .map(|target| &target.path)
+            .chain(checks.into_iter().flatten().map(|check| &check.path));
+        paths
+            .flat_map(|paths| paths.iter())
+            .try_for_each(|pattern| path::check_glob(pattern).with_context(|| format!("path `{pattern}`")))
+    }
+}
+
+impl Target {
+    pub fn matches_command(&self, command: &Simple) -> bool {
+        let lines =
+            || [command.words.join(" "), [&[command.program().to_owned()], command.arguments()].concat().join(" ")];
+        self.command.iter().any(|pattern| {
+            let pattern = pattern.split_whitespace().collect::<Vec<_>>().join(" ");
+            // As in a permission rule, `git push *` also means `git push` alone.
+            lines().iter().any(|line| matcher::wildcard(&pattern, line) || pattern.strip_suffix(" *") == Some(line))
+        })
+    }
+
+    pub fn matches_tool(&self, tool: &str) -> bool {
+        self.tool.iter().any(|pattern| Matcher::new(pattern).is_ok_and(|matcher| matcher.matches(tool)))
+    }
+}
+
+/// As in `.gitignore`: a pattern without a slash matches at any depth, and a folder covers what is in it.
+pub fn covers(patterns: &[String], file: &RelPath) -> bool {
+    patterns.iter().any(|pattern| {
+        let anywhere = !pattern.trim_end_matches('/').contains('/');
+        let glob = path::glob(&if anywhere { format!("**/{pattern}") } else { pattern.clone() });
+        glob.is_ok_and(|glob| file.ancestors().any(|above| glob.is_match(above)))
+    })
+}

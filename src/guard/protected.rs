@@ -1,0 +1,85 @@
+//! Files that the agent must leave alone: the harness that checks it, secrets, and what orchex builds.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Breach;
+use crate::base::disk::Reader;
+use crate::base::path::RelPath;
+use crate::base::shell::Simple;
+use crate::project::Project;
+use crate::project::lock::Lock;
+
+/// A folder ends in a slash. The personal overrides are here because they could switch a rule off.
+pub const HARNESS: [&str; 10] = [
+    ".claude/hooks/",
+    ".claude/guards.yaml",
+    ".claude/guards.yml",
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".claude/orchestra.json",
+    ".claude/orchestra.lock",
+    ".claude/config/guardrails/",
+    ".codex/hooks.json",
+    ".gemini/settings.json",
+];
+/// A deny rule cannot make an exception for `.env.example`, so the usual names are listed; the hook knows the rest.
+pub const ENV_FILES: [&str; 7] =
+    [".env", ".env.local", ".env.*.local", ".env.development", ".env.test", ".env.staging", ".env.production"];
+const SHAREABLE: [&str; 6] = ["example", "sample", "template", "dist", "defaults", "schema"];
+
+/// `whole` is for a removal, which also takes everything below the path.
+pub fn harness(path: &RelPath, whole: bool) -> Option<Breach> {
+    let path = RelPath::new(&path.to_lowercase()).ok()?;
+    let is_hit = |guarded: &&str| {
+        let inside = path.ancestors().any(|above| above == guarded.trim_end_matches('/'));
+        inside
+            || whole
+                && guarded.starts_with(".claude/")
+                && guarded.starts_with(&format!("{}/", path.trim_end_matches("/*")))
+    };
+    let reason =
+        format!("changes {path}, which is part of the harness that checks you. Ask the user to make the change");
+    HARNESS.iter().any(is_hit).then_some(("protect-harness", reason))
+}
+
+/// The orchex commands that would do what an edit of the harness may not. Adding a guard only tightens it.
+pub fn loosens_harness(command: &Simple) -> Option<Breach> {
+    let action = (command.program() == "orchex" && !command.has("--dry-run") && !command.has("--help"))
+        .then(|| command.subcommand("--project"))?;
+    let loosens = match action.program() {
+        "disable" | "uninstall" => action.has("guardrails") || action.has("--all"),
+        "config" => action.has("set") && action.has("guardrails"),
+        _ => false,
+    };
+    loosens.then(|| ("protect-harness", "loosens the harness that checks you. Ask the user to run it".into()))
+}
+
+pub fn secret(path: &Path) -> Option<Breach> {
+    let name = path.file_name()?.to_str()?.to_lowercase();
+    let is_env = name == ".env"
+        || name == ".env*"
+        || name.starts_with(".env.") && !name.split('.').any(|part| SHAREABLE.contains(&part));
+    (is_env && !path.is_dir())
+        .then(|| ("protect-env", format!("reads {name}, which holds secrets. Read .env.example, or ask the user")))
+}
+
+pub fn generated(path: &RelPath, project: &Project, reader: &Reader) -> Result<Option<Breach>> {
+    // The lock is read only for the few edits that could concern it.
+    if ![".claude/", ".agents/", ".codex/", ".gemini/"].iter().any(|folder| path.starts_with(folder)) {
+        return Ok(None);
+    }
+    let Some(record) = Lock::load(project, reader)?.and_then(|mut lock| lock.files.remove(path)) else {
+        return Ok(None);
+    };
+    let way = if path.starts_with(".claude/config/") {
+        format!("Use `orchex config set {} KEY VALUE`", record.package)
+    } else {
+        let from = if record.from.is_empty() { String::new() } else { format!(" It is built from {}.", record.from) };
+        format!(
+            "Edit its facet or source instead.{from} `orchex why {path}` names them by line, `orchex facet eject FACET` copies one into .claude/facets/, and `orchex sync` rebuilds"
+        )
+    };
+    Ok(Some(("protect-generated", format!("changes {path}, which orchex generates. {way}"))))
+}

@@ -1,0 +1,49 @@
+//! Once a planner has finished, implementers wait until the user has had a say.
+
+use anyhow::Result;
+
+use crate::guard::Level;
+use crate::hooks::context::Context;
+use crate::hooks::reply::Reply;
+
+const GATE: &str = "plan-gate";
+const IMPLEMENTERS: [&str; 8] = [
+    "frontend-dev",
+    "backend-python-dev",
+    "backend-go-dev",
+    "ai-dev",
+    "rag-engineer",
+    "debugger",
+    "tester",
+    "spec-writer",
+];
+const SHOW_IT: &str =
+    "[orchex] A plan is waiting. Show it to the user and get their answer before any implementation starts.";
+
+pub fn is_planner(agent: &str) -> bool {
+    agent.eq_ignore_ascii_case("plan") || agent == "planner"
+}
+
+pub fn run(context: &Context) -> Result<Reply> {
+    let (event, session) = (context.event, &context.session);
+    if event.finished_agent().is_some_and(|(agent, _)| is_planner(agent)) {
+        session.put(GATE, "untold");
+    }
+    let Some(gate) = session.get(GATE) else { return Ok(Reply::default()) };
+    Ok(match (&*event.name, event.subagent_type()) {
+        ("UserPromptSubmit", _) if !event.is_task_notification() => {
+            session.remove(GATE);
+            Reply::default()
+        }
+        // Not on SubagentStop, where context would go to the planner and force it into another turn.
+        ("UserPromptSubmit" | "PostToolUse", _) if gate == "untold" => {
+            session.put(GATE, "told");
+            Reply::context(SHOW_IT)
+        }
+        ("PreToolUse", agent) if IMPLEMENTERS.contains(&agent) => {
+            Reply::verdict(GATE, Level::Deny, format!("{SHOW_IT} `{agent}` can start after their next message."))
+        }
+        ("PreToolUse", "general-purpose") => Reply::context(SHOW_IT),
+        _ => Reply::default(),
+    })
+}

@@ -1,0 +1,46 @@
+//! Holds a tool call against the built-in rules.
+
+use anyhow::Result;
+
+use crate::base::{path, text};
+use crate::guard::{Breach, Levels, destructive, protected};
+use crate::hooks::context::Context;
+use crate::hooks::reply::Reply;
+
+pub fn run(context: &Context) -> Result<Reply> {
+    let (event, project) = (context.event, context.project);
+    let mut breaches: Vec<(String, Breach)> = Vec::new();
+    let this_call = |breach| ("This call".to_owned(), breach);
+    if let Err(error) = context.parsed() {
+        breaches.push(this_call((
+            "unreadable-command",
+            format!("cannot be checked: {error}. Split it up, or put it in a script"),
+        )));
+    }
+    for command in context.commands() {
+        let found = destructive::judge(command, &project.root).into_iter().chain(protected::loosens_harness(command));
+        let found = found.chain(command.shown().iter().find_map(|file| protected::secret(file)));
+        let line = || [&command.words[..], &command.outputs].concat().join(" ");
+        breaches.extend(found.map(|breach| (format!("`{}`", text::clip(&line(), 200)), breach)));
+    }
+    if matches!(event.tool(), "Read" | "Grep") {
+        let files =
+            event.file().into_iter().flat_map(|file| [path::resolve(&file), file]).chain([event.input("glob").into()]);
+        breaches.extend(files.filter_map(|file| protected::secret(&file)).take(1).map(this_call));
+    }
+    for (file, removed) in context.touched() {
+        let generated = || {
+            protected::generated(&file, project, &context.harness.reader)
+                .map_err(|error| context.harness.problem(format!("{error:#}")))
+        };
+        breaches.extend(
+            protected::harness(&file, removed).or_else(|| generated().ok()?.filter(|_| !removed)).map(this_call),
+        );
+    }
+    // Read even when nothing is wrong, so that a broken layer is reported before the day that it matters.
+    let levels: Levels = context.harness.config(super::PACKAGE);
+    let verdicts = breaches.into_iter().map(|(what, (rule, why))| {
+        Reply::verdict(rule, levels.of(rule), format!("[orchex guard {rule}] {what} {why}."))
+    });
+    Ok(verdicts.collect())
+}

@@ -1,0 +1,9 @@
+//! The hooks of package `guardrails`.
+
+pub mod builtin_rules;
+pub mod git_context;
+pub mod link_check;
+pub mod project_guards;
+pub mod repeated_failure;
+
+const PACKAGE: &str = "guardrails";

@@ -1,0 +1,39 @@
+//! The hooks that run inside the binary, one file each. A manifest names one with `"builtin": NAME`.
+// They share one signature, whether or not they can fail.
+#![allow(clippy::unnecessary_wraps)]
+
+pub mod core;
+pub mod guardrails;
+pub mod quality;
+
+use anyhow::Result;
+
+use super::context::Context;
+use super::reply::Reply;
+use crate::base::text;
+
+pub type Run = fn(&Context) -> Result<Reply>;
+
+const ALL: &[(&str, Run)] = &[
+    ("task-state", core::task_state::run),
+    ("plan-gate", core::plan_gate::run),
+    ("shared-context", core::shared_context::run),
+    ("compaction", core::compaction::run),
+    ("clean-up", core::clean_up::run),
+    ("context-hints", quality::context_hints::run),
+    ("lint-on-save", quality::lint_on_save::run),
+    ("reminders", quality::reminders::run),
+    ("test-result", quality::test_result::run),
+    ("test-tampering", quality::tampering::run),
+    ("stop-summary", quality::stop_summary::run),
+    ("builtin-rules", guardrails::builtin_rules::run),
+    ("project-guards", guardrails::project_guards::run),
+    ("repeated-failure", guardrails::repeated_failure::run),
+    ("git-context", guardrails::git_context::run),
+    ("link-check", guardrails::link_check::run),
+];
+
+pub fn named(name: &str) -> Result<Run> {
+    let found = ALL.iter().find(|(known, _)| *known == name);
+    found.map(|(_, run)| *run).ok_or_else(|| text::unknown("built-in hook", name, ALL.iter().map(|(known, _)| known)))
+}

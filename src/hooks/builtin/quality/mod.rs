@@ -1,0 +1,53 @@
+//! The hooks of package `quality-gates`.
+
+pub mod context_hints;
+pub mod lint_on_save;
+pub mod reminders;
+pub mod stop_summary;
+pub mod tampering;
+pub mod test_result;
+
+use serde::Deserialize;
+
+use crate::hooks::context::Context;
+
+/// A threshold of 0 switches its hint off.
+#[derive(Default, Deserialize)]
+struct Settings {
+    lint_on_save: bool,
+    read_line_threshold: usize,
+    review_file_threshold: usize,
+    review_line_threshold: usize,
+    test_file_threshold: usize,
+    test_line_threshold: usize,
+    block_on_failed_test: bool,
+}
+
+impl Settings {
+    fn of(context: &Context) -> Self {
+        context.harness.config("quality-gates")
+    }
+}
+
+fn is_code(file: &str) -> bool {
+    let extension = file.rsplit_once('.').map_or("", |(_, extension)| extension);
+    matches!(
+        extension,
+        "py" | "js"
+            | "jsx"
+            | "mjs"
+            | "ts"
+            | "tsx"
+            | "go"
+            | "rs"
+            | "java"
+            | "kt"
+            | "rb"
+            | "php"
+            | "c"
+            | "cc"
+            | "cpp"
+            | "cs"
+            | "swift"
+    )
+}

@@ -1,0 +1,96 @@
+//! What a built-in handler gets. Whatever several of them need is worked out once, and only on demand.
+
+use std::cell::OnceCell;
+
+use super::event::Event;
+use super::harness::Harness;
+use super::reply::Reply;
+use super::session::{Journal, Session};
+use crate::base::path::RelPath;
+use crate::base::shell::{self, Simple};
+use crate::guard::own::Guards;
+use crate::project::Project;
+
+pub struct Context<'a> {
+    pub harness: &'a Harness,
+    pub project: &'a Project,
+    pub event: &'a Event,
+    pub session: Session,
+    pub(super) guards: OnceCell<Guards>,
+    parsed: OnceCell<anyhow::Result<Vec<Simple>>>,
+    edited: OnceCell<Option<RelPath>>,
+    journal: OnceCell<Journal>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(harness: &'a Harness, event: &'a Event, session: Session) -> Self {
+        let project = &harness.project;
+        Self {
+            harness,
+            project,
+            event,
+            session,
+            guards: OnceCell::new(),
+            parsed: OnceCell::new(),
+            edited: OnceCell::new(),
+            journal: OnceCell::new(),
+        }
+    }
+
+    pub fn parsed(&self) -> &anyhow::Result<Vec<Simple>> {
+        self.parsed.get_or_init(|| match self.event.tool() {
+            "Bash" => shell::parse(self.event.input("command"), &crate::base::path::resolve(&self.event.cwd())),
+            _ => Ok(Vec::new()),
+        })
+    }
+
+    /// The simple commands of a shell call; none for any other tool.
+    pub fn commands(&self) -> &[Simple] {
+        self.parsed().as_deref().unwrap_or_default()
+    }
+
+    /// The file in the project that an edit tool is called on.
+    pub fn edited(&self) -> Option<&RelPath> {
+        self.edited.get_or_init(|| self.project.relative(&self.event.file().filter(|_| self.event.is_edit())?)).as_ref()
+    }
+
+    /// The files in the project that this call would change, each with whether it is removed.
+    pub fn touched(&self) -> Vec<(RelPath, bool)> {
+        let mut paths = Vec::from_iter(self.event.file().filter(|_| self.event.is_edit()).map(|file| (file, false)));
+        for command in self.commands() {
+            paths.extend(command.written().into_iter().map(|path| (path, false)));
+            paths.extend(command.removed().into_iter().map(|path| (path, true)));
+        }
+        // By the name given, and by where a symlink leads.
+        let spellings = paths
+            .into_iter()
+            .flat_map(|(path, removed)| [(crate::base::path::resolve(&path), removed), (path, removed)]);
+        let mut touched: Vec<_> = spellings
+            .filter_map(|(path, removed)| Some((RelPath::below(&self.project.root, &path).ok()?, removed)))
+            .collect();
+        touched.dedup();
+        touched
+    }
+
+    /// The session's edits, with the one that this event reports. Its first use records that edit.
+    pub fn journal(&self) -> &Journal {
+        self.journal.get_or_init(|| {
+            if let Some(file) =
+                self.edited().filter(|file| self.event.name == "PostToolUse" && !file.starts_with(".claude/"))
+            {
+                self.session
+                    .note_edit(file, self.event.replacement().1.lines().filter(|line| !line.trim().is_empty()).count());
+            }
+            self.session.journal()
+        })
+    }
+
+    pub fn guards(&self) -> &Guards {
+        self.guards.get_or_init(|| Guards::load(self.project, &self.harness.reader))
+    }
+
+    /// Context for the model, the first time in this session that `key` comes up.
+    pub fn hint_once(&self, key: &str, text: impl Into<String>) -> Reply {
+        if self.session.first_time(key) { Reply::context(text) } else { Reply::default() }
+    }
+}
