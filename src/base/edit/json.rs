@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, anyhow, bail};
 use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, ast};
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
@@ -18,7 +19,22 @@ pub fn read(file: &str, source: &str) -> Result<Value> {
     if source.trim().is_empty() {
         return Ok(Value::Null);
     }
-    json::parse::<json::Map>(source, file).map(Value::Object)
+    // Gemini reads comments, and so its users write them.
+    let comments = if file.starts_with(".gemini/") { comments(source) } else { Vec::new() };
+    let mut bare = source.to_owned();
+    for comment in comments.into_iter().rev() {
+        bare.replace_range(comment.clone(), &format!(" {}", "\n".repeat(source[comment].matches('\n').count())));
+    }
+    json::parse::<json::Map>(&bare, file).map(Value::Object)
+}
+
+fn comments(source: &str) -> Vec<Range<usize>> {
+    let mut scanner = Scanner::new(source, &ScannerOptions::default());
+    let tokens = std::iter::from_fn(|| Some((scanner.scan().ok()??, scanner.token_start()..scanner.token_end())));
+    tokens
+        .filter(|(token, _)| matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)))
+        .map(|(_, range)| range)
+        .collect()
 }
 
 pub fn syntax_tree<'a>(file: &str, source: &'a str) -> Result<ast::Value<'a>> {

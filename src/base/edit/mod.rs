@@ -2,6 +2,7 @@
 
 pub mod block;
 pub mod json;
+pub mod toml;
 pub mod yaml;
 
 use std::collections::BTreeMap;
@@ -61,6 +62,7 @@ fn is_item(item: &Value, id: &str) -> bool {
 pub fn read(file: &RelPath, text: &str) -> Result<Value> {
     match &*file.extension() {
         "json" => json::read(file, text),
+        "toml" => toml::read(file, text),
         _ => block::read(file, text),
     }
 }
@@ -79,8 +81,9 @@ pub fn set(
         found.insert("file".into(), blank.into());
     }
     let text = text.filter(|_| blank.is_none());
-    let edited = match &*file.extension() {
-        "json" => json::set(file, text, place, value, found)?,
+    let edited = match (&*file.extension(), place) {
+        ("toml", Place::Key(keys)) => toml::set(file, text.unwrap_or_default(), keys, value, found)?,
+        ("json", _) => json::set(file, text, place, value, found)?,
         _ => block::set(file, text.unwrap_or_default(), value.and_then(Value::as_str), found)?,
     };
     Ok(edited.or_else(|| found.remove("file")))
