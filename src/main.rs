@@ -3,12 +3,14 @@
 mod base;
 mod catalog;
 mod cli;
+mod client;
 mod config;
 mod guard;
 mod hooks;
 mod project;
 mod reconcile;
 mod render;
+mod routing;
 mod source;
 mod workspace;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::composition::Kind;
@@ -40,6 +40,8 @@ pub struct Manifest {
     pub permissions: json::Map,
     #[serde(default, deserialize_with = "or_default")]
     pub sandbox: json::Map,
+    #[serde(default, deserialize_with = "or_default")]
+    pub mcp_servers: BTreeMap<String, Server>,
     #[serde(flatten)]
     pub extra: json::Map,
 }
@@ -92,4 +94,24 @@ impl From<String> for Script {
     fn from(path: String) -> Self {
         Self { path, description: String::new() }
     }
+}
+
+/// An MCP server, as `.mcp.json` has it.
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Server {
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub args: List<Value>,
+    #[serde(skip_serializing_if = "json::Map::is_empty", deserialize_with = "or_default")]
+    pub env: json::Map,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(skip_serializing_if = "json::Map::is_empty", deserialize_with = "or_default")]
+    pub headers: json::Map,
+    #[serde(flatten)]
+    pub extra: json::Map,
 }

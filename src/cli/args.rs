@@ -6,6 +6,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use crate::client::Client;
+use crate::routing::Tool;
+
 /// A package manager for the harness around a coding agent
 #[derive(Parser)]
 #[command(name = "orchex", version, arg_required_else_help = true, max_term_width = 110)]
@@ -56,6 +59,9 @@ pub enum Command {
         /// Use this catalog instead of the built-in one
         #[arg(long, visible_alias = "orchestra-dir", value_name = "SRC")]
         source: Option<String>,
+        /// Deliver to this client; repeat it for several [default: claude]
+        #[arg(long, value_name = "NAME", value_delimiter = ',')]
+        target: Vec<Client>,
         #[command(flatten)]
         writing: Writing,
     },
@@ -65,6 +71,9 @@ pub enum Command {
         /// Run as the SessionStart hook: never prompt, answer in JSON, always exit 0
         #[arg(long, conflicts_with_all = ["check", "dry_run"])]
         hook: bool,
+        /// The client that calls the hook
+        #[arg(long, value_name = "NAME", requires = "hook")]
+        client: Option<Client>,
         /// The same as `orchex check`
         #[arg(long)]
         check: bool,
@@ -153,7 +162,28 @@ pub enum Command {
     Hook {
         /// Such as PreToolUse; its JSON comes on standard input
         event: String,
+        /// Whose hook protocol to speak [default: claude]
+        #[arg(long, value_name = "NAME")]
+        client: Option<Client>,
     },
+    /// Show which agent and tool a prompt would go to, and why
+    #[command(after_help = "Example: orchex route 'review this change for security holes'")]
+    Route {
+        /// The prompt [default: standard input]
+        text: Vec<String>,
+        /// Show this agent's tool instead
+        #[arg(long, value_name = "NAME", conflicts_with = "text")]
+        agent: Option<String>,
+    },
+    /// Run an agent in the CLI that it is routed to, Codex or Gemini
+    #[command(after_help = "Example: git diff | orchex delegate code-reviewer --tool codex")]
+    Delegate(Delegate),
+    /// Sync or check only CLAUDE.md, AGENTS.md and GEMINI.md
+    #[command(subcommand, after_help = "Example: orchex context check")]
+    Context(Context),
+    /// What a pane of tmux-monitor runs
+    #[command(hide = true)]
+    Follow { transcript: PathBuf },
     /// Print a completion script
     #[command(after_help = "Example: orchex completions zsh > ~/.zfunc/_orchex")]
     Completions {
@@ -186,6 +216,9 @@ pub struct Composed {
     /// Only this composition
     #[arg(long)]
     pub name: Option<String>,
+    /// Build for this client too, from now on. `extract` finds an edit under any target
+    #[arg(long, value_name = "NAME")]
+    pub target: Option<Client>,
     #[command(flatten)]
     pub writing: Writing,
 }
@@ -271,4 +304,34 @@ pub struct NewGuard {
     pub allows: Vec<String>,
     #[command(flatten)]
     pub writing: Writing,
+}
+
+#[derive(Args)]
+pub struct Delegate {
+    /// An installed agent
+    pub agent: String,
+    /// The task [default: standard input]
+    pub text: Vec<String>,
+    /// Use this CLI for this call, whatever the route
+    #[arg(long)]
+    pub tool: Option<Tool>,
+    /// Give up after this long [default: the CLI's `timeout` in the config]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<u32>,
+    /// Print the command line, and run nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Context {
+    /// The same as `context sync`: there are no templates in between
+    #[command(after_help = "Example: orchex context build")]
+    Build(Writing),
+    /// Fail if one of them is missing or stale
+    #[command(after_help = "Example: orchex context check")]
+    Check,
+    /// Bring them up to date, leaving your own text alone
+    #[command(after_help = "Example: orchex context sync --dry-run")]
+    Sync(Writing),
 }

@@ -16,6 +16,11 @@ use crate::workspace::Workspace;
 pub fn run(common: &Common, command: Facet) -> Result<Exit> {
     match command {
         Facet::Build(which) => converge::run(common, which.writing, |workspace| {
+            let is_new_target = which.target.is_some_and(|target| !workspace.intent.clients().contains(&target));
+            // Recorded, or the next sync would remove what is built here.
+            if is_new_target {
+                workspace.intent.targets.0 = [workspace.intent.clients(), Vec::from_iter(which.target)].concat();
+            }
             if let Some(name) = &which.name {
                 workspace.options.only = Some(built_from(&workspace.desired()?, name)?);
             }

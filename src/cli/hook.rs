@@ -8,10 +8,12 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
 use crate::base::{text, ui};
-use crate::hooks::event::Event;
+use crate::client::Client;
 use crate::hooks::harness::Harness;
+use crate::hooks::protocol;
 use crate::hooks::reply::Reply;
 use crate::project::Project;
+use clap::ValueEnum;
 
 const PAYLOAD_LIMIT: u64 = 64 << 20;
 
@@ -27,9 +29,13 @@ pub fn run(words: &[OsString]) {
             .map(|at| words.get(at + 1).copied().filter(|value| !value.starts_with('-')))
     };
     let is_event = |word: &&str| {
-        word.starts_with(char::is_alphabetic) && *word != "hook" && value_of("--project").flatten() != Some(word)
+        word.starts_with(char::is_alphabetic)
+            && *word != "hook"
+            && !["--project", "--client"].iter().any(|flag| value_of(flag).flatten() == Some(word))
     };
     let mut name = words.iter().copied().find(is_event).unwrap_or_default().to_owned();
+
+    let client = value_of("--client").flatten().and_then(|name| Client::from_str(name, true).ok()).unwrap_or_default();
 
     let answer = || -> Result<Reply> {
         let payload = read_payload()?;
@@ -38,14 +44,18 @@ pub fn run(words: &[OsString]) {
         }
         let project = value_of("--project")
             .map_or_else(Project::discover, |folder| Project::at(Path::new(folder.unwrap_or("."))))?;
-        Ok(crate::hooks::dispatch(&Harness::load(project), &Event { name: name.clone(), payload }))
+        let harness = Harness::load(project);
+        Ok(protocol::events(client, &name, payload)
+            .iter()
+            .map(|event| crate::hooks::dispatch(&harness, event))
+            .collect())
     };
     let answered = std::panic::catch_unwind(std::panic::AssertUnwindSafe(answer))
         .unwrap_or_else(|_| bail!("it crashed, which is a bug"));
     let reply = answered.unwrap_or_else(|error| {
         Reply::notice(format!("orchex: no hook or guard ran for this {name} event: {error:#}"))
     });
-    match reply.to_claude(&name) {
+    match protocol::answer(client, &name, &reply) {
         Value::Null => ui::raw(reply.plain.as_bytes()),
         output => ui::raw(format!("{output}\n").as_bytes()),
     }

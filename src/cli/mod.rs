@@ -3,6 +3,7 @@
 mod args;
 mod changes;
 mod config;
+mod context;
 mod converge;
 mod diff;
 mod extract;
@@ -11,9 +12,11 @@ mod guard;
 mod help;
 mod hook;
 mod packages;
+mod route;
 mod scripts;
 mod status;
 mod sync;
+mod targets;
 mod why;
 
 use std::ffi::OsString;
@@ -63,7 +66,7 @@ pub fn main() -> ExitCode {
         }),
         // To a client, the exit status 2 of a usage error would mean "block".
         Err(usage) if is_sync_hook && usage.use_stderr() => {
-            sync::as_hook(Err(anyhow!("{usage}")), args::Writing::default())
+            sync::as_hook(Err(anyhow!("{usage}")), crate::client::Client::Claude, args::Writing::default())
         }
         Err(usage) => {
             _ = usage.print();
@@ -76,10 +79,12 @@ pub fn main() -> ExitCode {
 fn run(Cli { command, common }: Cli) -> Result<Exit> {
     let common = &common;
     match command {
-        Command::Setup { preset, source, writing } => {
-            packages::setup(common, preset.as_deref(), source.as_deref(), writing)
+        Command::Setup { preset, source, target, writing } => {
+            packages::setup(common, preset.as_deref(), source.as_deref(), &target, writing)
         }
-        Command::Sync { hook: true, writing, .. } => Ok(sync::as_hook(common.project(), writing)),
+        Command::Sync { hook: true, client, writing, .. } => {
+            Ok(sync::as_hook(common.project(), client.unwrap_or_default(), writing))
+        }
         Command::Sync { check: true, .. } | Command::Check => sync::check(common),
         Command::Sync { writing, .. } => sync::sync(common, writing),
         Command::Diff => diff::run(common),
@@ -100,6 +105,13 @@ fn run(Cli { command, common }: Cli) -> Result<Exit> {
         Command::Run { package, script, arguments } => scripts::run(common, &package, &script, &arguments),
         Command::Hook { .. } => {
             hook::run(&std::env::args_os().skip(1).collect::<Vec<_>>());
+            Ok(Exit::DONE)
+        }
+        Command::Route { text, agent } => route::route(common, &text, agent),
+        Command::Delegate(request) => route::delegate(common, &request),
+        Command::Context(command) => context::run(common, &command),
+        Command::Follow { transcript } => {
+            crate::hooks::builtin::monitor::transcript::follow(&transcript);
             Ok(Exit::DONE)
         }
         Command::Completions { shell } => {

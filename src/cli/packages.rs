@@ -11,10 +11,17 @@ use crate::base::{path, text, ui};
 use crate::catalog::composition::Kind;
 use crate::catalog::package::Package;
 use crate::catalog::presets;
+use crate::client::Client;
 use crate::project::intent::{self, SourceSpec};
 use crate::workspace::Workspace;
 
-pub fn setup(common: &Common, preset: Option<&str>, source: Option<&str>, writing: Writing) -> Result<Exit> {
+pub fn setup(
+    common: &Common,
+    preset: Option<&str>,
+    source: Option<&str>,
+    targets: &[Client],
+    writing: Writing,
+) -> Result<Exit> {
     let project = common.project()?;
     let Some(preset) = preset else {
         let mut workspace = Workspace::open(&project)?;
@@ -23,6 +30,10 @@ pub fn setup(common: &Common, preset: Option<&str>, source: Option<&str>, writin
     };
     let mut outcome = converge::converge(&project, writing, |workspace| {
         choose_catalog(workspace, source)?;
+        if !targets.is_empty() {
+            workspace.intent.targets.0 = targets.into();
+            workspace.intent.targets.0 = workspace.intent.clients();
+        }
         let presets = presets::load(&workspace.catalog()?)?;
         let chosen = presets.get(preset).ok_or_else(|| text::unknown("preset", preset, presets.keys()))?;
         add(workspace, &chosen.packages).with_context(|| format!("cannot install the preset `{preset}`"))
@@ -53,8 +64,9 @@ fn list_presets(common: &Common, workspace: &Workspace) -> Result<Exit> {
 }
 
 fn contents(outcome: &Outcome) -> String {
-    let kinds: Vec<Kind> = outcome.desired.outputs.keys().filter_map(|slot| Some(Kind::of(&slot.path)?.0)).collect();
-    let counts = Kind::ALL.map(|kind| (kinds.iter().filter(|found| **found == kind).count(), kind));
+    let account = &outcome.desired.account;
+    let first = account.iter().filter(|one| Some(one.target) == account.first().map(|one| one.target));
+    let counts = Kind::ALL.map(|kind| (first.clone().filter(|one| one.kind == kind.noun()).count(), kind));
     let named = counts.iter().filter(|(count, kind)| *count > 0 || *kind != Kind::Command);
     named.map(|(count, kind)| text::count(*count, kind.noun())).collect::<Vec<_>>().join(", ")
 }

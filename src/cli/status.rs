@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::args::Common;
 use super::converge::Outcome;
-use super::{Exit, changes};
+use super::{Exit, changes, targets};
 use crate::base::{json, text, ui};
 use crate::catalog::package::Package;
 use crate::hooks::handler::{Action, Handler};
@@ -61,7 +61,7 @@ pub fn status(common: &Common) -> Result<Exit> {
         warnings: workspace.reader.take_warnings(),
         ..Outcome::default()
     };
-    outcome.warnings.iter().for_each(ui::warn);
+    outcome.warnings.iter().chain(&targets::missing_launchers(outcome.desired.outputs.values())).for_each(ui::warn);
 
     let (mut rows, mut objects) = (Vec::new(), Vec::new());
     for package in &packages {
@@ -85,12 +85,14 @@ pub fn status(common: &Common) -> Result<Exit> {
         let mut report = changes::to_json(&outcome);
         report["project"] = workspace.project.root.to_string_lossy().into();
         (report["up_to_date"], report["packages"]) = ((pending == 0).into(), objects.into());
-        report["hooks"] = hooks.into();
+        (report["hooks"], report["targets"]) = (hooks.into(), json!(workspace.intent.clients()));
+        report["delivery"] = json!(outcome.desired.account);
         ui::json(&report);
         return Ok(Exit::DONE);
     }
     ui::table(&["PACKAGE", "VERSION", "SOURCE", "STATE", "FILES"], &rows);
     print_hooks(&hooks);
+    targets::print(&outcome.desired);
     ui::out(match (pending, outcome.plan.conflicts().count()) {
         (0, _) => "\nUp to date.".into(),
         (_, 0) => format!("\n{} out of date; run `orchex sync`.", text::count(pending, "item")),

@@ -7,6 +7,7 @@ use super::args::{Common, Writing};
 use super::converge::{self, Outcome};
 use super::{Exit, changes};
 use crate::base::{text, ui};
+use crate::client::Client;
 use crate::project::{INTENT, Project};
 use crate::reconcile::plan::Action;
 use crate::reconcile::stat_cache;
@@ -23,15 +24,18 @@ pub fn sync(common: &Common, writing: Writing) -> Result<Exit> {
 }
 
 pub fn check(common: &Common) -> Result<Exit> {
-    let outcome = converge::preview(&common.project()?)?;
+    Ok(verdict(common, &converge::preview(&common.project()?)?))
+}
+
+pub fn verdict(common: &Common, outcome: &Outcome) -> Exit {
     outcome.warnings.iter().for_each(ui::warn);
     let (all, conflicts) = (outcome.plan.changes.len(), outcome.plan.conflicts().count());
     if common.json {
-        ui::json(&changes::to_json(&outcome));
+        ui::json(&changes::to_json(outcome));
     } else if all == 0 {
         ui::say("Up to date.");
     } else {
-        changes::list(&outcome);
+        changes::list(outcome);
         if all > conflicts {
             ui::say(format_args!(
                 "{} out of date. Run `orchex sync` and commit the result.",
@@ -39,11 +43,11 @@ pub fn check(common: &Common) -> Result<Exit> {
             ));
         }
     }
-    Ok(Exit::unless(all > 0))
+    Exit::unless(all > 0)
 }
 
 /// Silent when there is nothing to say; otherwise one JSON object with a one-line message.
-pub fn as_hook(project: Result<Project>, writing: Writing) -> Exit {
+pub fn as_hook(project: Result<Project>, client: Client, writing: Writing) -> Exit {
     let synced = project.and_then(|project| {
         if project.path(INTENT).exists() { outcome(&project, writing) } else { Ok(Outcome::default()) }
     });
@@ -62,7 +66,8 @@ pub fn as_hook(project: Result<Project>, writing: Writing) -> Exit {
     if !message.is_empty() {
         let mut reply =
             json!({ "systemMessage": format!("orchex: {}", message.split_whitespace().collect::<Vec<_>>().join(" ")) });
-        if reload_skills {
+        // Codex would drop the whole answer over a field that it does not know.
+        if reload_skills && client == Client::Claude {
             reply["hookSpecificOutput"] = json!({ "hookEventName": "SessionStart", "reloadSkills": true });
         }
         ui::raw(format!("{reply}\n").as_bytes());

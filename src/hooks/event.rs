@@ -5,17 +5,19 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::base::path;
+use crate::client::Client;
 
 const EDIT_TOOLS: [&str; 4] = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
 
 pub struct Event {
     pub name: String,
+    pub client: Client,
     pub payload: Value,
 }
 
 impl Event {
     pub fn new(name: &str, payload: Value) -> Self {
-        Self { name: name.into(), payload }
+        Self { name: name.into(), client: Client::Claude, payload }
     }
 
     pub fn text(&self, key: &str) -> &str {

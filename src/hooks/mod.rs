@@ -8,6 +8,7 @@ pub mod context;
 pub mod event;
 pub mod handler;
 pub mod harness;
+pub mod protocol;
 pub mod reply;
 mod script;
 pub mod session;

@@ -1,6 +1,6 @@
 //! `.claude/orchestra.json`: what the project asks for. People edit it, so saving touches only what changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,7 @@ use crate::base::disk::Reader;
 use crate::base::edit::{self, Found, Place};
 use crate::base::lenient::{self, List, or_default};
 use crate::base::{json, text};
+use crate::client::Client;
 
 pub const FORMAT: u32 = 1;
 const KEYS: &str = "format installed_packages disabled exclude sources targets config";
@@ -22,6 +23,7 @@ pub struct Intent {
     pub installed_packages: List<String>,
     pub disabled: List<String>,
     pub exclude: List<String>,
+    pub targets: List<Client>,
     #[serde(deserialize_with = "or_default")]
     pub sources: BTreeMap<String, SourceSpec>,
     #[serde(deserialize_with = "or_default")]
@@ -66,6 +68,12 @@ impl Intent {
                 .unwrap_or_else(|| "{}\n".into());
         }
         Ok(edited)
+    }
+
+    /// The targets; Claude Code alone unless others are named.
+    pub fn clients(&self) -> Vec<Client> {
+        let named: BTreeSet<Client> = self.targets.iter().copied().collect();
+        if named.is_empty() { vec![Client::Claude] } else { named.into_iter().collect() }
     }
 
     pub fn is_disabled(&self, package: &str) -> bool {

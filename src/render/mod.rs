@@ -3,11 +3,11 @@
 mod access;
 pub mod compose;
 pub mod exclude;
-mod hooks;
 pub mod output;
 pub mod packages;
 mod settings;
 mod starter;
+pub mod targets;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -49,6 +49,7 @@ pub struct Desired {
     /// The source of each installed package.
     pub packages: BTreeMap<String, String>,
     pub excludes: Excludes,
+    pub account: Vec<targets::Delivery>,
 }
 
 pub fn render(inputs: &Inputs) -> Result<Desired> {
@@ -58,10 +59,14 @@ pub fn render(inputs: &Inputs) -> Result<Desired> {
         ..Desired::default()
     };
     let mut outputs = packages::files(inputs)?;
-    outputs.extend(hooks::entries(&hooks::handlers(inputs)?)?);
     outputs.extend(settings::entries(inputs)?);
     outputs.extend(starter::outputs(inputs)?);
-    outputs.retain(|output| !desired.excludes.covers(&output.slot, &output.origin.package));
+    // Once before translating, so that an excluded skill is gone for every target, and once for the targets' own paths.
+    let is_wanted = |output: &Output| !desired.excludes.covers(&output.slot, &output.origin.package);
+    outputs.retain(is_wanted);
+    let mut outputs = targets::translate(outputs, inputs, &mut desired.account)?;
+    outputs.retain(is_wanted);
+    warn_of_strangers(inputs);
 
     refuse_collisions(&outputs)?;
     for output in outputs {
@@ -115,4 +120,18 @@ fn refuse_collisions(outputs: &[Output]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Config for a mistyped package, or a mistyped `disabled`, would do nothing in silence.
+fn warn_of_strangers(inputs: &Inputs) {
+    for name in inputs.intent.config.keys().chain(inputs.intent.disabled.iter()) {
+        if !inputs.packages.iter().any(|package| package.name == *name) && name != "agent-routing" {
+            inputs
+                .catalog
+                .find(name, None)
+                .err()
+                .iter()
+                .for_each(|error| inputs.catalog.reader.warn(format!("{INTENT}: {error:#}")));
+        }
+    }
 }

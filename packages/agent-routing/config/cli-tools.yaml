@@ -23,33 +23,33 @@ review:
   pass_threshold: critical_zero
   auto_fix: true
 # tool: codex, gemini, claude-direct, or auto for the first of Codex and Gemini that is there.
-# Optional: sandbox, model (as a Claude subagent), cli_model and flags (for its CLI).
+# Optional: sandbox (analysis by default), model (as a Claude subagent), cli_model and flags (for its CLI).
 agents:
   ai-architect: { tool: auto }
-  ai-dev: { tool: codex, sandbox: workspace-write }
+  ai-dev: { tool: codex, sandbox: implementation }
   api-designer: { tool: claude-direct }
   architect: { tool: claude-direct }
   architecture-reviewer: { tool: claude-direct }
   auth-designer: { tool: claude-direct }
-  backend-go-dev: { tool: codex, sandbox: workspace-write }
-  backend-python-dev: { tool: codex, sandbox: workspace-write }
+  backend-go-dev: { tool: codex, sandbox: implementation }
+  backend-python-dev: { tool: codex, sandbox: implementation }
   code-reviewer: { tool: claude-direct }
   data-modeler: { tool: claude-direct }
-  debugger: { tool: codex, sandbox: workspace-write }
+  debugger: { tool: codex, sandbox: implementation }
   docs-writer: { tool: claude-direct }
-  frontend-dev: { tool: codex, sandbox: workspace-write }
-  general-purpose: { tool: auto }
+  frontend-dev: { tool: codex, sandbox: implementation }
+  general-purpose: { tool: auto, sandbox: implementation }
   performance-reviewer: { tool: claude-direct }
   planner: { tool: claude-direct }
   prompt-engineer: { tool: claude-direct }
-  rag-engineer: { tool: codex, sandbox: workspace-write }
+  rag-engineer: { tool: codex, sandbox: implementation }
   requirements: { tool: claude-direct }
   researcher: { tool: gemini }
   security-reviewer: { tool: claude-direct }
   spec-reviewer: { tool: claude-direct }
-  spec-writer: { tool: codex, sandbox: workspace-write }
+  spec-writer: { tool: codex, sandbox: implementation }
   specialized-mcp-builder: { tool: claude-direct }
   support-executive-summary-generator: { tool: claude-direct }
-  tester: { tool: codex, sandbox: workspace-write }
+  tester: { tool: codex, sandbox: implementation }
   testing-reality-checker: { tool: claude-direct }
   ux-reviewer: { tool: claude-direct }

@@ -4,7 +4,9 @@
 
 pub mod core;
 pub mod guardrails;
+pub mod monitor;
 pub mod quality;
+pub mod routing;
 
 use anyhow::Result;
 
@@ -31,6 +33,11 @@ const ALL: &[(&str, Run)] = &[
     ("repeated-failure", guardrails::repeated_failure::run),
     ("git-context", guardrails::git_context::run),
     ("link-check", guardrails::link_check::run),
+    ("router", routing::router::run),
+    ("codex-check", routing::codex_suggestions::run),
+    ("gemini-research", routing::gemini_suggestions::run),
+    ("mcp-launcher", routing::mcp_launcher::run),
+    ("tmux-panes", monitor::run),
 ];
 
 pub fn named(name: &str) -> Result<Run> {

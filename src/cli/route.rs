@@ -1,0 +1,127 @@
+//! `route` and `delegate`.
+
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use serde_json::json;
+
+use super::Exit;
+use super::args::{Common, Delegate};
+use crate::base::edit::toml;
+use crate::base::{path, process, text, ui};
+use crate::hooks::harness::Harness;
+use crate::routing::keywords::{Decision, Router};
+use crate::routing::{self, Routes, Tool};
+
+/// As `timeout(1)` has it.
+const TIMED_OUT: i32 = 124;
+
+/// The words given, or else standard input.
+fn text_or_stdin(words: &[String]) -> Result<String> {
+    let is_given = !words.is_empty() && words != ["-"];
+    let text = if is_given || io::stdin().is_terminal() {
+        words.join(" ")
+    } else {
+        io::read_to_string(io::stdin()).context("cannot read standard input")?
+    };
+    if text.trim().is_empty() {
+        bail!("there is no text; give it as an argument or on standard input");
+    }
+    Ok(text)
+}
+
+pub fn route(common: &Common, words: &[String], agent: Option<String>) -> Result<Exit> {
+    let harness = Harness::load(common.project()?);
+    let routes: Routes = harness.config(routing::PACKAGE);
+    let decision = match agent {
+        Some(agent) => {
+            if !routes.agents.contains_key(&agent) {
+                instructions(&harness, &routes, &agent)?;
+            }
+            Decision { agent: Some(agent), reason: String::new(), scores: Vec::new() }
+        }
+        None if words == [""] => harness.config::<Router>(routing::PACKAGE).decide(""),
+        None => harness.config::<Router>(routing::PACKAGE).decide(&text_or_stdin(words)?),
+    };
+    harness.take_problems().iter().for_each(ui::warn);
+    let (tool, why) = decision.agent.as_ref().map(|agent| routes.tool(agent, None)).unzip();
+    let reason = [decision.reason, why.unwrap_or_default()].join("; ").trim_matches([';', ' ']).to_owned();
+    if common.json {
+        ui::json(&json!({ "agent": decision.agent, "tool": tool, "reason": reason, "scores": decision.scores }));
+    } else {
+        ui::out(decision.agent.zip(tool).map_or("no hint".into(), |(agent, tool)| format!("{agent}: {}", tool.name())));
+        ui::out(reason);
+    }
+    Ok(Exit::DONE)
+}
+
+/// From the agent's file for whichever target this project has.
+fn instructions(harness: &Harness, routes: &Routes, agent: &str) -> Result<String> {
+    path::check_name(agent)?;
+    let read = |file: String| harness.reader.text(&harness.project.path(&file));
+    if let Some(markdown) = read(format!(".claude/agents/{agent}.md"))?.or(read(format!(".gemini/agents/{agent}.md"))?)
+    {
+        return Ok(routing::instructions(&markdown));
+    }
+    let file = format!(".codex/agents/{agent}.toml");
+    match read(file.clone())? {
+        Some(source) => Ok(toml::read(&file, &source)?["developer_instructions"].as_str().unwrap_or_default().into()),
+        None if routes.agents.contains_key(agent) => {
+            bail!("the agent `{agent}` is not installed; run `orchex install agent-routing`")
+        }
+        None => Err(text::unknown("agent", agent, routes.agents.keys())),
+    }
+}
+
+pub fn delegate(common: &Common, request: &Delegate) -> Result<Exit> {
+    let (harness, agent) = (Harness::load(common.project()?), &request.agent);
+    let routes: Routes = harness.config(routing::PACKAGE);
+    // The layer that is left out may be the one that narrows the sandbox.
+    if let Some(problem) = harness.take_problems().first() {
+        bail!("nothing was delegated: {problem}");
+    }
+    let instructions = instructions(&harness, &routes, agent)?;
+    let (tool, why) = routes.tool(agent, request.tool);
+    if tool == Tool::ClaudeDirect {
+        bail!("{why}: there is no CLI to run. Use the `{agent}` subagent");
+    }
+    if routing::is_delegated() {
+        bail!("this work was already delegated; do it yourself");
+    }
+    let mut call = routes.call(agent, tool)?;
+    call.warnings.iter().for_each(ui::warn);
+    if request.dry_run {
+        let arguments = call.command.get_args().map(|word| word.to_string_lossy().into_owned());
+        let words: Vec<String> = [tool.name().into()].into_iter().chain(arguments).collect();
+        if common.json {
+            ui::json(&json!({ "tool": tool, "command": words }))
+        } else {
+            ui::out(shlex::try_join(words.iter().map(String::as_str))?)
+        }
+        return Ok(Exit::DONE);
+    }
+
+    // The instructions come first, also so that a leading `/` in the task is no command to Gemini.
+    let task = text_or_stdin(&request.text)?;
+    let prompt = format!("# Your role\n\n{instructions}\n\n# Your task\n\n{task}\n");
+    let limit = request.timeout.map_or(call.timeout, |seconds| Duration::from_secs(seconds.into()));
+    let echo: fn(&[u8]) = if common.json { |_| {} } else { ui::raw };
+    let finished = process::stream(call.command.current_dir(&harness.project.root), prompt.as_bytes(), limit, echo)?;
+    if common.json {
+        ui::json(
+            &json!({ "agent": agent, "tool": tool, "exit_code": finished.code, "timed_out": finished.timed_out, "answer": finished.stdout }),
+        );
+    }
+    if !finished.succeeded() {
+        let lines: Vec<&str> = finished.stderr.lines().collect();
+        lines[lines.len().saturating_sub(20)..].iter().for_each(ui::say);
+        let more = if finished.timed_out {
+            format!(" after {limit:?}; `--timeout SECONDS` gives it longer")
+        } else {
+            String::new()
+        };
+        ui::error(&anyhow::anyhow!("{} {}{more}", tool.name(), finished.ending()));
+    }
+    Ok(Exit::of_child(finished.timed_out.then_some(TIMED_OUT).or(finished.code)))
+}

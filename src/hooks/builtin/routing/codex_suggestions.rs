@@ -1,0 +1,85 @@
+//! Suggests a second opinion from Codex before a structural write and after a plan; requires one for chosen paths.
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::suggest;
+use crate::base::lenient::List;
+use crate::base::path::RelPath;
+use crate::guard::{Level, own};
+use crate::hooks::builtin::core::plan_gate;
+use crate::hooks::context::Context;
+use crate::hooks::reply::Reply;
+use crate::routing::keywords::occurs;
+use crate::routing::{self, Routes, Tool};
+
+const CONSULT: &str = "`orchex delegate architect --tool codex`";
+const CONSULTED: &str = "codex-consulted";
+const STRUCTURAL: [&str; 9] =
+    ["design", "architecture", "schema*", "model*", "interface*", "core", "config", "migration*", "api"];
+const EXEMPT: [&str; 8] = ["readme", "changelog", "license", "package", "package-lock", "pyproject", "cargo", "go"];
+
+#[derive(Default, Deserialize)]
+struct Settings {
+    block_paths: List<String>,
+}
+
+pub fn run(context: &Context) -> Result<Reply> {
+    let event = context.event;
+    if let Some(file) = context.edited().filter(|_| !super::is_inside(context, Tool::Codex)) {
+        return Ok(before_write(context, file));
+    }
+    let asks_codex = |command| {
+        super::direct_call(command).or_else(|| Some(super::delegation(context, command)?.1)) == Some(Tool::Codex)
+    };
+    if context.commands().iter().any(asks_codex) {
+        context.session.put(CONSULTED, "");
+    }
+    // A background planner ends in SubagentStop, where a hint would go to the planner; the next event delivers it.
+    if event.finished_agent().is_some_and(|(agent, _)| plan_gate::is_planner(agent)) {
+        context.session.put("planned", "");
+    }
+    let can_tell = event.tool() == "Agent" || event.is_task_notification();
+    if can_tell && context.session.get("planned").is_some() {
+        return Ok(suggest(
+            context,
+            Tool::Codex,
+            "codex plan",
+            &format!("Have Codex look for gaps in this plan before the user decides: {CONSULT}."),
+        ));
+    }
+    Ok(Reply::default())
+}
+
+fn before_write(context: &Context, file: &RelPath) -> Reply {
+    let settings: Settings = context.harness.config("codex-suggestions");
+    if own::covers(&settings.block_paths, file) && context.session.get(CONSULTED).is_none() {
+        let required = format!("[orchex codex] This project wants Codex consulted before {file} is changed");
+        return match context.harness.config::<Routes>(routing::PACKAGE).obstacle(Tool::Codex) {
+            None => Reply::verdict(
+                "codex-check",
+                Level::Deny,
+                format!("{required}. Describe the change to {CONSULT}, then write it."),
+            ),
+            // A refusal would be a dead end, so the user decides.
+            Some(obstacle) => Reply::verdict("codex-check", Level::Ask, format!("{required}, but {obstacle}.")),
+        };
+    }
+    let (path, text) = (file.to_lowercase().replace('_', " "), context.event.replacement().1);
+    let declares = |line: &str| {
+        ["class ", "interface ", "trait "]
+            .iter()
+            .any(|word| line.trim_start_matches("export ").trim_start_matches("pub ").starts_with(word))
+    };
+    let is_long = text.len() > if file.starts_with("src/") { 200 } else { 500 };
+    let is_structural = STRUCTURAL.iter().any(|word| occurs(word, &path)) || is_long || text.lines().any(declares);
+    if !is_structural || EXEMPT.contains(&&*file.stem().to_lowercase()) || file.starts_with('.') {
+        return Reply::default();
+    }
+    suggest(
+        context,
+        Tool::Codex,
+        "codex write",
+        &format!("{file} looks structural. Before building on it, get a second opinion: {CONSULT}."),
+    )
+}

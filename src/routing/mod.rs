@@ -1,0 +1,122 @@
+//! Which agent suits a prompt, and which tool runs that agent.
+
+pub mod delegate;
+pub mod keywords;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::frontmatter;
+use crate::base::lenient::{List, or_default};
+
+pub const PACKAGE: &str = "agent-routing";
+/// Set for a delegated CLI, so that its own hooks and agents do not hand the work on again.
+pub const DELEGATED: &str = "ORCHEX_DELEGATED";
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tool {
+    Codex,
+    Gemini,
+    #[default]
+    #[value(skip)]
+    ClaudeDirect,
+    #[value(skip)]
+    Auto,
+}
+
+impl Tool {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::ClaudeDirect => "claude-direct",
+            Self::Auto => "auto",
+        }
+    }
+}
+
+/// `cli-tools.yaml`.
+#[derive(Default, Deserialize)]
+pub struct Routes {
+    codex: Cli,
+    gemini: Cli,
+    pub agents: BTreeMap<String, Agent>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Cli {
+    enabled: bool,
+    #[serde(deserialize_with = "or_default")]
+    model: String,
+    sandbox: BTreeMap<String, String>,
+    flags: List<String>,
+    timeout: u32,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Agent {
+    tool: Tool,
+    sandbox: Option<String>,
+    cli_model: Option<String>,
+    flags: List<String>,
+}
+
+impl Routes {
+    fn cli(&self, tool: Tool) -> &Cli {
+        if tool == Tool::Gemini { &self.gemini } else { &self.codex }
+    }
+
+    /// Why Codex or Gemini cannot be used, if it cannot.
+    pub fn obstacle(&self, tool: Tool) -> Option<String> {
+        let why = if !self.cli(tool).enabled {
+            "is disabled"
+        } else if which::which(tool.name()).is_err() {
+            "is not installed"
+        } else {
+            return None;
+        };
+        Some(format!("{} {why}", tool.name()))
+    }
+
+    /// The tool that will run an agent, and why. `chosen` overrides the config.
+    pub fn tool(&self, agent: &str, chosen: Option<Tool>) -> (Tool, String) {
+        let wanted = chosen.or(self.agents.get(agent).map(|agent| agent.tool)).unwrap_or_default();
+        let candidates = match wanted {
+            Tool::ClaudeDirect => return (wanted, format!("{agent} is routed to claude-direct")),
+            Tool::Auto => vec![Tool::Codex, Tool::Gemini],
+            cli => vec![cli],
+        };
+        let mut obstacles = Vec::new();
+        for tool in candidates {
+            let Some(obstacle) = self.obstacle(tool) else {
+                return (tool, format!("{agent} is routed to {}", wanted.name()));
+            };
+            obstacles.push(obstacle);
+        }
+        (
+            Tool::ClaudeDirect,
+            format!(
+                "{agent} is routed to {}, but {}, so it falls back to claude-direct",
+                wanted.name(),
+                obstacles.join(" and ")
+            ),
+        )
+    }
+}
+
+pub fn is_delegated() -> bool {
+    std::env::var_os(DELEGATED).is_some()
+}
+
+/// An agent's text for another CLI: without its frontmatter, or the part that tells it to delegate.
+pub fn instructions(agent_file: &str) -> String {
+    const SEPARATOR: &str = "\n\n---\n\n";
+    let body = frontmatter::split(agent_file).1.trim().replace("\r\n", "\n");
+    let parts =
+        body.split(SEPARATOR).filter(|part| !(part.starts_with("## Routing\n") && part.contains("orchex delegate")));
+    parts.collect::<Vec<_>>().join(SEPARATOR)
+}
