@@ -21,6 +21,8 @@ pub struct Finished {
     pub timed_out: bool,
     pub stdout: String,
     pub stderr: String,
+    /// `stdout` was read to its end, and nothing of it was dropped.
+    pub is_whole: bool,
 }
 
 impl Finished {
@@ -66,14 +68,23 @@ pub fn stream(command: &mut Command, input: &[u8], limit: Duration, echo: fn(&[u
     }
     let deadline = Instant::now() + GRACE;
     let collect = |chunks: mpsc::Receiver<Vec<u8>>| {
-        let rest = std::iter::from_fn(|| chunks.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok());
-        String::from_utf8_lossy(&rest.collect::<Vec<_>>().concat()).into_owned()
+        let mut bytes = Vec::new();
+        let end = loop {
+            match chunks.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                Ok(chunk) => bytes.extend(chunk),
+                Err(end) => break end,
+            }
+        };
+        let is_whole = end == mpsc::RecvTimeoutError::Disconnected && bytes.len() <= OUTPUT_LIMIT;
+        (String::from_utf8_lossy(&bytes).into_owned(), is_whole)
     };
+    let ((stdout, is_whole), (stderr, _)) = (collect(stdout), collect(stderr));
     Ok(Finished {
         code: status.and_then(|status| status.code()),
         timed_out: status.is_none(),
-        stdout: collect(stdout),
-        stderr: collect(stderr),
+        stdout,
+        stderr,
+        is_whole,
     })
 }
 
@@ -97,8 +108,8 @@ fn drain(pipe: Option<impl Read + Send + 'static>, echo: fn(&[u8])) -> mpsc::Rec
         let (mut pipe, mut buffer, mut total) = (pipe?, vec![0; 1 << 16], 0);
         while let Ok(read @ 1..) = pipe.read(&mut buffer) {
             echo(&buffer[..read]);
-            total += read;
             if total <= OUTPUT_LIMIT {
+                total += read;
                 sender.send(buffer[..read].to_vec()).ok()?;
             }
         }

@@ -55,7 +55,8 @@ pub fn run(common: &Common, package: &str, name: &str, arguments: &[OsString]) -
         .args(arguments)
         .current_dir(&project.root)
         .env("CLAUDE_PROJECT_DIR", &project.root)
-        .env("AI_ORCHESTRA_DIR", root);
+        .env("AI_ORCHESTRA_DIR", root)
+        .env("CLAUDE_PLUGIN_ROOT", root.join(&package.folder));
     let status =
         command.env("PYTHONDONTWRITEBYTECODE", "1").status().with_context(|| format!("cannot start {given}"))?;
     Ok(Exit::of_child(status.code()))

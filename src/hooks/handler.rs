@@ -55,7 +55,7 @@ impl Handler {
             id: format!("{}/{name}", package.name),
             event: event.into(),
             matcher: hook.matcher.clone(),
-            timeout: Duration::from_secs(hook.timeout.unwrap_or(DEFAULT_TIMEOUT).into()),
+            timeout: Duration::from_secs(hook.timeout.filter(|seconds| *seconds > 0).unwrap_or(DEFAULT_TIMEOUT).into()),
             action,
             roots: tree.root().map(|root| (root.into(), root.join(&package.folder).components().collect())),
         })

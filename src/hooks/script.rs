@@ -26,7 +26,7 @@ pub fn run(handler: &Handler, event: &Event, project: &Project) -> Result<Reply>
     let finished = process::run(command.current_dir(cwd), format!("{}\n", event.payload).as_bytes(), handler.timeout)?;
     match finished.code {
         Some(0) => interpret(finished.stdout.trim_start_matches(text::BOM).trim(), handler, &event.name),
-        Some(2) if !is_accident(&finished) => {
+        Some(2) if !is_accident(&finished, handler) => {
             let reason = Some(finished.stderr.trim()).filter(|reason| !reason.is_empty());
             Ok(Reply::verdict(
                 &handler.id,
@@ -42,17 +42,17 @@ pub fn run(handler: &Handler, event: &Event, project: &Project) -> Result<Reply>
 }
 
 /// Shells and Python also exit with 2 when they cannot run the script at all.
-fn is_accident(finished: &Finished) -> bool {
-    let signs = [
-        ": syntax error near unexpected token",
-        ": syntax error: unexpected end of file",
-        ": Syntax error: ",
-        ": unexpected EOF while looking",
-        ": can't open file '",
-        ": 0: cannot open ",
-    ];
-    signs.iter().any(|sign| finished.stderr.contains(sign))
-        || finished.stderr.contains('\r') && finished.stderr.contains(": exit: ")
+fn is_accident(finished: &Finished, handler: &Handler) -> bool {
+    let package = handler.roots.as_ref().map(|(_, package)| package.to_string_lossy());
+    finished.stderr.split('\n').any(|line| {
+        let has = |signs: &[&str]| signs.iter().any(|sign| line.contains(sign));
+        // A syntax error in another file may be the very thing that the hook is there to report.
+        let is_own = line.starts_with("bash: -c: ")
+            || line.starts_with("sh: ")
+            || package.as_ref().is_some_and(|package| line.starts_with(&**package));
+        has(&[": can't open file '", ": 0: cannot open "])
+            || is_own && has(&[": syntax error", ": Syntax error: ", ": unexpected EOF while looking", ": exit: "])
+    })
 }
 
 fn interpret(stdout: &str, handler: &Handler, event: &str) -> Result<Reply> {
@@ -76,6 +76,8 @@ fn interpret(stdout: &str, handler: &Handler, event: &str) -> Result<Reply> {
         Some(Value::Null) | None => json::Map::new(),
         Some(given) => serde_json::from_value(given).context("its `hookSpecificOutput` is no object")?,
     };
+    fields.retain(|_, value| !value.is_null());
+    specific.retain(|_, value| !value.is_null());
     // A field of the wrong type would make the client drop the merged answer, with the other hooks' verdicts in it.
     let is_mistyped = |(key, value): &(&String, &Value)| match key.as_str() {
         "continue" | "suppressOutput" | "reloadSkills" => !value.is_boolean(),
@@ -86,22 +88,26 @@ fn interpret(stdout: &str, handler: &Handler, event: &str) -> Result<Reply> {
     if let Some((key, value)) = fields.iter().chain(&specific).find(is_mistyped) {
         bail!("its `{key}` cannot be {}", text::clip(&value.to_string(), 40));
     }
-    let take = |map: &mut json::Map, key: &str| {
-        map.shift_remove(key).filter(|value| !value.is_null()).map(|value| json::plain(&value))
+    let take = |map: &mut json::Map, key: &str| map.shift_remove(key).map(|value| json::plain(&value));
+    let permission = (take(&mut specific, "permissionDecision"), take(&mut specific, "permissionDecisionReason"));
+    let general = (take(&mut fields, "decision"), take(&mut fields, "reason"));
+    let (decision, reason) = match (permission.0, general.0) {
+        (_, Some(block)) if block == "block" => (Some(block), general.1.or(permission.1)),
+        // The client would not act on it here, so it must not turn into a block.
+        (Some(_), _) if event != "PreToolUse" => bail!("`permissionDecision` is for PreToolUse; use `decision`"),
+        (given, other) => (given.or(other), permission.1.or(general.1)),
     };
-    let decision = take(&mut specific, "permissionDecision").into_iter().chain(take(&mut fields, "decision")).next();
-    let reason = take(&mut specific, "permissionDecisionReason").into_iter().chain(take(&mut fields, "reason")).next();
     let reason = reason.unwrap_or_else(|| format!("Decided by the hook {}.", handler.id));
     let mut reply = match decision.as_deref() {
         Some("deny" | "block") => Reply::verdict(&handler.id, Level::Deny, reason),
-        Some("ask") => Reply::verdict(&handler.id, Level::Ask, reason),
+        Some("ask") if event == "PreToolUse" => Reply::verdict(&handler.id, Level::Ask, reason),
         Some(other @ ("allow" | "approve" | "defer")) if event == "PreToolUse" => {
             specific.insert("permissionDecision".into(), other.replace("approve", "allow").into());
             specific.insert("permissionDecisionReason".into(), reason.into());
             Reply::default()
         }
         Some("allow" | "approve") | None => Reply::default(),
-        Some(other) => bail!("`{other}` is no decision; use deny, ask or allow"),
+        Some(other) => bail!("`{other}` is no decision here; use block, or on PreToolUse deny, ask or allow"),
     };
     reply.contexts.extend(take(&mut specific, "additionalContext").filter(|context| !context.is_empty()));
     reply.notices.extend(take(&mut fields, "systemMessage"));

@@ -33,16 +33,26 @@ impl Session {
 
     /// Of any number of parallel calls with one key, exactly one is the first.
     pub fn first_time(&self, key: &str) -> bool {
-        let created = self.create(&format!("once-{}", text::hash(key.as_bytes())), |path| File::create_new(path));
+        let created = self.create(&once(key), |path| File::create_new(path));
         created.map_or_else(|error| error.kind() != io::ErrorKind::AlreadyExists, |_| true)
+    }
+
+    /// Asks without using up the first time.
+    pub fn has_come_up(&self, key: &str) -> bool {
+        self.get(&once(key)).is_some()
     }
 
     pub fn get(&self, name: &str) -> Option<String> {
         fs::read_to_string(self.folder.as_ref()?.join(name)).ok()
     }
 
+    /// By rename, so that a parallel hook never reads half of it.
     pub fn put(&self, name: &str, text: &str) {
-        _ = self.create(name, |path| File::create(path)).and_then(|mut file| file.write_all(text.as_bytes()));
+        let Some(folder) = &self.folder else { return };
+        let scratch = format!("{}.tmp", std::process::id());
+        let written =
+            self.create(&scratch, |path| File::create(path)).and_then(|mut file| file.write_all(text.as_bytes()));
+        _ = written.and_then(|()| fs::rename(folder.join(scratch), folder.join(name)));
     }
 
     pub fn append(&self, name: &str, line: &str) {
@@ -70,6 +80,10 @@ impl Session {
     pub fn journal(&self) -> Journal {
         Journal(self.get("journal").unwrap_or_default())
     }
+}
+
+fn once(key: &str) -> String {
+    format!("once-{}", text::hash(key.as_bytes()))
 }
 
 pub struct Journal(String);
