@@ -19,7 +19,8 @@ pub fn run(context: &Context) -> Result<Reply> {
             .unwrap_or_default());
     }
     let settings = task_state::Settings::of(context);
-    let plan = Some(settings.plan(context)?).filter(|plan| !plan.trim().is_empty());
+    // task-state reports a plan that cannot be read; the rest is still worth keeping.
+    let plan = settings.plan(context).ok().filter(|plan| !plan.trim().is_empty());
     let plan =
         plan.map(|plan| format!("[orchex] {} before compaction:\n{}", settings.plans_file, text::clip(&plan, 6000)));
     context.session.put(

@@ -43,7 +43,10 @@ pub fn run(context: &Context) -> Result<Reply> {
         ("PreToolUse", agent) if IMPLEMENTERS.contains(&agent) => {
             Reply::verdict(GATE, Level::Deny, format!("{SHOW_IT} `{agent}` can start after their next message."))
         }
-        ("PreToolUse", "general-purpose") => Reply::context(SHOW_IT),
+        ("PreToolUse", "general-purpose") if gate != "reminded" => {
+            session.put(GATE, "reminded");
+            Reply::context(SHOW_IT)
+        }
         _ => Reply::default(),
     })
 }

@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::base::text::BOM;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Status {
     Wip,
@@ -26,30 +28,45 @@ pub struct Task {
 enum Line<'a> {
     Heading(usize, &'a str),
     Bullet(&'a str),
+    Numbered(&'a str),
+    /// In fenced code or a comment that goes on after this line.
+    Quoted,
     Other,
 }
 
-/// Each line as it stands, with what it is. Fenced code holds no headings or tasks.
+/// Each line as it stands, with what it is. Fenced code and comments hold no headings or tasks.
 fn lines(source: &str) -> impl Iterator<Item = (&str, Line<'_>)> {
-    let mut fence: Option<&str> = None;
+    let mut closer: Option<&str> = None;
     source.split_inclusive('\n').map(move |raw| {
-        let line = raw.trim_start_matches(crate::base::text::BOM).trim();
-        let was_fenced = fence.is_some();
-        if let Some(mark) =
-            ["```", "~~~"].into_iter().find(|mark| line.starts_with(mark) && fence.is_none_or(|open| open == *mark))
-        {
-            fence = if was_fenced { None } else { Some(mark) };
-        }
-        let kind = match line.split_once(' ') {
-            _ if was_fenced => Line::Other,
+        let line = raw.trim_start_matches(BOM).trim();
+        let was_quoted = closer.is_some();
+        closer = match closer {
+            Some("-->") if line.contains("-->") => None,
+            Some(open) if line.starts_with(open) && fence(line) == Some(line) => None,
+            None if line.starts_with("<!--") && !line.contains("-->") => Some("-->"),
+            open => open.or_else(|| fence(line)),
+        };
+        let kind = match line.split_once([' ', '\t']) {
+            _ if closer.is_some() => Line::Quoted,
+            _ if was_quoted => Line::Other,
             Some((hashes, title)) if hashes.bytes().all(|byte| byte == b'#') => {
                 Line::Heading(hashes.len(), title.trim())
             }
             Some(("-" | "*" | "+", text)) => Line::Bullet(text.trim()),
+            Some((number, text)) if number.strip_suffix(['.', ')']).is_some_and(|n| n.parse::<u32>().is_ok()) => {
+                Line::Numbered(text.trim())
+            }
             _ => Line::Other,
         };
         (raw, kind)
     })
+}
+
+/// The run of marks with which a line opens or closes fenced code. More backticks after it make it inline code.
+fn fence(line: &str) -> Option<&str> {
+    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
+    let (run, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+    (run.len() >= 3 && !rest.contains('`')).then_some(run)
 }
 
 impl Markers {
@@ -63,30 +80,39 @@ impl Markers {
     }
 
     fn task(&self, text: &str) -> Option<Task> {
+        let boxes = [("[ ] ", Status::Todo), ("[/] ", Status::Wip), ("[x] ", Status::Done), ("[X] ", Status::Done)];
+        let boxed = boxes.into_iter().find_map(|(mark, status)| Some((text.strip_prefix(mark)?.trim(), status)));
+        let text = boxed.map_or(text, |(rest, _)| rest);
         let marked = self
             .table()
             .into_iter()
-            .filter_map(|(marker, status)| Some((text.split_once(&format!("`{marker}`"))?, status)));
-        let boxes = [("[ ] ", Status::Todo), ("[/] ", Status::Wip), ("[x] ", Status::Done), ("[X] ", Status::Done)];
+            .filter_map(|(marker, status)| Some((text.split_once(&format!("`{marker}`"))?, status)))
+            // After a box, a marker in mid-sentence is only being talked about.
+            .filter(|((before, after), _)| boxed.is_none() || before.is_empty() || after.is_empty());
         match marked.min_by_key(|((before, _), _)| before.len()) {
             Some(((before, after), status)) => {
                 Some(Task { status, text: format!("{before}{}", after.trim_start()).trim().into() })
             }
-            None => boxes
-                .into_iter()
-                .find_map(|(mark, status)| Some(Task { status, text: text.strip_prefix(mark)?.trim().into() })),
+            None => boxed.map(|(text, status)| Task { status, text: text.into() }),
         }
     }
 
     pub fn tasks(&self, source: &str) -> Vec<Task> {
-        lines(source)
-            .filter_map(|(_, line)| if let Line::Bullet(text) = line { self.task(text) } else { None })
-            .collect()
+        let tasks = lines(source).filter_map(|(_, line)| match line {
+            Line::Bullet(text) | Line::Numbered(text) => self.task(text),
+            _ => None,
+        });
+        tasks.collect()
     }
 
     /// What stays and what goes to the archive. Every line is in exactly one of the two.
     pub fn split_finished(&self, source: &str) -> (String, String) {
-        let mut sections = vec![("", String::new())];
+        // A fence that is never closed hides whatever follows it, open projects included.
+        if matches!(lines(source).last(), Some((_, Line::Quoted))) {
+            return (source.into(), String::new());
+        }
+        let (bom, source) = source.split_at(source.len() - source.trim_start_matches(BOM).len());
+        let mut sections = vec![("", bom.to_owned())];
         for (raw, line) in lines(source) {
             if let Line::Heading(1 | 2, title) = line {
                 sections.push((title, String::new()));
@@ -115,7 +141,10 @@ impl Markers {
             match (line, phases.last_mut()) {
                 (Line::Heading(3, title), _) => phases.push((status(title), Vec::new())),
                 (Line::Bullet(text), Some((_, bullets))) => bullets.push(status(text)),
-                (Line::Bullet(text), None) if status(text).is_some_and(|status| status != Status::Done) => {
+                (Line::Numbered(text), Some((_, bullets))) => bullets.extend(status(text).map(Some)),
+                (Line::Bullet(text) | Line::Numbered(text), None)
+                    if status(text).is_some_and(|status| status != Status::Done) =>
+                {
                     return false;
                 }
                 _ => {}

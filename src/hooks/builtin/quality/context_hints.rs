@@ -9,7 +9,9 @@ use crate::hooks::reply::Reply;
 
 pub fn run(context: &Context) -> Result<Reply> {
     let (event, input) = (context.event, &context.event.payload["tool_input"]);
+    let key = format!("context {}", event.tool());
     let hint = match event.tool() {
+        _ if context.session.has_come_up(&key) => None,
         "Read" if input["limit"].is_null() && input["offset"].is_null() => {
             let threshold = Settings::of(context).read_line_threshold;
             let text = event.file().and_then(|file| context.harness.reader.blob(&file, TEXT_LIMIT).ok()?);
@@ -35,7 +37,5 @@ pub fn run(context: &Context) -> Result<Reply> {
         },
         _ => None,
     };
-    Ok(hint
-        .map(|hint| context.hint_once(&format!("context {}", event.tool()), format!("[orchex] {hint}")))
-        .unwrap_or_default())
+    Ok(hint.map(|hint| context.hint_once(&key, format!("[orchex] {hint}"))).unwrap_or_default())
 }

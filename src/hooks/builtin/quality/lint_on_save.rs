@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Settings;
-use crate::base::{process, text};
+use crate::base::{disk, process, text};
 use crate::hooks::context::Context;
 use crate::hooks::reply::Reply;
 
@@ -71,7 +71,7 @@ const TOOLS: [Tool; 8] = [
 ];
 
 pub fn run(context: &Context) -> Result<Reply> {
-    let Some(file) = context.edited().filter(|file| !file.is_local() && !file.starts_with(".claude/")) else {
+    let Some(file) = context.edited().filter(|file| !file.starts_with(".claude/")) else {
         return Ok(Reply::default());
     };
     let (path, extension) = (context.project.path(file), file.extension());
@@ -81,7 +81,11 @@ pub fn run(context: &Context) -> Result<Reply> {
         .iter()
         .filter(|tool| tool.extensions.iter().any(|list| list.split(' ').any(|known| known == extension)))
         .peekable();
-    if tools.peek().is_none() || !Settings::of(context).lint_on_save || !path.is_file() {
+    if tools.peek().is_none()
+        || !Settings::of(context).lint_on_save
+        || !path.is_file()
+        || disk::writable(&path).is_err()
+    {
         return Ok(Reply::default());
     }
     let nearby: Vec<PathBuf> =
@@ -134,12 +138,16 @@ fn configures(tool: &Tool, file: &Path) -> bool {
 
 /// Through stdin: given a path, rustfmt would also rewrite every module below that file.
 fn rustfmt(command: &mut Command, path: &Path, nearby: &[PathBuf]) -> Result<process::Finished> {
-    let manifests: String =
-        nearby.iter().filter(|file| file.ends_with("Cargo.toml")).flat_map(fs::read_to_string).collect();
-    let edition = manifests.lines().filter(|line| line.starts_with("edition")).find_map(|line| line.split('"').nth(1));
+    let is_manifest =
+        |file: &&PathBuf| ["Cargo.toml", "rustfmt.toml", ".rustfmt.toml"].iter().any(|name| file.ends_with(name));
+    let manifests = nearby.iter().filter(is_manifest).flat_map(fs::read_to_string).collect::<Vec<_>>().join("\n");
+    let edition =
+        manifests.lines().filter(|line| line.starts_with("edition")).find_map(|line| line.split(['"', '\'']).nth(1));
     let source = fs::read(path)?;
     let finished = process::run(command.args(["--edition", edition.unwrap_or("2021")]), &source, LIMIT)?;
-    if finished.succeeded() && !finished.stdout.is_empty() && finished.stdout.as_bytes() != source {
+    let is_usable = finished.succeeded() && finished.is_whole && !finished.stdout.is_empty();
+    // A parallel agent may have edited the file meanwhile.
+    if is_usable && finished.stdout.as_bytes() != source && fs::read(path)? == source {
         fs::write(path, &finished.stdout)?;
     }
     Ok(finished)

@@ -21,8 +21,9 @@ pub fn run(context: &Context) -> Result<Reply> {
     } else {
         0
     };
-    let open =
-        task_state::Settings::of(context).tasks(context)?.iter().filter(|task| task.status != Status::Done).count();
+    // task-state has reported a plan that cannot be read.
+    let tasks = task_state::Settings::of(context).tasks(context).unwrap_or_default();
+    let open = tasks.iter().filter(|task| task.status != Status::Done).count();
     let counts = [
         (context.journal().files().len(), "edited file"),
         (uncommitted, "uncommitted change"),
@@ -37,9 +38,9 @@ pub fn run(context: &Context) -> Result<Reply> {
     if !untested.is_empty() {
         summary = format!("{summary} Lint and test still to run for {}.", untested[..untested.len().min(5)].join(", "));
     }
-    if parts.is_empty() || context.session.get("summary").as_ref() == Some(&summary) {
+    if context.session.get("summary").as_ref() == Some(&summary) {
         return Ok(Reply::default());
     }
     context.session.put("summary", &summary);
-    Ok(Reply::notice(summary))
+    Ok(if parts.is_empty() { Reply::default() } else { Reply::notice(summary) })
 }

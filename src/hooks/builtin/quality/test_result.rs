@@ -17,25 +17,39 @@ pub fn is_test(command: &Simple) -> bool {
         | ("cargo", ["nextest", ..]) => true,
         (python, ["pytest" | "unittest", ..]) => python.starts_with("python"),
         ("npm" | "pnpm" | "yarn" | "bun", ["run", task, ..] | [task, ..])
-        | ("go" | "cargo" | "poe" | "make" | "just" | "deno" | "dotnet" | "mvn" | "gradle" | "gradlew", [task, ..]) => {
-            is_test_task(task)
-        }
+        | ("go" | "cargo" | "poe" | "deno" | "dotnet", [task, ..]) => is_test_task(task),
+        ("make" | "just" | "mvn" | "gradle" | "gradlew", tasks) => tasks.iter().copied().any(is_test_task),
         _ => false,
     };
     runs_tests && !["--help", "--version", "--no-run", "--collect-only"].iter().any(|flag| command.has(flag))
 }
 
+/// Whether a runner's summary counts one or more of these. "3 failed" must open its clause: "attempt 3 failed" is a log.
+fn counts(output: &str, outcomes: &[&str]) -> bool {
+    output.split(['\n', ',', ';', '=', '|', ':', '.']).any(|clause| {
+        let mut words = clause.split_whitespace().skip_while(|word| matches!(*word, "Test" | "Tests" | "Files"));
+        words.next().is_some_and(|count| count.parse::<u32>().is_ok_and(|count| count > 0))
+            && words.next().is_some_and(|outcome| outcomes.contains(&outcome))
+    })
+}
+
 /// A pipe into `tail` hides the exit code, and Codex reports none, so the runner's own summary counts too.
 pub fn failed(context: &Context) -> bool {
     let output = context.event.output();
-    let words: Vec<&str> =
-        output.split(|c: char| c.is_whitespace() || ",;=".contains(c)).filter(|word| !word.is_empty()).collect();
-    let counts_failures =
-        |pair: &[&str]| matches!(pair[1], "failed" | "failing") && pair[0].parse::<u32>().is_ok_and(|count| count > 0);
-    let is_verdict = |line: &str| {
-        ["FAILED ", "FAIL\t", "--- FAIL", "test result: FAILED"].iter().any(|start| line.starts_with(start))
-    };
-    context.event.is_failure() || words.windows(2).any(counts_failures) || output.lines().any(is_verdict)
+    let verdicts = [
+        "FAILED ",
+        "FAIL\t",
+        "--- FAIL",
+        "test result: FAILED",
+        "error: test failed",
+        "error: could not compile",
+        "make: ***",
+    ];
+    // In `pytest && git push`, the exit code may be that of the push.
+    let failed_later = || !context.commands().last().is_some_and(is_test) && counts(&output, &["passed", "passing"]);
+    counts(&output, &["failed", "failing", "failure", "failures", "error", "errors"])
+        || output.lines().any(|line| verdicts.iter().any(|start| line.starts_with(start)))
+        || context.event.is_failure() && !failed_later()
 }
 
 /// Whether this event ends a run at all: one that is interrupted or sent to the background has no outcome.
@@ -44,6 +58,7 @@ pub fn has_outcome(context: &Context) -> bool {
     ![&payload["is_interrupt"], &payload["tool_response"]["interrupted"], &payload["tool_input"]["run_in_background"]]
         .iter()
         .any(|flag| **flag == true)
+        && payload["tool_response"]["backgroundTaskId"].is_null()
 }
 
 pub fn run(context: &Context) -> Result<Reply> {
@@ -57,8 +72,14 @@ pub fn run(context: &Context) -> Result<Reply> {
     let output = context.event.output();
     let is_telling =
         |line: &&str| ["FAIL", "Error", "error", "panicked", "assert", "failed"].iter().any(|sign| line.contains(sign));
-    let lines: Vec<String> =
-        output.lines().filter(is_telling).take(3).map(|line| text::clip(line.trim(), 300)).collect();
+    let is_pass = |line: &str| line.ends_with(" ok") || line.contains(" PASSED") || line.contains(" 0 failed");
+    let lines: Vec<String> = output
+        .lines()
+        .filter(is_telling)
+        .filter(|line| !is_pass(line))
+        .take(3)
+        .map(|line| text::clip(line.trim(), 300))
+        .collect();
     let mut message = format!("[orchex] The tests failed.\n{}", lines.join("\n")).trim().to_owned();
     if context.session.first_time("test failure") {
         message += "\nFind the cause before changing anything, and leave the tests as strict as they are. For a hard one, use the `debugger` agent.";
