@@ -180,7 +180,10 @@ fn trials(harness: &Harness, guard: &Guard, all: impl Fn() -> Guards) -> Vec<Tri
 }
 
 fn test(common: &Common) -> Result<Exit> {
-    let (harness, guards) = load(common)?;
+    let (harness, mut guards) = load(common)?;
+    // Read now, because a rehearsal would swallow the report of a broken layer.
+    harness.config::<Levels>("guardrails");
+    guards.problems.extend(harness.take_problems());
     let fresh = || Guards::load(&harness.project, &harness.reader);
     let trials: Vec<Trial> = guards.guards.iter().flat_map(|guard| trials(&harness, guard, fresh)).collect();
     let failures: Vec<String> = trials.iter().filter(|trial| !trial.passed).map(Trial::describe).collect();

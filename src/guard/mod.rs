@@ -29,10 +29,10 @@ pub const RULES: [(&str, &str); 13] = [
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     #[default]
-    #[serde(alias = "block", alias = "on")]
+    #[serde(alias = "block", alias = "on", alias = "true")]
     Deny,
     Ask,
-    #[serde(alias = "allow")]
+    #[serde(alias = "allow", alias = "false")]
     Off,
 }
 

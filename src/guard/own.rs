@@ -9,7 +9,7 @@ use crate::base::lenient::{List, or_default};
 use crate::base::matcher::{self, Matcher};
 use crate::base::path::{self, RelPath};
 use crate::base::shell::Simple;
-use crate::base::{text, yaml};
+use crate::base::{json, text, yaml};
 use crate::project::Project;
 
 const FILES: [&str; 2] = [".claude/guards.yaml", ".claude/guards.yml"];
@@ -86,19 +86,23 @@ impl Guards {
 
     fn read(&mut self, source: &str, file: &str) {
         #[derive(Deserialize)]
-        #[serde(deny_unknown_fields)]
         struct File {
             #[serde(default)]
             guards: List<Value>,
-            #[serde(rename = "$schema")]
-            _schema: Option<String>,
+            #[serde(flatten)]
+            extra: json::Map,
         }
-        let entries = match yaml::parse::<Option<File>>(source, file) {
-            Ok(parsed) => parsed.map(|parsed| parsed.guards.0).unwrap_or_default(),
+        let parsed = match yaml::parse::<Option<File>>(source, file) {
+            Ok(parsed) => parsed,
             Err(error) => return self.problems.push(format!("{error:#}. Its guards are off")),
         };
-        for (index, mut entry) in entries.into_iter().enumerate() {
-            let id = entry.get("id").map_or_else(|| format!("number {}", index + 1), crate::base::json::plain);
+        let Some(File { guards, extra }) = parsed else { return };
+        for key in extra.keys().filter(|key| *key != "$schema") {
+            let unknown = text::unknown("key", key, ["guards"]);
+            self.problems.push(format!("{file}:{}: ignored {unknown}", text::line_of(source, key)));
+        }
+        for (index, mut entry) in guards.0.into_iter().enumerate() {
+            let id = entry.get("id").map_or_else(|| format!("number {}", index + 1), json::plain);
             entry.get_mut("id").into_iter().for_each(|given| *given = id.clone().into());
             match Guard::deserialize(entry)
                 .map_err(anyhow::Error::from)

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::Breach;
 use crate::base::disk::Reader;
+use crate::base::matcher::wildcard;
 use crate::base::path::RelPath;
 use crate::base::shell::Simple;
 use crate::project::Project;
@@ -33,11 +34,12 @@ const SHAREABLE: [&str; 6] = ["example", "sample", "template", "dist", "defaults
 pub fn harness(path: &RelPath, whole: bool) -> Option<Breach> {
     let path = RelPath::new(&path.to_lowercase()).ok()?;
     let is_hit = |guarded: &&str| {
-        let inside = path.ancestors().any(|above| above == guarded.trim_end_matches('/'));
-        inside
-            || whole
-                && guarded.starts_with(".claude/")
-                && guarded.starts_with(&format!("{}/", path.trim_end_matches("/*")))
+        let names = guarded.split_terminator('/');
+        // As in the shell, `*` does not match a leading dot.
+        let is_same =
+            |(given, name): (&str, &str)| wildcard(given, name) && given.starts_with('.') == name.starts_with('.');
+        let is_inside = path.split('/').count() >= names.clone().count();
+        path.split('/').zip(names).all(is_same) && (is_inside || whole && guarded.starts_with(".claude/"))
     };
     let reason =
         format!("changes {path}, which is part of the harness that checks you. Ask the user to make the change");

@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::base::path;
 
+/// No file has a longer path.
+const PATH_LIMIT: usize = 4096;
+
 #[derive(Clone, Default)]
 pub struct Simple {
     pub words: Vec<String>,
@@ -62,13 +65,37 @@ impl Simple {
         rest
     }
 
+    /// The command without these flags and their values, so that a value is taken for neither an operand nor flags.
+    pub fn without(&self, valued: &str) -> Self {
+        let (mut words, mut given) = (Vec::new(), self.words.iter());
+        while let Some(word) = given.next() {
+            match valued.split(' ').find(|flag| flag == word || flag.len() == 2 && word.starts_with(flag)) {
+                Some(flag) if flag == word => _ = given.next(),
+                Some(_) => {}
+                None => words.push(word.clone()),
+            }
+        }
+        Self { words, cwd: self.cwd.clone(), ..Self::default() }
+    }
+
+    /// The word after the first of these flags.
+    pub fn value(&self, flags: &str) -> Option<&str> {
+        self.words.windows(2).find(|pair| flags.split(' ').any(|flag| flag == pair[0])).map(|pair| &*pair[1])
+    }
+
     /// `git -C x push -f` as `push -f`.
     pub fn subcommand(&self, valued: &str) -> Self {
         Self { words: self.after_flags(valued).into(), cwd: self.cwd.clone(), ..Self::default() }
     }
 
     pub fn git(&self) -> Option<Self> {
-        (self.program() == "git").then(|| self.subcommand("-C -c --git-dir --work-tree --namespace"))
+        let mut git = (self.program() == "git").then(|| self.subcommand("-C -c --git-dir --work-tree --namespace"))?;
+        if let Some([_, folder]) =
+            self.words[..self.words.len() - git.words.len()].windows(2).find(|pair| pair[0] == "-C")
+        {
+            git.cwd = self.resolve(folder);
+        }
+        Some(git)
     }
 
     /// The path that a word stands for, unless that depends on something unknown.
@@ -86,59 +113,18 @@ impl Simple {
             },
         };
         Some(path::normalize(&base.join(rest.trim_start_matches('/'))))
+            .filter(|path| path.as_os_str().len() < PATH_LIMIT)
     }
 
-    /// What it removes or moves away: folders as well as files.
-    pub fn removed(&self) -> Vec<PathBuf> {
-        let git = self.git().filter(|git| matches!(git.program(), "rm" | "mv") && !git.has("--cached"));
-        let command = git.as_ref().unwrap_or(self);
-        let mut operands: Vec<&str> = command.operands().collect();
-        match command.program() {
-            "rm" | "unlink" | "shred" => {}
-            "mv" => _ = operands.pop(),
-            _ => operands.clear(),
+    /// Like `resolve`, with `/{etc,usr}` as `/etc` and `/usr`.
+    pub fn paths(&self, word: &str) -> Vec<PathBuf> {
+        match word.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?))) {
+            Some((before, (choices, after))) if choices.contains(',') => choices
+                .split(',')
+                .take(64)
+                .filter_map(|choice| self.resolve(&[before, choice, after].concat()))
+                .collect(),
+            _ => Vec::from_iter(self.resolve(word)),
         }
-        operands.into_iter().filter_map(|word| self.resolve(word)).collect()
-    }
-
-    /// The files that it plainly creates or changes. What a script does inside is not seen.
-    pub fn written(&self) -> Vec<PathBuf> {
-        let operands: Vec<&str> = self.operands().collect();
-        let mut words: Vec<String> = self.outputs.clone();
-        match (self.program(), &operands[..]) {
-            ("tee" | "touch" | "truncate" | "chmod" | "chown" | "sponge", all) => {
-                words.extend(all.iter().map(|&word| word.into()))
-            }
-            ("sed" | "perl", [_script, files @ ..]) if self.has_flag("i", "in-place") => {
-                words.extend(files.iter().map(|&word| word.into()))
-            }
-            ("cp" | "mv" | "install" | "ln" | "rsync", [sources @ .., target]) if !sources.is_empty() => {
-                let is_folder = target.ends_with('/') || self.resolve(target).is_some_and(|path| path.is_dir());
-                let name = |source: &&str| format!("{target}/{}", source.rsplit('/').next().unwrap_or_default());
-                words.extend(if is_folder { sources.iter().map(name).collect() } else { vec![(*target).into()] });
-            }
-            ("dd", all) => words.extend(all.iter().filter_map(|word| Some(word.strip_prefix("of=")?.into()))),
-            _ => {}
-        }
-        words.iter().filter_map(|word| self.resolve(word)).collect()
-    }
-
-    /// The files whose content it would print.
-    pub fn shown(&self) -> Vec<PathBuf> {
-        let skipped = match self.program() {
-            "cat" | "head" | "tail" | "less" | "more" | "bat" | "nl" | "tac" | "strings" | "xxd" | "od" | "base64"
-            | "sort" | "cut" | "diff" => 0,
-            "grep" | "egrep" | "rg" if self.has_flag("qlLc", "quiet") => return Vec::new(),
-            "sed" if self.has_flag("i", "in-place") => return Vec::new(),
-            "grep" | "egrep" | "rg" | "sed" | "awk" => 1,
-            _ => return Vec::new(),
-        };
-        // The value of `-A 3` or `--exclude .env` is neither the pattern nor a file.
-        let valued = ["-A", "-B", "-C", "-m", "-g", "--glob", "--exclude", "--include", "--exclude-dir"];
-        let is_value = |word: &&str| {
-            skipped == 1 && self.words.windows(2).any(|pair| pair[1] == *word && valued.contains(&&*pair[0]))
-        };
-        let files = self.operands().filter(|word| !is_value(word)).skip(skipped);
-        files.chain(self.inputs.iter().map(String::as_str)).filter_map(|word| self.resolve(word)).collect()
     }
 }

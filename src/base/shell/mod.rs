@@ -1,21 +1,25 @@
 //! Finds every simple command that a line of shell would run. Nothing is ever executed.
 
 mod command;
+mod effects;
+mod find;
+#[cfg(test)]
+mod fuzz;
+mod heredoc;
+mod limits;
 mod wrappers;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
-use tree_sitter::{Node, ParseOptions, ParseState, Parser};
+use anyhow::{Context, Result};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::disk::NESTING_LIMIT;
 pub use command::Simple;
+use limits::Budget;
 use wrappers::Inner;
 
-const TIME_LIMIT: Duration = Duration::from_secs(2);
 const NESTING: [&str; 4] = ["subshell", "command_substitution", "process_substitution", "compound_statement"];
 /// Stands for a function that starts copies of itself without end.
 pub const FORK_BOMB: &str = "fork bomb";
@@ -26,7 +30,9 @@ pub fn parse(line: &str, cwd: &Path) -> Result<Vec<Simple>> {
         commands: Vec::new(),
         variables: BTreeMap::new(),
         piped: String::new(),
-        deadline: Instant::now() + TIME_LIMIT,
+        previous: None,
+        pushed: Vec::new(),
+        budget: Budget::start(),
     };
     walk.script(line, 0)?;
     Ok(walk.commands)
@@ -36,10 +42,13 @@ struct Walk {
     commands: Vec<Simple>,
     /// `None` where it cannot be known: after `cd "$X"`, or on another machine.
     cwd: Option<PathBuf>,
+    /// Where `cd -` and `popd` lead.
+    previous: Option<PathBuf>,
+    pushed: Vec<Option<PathBuf>>,
     variables: BTreeMap<String, String>,
     /// What the last command is known to print.
     piped: String,
-    deadline: Instant,
+    budget: Budget,
 }
 
 /// An explicit stack, because a long `a && b && …` is a tree as deep as it is long.
@@ -60,29 +69,26 @@ fn children(node: Node) -> Vec<Node> {
     node.children(&mut node.walk()).collect()
 }
 
-fn too_deep() -> anyhow::Error {
-    anyhow::anyhow!("it is nested deeper than the limit of {NESTING_LIMIT}")
-}
-
 impl Walk {
-    fn script(&mut self, source: &str, depth: usize) -> Result<()> {
-        // Refused before the parser spends memory on it.
-        if depth > NESTING_LIMIT || super::text::bracket_depth(source, b"(", b")") > 64 * NESTING_LIMIT {
-            return Err(too_deep());
-        }
+    fn tree(&self, source: &str, depth: usize) -> Result<Tree> {
+        self.budget.admit(source, depth)?;
         let mut parser = Parser::new();
         parser.set_language(&tree_sitter_bash::LANGUAGE.into())?;
-        let deadline = self.deadline;
-        let mut in_time =
-            |_: &ParseState| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+        let mut in_time = |_: &ParseState| {
+            if self.budget.check(depth).is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
         let options = ParseOptions::new().progress_callback(&mut in_time);
-        let tree = parser.parse_with_options(
-            &mut |at, _| source.as_bytes().get(at..).unwrap_or_default(),
-            None,
-            Some(options),
-        );
-        let tree = tree.with_context(|| format!("it takes longer to read than the limit of {TIME_LIMIT:?}"))?;
+        let mut read = |at, _| source.as_bytes().get(at..).unwrap_or_default();
+        let tree = parser.parse_with_options(&mut read, None, Some(options));
+        self.budget.check(depth)?;
+        tree.context("the parser gave up")
+    }
 
+    fn script(&mut self, source: &str, depth: usize) -> Result<()> {
+        let tree = self.tree(source, depth)?;
+        if let Some(respelt) = tree.root_node().has_error().then(|| heredoc::respelt(source)).flatten() {
+            return self.script(&respelt, depth + 1);
+        }
         let mut stack =
             vec![Step::Visit(Item { node: tree.root_node(), depth, redirects: Vec::new(), after_pipe: false })];
         while let Some(step) = stack.pop() {
@@ -101,9 +107,7 @@ impl Walk {
     fn visit<'tree>(&mut self, mut item: Item<'tree>, source: &str, stack: &mut Vec<Step<'tree>>) -> Result<()> {
         let (node, kind) = (item.node, item.node.kind());
         let depth = item.depth + usize::from(NESTING.contains(&kind));
-        if depth > NESTING_LIMIT {
-            return Err(too_deep());
-        }
+        self.budget.check(depth)?;
         let all = children(node);
         let mut inner: Vec<Item> = Vec::new();
         for (index, &child) in all.iter().enumerate().filter(|(_, child)| child.child_count() > 0) {
@@ -117,8 +121,23 @@ impl Walk {
         let field = |name| node.child_by_field_name(name).map(|child| self.word(child, source));
         match kind {
             "variable_assignment" => {
-                let assignment = field("name").zip(field("value").filter(|value| value.len() < 4096));
-                self.variables.extend(assignment);
+                let (name, value) = (field("name").unwrap_or_default(), field("value").unwrap_or_default());
+                let appends = all.iter().any(|child| child.kind() == "+=");
+                let kept = appends.then(|| self.variables.remove(&name).unwrap_or_else(|| format!("${name}")));
+                self.variables.insert(name, kept.unwrap_or_default() + &value);
+            }
+            "for_statement" => _ = self.variables.remove(&field("variable").unwrap_or_default()),
+            "heredoc_redirect" => {
+                inner.retain(|item| item.node.kind() != "heredoc_body");
+                let text =
+                    |kind| all.iter().find(|child| child.kind() == kind).map_or("", |part| &source[part.byte_range()]);
+                if !text("heredoc_start").contains(['\'', '"', '\\']) {
+                    let outer = (self.cwd.clone(), self.piped.clone());
+                    for script in heredoc::substitutions(text("heredoc_body")) {
+                        self.script(script, depth + 1)?;
+                        (self.cwd, self.piped) = outer.clone();
+                    }
+                }
             }
             "function_definition" => {
                 let (name, body) = (field("name").unwrap_or_default(), source[node.byte_range()].replace(' ', ""));
@@ -195,12 +214,18 @@ impl Walk {
             "word" => return unescape(text, |_| true),
             "simple_expansion" | "expansion" => {
                 let name = text.trim_start_matches(['$', '{']).split([':', '?', '}']).next().unwrap_or_default();
-                return self.variables.get(name).cloned().unwrap_or_else(|| format!("${name}"));
+                // `${X:-default}` and `${X:?}` are never empty.
+                let value = self.variables.get(name).filter(|value| !(value.is_empty() && text.contains(':')));
+                return value
+                    .filter(|value| self.budget.spend(value.len()))
+                    .cloned()
+                    .unwrap_or_else(|| format!("${name}"));
             }
             "command_substitution" if matches!(text, "$(pwd)" | "`pwd`") => return "$PWD".into(),
             "command_substitution" if text == "$(git rev-parse --show-toplevel)" => {
                 return "$CLAUDE_PROJECT_DIR".into();
             }
+            "raw_string" if text == "'$HOME'" => "./$HOME".into(),
             "raw_string" => between(1).into(),
             "ansi_c_string" => between(2).replace("\\n", "\n"),
             "string" => {
@@ -222,27 +247,39 @@ impl Walk {
         if quoted == "~" { "./~".into() } else { quoted }
     }
 
+    /// Keeps track of the folder and the variables.
+    fn follow(&mut self, command: &Simple) {
+        let operand = command.operands().next().unwrap_or("~");
+        match command.program() {
+            "cd" if operand == "-" => std::mem::swap(&mut self.cwd, &mut self.previous),
+            "cd" => self.previous = std::mem::replace(&mut self.cwd, command.resolve(operand)),
+            "pushd" => self.pushed.push(std::mem::replace(&mut self.cwd, command.resolve(operand))),
+            "popd" => self.cwd = self.pushed.pop().flatten(),
+            "read" => command.operands().for_each(|name| _ = self.variables.remove(name)),
+            _ => {}
+        }
+    }
+
     /// Records a command, then whatever it runs in turn.
     fn emit(&mut self, command: Simple, depth: usize) -> Result<()> {
-        if depth > NESTING_LIMIT {
-            return Err(too_deep());
-        }
-        if Instant::now() > self.deadline {
-            bail!("it takes longer to read than the limit of {TIME_LIMIT:?}");
-        }
+        let texts = command.words.iter().chain(&command.outputs).chain([&command.stdin]);
+        self.budget.spend(texts.map(|text| size_of::<String>() + text.len()).sum());
+        self.budget.spend(size_of::<Simple>() + command.cwd.as_ref().map_or(0, |cwd| cwd.as_os_str().len()));
+        self.budget.check(depth)?;
         self.piped = match command.program() {
             "echo" | "printf" => command.operands().collect::<Vec<_>>().join(" ").replace("\\n", "\n"),
             "cat" | "tee" => command.stdin.clone(),
+            "ls" if command.operands().next().is_none() => "*".into(),
+            "find" => find::everything_below(&command).join("\n"),
             _ => String::new(),
         };
-        if matches!(command.program(), "cd" | "pushd") {
-            self.cwd = command.resolve(command.operands().next().unwrap_or("~"));
-        }
-        let inner = wrappers::inner(&command);
+        self.follow(&command);
+        let inner = wrappers::inner(&command, &self.budget);
+        self.budget.check(depth)?;
         let (cwd, stdin) = (command.cwd.clone(), command.stdin.clone());
         self.commands.push(command);
-        for (inner, is_remote) in inner {
-            let cwd = cwd.clone().filter(|_| !is_remote);
+        for (inner, is_elsewhere) in inner {
+            let cwd = cwd.clone().filter(|_| !is_elsewhere);
             match inner {
                 Inner::Words(words) => {
                     self.emit(Simple { words, cwd, stdin: stdin.clone(), ..Simple::default() }, depth + 1)?

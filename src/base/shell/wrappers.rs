@@ -1,6 +1,6 @@
 //! Programs that run another command: `sudo`, `xargs`, `bash -c`, `ssh` and their like.
 
-use super::Simple;
+use super::{Budget, Simple, find};
 
 pub enum Inner {
     Words(Vec<String>),
@@ -26,21 +26,24 @@ const PREFIXES: [(&str, &str, usize); 13] = [
 const CONTAINER_FLAGS: &str = "-e -u -w -v -p -f -c -n -H --env --user --workdir --volume --name --file --env-file --network \
                                --container --namespace --context --entrypoint --mount --platform";
 
-/// What `command` runs, each with whether that happens on another machine or in a container.
-pub fn inner(command: &Simple) -> Vec<(Inner, bool)> {
-    let value_of = |is_flag: fn(&str) -> bool| {
-        command.words.iter().skip(1).skip_while(|word| !is_flag(word)).find(|word| !word.starts_with('-')).cloned()
-    };
-    let is_dash_c =
-        |word: &str| word == "--command" || word.starts_with('-') && !word.starts_with("--") && word.contains('c');
+/// What `command` runs, each with whether that happens elsewhere: on another machine, in a container or another folder.
+pub fn inner(command: &Simple, budget: &Budget) -> Vec<(Inner, bool)> {
+    let here = |script: &str| (Inner::Script(script.into()), false);
     let found = match command.program() {
-        "sh" | "bash" | "zsh" | "dash" | "ksh" | "su" => {
-            let reads_stdin = command.operands().next().is_none() || command.has_flag("s", "");
-            value_of(is_dash_c)
-                .or_else(|| reads_stdin.then(|| command.stdin.clone()))
-                .map(|script| (Inner::Script(script), false))
+        "sh" | "bash" | "zsh" | "dash" | "ksh" => script_of_shell(command).map(here),
+        "su" => Some(here(command.value("-c -lc --command").unwrap_or(&command.stdin))),
+        "eval" => Some(here(&command.arguments().join(" "))),
+        "trap" => command.operands().next().map(here),
+        "env" if command.arguments().first().is_some_and(|flag| flag == "-S") => {
+            Some(here(&command.words[2..].join(" ")))
         }
-        "eval" => Some((Inner::Script(command.arguments().join(" ")), false)),
+        "git" => command.git().and_then(|git| match git.program() {
+            "rebase" => git.value("-x --exec").map(here),
+            "submodule" => Some(git.subcommand(""))
+                .filter(|action| action.program() == "foreach")
+                .map(|action| (Inner::Script(action.after_flags("").join(" ")), true)),
+            _ => None,
+        }),
         "ssh" => {
             let line =
                 command.after_flags("-p -i -l -o -F -J -L -R -D -b -c -E").get(1..).unwrap_or_default().join(" ");
@@ -49,7 +52,7 @@ pub fn inner(command: &Simple) -> Vec<(Inner, bool)> {
         "docker" | "podman" | "docker-compose" | "kubectl" => {
             in_container(command).map(|words| (Inner::Words(words), true))
         }
-        "find" => return found_by(command).into_iter().map(|words| (Inner::Words(words), false)).collect(),
+        "find" => return find::actions(command).into_iter().map(|words| (Inner::Words(words), false)).collect(),
         "uv" | "poetry" | "pipenv" | "pdm" | "bundle" | "pnpm" | "yarn" | "npm" => {
             let runner = command.subcommand("");
             let runs = runner.program() == "exec"
@@ -57,25 +60,62 @@ pub fn inner(command: &Simple) -> Vec<(Inner, bool)> {
             runs.then(|| (Inner::Words(runner.after_flags("--with --python --group --extra").into()), false))
         }
         "command" if command.arguments().first().is_some_and(|flag| flag.eq_ignore_ascii_case("-v")) => None,
-        _ => after_prefix(command).map(|inner| (inner, false)),
+        _ => after_prefix(command, budget),
     };
     found.into_iter().filter(|(inner, _)| !matches!(inner, Inner::Script(script) if script.is_empty())).collect()
 }
 
-fn after_prefix(command: &Simple) -> Option<Inner> {
+/// The text behind `-c`, or else what the shell reads from its input.
+fn script_of_shell(shell: &Simple) -> Option<&str> {
+    let is_cluster = |word: &str| word.starts_with(['-', '+']) && !word.starts_with("--");
+    // Whatever follows the first operand belongs to the script, and `-o` takes a name.
+    let is_option =
+        |pair: &&[String]| pair[1].starts_with(['-', '+']) || is_cluster(&pair[0]) && pair[0].ends_with(['o', 'O']);
+    let (options, operands) = shell.arguments().split_at(shell.words.windows(2).take_while(is_option).count());
+    let has = |letter| options.iter().any(|word| is_cluster(word) && word.contains(letter));
+    match operands.first() {
+        _ if has('n') => None,
+        Some(script) if has('c') => Some(script),
+        Some(_) if !has('s') => None,
+        _ => Some(&shell.stdin),
+    }
+}
+
+fn after_prefix(command: &Simple, budget: &Budget) -> Option<(Inner, bool)> {
     let (_, valued, skipped) =
         PREFIXES.iter().find(|(names, ..)| names.split(' ').any(|name| name == command.program()))?;
-    let rest = command.after_flags(valued).get(*skipped..)?;
-    let mut words: Vec<String> =
-        rest.iter().skip_while(|word| word.contains('=') && !word.starts_with(['/', '.'])).cloned().collect();
-    match (command.program(), &words[..]) {
+    let rest = command.after_flags(valued);
+    let own = Simple { words: command.words[..command.words.len() - rest.len()].into(), ..Simple::default() };
+    let is_assignment = |word: &&String| word.contains('=') && !word.starts_with(['/', '.']);
+    let mut words: Vec<String> = rest.get(*skipped..)?.iter().skip_while(is_assignment).cloned().collect();
+    let inner = match (command.program(), &words[..]) {
         (_, []) => return None,
-        ("watch", _) => return Some(Inner::Script(words.join(" "))),
-        ("flock", [flag, script]) if flag == "-c" => return Some(Inner::Script(script.clone())),
-        ("xargs" | "parallel", _) => words.extend(command.stdin.split_whitespace().map(str::to_owned)),
-        _ => {}
-    }
-    Some(Inner::Words(words))
+        ("watch", _) => Inner::Script(words.join(" ")),
+        ("flock", [flag, script]) if flag == "-c" => Inner::Script(script.clone()),
+        ("xargs" | "parallel", _) => {
+            let attached = || own.words.iter().find_map(|word| word.strip_prefix("-I"));
+            let (mark, input) = (own.value("-I").or_else(attached), command.stdin.split_whitespace());
+            match mark.filter(|mark| !mark.is_empty()) {
+                None => words.extend(input.map(str::to_owned)),
+                Some(_) if command.stdin.is_empty() => {}
+                Some(mark) => {
+                    let fill = |word: &String| {
+                        let marks = word.matches(mark).count();
+                        let has_room = marks > 0 && budget.spend(marks * (word.len() + 32) * command.stdin.len());
+                        if has_room {
+                            input.clone().map(|item| word.replace(mark, item)).collect()
+                        } else {
+                            vec![word.clone()]
+                        }
+                    };
+                    words = words.iter().flat_map(fill).collect();
+                }
+            }
+            Inner::Words(find::as_recursive(words))
+        }
+        _ => Inner::Words(words),
+    };
+    Some((inner, own.has_flag("", "chdir") || own.program() == "env" && own.has("-C")))
 }
 
 fn in_container(command: &Simple) -> Option<Vec<String>> {
@@ -86,32 +126,4 @@ fn in_container(command: &Simple) -> Option<Vec<String>> {
     // The container's name now stands where a program would, with perhaps more flags behind it.
     matches!(action.program(), "exec" | "run")
         .then(|| action.subcommand(CONTAINER_FLAGS).after_flags(CONTAINER_FLAGS).into())
-}
-
-/// The commands behind `-exec` and `-delete`. A `find` without a filter hands them everything below its start.
-fn found_by(command: &Simple) -> Vec<Vec<String>> {
-    let arguments = command.arguments();
-    let arguments = &arguments[arguments.iter().take_while(|word| matches!(&***word, "-L" | "-H" | "-P")).count()..];
-    let mut starts: Vec<String> =
-        arguments.iter().take_while(|word| !word.starts_with(['-', '(', '!'])).cloned().collect();
-    if starts.is_empty() {
-        starts.push(".".into());
-    }
-    let is_action = |word: &String| matches!(&**word, "-exec" | "-execdir" | "-delete");
-    let unfiltering = ["-type", "-mindepth", "-maxdepth", "-depth", "-xdev", "-mount", "-print"];
-    let tests = arguments.iter().take_while(|word| !is_action(word));
-    let links_only = arguments.windows(2).any(|pair| pair == ["-type", "l"]);
-    let takes_all =
-        !links_only && tests.filter(|word| word.starts_with('-')).all(|word| unfiltering.contains(&&**word));
-
-    let mut commands = Vec::new();
-    for (at, action) in arguments.iter().enumerate().filter(|(_, word)| is_action(word)) {
-        let given = arguments[at + 1..].iter().take_while(|word| !matches!(&***word, ";" | "+")).cloned();
-        let mut words: Vec<String> = if action == "-delete" { vec!["rm".into()] } else { given.collect() };
-        if takes_all && words.first().is_some_and(|program| program == "rm") {
-            words.extend(["-r".into()].into_iter().chain(starts.clone()));
-        }
-        commands.push(words);
-    }
-    commands
 }

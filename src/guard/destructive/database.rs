@@ -31,12 +31,14 @@ pub fn judge(command: &Simple) -> Option<Breach> {
             verbs.any(|verb| verb.eq_ignore_ascii_case("flushall") || verb.eq_ignore_ascii_case("flushdb"))
         }
         "mongo" | "mongosh" => texts()
-            .map(code)
+            .map(|script| code(script, true))
             .any(|code| [".dropDatabase(", ".drop()", ".deleteMany({})"].iter().any(|call| code.contains(call))),
         program => {
             SQL_CLIENTS.contains(&program)
                 && !command.has(":memory:")
-                && texts().any(|sql| code(sql).split(';').any(is_destructive))
+                && texts().any(|sql| {
+                    code(sql, matches!(program, "mysql" | "mariadb" | "mycli")).split(';').any(is_destructive)
+                })
         }
     };
     destroys.then(|| ("sql-destroy", "destroys data for good. Write a migration, or ask the user to run it".into()))
@@ -51,27 +53,43 @@ fn without_flag(word: &str) -> &str {
     }
 }
 
-/// A text without its string literals and comments.
-fn code(text: &str) -> String {
+/// A text without its string literals and comments. `escapes` says whether a backslash hides a closing quote.
+fn code(text: &str, escapes: bool) -> String {
     let (mut code, mut rest) = (String::new(), text);
     while let Some(next) = rest.chars().next() {
         let opened = [("'", "'"), ("\"", "\""), ("--", "\n"), ("/*", "*/"), ("\\", "\n")]
             .into_iter()
             .find(|(open, _)| rest.starts_with(open));
-        if let Some((open, close)) = opened {
-            rest = rest[open.len()..].split_once(close).map_or("", |(_, after)| after);
-            code.push_str(if open == close { " _ " } else { " " });
-        } else {
+        let dollars = dollar_quote(rest).filter(|_| !escapes);
+        let Some((open, close)) = opened.or(dollars.map(|tag| (tag, tag))) else {
             rest = &rest[next.len_utf8()..];
             code.push(next);
+            continue;
+        };
+        let body = &rest[open.len()..];
+        let is_escaped = |at: usize| escapes && (at - body[..at].trim_end_matches('\\').len()) % 2 == 1;
+        let end = body.match_indices(close).map(|(at, _)| at).find(|&at| !is_escaped(at)).unwrap_or(body.len());
+        rest = body.get(end + close.len()..).unwrap_or_default();
+        // The body of `DO $$ … $$` runs at once.
+        if dollars.is_some() && code.split_whitespace().next_back().is_some_and(|word| word.eq_ignore_ascii_case("do"))
+        {
+            code.extend([";", &self::code(&body[..end].replace('$', "_"), false), ";"]);
         }
+        code.push_str(if open == close { " _ " } else { " " });
     }
     code
 }
 
+/// The `$$` or `$tag$` with which a Postgres string starts.
+fn dollar_quote(text: &str) -> Option<&str> {
+    let after =
+        text.strip_prefix('$')?.trim_start_matches(|c: char| c.is_alphabetic() || c == '_').strip_prefix('$')?;
+    Some(&text[..text.len() - after.len()])
+}
+
 fn is_destructive(statement: &str) -> bool {
     let statement = statement.to_lowercase();
-    match statement.split_whitespace().collect::<Vec<_>>()[..] {
+    match statement.split_whitespace().skip_while(|word| *word == "begin").collect::<Vec<_>>()[..] {
         ["drop", "database" | "schema" | "table" | "keyspace" | "owned", ..] | ["truncate", _, ..] => true,
         ["delete", "from", ref rest @ ..] => !rest.iter().any(|word| word.starts_with("where") || *word == "limit"),
         _ => false,

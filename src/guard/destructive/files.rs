@@ -1,6 +1,6 @@
 //! Recursive deletes and mode changes of folders that matter, and writes onto disks.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::base::path;
 use crate::base::shell::Simple;
@@ -42,7 +42,7 @@ const PERSONAL: [&str; 12] = [
 const DISKS: [&str; 12] = ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "root"];
 
 pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
-    let targets = || command.operands().flat_map(alternatives).filter_map(|word| whole_folder(command, &word));
+    let targets = || command.operands().flat_map(|word| command.paths(word)).map(whole_folder);
     match command.program() {
         "rm" if command.has_flag("rR", "recursive") => {
             let what =
@@ -57,23 +57,12 @@ pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
     }
 }
 
-/// `/{etc,usr}` as `/etc` and `/usr`.
-fn alternatives(word: &str) -> Vec<String> {
-    match word.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?))) {
-        Some((before, (choices, after))) if choices.contains(',') => {
-            choices.split(',').take(64).map(|choice| format!("{before}{choice}{after}")).collect()
-        }
-        _ => vec![word.into()],
-    }
-}
-
 /// `dir/*` is as bad as `dir`.
-fn whole_folder(command: &Simple, word: &str) -> Option<std::path::PathBuf> {
-    let mut target = command.resolve(word)?;
+fn whole_folder(mut target: PathBuf) -> PathBuf {
     while target.file_name().is_some_and(|name| ["*", "**", ".*", ".[!.]*"].iter().any(|all| name == *all)) {
         target.pop();
     }
-    Some(target)
+    target
 }
 
 fn of_machine(target: &Path, project: &Path) -> Option<&'static str> {

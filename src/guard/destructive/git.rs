@@ -1,10 +1,12 @@
 //! Git commands that throw away work or rewrite shared history.
 
+use std::fs;
+
 use crate::base::shell::Simple;
 use crate::guard::Breach;
 
 pub fn judge(command: &Simple) -> Option<Breach> {
-    let git = command.git().filter(|git| !git.has("-h"))?;
+    let git = command.git().filter(|git| !git.has("-h"))?.without("-b -B -o -e --push-option --exclude");
     let is_everything = |word: &str| matches!(word, "." | "./" | ":/" | "*" | "..");
     let is_forced = git.has_flag("f", "force");
     let breach = |rule, what: &str| Some((rule, what.to_owned()));
@@ -15,10 +17,7 @@ pub fn judge(command: &Simple) -> Option<Breach> {
             breach("git-reset-hard", "throws away uncommitted work. Use `git stash`, or `git reset --keep`")
         }
         "clean" if is_forced && !git.has_flag("ni", "dry-run") => {
-            let is_excluded = |word: &&str| {
-                git.words.windows(2).any(|pair| pair[1] == *word && matches!(&*pair[0], "-e" | "--exclude"))
-            };
-            let paths: Vec<&str> = git.operands().filter(|word| !is_excluded(word)).collect();
+            let paths: Vec<&str> = git.operands().collect();
             breach("git-clean", "deletes every untracked file for good. Preview with `-n`, then name the paths")
                 .filter(|_| paths.is_empty() || paths.into_iter().any(is_everything))
         }
@@ -34,9 +33,7 @@ pub fn judge(command: &Simple) -> Option<Breach> {
 }
 
 fn push(git: &Simple) -> Option<Breach> {
-    let is_option_value =
-        |word: &&str| git.words.windows(2).any(|pair| pair[1] == *word && matches!(&*pair[0], "-o" | "--push-option"));
-    let refspecs: Vec<&str> = git.operands().filter(|word| !is_option_value(word)).skip(1).collect();
+    let refspecs: Vec<&str> = git.operands().skip(1).collect();
     if git.has_flag("f", "force") || git.has("--mirror") || refspecs.iter().any(|refspec| refspec.starts_with('+')) {
         return Some((
             "git-force-push",
@@ -57,6 +54,9 @@ fn push(git: &Simple) -> Option<Breach> {
 }
 
 fn current_branch(git: &Simple) -> Option<String> {
-    let head = git.cwd.as_ref()?.ancestors().find(|folder| folder.join(".git").exists())?.join(".git/HEAD");
-    Some(std::fs::read_to_string(head).ok()?.trim().strip_prefix("ref: ")?.into())
+    let root = git.cwd.as_ref()?.ancestors().find(|folder| folder.join(".git").exists())?;
+    // In a linked work tree, `.git` is a file that names the real folder.
+    let link = fs::read_to_string(root.join(".git")).unwrap_or_default();
+    let head = root.join(link.trim().strip_prefix("gitdir: ").unwrap_or(".git")).join("HEAD");
+    Some(fs::read_to_string(head).ok()?.trim().strip_prefix("ref: ")?.into())
 }

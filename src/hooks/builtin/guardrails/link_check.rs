@@ -60,7 +60,7 @@ pub fn run(context: &Context) -> Result<Reply> {
 fn links(answer: &str) -> Vec<String> {
     let mut links = Vec::new();
     for word in answer.split(|c: char| !c.is_ascii_graphic() || "<>\"`[]{}\\|".contains(c)) {
-        let Some(start) = word.find("http://").or_else(|| word.find("https://")) else { continue };
+        let Some(start) = ["http://", "https://"].iter().filter_map(|scheme| word.find(scheme)).min() else { continue };
         let mut link = word[start..].trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', '*']);
         while link.matches(')').count() > link.matches('(').count() {
             link = link.rsplit_once(')').unwrap_or_default().0;
