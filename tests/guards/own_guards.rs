@@ -1,0 +1,112 @@
+//! `deny` and `ask` in `guards.yaml`, and the `guard` commands.
+
+use serde_json::json;
+
+use crate::client::{GUARDS, guarded, with_guards};
+use crate::support::{Sandbox, assert_same};
+
+const SAMPLE: &str = r#"# House rules
+guards:
+  - id: no-destroy
+    reason: Use the runbook.
+    deny: { command: "terraform destroy*" }  # since the outage
+    examples: { blocks: ["cd infra && terraform destroy"], allows: ["terraform plan"] }
+  - id: golden
+    deny: { path: ["tests/golden/**", "*.snap"] }
+  - id: notes
+    ask: { tool: mcp__notion__.*, command: "npm publish *" }
+"#;
+
+#[test]
+fn each_kind_of_target_holds_without_a_sync() {
+    let project = with_guards(SAMPLE);
+    project.bash("cd infra && A=1 sudo /bin/terraform  destroy -auto-approve").is("deny").says("Use the runbook.");
+    project.bash("echo terraform destroy; terraform plan").is("pass");
+    project.bash("npm publish").is("ask");
+    project.bash("npm publish; terraform destroy").is("deny");
+    project.before("Edit", "tests/golden/a/b.txt").is("deny").says("golden");
+    project.before("Write", "src/deep/a.snap").is("deny");
+    project.before("Read", "tests/golden/a.txt").is("pass");
+    project.before("Edit", "tests/golden.rs").is("pass");
+    project.bash("cd tests && date > golden/a.txt").is("deny");
+    project.bash("rm -r tests").is("deny");
+    project.bash("cp tests/golden/a.txt b.txt").is("pass");
+    project.hook("PreToolUse", json!({ "tool_name": "mcp__notion__update" })).is("ask");
+    project.hook("PreToolUse", json!({ "tool_name": "mcp__docs__search" })).is("pass");
+}
+
+#[test]
+fn add_keeps_the_file_as_it_was_written() {
+    for written in [SAMPLE.into(), format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n")), "# None yet\n".into()] {
+        let project = with_guards(&written);
+        project.orchex("guard add no-deploy --command 'deploy *' --reason 'Ask: first # always' --blocks deploy").ok();
+        assert!(project.read(GUARDS).starts_with(&written));
+        project.bash("deploy now").is("deny").says("Ask: first # always");
+        project.orchex("check").ok();
+    }
+}
+
+#[test]
+fn add_installs_the_package_where_it_is_missing() {
+    let project = Sandbox::new();
+    project.orchex("guard add no-deploy --command deploy").ok();
+    assert!(project.json(".claude/settings.json")["hooks"]["PreToolUse"].is_array());
+    project.bash("deploy").is("deny");
+}
+
+#[test]
+fn add_refuses_a_guard_that_would_not_work() {
+    let project = with_guards(SAMPLE);
+    let before = project.snapshot();
+    for (arguments, cause) in [
+        ("golden --path a", "already"),
+        ("git-clean --command a", "already"),
+        ("new", "needs a `command`"),
+        ("new --path 'a['", "a["),
+        ("new --tool 'a('", "regular expression"),
+        ("new --command deploy --blocks 'deploy now'", "lets it through"),
+        ("new --command 'deploy*' --allows deploy-status", "narrow"),
+    ] {
+        project.orchex(&format!("guard add {arguments}")).exits(2).says(cause);
+    }
+    project.orchex("guard add new --command deploy --dry-run").ok().says("id: new");
+    assert_same(&before, &project.snapshot());
+}
+
+#[test]
+fn list_shows_both_origins_with_their_levels() {
+    let project = with_guards(SAMPLE);
+    project.orchex("config set guardrails rules.git-clean ask").ok();
+    let listed = project.orchex("guard list --json").ok().json();
+    for (id, origin, action) in [("git-clean", "builtin", "ask"), ("golden", "project", "deny")] {
+        let guard = listed["guards"].as_array().unwrap().iter().find(|guard| guard["id"] == id).unwrap();
+        assert_eq!([&guard["origin"], &guard["action"]], [origin, action]);
+    }
+    project.orchex("guard list").ok().says("terraform destroy*");
+}
+
+#[test]
+fn test_judges_examples_and_never_runs_them() {
+    let project = with_guards(SAMPLE);
+    project.orchex("guard test").ok().says("2 of 2").says("golden has no example");
+    project.write(
+        GUARDS,
+        SAMPLE.replace("cd infra && terraform destroy", "touch ran").replace("terraform plan", "cat .env"),
+    );
+    project.orchex("guard test").exits(1).says("should block `touch ran`").says("protect-env stops it");
+    assert_eq!(project.orchex("guard test --json").exits(1).json()["failed"], 2);
+    assert!(!project.exists("ran"));
+}
+
+#[test]
+fn the_recipes_of_the_ratchet_skill_work() {
+    let project = guarded();
+    let recipes = project.read(".claude/skills/ratchet/references/guard-recipes.md").replace("\\\n", "");
+    let recipes: Vec<&str> = recipes.lines().filter_map(|line| line.strip_prefix("orchex ")).collect();
+    assert!(!recipes.is_empty());
+    for recipe in recipes {
+        project.orchex(recipe).ok();
+        project.orchex(&recipe.replace("--dry-run", "")).ok();
+    }
+    project.orchex("guard test").ok();
+}
