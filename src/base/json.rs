@@ -2,17 +2,24 @@
 
 use std::fmt::Display;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::disk::NESTING_LIMIT;
 use super::text::{self, BOM};
 
 pub type Map = serde_json::Map<String, Value>;
 
 pub fn parse<T: DeserializeOwned>(source: &str, file: impl Display) -> Result<T> {
     let source = source.trim_start_matches(BOM);
+    if let Some(offset) = too_deep_at(source) {
+        bail!("{file}:{}: nested deeper than the limit of {NESTING_LIMIT}; flatten it", text::line_at(source, offset));
+    }
     serde_json::from_str(source).map_err(|error| {
+        if source.trim().is_empty() {
+            return anyhow!("{file}:1: holds no JSON value; restore the file, or write `{{}}` into it");
+        }
         if source.contains("\n<<<<<<< ") {
             let line = text::line_of(source, "<<<<<<< ");
             return anyhow!("{file}:{line}: unresolved merge conflict; settle it, then run `orchex sync`");
@@ -25,6 +32,36 @@ pub fn parse<T: DeserializeOwned>(source: &str, file: impl Display) -> Result<T>
         }
         anyhow!("{file}:{}: {cause}; correct the JSON and run again", error.line().max(1))
     })
+}
+
+fn too_deep_at(source: &str) -> Option<usize> {
+    let (mut depth, mut quoted, mut escaped) = (0_usize, false, false);
+    source.bytes().position(|byte| {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = quoted,
+            b'"' => quoted = !quoted,
+            b'[' | b'{' if !quoted => depth += 1,
+            b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > NESTING_LIMIT
+    })
+}
+
+/// Call it before `parse`: a newer format may have any shape, and the cure is then not to correct the file.
+pub fn check_format(source: &str, file: &str, newest: u32) -> Result<()> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+    match serde_json::from_str(source.trim_start_matches(BOM)) {
+        Ok(Versioned { format }) if format > newest => bail!(
+            "{file}:{}: format {format} was written by a newer orchex; upgrade orchex and run again",
+            text::line_of(source, "format")
+        ),
+        _ => Ok(()),
+    }
 }
 
 /// The same for any key order.

@@ -28,15 +28,16 @@ pub fn parse<T: DeserializeOwned>(source: &str, file: impl Display) -> Result<T>
         bail!("{file}:1: nested deeper than the limit of {NESTING_LIMIT}; flatten it");
     }
     let budget = Budget { bytes_left: &Cell::new(2 * TEXT_LIMIT), depth: 0 };
-    budget.deserialize(serde_yaml::Deserializer::from_str(source)).map_err(located)?;
-    serde_yaml::from_str(source).map_err(located)
+    let value = budget.deserialize(serde_yaml::Deserializer::from_str(source)).map_err(located)?;
+    // Only the text knows the line of a misfit, and that `name: 1.10` can be a string. Few files need that second parse.
+    T::deserialize(value).or_else(|_| serde_yaml::from_str(source).map_err(located))
 }
 
 pub fn to_string(value: &Value) -> Result<String> {
     Ok(serde_yaml::to_string(value)?)
 }
 
-/// A dry run over a document: refuses one that aliases would blow up, or that repeats a key.
+/// Reads a document, but refuses one that aliases would blow up, or that repeats a key.
 #[derive(Clone, Copy)]
 struct Budget<'a> {
     bytes_left: &'a Cell<u64>,
@@ -53,8 +54,8 @@ impl Budget<'_> {
 }
 
 impl<'de> DeserializeSeed<'de> for Budget<'_> {
-    type Value = ();
-    fn deserialize<D: de::Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
+    type Value = Value;
+    fn deserialize<D: de::Deserializer<'de>>(self, input: D) -> Result<Value, D::Error> {
         if self.depth > NESTING_LIMIT {
             return Err(de::Error::custom(format!("nested deeper than the limit of {NESTING_LIMIT}")));
         }
@@ -64,38 +65,37 @@ impl<'de> DeserializeSeed<'de> for Budget<'_> {
 }
 
 macro_rules! accept {
-    ($($method:ident($($kind:ty)?)),*) => {
-        $(fn $method<E>(self $(, _: $kind)?) -> Result<(), E> { Ok(()) })*
+    ($($method:ident($($scalar:ident: $kind:ty)?)),*) => {
+        $(fn $method<E>(self $(, $scalar: $kind)?) -> Result<Value, E> { Ok(Value::from(($($scalar)?))) })*
     };
 }
 
 impl<'de> Visitor<'de> for Budget<'_> {
-    type Value = ();
+    type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("plain YAML without tags (quote a value that starts with `!`)")
     }
 
-    accept!(visit_unit(), visit_none(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64));
+    accept!(visit_unit(), visit_none(), visit_bool(b: bool), visit_i64(n: i64), visit_u64(n: u64), visit_f64(n: f64));
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
-        self.spend(text.len())
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
+        self.spend(text.len()).map(|()| text.into())
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        while items.next_element_seed(self)?.is_some() {}
-        Ok(())
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| items.next_element_seed(self).transpose()).collect()
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut pairs: A) -> Result<(), A::Error> {
-        let mut keys = std::collections::BTreeSet::new();
+    fn visit_map<A: MapAccess<'de>>(self, mut pairs: A) -> Result<Value, A::Error> {
+        let mut map = serde_json::Map::new();
         while let Some(key) = pairs.next_key::<String>()? {
             self.spend(key.len())?;
-            if let Some(twice) = keys.replace(key) {
-                return Err(de::Error::custom(format!("the key `{twice}` is given twice")));
+            if map.contains_key(&key) {
+                return Err(de::Error::custom(format!("the key `{key}` is given twice")));
             }
-            pairs.next_value_seed(self)?;
+            map.insert(key, pairs.next_value_seed(self)?);
         }
-        Ok(())
+        Ok(map.into())
     }
 }

@@ -10,9 +10,12 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
-use super::{Found, Place, is_item, pointer};
+use super::{Found, Place, is_call, is_item, makes_call, pointer};
 use crate::base::json;
 use crate::base::text::{self, BOM};
+
+/// A range of the source, and what takes its place.
+type Splice = (Range<usize>, String);
 
 pub fn read(file: &str, source: &str) -> Result<Value> {
     let source = source.trim_start_matches(BOM);
@@ -73,10 +76,11 @@ pub fn set(
                 .enumerate()
                 .rfind(|(_, pair)| pair.name.as_str() == key)
                 .map(|(at, pair)| (at, &pair.value)),
-            (ast::Value::Array(list), None) => list.elements.iter().enumerate().rfind(|(_, item)| {
-                let item = jsonc_parser::parse_to_serde_value(&source[span(*item)], &ParseOptions::default());
-                item.is_ok_and(|item: Value| is_item(&item, id.unwrap_or_default()))
-            }),
+            (ast::Value::Array(list), None) => list
+                .elements
+                .iter()
+                .enumerate()
+                .rfind(|(_, item)| is_item(&value_of(source, item), id.unwrap_or_default())),
             (_, key) => bail!(
                 "{file}:{}: `{}` must be {}; correct it and run again",
                 text::line_at(source, node.start()),
@@ -89,8 +93,14 @@ pub fn set(
         node = child;
     }
 
+    let bom = &whole[..whole.len() - source.len()];
+    let splice = |(range, text): Splice| format!("{bom}{}{text}{}", &source[..range.start], &source[range.end..]);
     let depth = trail.len();
-    let (range, replacement) = match value {
+    // A group that the user has joined is theirs, with its matcher. Our handler moves out.
+    if let Some(cut) = id.filter(|id| depth == steps && is_call(id)).and_then(|call| leave_group(source, node, call)) {
+        return set(file, Some(&splice(cut)), place, value, found);
+    }
+    let edit = match value {
         Some(value) if depth == steps => (span(node), print(source, value, indent_at(source, node.start()))?),
         Some(value) => {
             if children(node).is_empty() {
@@ -109,14 +119,33 @@ pub fn set(
                 if children.len() > 1 {
                     return Some(remove(source, &children, *index));
                 }
-                Some((span(*container), found.remove(&pointer(&keys[..depth]))?))
+                let (was, child) = (found.remove(&pointer(&keys[..depth])), &children[0]);
+                let shell = [&source[container.start()..child.start], &source[child.end..container.end()]].concat();
+                if !comments(&shell)
+                    .into_iter()
+                    .all(|comment| was.as_ref().is_some_and(|was| was.contains(shell[comment].trim_end())))
+                {
+                    return Some((span(*container), shell));
+                }
+                Some((span(*container), was?))
             });
-            let Some(splice) = outermost else { return Ok(None) };
-            splice
+            let Some(outermost) = outermost else { return Ok(None) };
+            outermost
         }
     };
-    let bom = &whole[..whole.len() - source.len()];
-    Ok(Some(format!("{bom}{}{replacement}{}", &source[..range.start], &source[range.end..])))
+    Ok(Some(splice(edit)))
+}
+
+/// Cuts the handler that makes `call` from a group that has others.
+fn leave_group(source: &str, group: &ast::Value, call: &str) -> Option<Splice> {
+    let handlers = &group.as_object()?.properties.iter().rfind(|pair| pair.name.as_str() == "hooks")?.value;
+    let is_ours = |handler| makes_call(&value_of(source, handler), call);
+    let elements = &handlers.as_array().filter(|list| !list.elements.iter().all(is_ours))?.elements;
+    Some(remove(source, &children(handlers), elements.iter().position(is_ours)?))
+}
+
+fn value_of(source: &str, node: &ast::Value) -> Value {
+    jsonc_parser::parse_to_serde_value(&source[span(node)], &ParseOptions::default()).unwrap_or_default()
 }
 
 fn span(node: &impl Ranged) -> Range<usize> {
@@ -131,7 +160,7 @@ fn children(container: &ast::Value) -> Vec<Range<usize>> {
     }
 }
 
-fn append(source: &str, container: &ast::Value, key: Option<&str>, value: &Value) -> Result<(Range<usize>, String)> {
+fn append(source: &str, container: &ast::Value, key: Option<&str>, value: &Value) -> Result<Splice> {
     let label = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
     let newline = text::line_ending(source);
     let Some(last) = children(container).pop() else {
@@ -144,24 +173,38 @@ fn append(source: &str, container: &ast::Value, key: Option<&str>, value: &Value
             format!("{comments}{newline}{inner}{label}{}{newline}{outer}", print(source, value, &inner)?),
         ));
     };
-    let addition = if source[container.start()..last.start].contains('\n') {
+    // Comments after the last child stay with it.
+    let comments = source[last.end..container.end() - 1].trim_end();
+    let comments = if comments.contains('/') { comments } else { "" };
+    let addition = if source[container.start()..last.start].contains('\n') || !comments.is_empty() {
         let indent = indent_at(source, last.start);
-        format!(",{newline}{indent}{label}{}", print(source, value, indent)?)
+        format!(",{comments}{newline}{indent}{label}{}", print(source, value, indent)?)
     } else {
         format!(", {label}{value}")
     };
-    Ok((last.end..last.end, addition))
+    Ok((last.end..last.end + comments.len(), addition))
 }
 
-/// Cuts one child and one comma, and keeps any comment between the children.
-fn remove(source: &str, children: &[Range<usize>], index: usize) -> (Range<usize>, String) {
+/// Cuts one of several children and one comma, and keeps any comment between the children.
+fn remove(source: &str, children: &[Range<usize>], index: usize) -> Splice {
     let child = &children[index];
-    let (gap, cut) = match index {
-        0 => (child.end..children[1].start, child.start..children[1].start),
-        _ => (children[index - 1].end..child.start, children[index - 1].end..child.end),
-    };
-    let gap = &source[gap];
-    (cut, if gap.contains('/') { gap.replacen(',', "", 1) } else { String::new() })
+    let before = index.checked_sub(1).map(|previous| children[previous].end..child.start);
+    let after = children.get(index + 1).map(|next| child.end..next.start);
+    let gaps = || before.iter().chain(&after);
+    let gap = gaps().find(|&gap| !source[gap.clone()].contains('/')).or(gaps().last()).unwrap_or(child);
+    let (cut, mut kept) = (gap.start.min(child.start)..gap.end.max(child.end), source[gap.clone()].to_owned());
+    let comments = comments(&kept);
+    let Some(last) = comments.last() else { return (cut, String::new()) };
+    // A line comment needs a line break after it.
+    if kept[last.clone()].starts_with("/*")
+        || source[cut.end..].trim_start_matches([' ', '\t']).starts_with(['\r', '\n'])
+    {
+        kept.truncate(kept.trim_end().len());
+    }
+    let comma =
+        kept.match_indices(',').map(|(at, _)| at).find(|at| !comments.iter().any(|comment| comment.contains(at)));
+    comma.into_iter().for_each(|at| _ = kept.remove(at));
+    (cut, kept)
 }
 
 fn indent_at(source: &str, offset: usize) -> &str {

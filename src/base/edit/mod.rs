@@ -2,6 +2,8 @@
 
 pub mod block;
 pub mod json;
+#[cfg(test)]
+mod round_trip;
 pub mod toml;
 pub mod yaml;
 
@@ -45,18 +47,36 @@ impl Place {
             Self::Item(keys, id) => super::json::at(document, keys)?.as_array()?.iter().rfind(|item| is_item(item, id)),
         }
     }
+
+    /// The part of that value which is orchex's: a hook group without the handlers that the user added to it.
+    pub fn owned(&self, document: &Value) -> Option<Value> {
+        let mut value = self.find(document)?.clone();
+        if let (Self::Item(_, id), Some(Value::Array(handlers))) = (self, value.get_mut("hooks"))
+            && is_call(id)
+        {
+            handlers.retain(|handler| makes_call(handler, id));
+        }
+        Some(value)
+    }
 }
 
 /// A text is its own id. A hook group goes by its hash, or by the `orchex …` call that it makes, so that an edited
 /// group is still recognised and not added a second time.
 fn is_item(item: &Value, id: &str) -> bool {
-    if let Some(text) = item.as_str() {
-        return text == id;
+    match item.as_str() {
+        Some(text) => text == id,
+        None if is_call(id) => item["hooks"].as_array().into_iter().flatten().any(|handler| makes_call(handler, id)),
+        None => super::json::hash(item) == id,
     }
-    let mut commands = item["hooks"].as_array().into_iter().flatten().filter_map(|hook| hook["command"].as_str());
-    let calls =
-        |command: &str| command.split_once(id).is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with(' '));
-    if id.starts_with("orchex ") { commands.any(calls) } else { super::json::hash(item) == id }
+}
+
+fn is_call(id: &str) -> bool {
+    id.starts_with("orchex ")
+}
+
+fn makes_call(handler: &Value, call: &str) -> bool {
+    let around = handler["command"].as_str().and_then(|command| command.split_once(call));
+    around.is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with(' '))
 }
 
 pub fn read(file: &RelPath, text: &str) -> Result<Value> {
@@ -82,7 +102,7 @@ pub fn set(
     }
     let text = text.filter(|_| blank.is_none());
     let edited = match (&*file.extension(), place) {
-        ("toml", Place::Key(keys)) => toml::set(file, text.unwrap_or_default(), keys, value, found)?,
+        ("toml", Place::Key(keys)) => toml::set(file, text.unwrap_or_default(), keys, value)?,
         ("json", _) => json::set(file, text, place, value, found)?,
         _ => block::set(file, text.unwrap_or_default(), value.and_then(Value::as_str), found)?,
     };

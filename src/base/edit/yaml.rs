@@ -1,10 +1,10 @@
-//! Appends to a top-level YAML list as text, so that comments and layout stay.
+//! Edits the top level of a YAML file as text, so that comments and layout stay.
 
 use anyhow::{Result, bail};
 use serde_json::Value;
 
 use crate::base::text::{self, BOM};
-use crate::base::yaml;
+use crate::base::{json, yaml};
 
 pub fn append(file: &str, source: &str, key: &str, item: &Value) -> Result<String> {
     let items = |source: &str| -> Result<Vec<Value>> {
@@ -32,4 +32,21 @@ pub fn append(file: &str, source: &str, key: &str, item: &Value) -> Result<Strin
         );
     }
     Ok(edited)
+}
+
+/// Sets top-level keys. Where the layout defeats that, as in one `{ … }`, the file is printed anew.
+pub fn set(file: &str, source: &str, changes: &json::Map) -> Result<String> {
+    let mut expected: json::Map = yaml::parse(source, file)?;
+    expected.extend(changes.clone());
+    let mut lines: Vec<String> = source.lines().map(|line| format!("{line}\n")).collect();
+    for (key, value) in changes {
+        let start = lines.iter().position(|line| line.starts_with(&format!("{key}:"))).unwrap_or(lines.len());
+        let below = lines.iter().enumerate().skip(start + 1).take_while(|(_, line)| line.starts_with([' ', '\n']));
+        let last = below.filter(|(_, line)| !line.trim().is_empty()).last().map_or(start, |(at, _)| at);
+        let end = lines.len().min(last + 1);
+        lines.splice(start..end, [yaml::to_string(&json::nest(&[key], value.clone()))?]);
+    }
+    let edited = lines.concat();
+    let reads_back = yaml::parse::<json::Map>(&edited, file).is_ok_and(|fields| fields == expected);
+    if reads_back { Ok(edited) } else { yaml::to_string(&expected.into()) }
 }
