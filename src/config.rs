@@ -1,5 +1,7 @@
 //! A package's config, in three layers: its own files, `config.<package>` in the intent, and `*.local.*` overrides.
 
+use std::mem::discriminant;
+
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -151,6 +153,28 @@ impl Config {
             }
         }
         suspects
+    }
+
+    /// What looks wrong in the overrides: a key that is nearly one of the package's, or a value of another kind.
+    pub fn slips(&self) -> Vec<String> {
+        let (defaults, mut slips) = (self.defaults(), Vec::new());
+        for Layer { file, value, .. } in self.layers.iter().filter(|layer| layer.name != "package") {
+            let near = Self::misspelt(&defaults, value).into_iter().filter(|(_, why)| why.contains("did you mean"));
+            slips.extend(near.map(|(_, why)| format!("{file}: {why}")));
+            for (keys, leaf) in json::leaves(value) {
+                match (json::at(&defaults, &keys), leaf) {
+                    (Some(Value::Null), _) | (_, Value::Null) | (Some(Value::Array(_)), Value::String(_)) => {}
+                    (Some(default), _) if discriminant(default) != discriminant(leaf) => slips.push(format!(
+                        "{file}: `{}` is {}; give it a value of the same kind as its default, {}",
+                        keys.join("."),
+                        text::clip(&leaf.to_string(), 60),
+                        text::clip(&default.to_string(), 60)
+                    )),
+                    _ => {}
+                }
+            }
+        }
+        slips
     }
 
     /// The strongest layer that sets a key.

@@ -168,6 +168,9 @@ impl Workspace {
         else {
             return Ok(Some(ours));
         };
+        if theirs.digest == ours.digest {
+            return Ok(Some(theirs.clone()));
+        }
         let is_builtin =
             |package: &str| package.is_empty() || desired.packages.get(package).is_some_and(|source| source == BUILTIN);
         let differs = lock.slots().chain(coming.slots()).any(|slot| {
@@ -178,7 +181,7 @@ impl Workspace {
                 && old.or(new).is_some_and(|record| is_builtin(&record.package))
                 && old.map(|old| &old.hash) != new.map(|new| &new.hash)
         });
-        if !differs || theirs.digest == ours.digest {
+        if !differs {
             return Ok(Some(theirs.clone()));
         }
         if semver::Version::parse(&theirs.version).ok() > semver::Version::parse(&ours.version).ok() {

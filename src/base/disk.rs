@@ -7,7 +7,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use filetime::FileTime;
 
 use super::{path, text};
@@ -92,19 +92,7 @@ impl Reader {
     }
 
     pub fn blob(&self, path: &Path, limit: u64) -> Result<Option<Blob>> {
-        let Some(meta) = self.stat(path)? else { return Ok(None) };
-        if !meta.is_file() {
-            bail!("{} is not a regular file; move it away", path.display());
-        }
-        if meta.len() > limit {
-            bail!("{} is larger than the limit of {} MiB; shrink it or move it away", path.display(), limit >> 20);
-        }
-        let mut bytes = Vec::with_capacity(usize::try_from(meta.len())?);
-        File::open(path)
-            .and_then(|file| file.take(limit).read_to_end(&mut bytes))
-            .with_context(|| format!("cannot read {}", path.display()))?;
-        let executable = is_executable(&meta).unwrap_or_else(|| bytes.starts_with(b"#!"));
-        Ok(Some(Blob { bytes: bytes.into(), executable }))
+        self.stat(path)?.map(|meta| read(path, &meta, limit)).transpose()
     }
 
     pub fn text(&self, path: &Path) -> Result<Option<String>> {
@@ -114,9 +102,27 @@ impl Reader {
     /// A file that will be edited in place, with its BOM and line ends as they are.
     pub fn document(&self, path: &Path) -> Result<Option<String>> {
         let Some(blob) = self.blob(path, TEXT_LIMIT)? else { return Ok(None) };
-        let text = String::from_utf8(blob.bytes.into_owned());
-        Ok(Some(text.ok().with_context(|| format!("{}:1: not UTF-8 text; save the file as UTF-8", path.display()))?))
+        String::from_utf8(blob.bytes.into_owned()).map(Some).map_err(|error| {
+            let line = text::line_at(&String::from_utf8_lossy(error.as_bytes()), error.utf8_error().valid_up_to());
+            anyhow!("{}:{line}: not UTF-8 text; save the file as UTF-8", path.display())
+        })
     }
+}
+
+/// The content of a file for which `Reader::stat` gave `meta`.
+pub fn read(path: &Path, meta: &Metadata, limit: u64) -> Result<Blob> {
+    if !meta.is_file() {
+        bail!("{} is not a regular file; move it away", path.display());
+    }
+    if meta.len() > limit {
+        bail!("{} is larger than the limit of {} MiB; shrink it or move it away", path.display(), limit >> 20);
+    }
+    let mut bytes = Vec::with_capacity(usize::try_from(meta.len())?);
+    File::open(path)
+        .and_then(|file| file.take(limit).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    let executable = is_executable(meta).unwrap_or_else(|| bytes.starts_with(b"#!"));
+    Ok(Blob { bytes: bytes.into(), executable })
 }
 
 /// `None` where the platform has no executable bit.
@@ -145,7 +151,7 @@ pub fn writable(path: &Path) -> Result<PathBuf> {
 }
 
 /// Replaces a file whole, through any symlink, keeping its permissions.
-/// `durable` is for content that a rerun could not rebuild after a power cut.
+/// `durable` is for the user's own content: a rerun could not rebuild it after a power cut, and it stays executable.
 pub fn write(path: &Path, blob: &Blob, durable: bool) -> Result<()> {
     let real = writable(path)?;
     let scratch = real.with_file_name(SCRATCH_NAME);
@@ -156,9 +162,13 @@ pub fn write(path: &Path, blob: &Blob, durable: bool) -> Result<()> {
         #[cfg(unix)]
         {
             use std::os::unix::fs::PermissionsExt;
-            let mode = fs::metadata(&real).or_else(|_| file.metadata())?.permissions().mode() & !0o111;
-            let execute = if blob.executable { (mode & 0o444) >> 2 } else { 0 };
-            file.set_permissions(fs::Permissions::from_mode(mode | execute))?;
+            let mode = fs::metadata(&real).or_else(|_| file.metadata())?.permissions().mode();
+            let mode = match (blob.executable, mode & 0o100 != 0) {
+                (true, false) => mode | (mode & 0o444) >> 2,
+                (false, true) if !durable => mode & !0o111,
+                _ => mode,
+            };
+            file.set_permissions(fs::Permissions::from_mode(mode))?;
         }
         file.write_all(&blob.bytes)?;
         if durable {

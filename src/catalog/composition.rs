@@ -10,6 +10,8 @@ use crate::base::{json, text, yaml};
 
 pub const KEYS: &str =
     "name type description frontmatter persona policies output_contracts instruction knowledge scripts";
+/// Frontmatter that is easily written one level too high, where a rule would lose its scope or an agent its limits.
+const CLIENT_KEYS: [&str; 5] = ["paths", "tools", "model", "allowed-tools", "disable-model-invocation"];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -88,6 +90,9 @@ pub struct Composition {
 impl Composition {
     pub fn parse(text: String, layer: usize, path: RelPath, shown: String, reader: &Reader) -> Result<Self> {
         let mut recipe: Recipe = yaml::parse(&text, &shown)?;
+        for key in CLIENT_KEYS.into_iter().filter(|key| recipe.extra.shift_remove(*key).is_some()) {
+            reader.warn(format!("{shown}:{}: ignored `{key}`; put it under `frontmatter`", text::line_of(&text, key)));
+        }
         lenient::warn_unknown(reader, &recipe.extra, KEYS, &shown, &text);
         if recipe.name.is_empty() {
             recipe.name = path.stem().into();

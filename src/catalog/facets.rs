@@ -106,10 +106,16 @@ impl Facets {
     }
 
     pub fn find(&self, folder: &str, name: &str, asking: &str) -> Result<Facet> {
+        if name.is_empty() {
+            bail!("an item of the list is empty; name a file in facets/{folder}/, or remove the item");
+        }
         let suffix = if folder == "scripts" || name.strip_suffix(".md").is_some() { "" } else { ".md" };
         let path = RelPath::new(folder)?.join(&format!("{name}{suffix}"))?;
         let having = (0..self.layers.len()).filter(|&layer| self.layers[layer].files.contains(&path));
         let Some(layer) = having.min_by_key(|&layer| self.rank(layer, asking)) else {
+            if folder == "instructions" && name.contains(' ') {
+                bail!("there is no facets/{path}; to use this text itself, write it indented below `instruction: |`");
+            }
             let others =
                 self.all().filter_map(|facet| Some(facet.path.inside(folder)?.trim_end_matches(".md").to_owned()));
             let hint = text::nearest(name, others)
@@ -164,14 +170,14 @@ impl Facets {
     }
 
     pub fn blob(&self, facet: &Facet) -> Result<Blob> {
-        self.source(facet.layer).tree.blob(&self.tree_path(facet), &self.reader)
+        self.source(facet.layer).tree.listed_blob(&self.tree_path(facet), &self.reader)
     }
 
     pub fn text(&self, facet: &Facet) -> Result<Rc<str>> {
         if let Some(text) = self.texts.borrow().get(facet) {
             return Ok(text.clone());
         }
-        let text = self.source(facet.layer).tree.text(&self.tree_path(facet), &self.reader)?;
+        let text = self.source(facet.layer).tree.listed_text(&self.tree_path(facet), &self.reader)?;
         let text: Rc<str> =
             text.with_context(|| format!("{} vanished while it was read; run again", self.show(facet)))?.into();
         // Only these are shared between compositions, and so worth keeping.

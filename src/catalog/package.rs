@@ -10,6 +10,9 @@ use crate::base::path::{self, RelPath};
 use crate::base::{json, lenient, text};
 use crate::source::Source;
 
+const PERMISSION_KEYS: &str =
+    "allow ask deny additionalDirectories defaultMode disableBypassPermissionsMode disableAutoMode";
+
 pub struct Package {
     pub name: String,
     pub source: Rc<Source>,
@@ -26,8 +29,10 @@ impl Package {
         let path = RelPath::new(&format!("{folder}/manifest.json"))?;
         let Some(manifest_text) = source.tree.text(&path, reader)? else { return Ok(None) };
         let manifest_path = source.tree.show(&path);
-        let manifest: Manifest = json::parse(&manifest_text, &manifest_path)?;
+        let mut manifest: Manifest = json::parse(&manifest_text, &manifest_path)?;
         lenient::warn_unknown(reader, &manifest.extra, manifest::KEYS, &manifest_path, &manifest_text);
+        lenient::warn_unknown(reader, &manifest.permissions, PERMISSION_KEYS, &manifest_path, &manifest_text);
+        manifest.permissions.retain(|key, _| PERMISSION_KEYS.split(' ').any(|known| known == key));
         for hook in manifest.hooks.values().flat_map(|hooks| hooks.iter()) {
             lenient::warn_unknown(
                 reader,

@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Catalog;
 use crate::base::json;
-use crate::base::lenient::List;
+use crate::base::lenient::{List, or_default};
 use crate::base::path::RelPath;
 
 const EVERYTHING: &str = "__all__";
 
 #[derive(Deserialize, Serialize)]
 pub struct Preset {
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub description: String,
     pub packages: List<String>,
 }

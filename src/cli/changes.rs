@@ -20,6 +20,9 @@ fn fix(outcome: &Outcome, change: &Change) -> String {
     let Some(output) = outcome.desired.outputs.get(&change.slot) else {
         return format!("no longer wanted, but you changed it: delete it, or to keep it {keep}");
     };
+    if let Some(obstacle) = outcome.plan.obstacles.get(&change.slot) {
+        return format!("{obstacle} is in the way: move it and run `orchex sync`, or {keep}");
+    }
     let is_ours = outcome.plan.lock.get(&change.slot).is_some();
     let carry_over = match (&output.origin.composition, output.origin.parts.first()) {
         (Some(name), _) if is_ours => format!("`orchex facet extract --name {name}`, or "),
@@ -102,6 +105,7 @@ pub fn report(common: &Common, outcome: &Outcome, dry_run: bool) -> Exit {
         }
         let done: Vec<&Change> = outcome.plan.changes.iter().filter(|change| change.action != Action::Keep).collect();
         match done.len() {
+            0 if outcome.desired.outputs.is_empty() && !outcome.headline.is_empty() => {}
             0 if conflicts == 0 => ui::say("Up to date."),
             0..=LISTED => {
                 for change in done {

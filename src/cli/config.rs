@@ -8,6 +8,7 @@ use super::{Exit, converge};
 use crate::base::{json, text, ui};
 use crate::catalog::package::Package;
 use crate::config::Config;
+use crate::project::INTENT;
 use crate::workspace::Workspace;
 
 pub fn run(common: &Common, command: args::Config) -> Result<Exit> {
@@ -39,6 +40,7 @@ fn get(common: &Common, name: &str, key: Option<&str>) -> Result<Exit> {
     if let Some(problem) = config.add_local(&workspace.project, &workspace.reader).pop() {
         return Err(problem);
     }
+    workspace.reader.take_warnings().iter().chain(&config.slips()).for_each(ui::warn);
     let (merged, keys) = (config.merged(), split(key.unwrap_or_default()));
     let Some(value) = json::at(&merged, &keys) else {
         return Err(text::unknown(
@@ -93,7 +95,7 @@ fn set(workspace: &mut Workspace, name: &str, key: &str, given: &str) -> Result<
     } else {
         Config::misspelt(&defaults, &json::nest(&keys, value.clone()))
             .into_iter()
-            .for_each(|(_, why)| workspace.reader.warn(why));
+            .for_each(|(_, why)| workspace.reader.warn(format!("{INTENT}: {why}")));
         json::merge(&mut all, &json::nest(&path, value));
     }
     workspace.intent.config = serde_json::from_value(all)?;

@@ -1,5 +1,6 @@
 //! The shape of every command that changes a project: edit the intent in memory, make one plan, apply it.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -14,6 +15,7 @@ use crate::workspace::{self, Workspace};
 #[derive(Default)]
 pub struct Outcome {
     pub desired: Desired,
+    /// Once it is applied, its writes no longer hold their bytes.
     pub plan: Plan,
     pub warnings: Vec<String>,
     pub backups: Option<PathBuf>,
@@ -30,17 +32,24 @@ pub fn converge(
     let exclusive = (!writing.dry_run).then(|| project.lock()).transpose()?;
     let mut workspace = Workspace::open(project)?;
     workspace.options.force = writing.force;
-    let headline = edit(&mut workspace)?;
+    let mut headline = edit(&mut workspace)?;
     let desired = workspace.desired()?;
-    let plan = workspace.plan(&desired)?;
+    let mut plan = workspace.plan(&desired)?;
+    let (leaving, warnings) = (workspace.leaving, workspace.reader.take_warnings());
+    if leaving && plan.changes.is_empty() {
+        headline = format!("Nothing to uninstall: orchex is not set up in {}.", project.root.display());
+    }
     let mut backups = None;
     if let Some(exclusive) = &exclusive {
         backups = workspace.apply(&plan, exclusive)?;
-        if !workspace.leaving && plan.conflicts().next().is_none() {
+        // What follows renders everything once more, so first let go of what is now on disk.
+        drop(workspace);
+        plan.writes.iter_mut().flat_map(|write| &mut write.blob).for_each(|blob| blob.bytes = Cow::default());
+        if !leaving && plan.conflicts().next().is_none() {
             workspace::remember_if_clean(project, exclusive);
         }
     }
-    Ok(Outcome { desired, plan, warnings: workspace.reader.take_warnings(), backups, headline })
+    Ok(Outcome { desired, plan, warnings, backups, headline })
 }
 
 /// The plan of a sync, without writing and without the stat cache.

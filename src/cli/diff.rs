@@ -45,11 +45,17 @@ pub fn print(patch: &str) {
 pub fn patch(project: &Project, outcome: &Outcome) -> Result<String> {
     let on_disk = |path: &str| {
         let path = project.path(path);
-        if path.is_file() { Reader::default().blob(&path, FILE_LIMIT) } else { Ok(None) }
+        let is_readable = path.metadata().is_ok_and(|meta| meta.is_file() && meta.len() <= FILE_LIMIT);
+        if is_readable { Reader::default().blob(&path, FILE_LIMIT) } else { Ok(None) }
     };
     let mut patch = String::new();
     for write in outcome.plan.writes.iter().filter(|write| &*write.path != LOCK) {
-        patch += &unified(&write.path, on_disk(&write.path)?.as_ref(), write.blob.as_ref());
+        let mut old = on_disk(&write.path)?;
+        if let (Some(old), Some(new), true) = (&mut old, &write.blob, write.precious) {
+            // The user's own file stays executable, so that is no change.
+            old.executable &= new.executable;
+        }
+        patch += &unified(&write.path, old.as_ref(), write.blob.as_ref());
     }
     for slot in outcome.plan.conflicts().map(|change| &change.slot) {
         let (actual, desired) = (on_disk(&slot.path)?, outcome.desired.outputs.get(slot));
@@ -63,7 +69,7 @@ pub fn patch(project: &Project, outcome: &Outcome) -> Result<String> {
         let document = edit::read(&slot.path, &actual.map(|blob| text_of(&blob)).unwrap_or_default())?;
         let desired = desired
             .and_then(|output| if let Content::Entry(value) = &output.content { Some(shown(value)) } else { None });
-        patch += &unified(&slot.to_string(), place.find(&document).map(shown).as_ref(), desired.as_ref());
+        patch += &unified(&slot.to_string(), place.owned(&document).as_ref().map(shown).as_ref(), desired.as_ref());
     }
     Ok(patch)
 }

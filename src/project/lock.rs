@@ -9,7 +9,7 @@ use std::ops::Not;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::intent::{self, FORMAT};
+use super::intent::FORMAT;
 use super::{LOCK, Project};
 use crate::base::disk::{FILE_LIMIT, Reader};
 use crate::base::edit::{Found, Place};
@@ -93,8 +93,8 @@ impl Lock {
     pub fn load(project: &Project, reader: &Reader) -> Result<Option<Self>> {
         let Some(blob) = reader.blob(&project.path(LOCK), FILE_LIMIT)? else { return Ok(None) };
         let source = text::decode(&blob.bytes, LOCK)?;
+        json::check_format(&source, LOCK, FORMAT)?;
         let lock: Self = json::parse(&source, LOCK).context("cannot read the lock (restore it from git if need be)")?;
-        intent::check_format(lock.format, LOCK, &source)?;
         if let Some(stray) = lock.files.keys().chain(lock.entries.keys()).find(|path| !can_own(path)) {
             let line = text::line_of(&source, stray);
             bail!("{LOCK}:{line}: `{stray}` is not a file that orchex writes; remove that record");

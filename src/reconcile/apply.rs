@@ -3,15 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use walkdir::WalkDir;
 
 use super::plan::Write;
 use super::recorded::{self, Recorded};
+use super::stat_cache;
 use crate::base::disk::{self, SCRATCH_NAME, if_present};
 use crate::base::path;
 use crate::project::exclusive::Exclusive;
 use crate::project::lock::Lock;
-use crate::project::{INTENT, Project};
+use crate::project::{INTENT, Project, STATE};
 
 /// Carries out `writes` in order, with `coming` noted in the ledger meanwhile. Returns the folder of any backups.
 pub fn apply(
@@ -38,7 +40,7 @@ pub fn apply(
             Some(blob) => disk::write(&path, blob, write.precious),
             None => delete(&path::resolve(&path)).map(|()| prune(project, &path)),
         };
-        done.context("stopped with every file whole; remove the cause and run the command again")?;
+        done.map_err(|error| anyhow!("{error:#}; every file is whole, so remove the cause and run the command again"))?;
     }
     crash_if_asked(writes.len());
     delete(&ledger)?;
@@ -90,16 +92,17 @@ fn back_up(project: &Project, writes: &[Write]) -> Result<Option<PathBuf>> {
 
 /// The last of `uninstall --all`: caches, sessions and logs. Backups hold the user's text, and stay.
 pub fn remove_state(project: &Project, _: &Exclusive) {
-    for folder in [project.state(""), project.path(".claude/logs")] {
-        let is_ours = |entry: &walkdir::DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            let in_logs = entry.depth() == 1 && folder.ends_with("logs");
-            name != "backups" && !path::is_local(&name) && (!in_logs || name.starts_with("events-"))
-        };
-        let ours: Vec<_> = walkdir::WalkDir::new(&folder).into_iter().filter_entry(is_ours).flatten().collect();
-        for entry in ours.iter().rev() {
+    let clear = |folder: &str, is_ours: fn(&str) -> bool| {
+        let folder = project.path(folder);
+        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
+        let ours = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_ours));
+        let below = ours.flat_map(|entry| WalkDir::new(entry.path()).follow_root_links(false).contents_first(true));
+        for entry in below.flatten().filter(|entry| !path::is_local(&entry.file_name().to_string_lossy())) {
             _ = if entry.file_type().is_dir() { fs::remove_dir(entry.path()) } else { fs::remove_file(entry.path()) };
         }
-        prune(project, &folder);
-    }
+        prune(project, &folder.join(SCRATCH_NAME));
+    };
+    // By name, since other tools use these folders too, and either may be a link to anywhere.
+    clear(STATE, |name| [stat_cache::FILE, recorded::LEDGER, "sessions", SCRATCH_NAME].contains(&name));
+    clear(".claude/logs", |name| name.strip_suffix(".jsonl").is_some_and(|stem| stem.starts_with("events-")));
 }

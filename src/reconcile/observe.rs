@@ -1,17 +1,18 @@
 //! Reads the actual state of everything that is desired or recorded.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use anyhow::Result;
 
 use super::recorded::Recorded;
-use crate::base::disk::{self, FILE_LIMIT, Reader};
+use crate::base::disk::{self, Blob, FILE_LIMIT, Reader};
 use crate::base::path::{self, RelPath};
 use crate::base::{edit, json, text};
 use crate::project::Project;
 use crate::project::lock::Slot;
 use crate::render::Desired;
-use crate::render::output::Content;
+use crate::render::output::{Content, Output};
 
 #[derive(PartialEq)]
 pub enum Seen {
@@ -19,8 +20,13 @@ pub enum Seen {
     Content {
         hash: String,
         empty: bool,
-        executable: Option<bool>,
+        /// Byte for byte, so this is the hash of the desired content too.
+        is_desired: bool,
+        /// It would not run as its source does, for a reason that the hash is blind to.
+        runs_otherwise: bool,
     },
+    /// These stand where the file or its folder must go. Absent if the plan deletes them all, else foreign.
+    Behind(Vec<RelPath>),
     /// A folder, a pipe, or something too large to be ours.
     Foreign,
     /// No longer desired, but deleting it would go through the user's symlink to something that must stay.
@@ -48,31 +54,73 @@ pub fn observe(project: &Project, desired: &Desired, recorded: &Recorded, reader
                 parsed.insert(&slot.path, edit::read(&slot.path, text.as_deref().unwrap_or_default())?);
                 actual.documents.extend(text.map(|text| (slot.path.clone(), text)));
             }
-            let content = |value| Seen::Content { hash: json::hash(value), empty: *value == "", executable: None };
-            place.find(&parsed[&slot.path]).map_or(Seen::Absent, content)
+            place.owned(&parsed[&slot.path]).map_or(Seen::Absent, |value| Seen::Content {
+                hash: json::hash(&value),
+                empty: value == "",
+                is_desired: false,
+                runs_otherwise: false,
+            })
         } else {
-            let path = project.path(&slot.path);
-            let is_seed = output.is_some_and(|output| matches!(output.content, Content::Seed(_)));
-            match reader.stat(&path)? {
-                None if is_seed && path.is_symlink() => Seen::Foreign,
-                None => Seen::Absent,
-                // A folder of our own stale files gives way to the file that replaces it.
-                Some(meta)
-                    if meta.is_dir() && recorded_slots.iter().any(|old| old.path.inside(&slot.path).is_some()) =>
-                {
-                    Seen::Absent
-                }
-                Some(meta) if !meta.is_file() || meta.len() > FILE_LIMIT => Seen::Foreign,
-                Some(meta) => reader.blob(&path, FILE_LIMIT)?.map_or(Seen::Absent, |blob| Seen::Content {
-                    hash: text::hash(&blob.bytes),
-                    empty: blob.bytes.is_empty(),
-                    executable: disk::is_executable(&meta),
-                }),
-            }
+            file(project, &slot.path, output, &recorded_slots, reader)?
         };
         actual.slots.insert(slot.clone(), seen);
     }
     Ok(actual)
+}
+
+fn file(
+    project: &Project,
+    name: &RelPath,
+    output: Option<&Output>,
+    recorded: &BTreeSet<Slot>,
+    reader: &Reader,
+) -> Result<Seen> {
+    let path = project.path(name);
+    let is_seed = output.is_some_and(|output| matches!(output.content, Content::Seed(_)));
+    Ok(match reader.stat(&path)? {
+        None if is_seed && path.is_symlink() => Seen::Foreign,
+        None => {
+            let nearest =
+                name.ancestors().skip(1).find_map(|above| Some((above, project.path(above).metadata().ok()?)));
+            match nearest {
+                Some((above, meta)) if !meta.is_dir() => Seen::Behind(vec![RelPath::new(above)?]),
+                _ => Seen::Absent,
+            }
+        }
+        Some(meta) if meta.is_dir() && recorded.iter().any(|old| old.path.inside(name).is_some()) => {
+            leaves(project, &path).map_or(Seen::Foreign, Seen::Behind)
+        }
+        Some(meta) if !meta.is_file() || meta.len() > FILE_LIMIT => Seen::Foreign,
+        Some(meta) => {
+            let (blob, desired) = (disk::read(&path, &meta, FILE_LIMIT)?, output.and_then(Output::blob));
+            let runs_otherwise = |(desired, executable): (&Blob, bool)| {
+                desired.executable != executable || has_sound_shebang(desired) && !has_sound_shebang(&blob)
+            };
+            Seen::Content {
+                hash: text::hash(&blob.bytes),
+                empty: blob.bytes.is_empty(),
+                is_desired: desired.is_some_and(|desired| desired.bytes == blob.bytes),
+                runs_otherwise: desired.zip(disk::is_executable(&meta)).is_some_and(runs_otherwise),
+            }
+        }
+    })
+}
+
+/// Unix cannot run `#!/bin/sh\r`, nor a `#!` behind a byte order mark.
+fn has_sound_shebang(blob: &Blob) -> bool {
+    blob.bytes.starts_with(b"#!") && !blob.bytes.iter().take_while(|byte| **byte != b'\n').any(|byte| *byte == b'\r')
+}
+
+/// All that keeps a folder from being pruned: its files, and its empty folders.
+fn leaves(project: &Project, folder: &Path) -> Option<Vec<RelPath>> {
+    let mut leaves = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+        let entry = entry.ok()?;
+        if !entry.file_type().is_dir() || entry.path().read_dir().ok()?.next().is_none() {
+            leaves.push(RelPath::below(&project.root, entry.path()).ok()?);
+        }
+    }
+    Some(leaves)
 }
 
 fn is_linked(project: &Project, slot: &Slot, desired: &Desired) -> bool {

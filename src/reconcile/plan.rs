@@ -57,6 +57,8 @@ pub struct Plan {
     /// In order, apart from the lock.
     pub writes: Vec<Write>,
     pub lock: Lock,
+    /// For each conflict that `--force` cannot settle, what is in the way.
+    pub obstacles: BTreeMap<Slot, RelPath>,
 }
 
 #[derive(Default)]
@@ -80,9 +82,24 @@ impl Plan {
 pub fn plan(desired: &Desired, recorded: &Recorded, actual: &Actual, options: &Options) -> Result<Plan> {
     let mut plan = Plan::default();
     plan.lock.packages.clone_from(&desired.packages);
+    let is_left_alone = |slot: &Slot| options.only.as_ref().is_some_and(|only| !only.contains(slot));
+    let is_deleted = |slot: Slot| {
+        let seen = actual.slots.get(&slot).filter(|_| !desired.outputs.contains_key(&slot) && !is_left_alone(&slot));
+        let step = seen.and_then(|seen| when_unwanted(&slot, seen, desired, recorded, options).1);
+        matches!(step, Some((_, Action::Delete)))
+    };
     for (slot, seen) in &actual.slots {
         let output = desired.outputs.get(slot);
-        let (record, step) = if options.only.as_ref().is_some_and(|only| !only.contains(slot)) {
+        let (seen, obstacle) = match seen {
+            Seen::Behind(others) => match others.iter().find(|&other| !is_deleted(other.clone().into())) {
+                None => (&Seen::Absent, None),
+                staying => (&Seen::Foreign, staying),
+            },
+            Seen::Foreign => (seen, Some(&slot.path)),
+            _ => (seen, None),
+        };
+        plan.obstacles.extend(obstacle.map(|obstacle| (slot.clone(), obstacle.clone())));
+        let (record, step) = if is_left_alone(slot) {
             (
                 recorded
                     .records(slot)
@@ -129,7 +146,7 @@ fn when_desired(output: &Output, seen: &Seen, recorded: &Recorded, options: &Opt
     let ours = recorded.records(slot).into_iter().rfind(|record| holds(seen, record));
     let new = Record {
         package: output.origin.package.clone(),
-        hash: output.hash(),
+        hash: if let Seen::Content { hash, is_desired: true, .. } = seen { hash.clone() } else { output.hash() },
         from: output.origin.main_facet(),
         parts: output.part_hashes(),
         ..Record::default()
@@ -141,12 +158,10 @@ fn when_desired(output: &Output, seen: &Seen, recorded: &Recorded, options: &Opt
         };
     }
     match seen {
-        Seen::Content { executable, .. } if holds(seen, &new) => {
+        Seen::Content { runs_otherwise, .. } if holds(seen, &new) => {
             let was_theirs = is_rule(slot, output) || options.arriving.contains(&new.package);
             let adopted = ours.map_or(was_theirs && committed.is_none(), |record| record.adopted);
-            let lost_mode =
-                output.blob().zip(*executable).is_some_and(|(blob, executable)| blob.executable != executable);
-            (Some(Record { adopted, ..new }), lost_mode.then_some((State::Stale, Action::Update)))
+            (Some(Record { adopted, ..new }), runs_otherwise.then_some((State::Stale, Action::Update)))
         }
         Seen::Absent | Seen::Content { empty: true, .. } => (Some(new), Some((State::Missing, Action::Create))),
         _ if ours.is_some() => (Some(new), Some((State::Stale, Action::Update))),
@@ -180,7 +195,7 @@ fn when_unwanted(slot: &Slot, seen: &Seen, desired: &Desired, recorded: &Recorde
         );
     }
     match (seen, recorded.committed(slot)) {
-        (Seen::Absent | Seen::Linked | Seen::Foreign, _) | (_, None) => (None, None),
+        (Seen::Absent | Seen::Linked | Seen::Foreign | Seen::Behind(_), _) | (_, None) => (None, None),
         (_, Some(old)) if old.seed || old.adopted || desired.excludes.covers(slot, &old.package) => (None, None),
         (Seen::Content { empty: true, .. }, _) => (None, Some((State::Orphaned, Action::Delete))),
         _ if is_forced(slot, seen, options) => (None, Some((State::Conflict, Action::Delete))),

@@ -12,13 +12,15 @@ use crate::base::{json, text};
 use crate::project::Project;
 use crate::project::lock::{self, Lock, Record, Slot};
 
+pub(super) const LEDGER: &str = "ledger.json";
+
 pub struct Recorded {
     pub lock: Option<Lock>,
     pub ledger: Vec<Lock>,
 }
 
 pub fn ledger_path(project: &Project) -> PathBuf {
-    project.state("ledger.json")
+    project.state(LEDGER)
 }
 
 impl Recorded {

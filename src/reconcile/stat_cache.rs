@@ -21,7 +21,7 @@ use anyhow::Result;
 use crate::base::disk::{self, Blob, Stamp, if_present};
 use crate::project::Project;
 
-const FILE: &str = "stat-cache";
+pub(super) const FILE: &str = "stat-cache";
 const SECOND: u64 = 1_000_000_000;
 const STAMP_BYTES: usize = 32;
 

@@ -74,10 +74,11 @@ pub fn build(
         body.push((part(Role::Links, &own), format!("## Additional resources\n\n{}", links.join("\n"))));
     }
 
-    let (mut file, mut parts) = (String::new(), Vec::new());
+    let (mut file, mut parts, mut start) = (String::new(), Vec::with_capacity(body.len() + 1), 0);
     let mut push = |part: Part, text: &str, gap: &str| {
-        let start = text::line_at(&file, file.len()) - 1;
-        parts.push(Part { lines: Some(start..start + text.lines().count()), ..part });
+        let end = start + text.lines().count();
+        parts.push(Part { lines: Some(start..end), ..part });
+        start = end + gap.matches('\n').count() - 1;
         file.extend([text, gap]);
     };
     if !fields.is_empty() {
@@ -87,6 +88,7 @@ pub fn build(
     for (index, (part, text)) in body.into_iter().enumerate() {
         push(part, &text, if index + 1 == count { "\n" } else { SEPARATOR });
     }
+    file.shrink_to_fit();
     outputs.push(Output::file(main, file.into(), origin(parts)));
     Ok(outputs)
 }

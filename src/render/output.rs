@@ -114,9 +114,11 @@ impl Output {
 
     pub fn part_hashes(&self) -> String {
         let mut ranges = self.origin.parts.iter().filter_map(|part| part.lines.clone()).peekable();
-        let lines: Vec<&str> =
-            ranges.peek().and_then(|_| self.text()).unwrap_or_default().split_inclusive('\n').collect();
-        let hashes = ranges.map(|range| part_hash(&lines.get(range).unwrap_or_default().concat()));
+        let text = ranges.peek().and_then(|_| self.text()).unwrap_or_default();
+        let starts: Vec<usize> = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let offset = |line: usize| starts.get(line).copied().unwrap_or(text.len());
+        let hashes =
+            ranges.map(|range| part_hash(text.get(offset(range.start)..offset(range.end)).unwrap_or_default()));
         hashes.collect::<Vec<_>>().join(" ")
     }
 }

@@ -7,12 +7,14 @@ use serde_json::Value;
 
 use super::output::{Origin, Output};
 use super::{Inputs, compose};
+use crate::base::disk::Reader;
 use crate::base::path::RelPath;
 use crate::base::{frontmatter, text};
 use crate::catalog::composition::Kind;
 use crate::catalog::facets::{Facets, PROJECT};
 use crate::catalog::package::Package;
 use crate::config::Config;
+use crate::project::intent::Intent;
 use crate::source::tree::Node;
 
 /// What an entry of a manifest's `skills`, `rules`, `agents` or `commands` stands for.
@@ -37,7 +39,7 @@ pub fn resolve(package: &Package, kind: Kind, given: &str, facets: &Facets, inpu
 
 pub fn files(inputs: &Inputs) -> Result<Vec<Output>> {
     let (facets, reader) = (inputs.facets, &*inputs.catalog.reader);
-    let models = Models::of(inputs)?;
+    let models = Models::of(inputs.packages, inputs.intent, reader)?;
     let build = |index: usize, package: &str| {
         let composition = &facets.compositions[index];
         let model = models.of_agent(&composition.recipe.name).filter(|_| composition.recipe.kind == Kind::Agent);
@@ -63,7 +65,9 @@ pub fn files(inputs: &Inputs) -> Result<Vec<Output>> {
                 }
             }
         }
-        for file in Config::committed(package, inputs.intent, reader)?.installed(package, reader)? {
+        let config = Config::committed(package, inputs.intent, reader)?;
+        config.slips().into_iter().for_each(|slip| reader.warn(slip));
+        for file in config.installed(package, reader)? {
             outputs.push(Output::file(file.path, file.blob, Origin::copied(package, file.from)));
         }
     }
@@ -103,8 +107,9 @@ fn copy(
 ) -> Result<Vec<Output>> {
     let (tree, reader) = (&package.source.tree, &*inputs.catalog.reader);
     let home = RelPath::known(".claude").join(kind.folder())?;
-    let mut pairs = Vec::new();
+    let (mut pairs, mut is_listed) = (Vec::new(), false);
     let mut copy_folder = |folder: &str, to: &RelPath| -> Result<()> {
+        is_listed = true;
         for file in tree.files(folder, reader)? {
             pairs.push((RelPath::new(&format!("./{folder}/{file}"))?, to.join(&file)?));
         }
@@ -128,7 +133,7 @@ fn copy(
         _ => pairs.push((path.clone(), target)),
     }
     let copied = pairs.into_iter().map(|(from, to)| {
-        let mut blob = tree.blob(&from, reader)?;
+        let mut blob = if is_listed { tree.listed_blob(&from, reader) } else { tree.blob(&from, reader) }?;
         if let (Some((Kind::Agent, _)), Ok(source)) = (Kind::of(&to), str::from_utf8(&blob.bytes)) {
             let fields = frontmatter::fields(source);
             if let Some(model) = models.of_agent(fields.get("name").and_then(Value::as_str).unwrap_or(to.stem())) {
@@ -141,16 +146,18 @@ fn copy(
 }
 
 /// The committed config of `agent-routing`, which decides the `model:` of the agents that orchex owns.
-struct Models(Value);
+pub struct Models(Value);
 
 impl Models {
-    fn of(inputs: &Inputs) -> Result<Self> {
-        let fallback = || inputs.intent.config.get("agent-routing").cloned().unwrap_or_default();
-        Ok(Self(inputs.config("agent-routing")?.unwrap_or_else(fallback)))
+    pub fn of(packages: &[Package], intent: &Intent, reader: &Reader) -> Result<Self> {
+        Ok(Self(match packages.iter().find(|package| package.name == "agent-routing") {
+            Some(package) => Config::committed(package, intent, reader)?.merged(),
+            None => intent.config.get("agent-routing").cloned().unwrap_or_default(),
+        }))
     }
 
     /// `None` leaves the agent as its source has it.
-    fn of_agent(&self, name: &str) -> Option<&str> {
+    pub fn of_agent(&self, name: &str) -> Option<&str> {
         let default = self.0["subagent"]["default_model"].as_str().filter(|model| *model != "inherit");
         self.0["agents"][name]["model"].as_str().or(default).filter(|model| !model.is_empty())
     }

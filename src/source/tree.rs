@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
 use super::builtin;
@@ -14,6 +14,14 @@ use crate::base::text;
 const FILE_COUNT_LIMIT: usize = 100_000;
 /// What editors, version control and interpreters leave lying about; it differs between clones.
 const LITTER: [&str; 5] = [".git", ".DS_Store", "Thumbs.db", "__pycache__", crate::base::disk::SCRATCH_NAME];
+
+fn is_litter(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    LITTER.contains(&&*name)
+        || [".#", "._"].iter().any(|start| name.starts_with(start))
+        || ["~", ".swp", ".swo"].iter().any(|end| name.ends_with(end))
+        || name.starts_with('#') && name.ends_with('#')
+}
 
 pub enum Tree {
     Builtin,
@@ -71,11 +79,27 @@ impl Tree {
     }
 
     pub fn blob(&self, path: &RelPath, reader: &Reader) -> Result<Blob> {
-        self.read(path, FILE_LIMIT, reader)?.with_context(|| format!("{} does not exist", self.show(path)))
+        self.vet(path)?;
+        self.listed_blob(path, reader)
     }
 
     pub fn text(&self, path: &RelPath, reader: &Reader) -> Result<Option<String>> {
+        self.vet(path)?;
+        self.listed_text(path, reader)
+    }
+
+    /// Only for a path that `files` gave. The walk has vetted its links, which costs more than the read.
+    pub fn listed_blob(&self, path: &RelPath, reader: &Reader) -> Result<Blob> {
+        self.read(path, FILE_LIMIT, reader)?.with_context(|| format!("{} does not exist", self.show(path)))
+    }
+
+    /// See `listed_blob`.
+    pub fn listed_text(&self, path: &RelPath, reader: &Reader) -> Result<Option<String>> {
         self.read(path, TEXT_LIMIT, reader)?.map(|blob| text::decode(&blob.bytes, self.show(path))).transpose()
+    }
+
+    fn vet(&self, path: &RelPath) -> Result<()> {
+        self.root().map_or(Ok(()), |root| self.confined(root.join(&**path)).map(drop))
     }
 
     fn read(&self, path: &RelPath, limit: u64, reader: &Reader) -> Result<Option<Blob>> {
@@ -84,7 +108,7 @@ impl Tree {
             Self::Builtin => {
                 Ok(builtin::file(path).map(|bytes| Blob { bytes: bytes.into(), executable: bytes.starts_with(b"#!") }))
             }
-            Self::Folder { root, .. } => reader.blob(&self.confined(root.join(&**path))?, limit),
+            Self::Folder { root, .. } => reader.blob(&root.join(&**path), limit),
             Self::Drafts(files) => Ok(files.get(path).cloned()),
         }
     }
@@ -117,10 +141,17 @@ impl Tree {
             return Ok(files);
         }
         let walk = WalkDir::new(self.confined(start.into())?).follow_links(true).into_iter();
-        for (seen, entry) in
-            walk.filter_entry(|entry| !LITTER.iter().any(|name| entry.file_name() == *name)).enumerate()
-        {
-            let entry = entry.map_err(|error| anyhow!("{error}; repair or remove it"))?;
+        for (seen, entry) in walk.filter_entry(|entry| !is_litter(entry.path())).enumerate() {
+            let entry = match entry {
+                Ok(entry) => entry,
+                // Emacs locks a file with a dangling link, which fails before the filter sees it.
+                Err(error) if error.path().is_some_and(is_litter) => continue,
+                Err(error) => bail!(
+                    "cannot read {}: {}; repair or remove it",
+                    error.path().unwrap_or(start).display(),
+                    error.io_error().map_or_else(|| error.to_string(), ToString::to_string)
+                ),
+            };
             if entry.path_is_symlink() {
                 self.confined(entry.path().into())?;
             }

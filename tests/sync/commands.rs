@@ -182,3 +182,8 @@ fn completions_know_the_commands() {
         assert!(project.orchex(&format!("completions {shell}")).ok().stdout.contains("uninstall"));
     }
 }
+
+#[test]
+fn uninstall_says_so_where_nothing_was_set_up() {
+    offered().unchanged_by("uninstall --all").ok().says("Nothing to uninstall").omits("Up to date");
+}

@@ -184,3 +184,12 @@ fn extract_does_not_freeze_the_configured_model() {
     project.orchex("sync").ok();
     assert_eq!(project.read(AGENT), "---\nname: dba\ndescription: Tune indexes.\n---\n\nUse tabs.\n");
 }
+
+#[test]
+fn extract_keeps_the_comments_of_a_composition() {
+    let project = installed();
+    project.replace(RECIPE, "name: ship", "# Ask before you change this.\nname: ship");
+    project.replace(SHIP, "Cut a release.\n", "Release.\nmodel: opus\n");
+    project.orchex("facet extract").ok();
+    project.assert_has(".claude/facets/compositions/ship.yaml", "# Ask before you change this.");
+}

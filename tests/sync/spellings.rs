@@ -155,3 +155,29 @@ fn a_hand_written_intent_keeps_its_layout() {
     assert!(project.read(INTENT).ends_with(&intent[intent.find(",\r\n").unwrap()..]));
     project.assert_settled();
 }
+
+#[cfg(unix)]
+#[test]
+fn mending_the_line_ends_of_a_script_reaches_its_output() {
+    let project = offered();
+    project.facet("scripts/tag.sh", "#!/bin/sh\r\necho\r\n");
+    let project = project.set_up();
+    project.facet("scripts/tag.sh", "#!/bin/sh\necho\n");
+    project.orchex("sync").ok();
+    assert_eq!(project.read(".claude/skills/ship/scripts/tag.sh"), "#!/bin/sh\necho\n");
+    project.assert_settled();
+}
+
+#[test]
+fn common_slips_get_their_own_hint() {
+    for (path, text, hint) in [
+        (RECIPE, "policies:\n  -\n  - style\n", "item of the list is empty"),
+        (RECIPE, "instruction: Do the thing now.\n", "`instruction: |`"),
+        (RECIPE, "policies: style\npaths: [src]\n", "under `frontmatter`"),
+        (MANIFEST, "", "holds no JSON value"),
+    ] {
+        let project = installed();
+        project.write(path, text);
+        project.orchex("sync").says(path).says(hint);
+    }
+}
