@@ -184,6 +184,12 @@ pub enum Command {
     /// What a pane of tmux-monitor runs
     #[command(hide = true)]
     Follow { transcript: PathBuf },
+    /// Find configuration that silently does nothing, in any .claude/ folder
+    #[command(after_help = "Example: orchex doctor --strict")]
+    Doctor(super::doctor::Args),
+    /// Show what the harness did, from the event log
+    #[command(after_help = "Example: orchex report kpi --days 30 --html kpi.html")]
+    Report(super::report::Args),
     /// Print a completion script
     #[command(after_help = "Example: orchex completions zsh > ~/.zfunc/_orchex")]
     Completions {

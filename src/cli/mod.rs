@@ -6,12 +6,14 @@ mod config;
 mod context;
 mod converge;
 mod diff;
+mod doctor;
 mod extract;
 mod facet;
 mod guard;
 mod help;
 mod hook;
 mod packages;
+mod report;
 mod route;
 mod scripts;
 mod status;
@@ -114,6 +116,8 @@ fn run(Cli { command, common }: Cli) -> Result<Exit> {
             crate::hooks::builtin::monitor::transcript::follow(&transcript);
             Ok(Exit::DONE)
         }
+        Command::Doctor(args) => doctor::run(common, &args),
+        Command::Report(args) => report::run(common, &args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut help::command(), "orchex", &mut script);

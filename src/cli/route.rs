@@ -1,7 +1,7 @@
 //! `route` and `delegate`.
 
 use std::io::{self, IsTerminal};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
@@ -10,6 +10,7 @@ use super::Exit;
 use super::args::{Common, Delegate};
 use crate::base::edit::toml;
 use crate::base::{path, process, text, ui};
+use crate::hooks::builtin::audit::cli_calls::CliCall;
 use crate::hooks::harness::Harness;
 use crate::routing::keywords::{Decision, Router};
 use crate::routing::{self, Routes, Tool};
@@ -107,15 +108,36 @@ pub fn delegate(common: &Common, request: &Delegate) -> Result<Exit> {
     let prompt = format!("# Your role\n\n{instructions}\n\n# Your task\n\n{task}\n");
     let limit = request.timeout.map_or(call.timeout, |seconds| Duration::from_secs(seconds.into()));
     let echo: fn(&[u8]) = if common.json { |_| {} } else { ui::raw };
+    let started = Instant::now();
     let finished = process::stream(call.command.current_dir(&harness.project.root), prompt.as_bytes(), limit, echo)?;
+    // Codex repeats the prompt on stderr; only the last lines say what went wrong.
+    let lines: Vec<&str> = finished.stderr.lines().filter(|line| !prompt.lines().any(|sent| sent == *line)).collect();
+    let complaint = lines[lines.len().saturating_sub(12)..].join("\n");
+    if harness.is_enabled("cli-logging") {
+        let failure = (!finished.succeeded() || finished.stdout.trim().is_empty())
+            .then(|| format!("{}\n{complaint}", finished.ending()));
+        let duration_ms = started.elapsed().as_millis().try_into()?;
+        let entry = CliCall {
+            tool,
+            agent: Some(agent),
+            model: &call.model,
+            duration_ms,
+            prompt: &task,
+            failure: failure.as_deref(),
+        };
+        let session = std::env::var("CLAUDE_CODE_SESSION_ID").unwrap_or_default();
+        crate::log::write(&harness.project, &session, "cli_call", &entry.fields())
+            .err()
+            .iter()
+            .for_each(|error| ui::warn(format_args!("{error:#}")));
+    }
     if common.json {
         ui::json(
             &json!({ "agent": agent, "tool": tool, "exit_code": finished.code, "timed_out": finished.timed_out, "answer": finished.stdout }),
         );
     }
     if !finished.succeeded() {
-        let lines: Vec<&str> = finished.stderr.lines().collect();
-        lines[lines.len().saturating_sub(20)..].iter().for_each(ui::say);
+        complaint.lines().for_each(ui::say);
         let more = if finished.timed_out {
             format!(" after {limit:?}; `--timeout SECONDS` gives it longer")
         } else {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::time::Instant;
 
 use serde::de::DeserializeOwned;
 
@@ -23,6 +24,7 @@ pub struct Harness {
     pub project: Project,
     pub reader: Rc<Reader>,
     pub packages: Vec<Package>,
+    pub started: Instant,
     intent: Intent,
     configs: RefCell<BTreeMap<String, Rc<Config>>>,
     problems: RefCell<Vec<String>>,
@@ -45,7 +47,7 @@ impl Harness {
     }
 
     pub fn of(project: Project, intent: Intent) -> Self {
-        let (reader, mut problems) = (Rc::new(Reader::default()), Vec::new());
+        let (reader, started, mut problems) = (Rc::new(Reader::default()), Instant::now(), Vec::new());
         let lock = if intent.sources.is_empty() { Lock::default() } else { lock(&project) };
         let (sources, unopened) = source::open_each(&project, &intent, &reader);
         let catalog = Catalog::new(sources, lock.packages, &reader);
@@ -55,7 +57,7 @@ impl Harness {
             let cause = unopened.first().unwrap_or(&unloaded[0].1);
             problems.push(format!("the hooks of {} are off: {cause:#}", names.join(", ")));
         }
-        Self { project, reader, packages, intent, configs: RefCell::default(), problems: problems.into() }
+        Self { project, reader, packages, started, intent, configs: RefCell::default(), problems: problems.into() }
     }
 
     pub fn enabled(&self) -> impl Iterator<Item = &Package> {

@@ -15,9 +15,11 @@ pub mod session;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::thread;
+use std::time::{Duration, Instant};
 
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
 
+use builtin::audit::{self, dispatch::Ran};
 use context::Context;
 use event::Event;
 use handler::{Action, Handler};
@@ -27,7 +29,14 @@ use session::Session;
 
 pub fn dispatch(harness: &Harness, event: &Event) -> Reply {
     let context = Context::new(harness, event, Session::open(&harness.project, event.text("session_id")));
-    let reply = run(&context, &harness.handlers(Some(event)));
+    let (mut reply, runs) = run(&context, &harness.handlers(Some(event)));
+    if !runs.is_empty() && harness.is_enabled("route-audit") {
+        audit::dispatch::record(&context, &reply, &runs)
+            .err()
+            .iter()
+            .for_each(|error| harness.problem(format!("{error:#}")));
+    }
+    reply.notices.extend(harness.take_problems().into_iter().map(|problem| format!("orchex: {problem}")));
     if event.name == "SessionEnd" {
         context.session.end();
     }
@@ -40,34 +49,38 @@ pub fn rehearse(harness: &Harness, event: &Event, guards: crate::guard::own::Gua
     handlers.retain(|handler| matches!(handler.action, Action::Builtin(_)));
     let context = Context::new(harness, event, Session::none());
     _ = context.guards.set(guards);
-    run(&context, &handlers)
+    run(&context, &handlers).0
 }
 
 /// Scripts run side by side while the built-ins take their turns. Answers merge in the handlers' order.
-fn run(context: &Context, handlers: &[Handler]) -> Reply {
+fn run(context: &Context, handlers: &[Handler]) -> (Reply, Vec<Ran>) {
     let (event, project) = (context.event, &context.harness.project);
-    let mut merged = Reply::default();
+    let (mut merged, mut runs) = (Reply::default(), Vec::new());
     thread::scope(|scope| {
         let start = |handler| match handler {
             &Handler { action: Action::Builtin(_), .. } => None,
-            _ => Some(scope.spawn(move || script::run(handler, event, project))),
+            _ => Some(scope.spawn(move || contained(|| script::run(handler, event, project)))),
         };
         let started: Vec<_> = handlers.iter().map(start).collect();
-        let builtin = |handler: &Handler| match handler.action {
-            Action::Builtin(run) => Some(panic::catch_unwind(AssertUnwindSafe(|| run(context)))),
-            _ => None,
-        };
-        let finished: Vec<_> = handlers.iter().map(builtin).collect();
-        for ((handler, script), builtin) in handlers.iter().zip(started).zip(finished) {
-            let Some(outcome) = builtin.or_else(|| script.map(thread::ScopedJoinHandle::join)) else { continue };
-            match outcome.unwrap_or_else(|_| Err(anyhow!("it crashed, which is a bug in orchex"))) {
-                Ok(reply) => merged.absorb(reply),
-                Err(error) => context
-                    .harness
-                    .problem(format!("hook {} failed on {} and had no effect: {error:#}", handler.id, event.name)),
-            }
+        for (handler, script) in handlers.iter().zip(started) {
+            let finished = match handler.action {
+                Action::Builtin(run) => Some(contained(|| run(context))),
+                _ => script.and_then(|script| script.join().ok()),
+            };
+            let Some((outcome, took)) = finished else { continue };
+            let failure = outcome.map(|reply| merged.absorb(reply)).err();
+            let failure = failure
+                .map(|error| format!("hook {} failed on {} and had no effect: {error:#}", handler.id, event.name));
+            failure.iter().for_each(|failure| context.harness.problem(failure.clone()));
+            runs.push(Ran { handler: handler.id.clone(), took, failure });
         }
     });
-    merged.notices.extend(context.harness.take_problems().into_iter().map(|problem| format!("orchex: {problem}")));
-    merged
+    (merged, runs)
+}
+
+/// Times a handler, and keeps its panic from stopping the others.
+fn contained(handler: impl FnOnce() -> Result<Reply>) -> (Result<Reply>, Duration) {
+    let start = Instant::now();
+    let outcome = panic::catch_unwind(AssertUnwindSafe(handler));
+    (outcome.unwrap_or_else(|_| Err(anyhow!("it crashed, which is a bug in orchex"))), start.elapsed())
 }

@@ -2,6 +2,7 @@
 // They share one signature, whether or not they can fail.
 #![allow(clippy::unnecessary_wraps)]
 
+pub mod audit;
 pub mod core;
 pub mod guardrails;
 pub mod monitor;
@@ -38,6 +39,10 @@ const ALL: &[(&str, Run)] = &[
     ("gemini-research", routing::gemini_suggestions::run),
     ("mcp-launcher", routing::mcp_launcher::run),
     ("tmux-panes", monitor::run),
+    ("log-retention", audit::retention::run),
+    ("log-cli-calls", audit::cli_calls::run),
+    ("log-routes", audit::routes::run),
+    ("log-usage", audit::usage::run),
 ];
 
 pub fn named(name: &str) -> Result<Run> {

@@ -1,0 +1,1 @@
+//! Finds configuration that silently does nothing.

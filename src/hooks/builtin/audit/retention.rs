@@ -1,0 +1,21 @@
+//! Deletes the days of the log that are past their retention.
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use crate::hooks::context::Context;
+use crate::hooks::reply::Reply;
+use crate::log;
+
+#[derive(Default, Deserialize)]
+struct Settings {
+    retention_days: u32,
+}
+
+pub fn run(context: &Context) -> Result<Reply> {
+    let days = context.harness.config::<Settings>("cli-logging").retention_days;
+    for (_, path) in log::files(context.project).iter().filter(|(end, _)| days > 0 && *end <= log::days_ago(days)) {
+        crate::base::disk::if_present(std::fs::remove_file(path))?;
+    }
+    Ok(Reply::default())
+}
