@@ -9,6 +9,10 @@ use tempfile::NamedTempFile;
 
 use super::{Agent, DELEGATED, Routes, Tool};
 
+/// The options by which a user sets a CLI's access.
+const CODEX_ACCESS: [&str; 4] = ["--sandbox", "-s", "--dangerously-bypass-approvals-and-sandbox", "--yolo"];
+const GEMINI_ACCESS: [&str; 3] = ["--approval-mode", "--yolo", "-y"];
+
 pub struct Call {
     pub command: Command,
     pub model: String,
@@ -16,6 +20,16 @@ pub struct Call {
     pub warnings: Vec<String>,
     /// Must outlive the call.
     _policy: Option<NamedTempFile>,
+}
+
+/// The instructions come first, also so that a leading `/` in the task is no command to Gemini.
+pub fn prompt(tool: Tool, instructions: &str, task: &str) -> String {
+    let prompt = format!("# Your role\n\n{instructions}\n\n# Your task\n\n{task}\n");
+    // Gemini inlines the file after an `@` without a tool call, so no guard would see it. It leaves the escape in.
+    if tool == Tool::Gemini && prompt.contains('@') {
+        return format!("Below, read each `\\@` without its backslash.\n\n{}", prompt.replace('@', "\\@"));
+    }
+    prompt
 }
 
 impl Routes {
@@ -39,11 +53,19 @@ impl Routes {
             warnings
                 .push("Codex no longer takes `--full-auto`, so it is left out; remove it from `codex.flags`".into());
         }
+        // Both CLIs refuse an option that comes twice, so ours gives way to the user's.
+        let given = |names: &[&str]| flags.iter().find(|flag| names.contains(&flag.split('=').next().unwrap_or(flag)));
+        let own_access = given(if tool == Tool::Codex { &CODEX_ACCESS } else { &GEMINI_ACCESS });
+        warnings
+            .extend(own_access.map(|flag| format!("`{flag}` in `flags` overrides the {sandbox} sandbox of {name}")));
         let model = agent.cli_model.clone().unwrap_or_else(|| cli.model.clone());
 
         let (mut command, mut policy) = (Command::new(which::which(tool.name())?), None);
         if tool == Tool::Codex {
-            command.args(["exec", "--sandbox", sandbox, "--skip-git-repo-check", "--color", "never"]);
+            command.arg("exec").args(["--sandbox", sandbox].into_iter().filter(|_| own_access.is_none()));
+            for option in [&["--skip-git-repo-check"][..], &["--color", "never"]] {
+                command.args(option.iter().filter(|_| given(&option[..1]).is_none()));
+            }
         } else {
             // No approval mode of Gemini is read-only: leaving plan mode unlocks every tool. A policy holds.
             let (mode, denied) = match sandbox {
@@ -56,11 +78,10 @@ impl Routes {
                 "[[rule]]\ntoolName = [\"enter_plan_mode\", \"exit_plan_mode\"{denied}]\ndecision = \"deny\"\npriority = 999"
             )?;
             command.arg("--admin-policy").arg(file.path());
-            if !flags.iter().any(|flag| flag.starts_with("--approval-mode") || flag == "--yolo" || flag == "-y") {
-                command.args(["--approval-mode", mode]);
-            }
+            command.args(["--approval-mode", mode].into_iter().filter(|_| own_access.is_none()));
         }
-        command.args(["--model", &model].into_iter().filter(|_| !model.is_empty())).args(flags);
+        let names_model = !model.is_empty() && given(&["--model", "-m"]).is_none();
+        command.args(["--model", &model].into_iter().filter(|_| names_model)).args(&flags);
         command.args((tool == Tool::Codex).then_some("-")).env(DELEGATED, "1");
         Ok(Call { command, model, timeout: Duration::from_secs(cli.timeout.into()), warnings, _policy: policy })
     }
