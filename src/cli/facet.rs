@@ -16,6 +16,10 @@ use crate::workspace::Workspace;
 pub fn run(common: &Common, command: Facet) -> Result<Exit> {
     match command {
         Facet::Build(which) => converge::run(common, which.writing, |workspace| {
+            // A project's own facets are enough to build from.
+            if !workspace.project.path(FACETS).is_dir() {
+                workspace.require_setup()?;
+            }
             let is_new_target = which.target.is_some_and(|target| !workspace.intent.clients().contains(&target));
             // Recorded, or the next sync would remove what is built here.
             if is_new_target {

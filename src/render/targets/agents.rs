@@ -61,21 +61,24 @@ pub fn deliver(target: &mut Target, output: &Output, text: &str) -> Result<()> {
     } else {
         let known = || Client::Gemini.tools().iter().filter(|(ours, _)| *ours != "Agent");
         let mcp = |entry: &String| {
-            Some(format!(
-                "mcp_{}",
-                entry.strip_prefix("mcp__")?.split_once("__").map(|(server, tool)| format!("{server}_{tool}"))?
-            ))
+            let rest = entry.strip_prefix("mcp__")?;
+            let (server, tool) = rest.split_once("__").unwrap_or((rest, "*"));
+            Some(if server == "*" { "mcp_*".into() } else { format!("mcp_{server}_{tool}") })
         };
+        // Gemini has no list of denied tools, so whatever overlaps a denied one goes whole.
+        let covers =
+            |wide: &str, name: &str| wide == name || wide.strip_suffix('*').is_some_and(|stem| name.starts_with(stem));
+        let wanted = allowed.iter().filter_map(mcp).chain(allows_all.then(|| "mcp_*".into()));
+        let (overlapping, servers): (Vec<String>, Vec<String>) =
+            wanted.partition(|name| denied.iter().filter_map(mcp).any(|no| covers(&no, name) || covers(name, &no)));
         if is_restricted {
             let builtin = known().filter(|(ours, _)| may_use(ours)).map(|(_, theirs)| (*theirs).to_owned());
-            head["tools"] = builtin.chain(allowed.iter().filter_map(mcp)).collect();
+            head["tools"] = builtin.chain(servers).collect();
         }
         // `Bash(npm test:*)` as the whole shell would be wider than asked, so it is left out.
         let is_lost = |entry: &String| entry != "*" && mcp(entry).is_none() && !known().any(|(ours, _)| ours == entry);
         losses.extend(
-            allowed
-                .iter()
-                .any(is_lost)
+            (allowed.iter().any(is_lost) || overlapping.iter().any(|name| name.ends_with('*')))
                 .then_some("tools that Gemini lacks, or cannot narrow to a pattern, are left out"),
         );
         push(

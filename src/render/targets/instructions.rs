@@ -11,8 +11,9 @@ use crate::base::path::{self, RelPath};
 use crate::base::{frontmatter, json};
 use crate::catalog::composition::Kind;
 use crate::client::Client;
-use crate::project::lock::Lock;
+use crate::project::lock::{Lock, Slot};
 use crate::render::Inputs;
+use crate::render::exclude::Excludes;
 use crate::render::output::{Content, Origin, Output, Part};
 
 pub const FILES: [&str; 3] = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
@@ -51,16 +52,25 @@ impl Readers {
         }
         let mut gemini = Vec::new();
         follow(&project.path("GEMINI.md"), 0, reader, &mut gemini)?;
-        let gemini_reads_agents = clients.contains(&Client::Codex) && gemini.contains(&agents);
-        let blocks = [
-            (clients.contains(&Client::Codex), &agents),
-            (clients.contains(&Client::Gemini) && !gemini_reads_agents, &gemini[0]),
-        ];
+        let has_block = |client| Ok::<_, anyhow::Error>(clients.contains(&client) && !is_excluded(client, inputs)?);
+        let gemini_reads_agents = has_block(Client::Codex)? && gemini.contains(&agents);
+        let blocks =
+            [(has_block(Client::Codex)?, &agents), (has_block(Client::Gemini)? && !gemini_reads_agents, &gemini[0])];
         Ok(Self {
             claude_reads_block: blocks.iter().any(|(is_written, file)| *is_written && loaded.contains(file)),
             gemini_reads_agents,
         })
     }
+}
+
+fn file_of(client: Client) -> &'static str {
+    if client == Client::Codex { "AGENTS.md" } else { "GEMINI.md" }
+}
+
+/// A block that is not written carries no rules, whoever imports its file.
+fn is_excluded(client: Client, inputs: &Inputs) -> Result<bool> {
+    let slot = Slot { path: RelPath::known(file_of(client)), place: Some(Place::Block) };
+    Ok(Excludes::new(&inputs.intent.exclude)?.covers(&slot, ""))
 }
 
 /// Adds a file, and all that it imports, by their real paths.
@@ -114,9 +124,13 @@ pub fn is_always_loaded(output: &Output) -> bool {
 
 pub fn deliver(target: &mut Target, claude: &[Output], readers: &Readers, inputs: &Inputs) -> Result<()> {
     let (mut bodies, mut pointers, mut origin) = (Vec::new(), Vec::new(), Origin::default());
+    let (file, is_imported) = (file_of(target.client), target.client == Client::Gemini && readers.gemini_reads_agents);
+    let is_lost = !is_imported && is_excluded(target.client, inputs)?;
     for rule in claude.iter().filter(|output| is_rule(output)) {
         let (path, scope) = (&rule.slot.path, scope(rule));
-        if scope.is_empty() {
+        if is_lost {
+            target.note("rule", path.stem(), Fate::Dropped, &format!("the block in {file} is excluded"));
+        } else if scope.is_empty() {
             bodies.push(frontmatter::split(rule.text().unwrap_or_default()).1.trim());
             origin.parts.extend(rule.origin.parts.iter().map(|part| Part { lines: None, ..part.clone() }));
             target.deliver("rule", path.stem(), &[]);
@@ -131,10 +145,9 @@ pub fn deliver(target: &mut Target, claude: &[Output], readers: &Readers, inputs
     }
     let pointers = (!pointers.is_empty()).then(|| format!("## Rules for certain files\n\n{}", pointers.join("\n")));
     bodies.extend(pointers.as_deref());
-    if bodies.is_empty() || target.client == Client::Gemini && readers.gemini_reads_agents {
+    if bodies.is_empty() || is_imported {
         return Ok(());
     }
-    let file = if target.client == Client::Codex { "AGENTS.md" } else { "GEMINI.md" };
     let content = block::content(&RelPath::known(file), &bodies.join("\n\n"));
     let own = block::outside(
         &RelPath::known(file),

@@ -33,10 +33,7 @@ pub fn deliver(target: &mut Target, inputs: &Inputs) -> Result<()> {
             if server.url.is_some() {
                 server.kind.get_or_insert("http".into());
             }
-            let extra_lost = Vec::from_iter(
-                (target.client != Client::Claude && !server.extra.is_empty())
-                    .then_some("keys that only Claude Code knows are left out"),
-            );
+            let losses = losses(target.client, &server);
             let (file, group, value) = match target.client {
                 Client::Claude => (".mcp.json", "mcpServers", Ok(json!(server))),
                 Client::Gemini => {
@@ -46,7 +43,7 @@ pub fn deliver(target: &mut Target, inputs: &Inputs) -> Result<()> {
             };
             match value {
                 Ok(value) => {
-                    target.deliver("mcp server", &name, &extra_lost);
+                    target.deliver("mcp server", &name, &losses);
                     target.outputs.push(Output::entry(file, Place::key(&[group, &name]), value, Origin::of(package)));
                 }
                 Err(reason) => _ = target.note("mcp server", &name, Fate::Dropped, reason),
@@ -54,6 +51,14 @@ pub fn deliver(target: &mut Target, inputs: &Inputs) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn losses(client: Client, server: &Server) -> Vec<&'static str> {
+    let possible = [
+        (!server.extra.is_empty(), "keys that only Claude Code knows are left out"),
+        (json!(server).to_string().contains("${CLAUDE_"), "it uses a `${CLAUDE_…}` variable, which Claude Code sets"),
+    ];
+    possible.into_iter().filter(|(applies, _)| *applies && client != Client::Claude).map(|(_, loss)| loss).collect()
 }
 
 /// The name in a text that is nothing but `${NAME}`.
