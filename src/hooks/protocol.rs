@@ -21,12 +21,18 @@ pub fn events(client: Client, name: &str, mut payload: Value) -> Vec<Event> {
             payload["tool_input"] = json!({});
         }
     }
+    // What Codex calls a subagent of no type in its later events.
+    if client == Client::Codex && payload["tool_name"] == "Agent" && payload["tool_input"]["agent_type"].is_null() {
+        payload["tool_input"]["agent_type"] = "default".into();
+    }
     let renamed = [
         ("agent_name", "subagent_type"),
         ("agent_type", "subagent_type"),
         ("message", "prompt"),
+        ("task_name", "description"),
         ("name", "skill"),
         ("dir_path", "path"),
+        ("include_pattern", "glob"),
     ];
     for (theirs, ours) in renamed.into_iter().filter(|_| client.tools().iter().any(|(_, known)| *known == tool)) {
         if let Some(value) = payload["tool_input"].get(theirs).cloned() {

@@ -2,7 +2,7 @@
 
 pub mod transcript;
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use anyhow::{Context as _, Result};
 use serde::Deserialize;
 
 use crate::base::{process, text};
+use crate::client::Client;
 use crate::hooks::context::Context;
 use crate::hooks::reply::Reply;
 
@@ -98,9 +99,11 @@ pub fn run(context: &Context) -> Result<Reply> {
 
 fn open_pane(context: &Context, tmux: &Tmux, agent: &str) -> Result<Reply> {
     let (kind, window) = (context.event.text("agent_type"), format!("={}:", tmux.session));
-    let transcript = Path::new(context.event.text("transcript_path"))
-        .with_extension("")
-        .join(format!("subagents/agent-{agent}.jsonl"));
+    // Codex names the subagent's transcript, and Claude Code the parent's.
+    let mut transcript = PathBuf::from(context.event.text("transcript_path"));
+    if context.event.client == Client::Claude {
+        transcript = transcript.with_extension("").join(format!("subagents/agent-{agent}.jsonl"));
+    }
     let binary = std::env::current_exe()?;
     // Several words make tmux run the program itself, with no shell.
     let follow = ["-P", "-F", "#{pane_id}", &binary.to_string_lossy(), "follow", &transcript.to_string_lossy()];
@@ -112,12 +115,14 @@ fn open_pane(context: &Context, tmux: &Tmux, agent: &str) -> Result<Reply> {
     }
     let created =
         tmux.call(&[&["new-session", "-d", "-s", &tmux.session, "-x", "200", "-y", "60"][..], &follow].concat());
-    let split = || tmux.call(&[&["split-window", "-d", "-t", &window][..], &follow].concat());
+    // Tiled in the same call: agents start side by side, and each split alone would halve the same pane until none fits.
+    let tile = [";", "select-layout", "-t", &window, "tiled"];
+    let split = || tmux.call(&[&["split-window", "-d", "-t", &window][..], &follow, &tile].concat());
     let pane = created.clone().or_else(split).context("tmux could not open a pane")?;
     let set = |scope, name, value| ["set-option", scope, "-t", &pane, name, value, ";"];
     let options =
         [set("-p", "@agent", agent), set("-w", "pane-border-status", "top"), set("-w", "pane-border-format", BORDER)];
-    tmux.call(&[options.as_flattened(), &["select-layout", "-t", &pane, "tiled"]].concat());
+    tmux.call(options.as_flattened());
 
     // The description came with the tool call, which does not know the agent's id: take the first unclaimed one of its type.
     let queue = context.session.get(QUEUE).unwrap_or_default();

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::base::{json, text, ui};
 
@@ -19,12 +19,34 @@ pub fn follow(path: &Path) {
     while active.elapsed() < IDLE_LIMIT {
         reader = reader.or_else(|| File::open(path).ok().map(BufReader::new));
         if reader.as_mut().is_some_and(|reader| reader.read_until(b'\n', &mut line).is_ok()) && line.ends_with(b"\n") {
-            show(&serde_json::from_slice(&std::mem::take(&mut line)).unwrap_or_default());
+            let entry: Value = serde_json::from_slice(&std::mem::take(&mut line)).unwrap_or_default();
+            match entry["type"].as_str() {
+                Some("user" | "assistant") if entry["isMeta"] != true => show(&entry),
+                Some("response_item") => show(&from_codex(&entry["payload"])),
+                // The client's own records hold messages too, such as whole system prompts.
+                _ => {}
+            }
             active = Instant::now();
         } else {
             thread::sleep(POLL);
         }
     }
+}
+
+/// What the agent said and did, in Claude Code's form. The rest is mostly Codex's own instructions.
+fn from_codex(item: &Value) -> Value {
+    let content = match item["type"].as_str().unwrap_or_default() {
+        "message" if item["role"] == "assistant" => item["content"].clone(),
+        "function_call" | "custom_tool_call" => {
+            let arguments = item["arguments"].as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+            json!({ "type": "tool_use", "name": item["name"], "input": arguments.as_ref().unwrap_or(&item["input"]) })
+        }
+        "function_call_output" | "custom_tool_call_output" => {
+            json!({ "type": "tool_result", "content": item["output"] })
+        }
+        _ => Value::Null,
+    };
+    json!({ "message": { "content": content } })
 }
 
 fn show(entry: &Value) {
@@ -39,7 +61,7 @@ fn show(entry: &Value) {
             }
             (_, Some(said)) => ui::out(safe(said)),
             (Some("tool_use"), _) => {
-                let main = ["command", "file_path", "pattern", "query", "url"]
+                let main = ["command", "cmd", "file_path", "pattern", "query", "url"]
                     .iter()
                     .find_map(|key| block["input"].get(key))
                     .unwrap_or(&block["input"]);

@@ -26,8 +26,9 @@ struct Settings {
 
 pub fn run(context: &Context) -> Result<Reply> {
     let event = context.event;
-    if let Some(file) = context.edited().filter(|_| !super::is_inside(context, Tool::Codex)) {
-        return Ok(before_write(context, file));
+    if event.name == "PreToolUse" {
+        let reply = || required(context).or_else(|| Some(suggested(context, context.edited()?)));
+        return Ok((!super::is_inside(context, Tool::Codex)).then(reply).flatten().unwrap_or_default());
     }
     let asks_codex = |command| {
         super::direct_call(command).or_else(|| Some(super::delegation(context, command)?.1)) == Some(Tool::Codex)
@@ -51,20 +52,26 @@ pub fn run(context: &Context) -> Result<Reply> {
     Ok(Reply::default())
 }
 
-fn before_write(context: &Context, file: &RelPath) -> Reply {
-    let settings: Settings = context.harness.config("codex-suggestions");
-    if own::covers(&settings.block_paths, file) && context.session.get(CONSULTED).is_none() {
-        let required = format!("[orchex codex] This project wants Codex consulted before {file} is changed");
-        return match context.harness.config::<Routes>(routing::PACKAGE).obstacle(Tool::Codex) {
-            None => Reply::verdict(
-                "codex-check",
-                Level::Deny,
-                format!("{required}. Describe the change to {CONSULT}, then write it."),
-            ),
-            // A refusal would be a dead end, so the user decides.
-            Some(obstacle) => Reply::verdict("codex-check", Level::Ask, format!("{required}, but {obstacle}.")),
-        };
+/// Also for a write through the shell, which is what a model tries next after a refused edit.
+fn required(context: &Context) -> Option<Reply> {
+    let Settings { block_paths } = context.harness.config("codex-suggestions");
+    if block_paths.is_empty() || context.session.get(CONSULTED).is_some() {
+        return None;
     }
+    let (file, _) = context.touched().into_iter().find(|(file, _)| own::covers(&block_paths, file))?;
+    let required = format!("[orchex codex] This project wants Codex consulted before {file} is changed");
+    Some(match context.harness.config::<Routes>(routing::PACKAGE).obstacle(Tool::Codex) {
+        None => Reply::verdict(
+            "codex-check",
+            Level::Deny,
+            format!("{required}. Describe the change to {CONSULT}, then write it."),
+        ),
+        // A refusal would be a dead end, so the user decides.
+        Some(obstacle) => Reply::verdict("codex-check", Level::Ask, format!("{required}, but {obstacle}.")),
+    })
+}
+
+fn suggested(context: &Context, file: &RelPath) -> Reply {
     let (path, text) = (file.to_lowercase().replace('_', " "), context.event.replacement().1);
     let declares = |line: &str| {
         ["class ", "interface ", "trait "]
