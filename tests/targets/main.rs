@@ -1,0 +1,15 @@
+//! Routing, delegation and delivery to Codex and Gemini, through the real binary. `tests/clients/` has the real CLIs.
+#![cfg(unix)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod accuracy;
+mod delegate;
+mod delivery;
+mod guards;
+mod instructions;
+mod mcp;
+mod project;
+mod routing;
+mod suggestions;
