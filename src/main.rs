@@ -1,5 +1,6 @@
 //! orchex: a package manager for the harness around a coding agent. `docs/architecture.md` is the map.
 
+mod author;
 mod base;
 mod catalog;
 mod cli;

@@ -26,6 +26,19 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn matches(&self, subject: &str) -> bool {
+        // Codex turns the hyphens in an MCP server's name into underscores.
+        let given = match self {
+            Self::Names(names) => names,
+            Self::Pattern(pattern) => pattern.as_str(),
+            Self::Everything => "",
+        };
+        if subject.starts_with("mcp__")
+            && given.contains('-')
+            && !given.contains('[')
+            && Matcher::new(&given.replace('-', "_")).is_ok_and(|plain| plain.matches(subject))
+        {
+            return true;
+        }
         match self {
             Self::Everything => true,
             Self::Names(names) => split(names).any(|name| name == subject),

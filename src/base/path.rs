@@ -123,7 +123,8 @@ pub fn resolve(path: &Path) -> PathBuf {
             _ => parent.join(name),
         }
     }
-    follow(path, 8)
+    // No file system takes a longer path, and each missing part costs a level of recursion.
+    if path.as_os_str().len() > 4096 { normalize(path) } else { follow(path, 8) }
 }
 
 pub fn expand_home(text: &str) -> PathBuf {

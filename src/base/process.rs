@@ -50,18 +50,24 @@ pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> Result<Finis
     // A group of its own, so that a timeout also ends whatever the program has started.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
-    stream(command, input, limit, |_| {})
+    stream(command, input, limit, None)
 }
 
 /// Also hands standard output to `echo` as it comes. The program stays in our process group, so Ctrl-C reaches it.
-pub fn stream(command: &mut Command, input: &[u8], limit: Duration, echo: fn(&[u8])) -> Result<Finished> {
+pub fn stream(command: &mut Command, input: &[u8], limit: Duration, echo: Option<fn(&[u8])>) -> Result<Finished> {
     let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = spawned.with_context(|| format!("cannot start `{}`", command.get_program().display()))?;
     if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
         let input = input.to_vec();
         thread::spawn(move || stdin.write_all(&input));
     }
-    let (stdout, stderr) = (drain(child.stdout.take(), echo), drain(child.stderr.take(), |_| {}));
+    // Echoing has a thread of its own, so that a slow reader does not use up the grace.
+    let (to_echo, echoing) = mpsc::channel::<Vec<u8>>();
+    let echoer = echo.map(|echo| {
+        thread::spawn(move || echoing.iter().take_while(|chunk| !chunk.is_empty()).for_each(|chunk| echo(&chunk)))
+    });
+    let (stdout, stderr) =
+        (drain(child.stdout.take(), echo.map(|_| to_echo.clone())), drain(child.stderr.take(), None));
     let status = child.wait_timeout(limit)?;
     if status.is_none() {
         stop(&mut child)?;
@@ -79,6 +85,7 @@ pub fn stream(command: &mut Command, input: &[u8], limit: Duration, echo: fn(&[u
         (String::from_utf8_lossy(&bytes).into_owned(), is_whole)
     };
     let ((stdout, is_whole), (stderr, _)) = (collect(stdout), collect(stderr));
+    _ = (to_echo.send(Vec::new()), echoer.map(thread::JoinHandle::join));
     Ok(Finished {
         code: status.and_then(|status| status.code()),
         timed_out: status.is_none(),
@@ -102,12 +109,12 @@ fn stop(child: &mut Child) -> Result<()> {
     Ok(child.wait().map(drop)?)
 }
 
-fn drain(pipe: Option<impl Read + Send + 'static>, echo: fn(&[u8])) -> mpsc::Receiver<Vec<u8>> {
+fn drain(pipe: Option<impl Read + Send + 'static>, copy: Option<mpsc::Sender<Vec<u8>>>) -> mpsc::Receiver<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
         let (mut pipe, mut buffer, mut total) = (pipe?, vec![0; 1 << 16], 0);
         while let Ok(read @ 1..) = pipe.read(&mut buffer) {
-            echo(&buffer[..read]);
+            copy.iter().for_each(|copy| _ = copy.send(buffer[..read].to_vec()));
             if total <= OUTPUT_LIMIT {
                 total += read;
                 sender.send(buffer[..read].to_vec()).ok()?;

@@ -40,7 +40,7 @@ pub struct Facet {
 impl Facets {
     /// `own` are the project's trees, the strongest first.
     pub fn load(own: Vec<Tree>, catalog: &Catalog) -> Result<Self> {
-        let own = own.into_iter().map(|tree| (Rc::new(Source { name: PROJECT.into(), tree }), ""));
+        let own = own.into_iter().map(|tree| (Rc::new(Source::of(PROJECT, tree)), ""));
         let mut facets = Self {
             layers: Vec::new(),
             compositions: Vec::new(),

@@ -11,7 +11,7 @@ use crate::base::lenient::{List, Short, or_default};
 
 /// With `files` and `context_files` of the Python tool, which are accepted and have no effect.
 pub const KEYS: &str = "name version description depends skills rules agents commands config hooks scripts \
-                        permissions sandbox mcp_servers files context_files";
+                        permissions sandbox mcp_servers assets settings_hooks files context_files";
 
 #[derive(Default, Deserialize)]
 pub struct Manifest {
@@ -42,6 +42,12 @@ pub struct Manifest {
     pub sandbox: json::Map,
     #[serde(default, deserialize_with = "or_default")]
     pub mcp_servers: BTreeMap<String, Server>,
+    /// Files and folders that go to the same path under `.claude/`.
+    #[serde(default)]
+    pub assets: List<String>,
+    /// Hook groups that go into `settings.json` word for word, for the client to run.
+    #[serde(default, deserialize_with = "or_default")]
+    pub settings_hooks: BTreeMap<String, List<json::Map>>,
     #[serde(flatten)]
     pub extra: json::Map,
 }
@@ -98,8 +104,11 @@ impl From<String> for Script {
 
 /// An MCP server, as `.mcp.json` has it.
 #[derive(Clone, Default, Deserialize, Serialize)]
-#[serde(default)]
+#[serde(default, remote = "Self")]
 pub struct Server {
+    /// Keys that were given empty. They are written back, so that an imported server equals its original.
+    #[serde(flatten, skip_deserializing)]
+    pub blank: json::Map,
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub kind: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -114,4 +123,21 @@ pub struct Server {
     pub headers: json::Map,
     #[serde(flatten)]
     pub extra: json::Map,
+}
+
+impl<'de> Deserialize<'de> for Server {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let given = json::Map::deserialize(input)?;
+        let is_blank = |(key, value): &(String, Value)| {
+            ["args", "env", "headers"].contains(&&**key) && ["[]", "{}"].contains(&&*value.to_string())
+        };
+        let blank = given.clone().into_iter().filter(is_blank).collect();
+        Ok(Self { blank, ..Self::deserialize(Value::Object(given)).map_err(serde::de::Error::custom)? })
+    }
+}
+
+impl Serialize for Server {
+    fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, output)
+    }
 }

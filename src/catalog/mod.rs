@@ -3,9 +3,12 @@
 pub mod composition;
 pub mod facets;
 pub mod manifest;
+pub mod marketplace;
 pub mod package;
+pub mod plugin;
 pub mod presets;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -15,7 +18,8 @@ use crate::base::disk::Reader;
 use crate::base::{path, text};
 use crate::project::INTENT;
 use crate::source::Source;
-use package::Package;
+use marketplace::{Entry, Place};
+use package::{Package, Plugin};
 
 /// The Python tool's later names for packages, with ours.
 const ALIASES: [(&str, &[&str]); 2] =
@@ -26,16 +30,47 @@ pub struct Catalog {
     pub reader: Rc<Reader>,
     /// The source that each package came from last time: a namesake that turns up later does not displace it.
     chosen: BTreeMap<String, String>,
+    plugins: RefCell<BTreeMap<String, Rc<Vec<Entry>>>>,
 }
 
 impl Catalog {
     pub fn new(sources: Vec<Source>, chosen: BTreeMap<String, String>, reader: &Rc<Reader>) -> Self {
-        Self { sources: sources.into_iter().map(Rc::new).collect(), reader: reader.clone(), chosen }
+        Self {
+            sources: sources.into_iter().map(Rc::new).collect(),
+            reader: reader.clone(),
+            chosen,
+            plugins: RefCell::default(),
+        }
     }
 
     pub fn offered_by(&self, source: &Rc<Source>) -> Result<Vec<Package>> {
-        let names = source.tree.folders("packages", &self.reader)?;
-        names.iter().filter_map(|name| Package::load(source, name, &self.reader).transpose()).collect()
+        let mut names = source.tree.folders("packages", &self.reader)?;
+        for entry in self.plugins(source)?.iter().filter(|entry| !entry.is_part) {
+            names.extend((!names.contains(&entry.name)).then(|| entry.name.clone()));
+        }
+        names.iter().filter_map(|name| self.load(source, name).transpose()).collect()
+    }
+
+    fn plugins(&self, source: &Source) -> Result<Rc<Vec<Entry>>> {
+        if let Some(entries) = self.plugins.borrow().get(&source.name) {
+            return Ok(entries.clone());
+        }
+        let entries = Rc::new(marketplace::entries(source, &self.reader)?);
+        self.plugins.borrow_mut().insert(source.name.clone(), entries.clone());
+        Ok(entries)
+    }
+
+    fn load(&self, source: &Rc<Source>, name: &str) -> Result<Option<Package>> {
+        if let Some(package) = Package::load(source, name, &self.reader)? {
+            return Ok(Some(package));
+        }
+        // Once a remote plugin is a source of its own, that source offers it.
+        let has_own_source = self.sources.iter().any(|own| own.name == name && own.plugin.is_some());
+        let entries = self.plugins(source)?;
+        let entry = entries
+            .iter()
+            .find(|entry| entry.name == name && !(has_own_source && matches!(entry.place, Place::Remote(_))));
+        entry.map(|entry| plugin::load(source, entry, &self.reader)).transpose()
     }
 
     pub fn offered(&self) -> Result<Vec<Package>> {
@@ -50,7 +85,7 @@ impl Catalog {
         wanted.into_iter().chain([name]).try_for_each(path::check_name)?;
         let mut found = Vec::new();
         for source in self.sources.iter().filter(|source| wanted.is_none_or(|wanted| source.name == wanted)) {
-            found.extend(Package::load(source, name, &self.reader)?);
+            found.extend(self.load(source, name)?);
         }
         for favoured in [self.chosen.get(name), needs.map(|package| &package.source.name)].into_iter().flatten() {
             if found.iter().any(|package| package.source.name == *favoured) {
@@ -106,6 +141,15 @@ impl Catalog {
                 );
             }
             return Ok(());
+        }
+        match &package.plugin {
+            Some(Plugin { obstacle: Some(why), .. }) => {
+                bail!("the plugin `{}` cannot be installed: {why}", package.name)
+            }
+            Some(Plugin { remote: Some(_), .. }) => {
+                bail!("the plugin `{0}` is not fetched yet; run `orchex install {0}`", package.name)
+            }
+            _ => {}
         }
         chain.push(package.name.clone());
         for id in package.manifest.depends.iter() {

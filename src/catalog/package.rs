@@ -8,6 +8,7 @@ use super::manifest::{self, Manifest};
 use crate::base::disk::Reader;
 use crate::base::path::{self, RelPath};
 use crate::base::{json, lenient, text};
+use crate::project::intent::SourceSpec;
 use crate::source::Source;
 
 const PERMISSION_KEYS: &str =
@@ -19,11 +20,36 @@ pub struct Package {
     pub manifest: Manifest,
     /// In the source's tree; empty for its root.
     pub folder: String,
+    pub plugin: Option<Plugin>,
     pub(super) manifest_path: String,
     pub(super) manifest_text: String,
 }
 
+/// What else is known of a package that was read from a Claude Code plugin.
+#[derive(Default)]
+pub struct Plugin {
+    /// Its parts that orchex has no way to deliver.
+    pub uncarried: Vec<String>,
+    /// Where it lives, if that is not in its marketplace.
+    pub remote: Option<SourceSpec>,
+    /// Why it cannot be installed.
+    pub obstacle: Option<String>,
+}
+
 impl Package {
+    pub(super) fn unread(source: &Rc<Source>, name: &str) -> Self {
+        let (folder, manifest_path, manifest_text) = Default::default();
+        Self {
+            name: name.into(),
+            source: source.clone(),
+            manifest: Manifest::default(),
+            folder,
+            plugin: None,
+            manifest_path,
+            manifest_text,
+        }
+    }
+
     pub fn load(source: &Rc<Source>, name: &str, reader: &Reader) -> Result<Option<Self>> {
         let folder = format!("packages/{name}");
         let path = RelPath::new(&format!("{folder}/manifest.json"))?;
@@ -42,8 +68,7 @@ impl Package {
                 &manifest_text,
             );
         }
-        let package =
-            Self { name: name.into(), source: source.clone(), manifest, folder, manifest_path, manifest_text };
+        let package = Self { manifest, folder, manifest_path, manifest_text, ..Self::unread(source, name) };
         let stated = &package.manifest.name;
         path::check_name(stated).with_context(|| package.locate("name"))?;
         if stated != name {

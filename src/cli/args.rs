@@ -25,6 +25,9 @@ pub struct Common {
     /// The project's root; the bare flag means `.` [default: the nearest one above]
     #[arg(long, global = true, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
     pub project: Option<PathBuf>,
+    /// Work on the user tier, ~/.claude or CLAUDE_CONFIG_DIR, instead of a project
+    #[arg(long, global = true, conflicts_with = "project")]
+    pub global: bool,
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub json: bool,
@@ -38,6 +41,11 @@ pub struct Writing {
     /// Replace hand-edited files too, after a backup
     #[arg(long)]
     pub force: bool,
+    /// Agree to new or changed code from git sources without being asked
+    #[arg(long, short)]
+    pub yes: bool,
+    #[arg(skip)]
+    pub access: crate::source::Access,
 }
 
 #[derive(Args)]
@@ -80,7 +88,7 @@ pub enum Command {
         #[command(flatten)]
         writing: Writing,
     },
-    /// Fail if sync has anything to do or to report
+    /// Fail if sync has anything to do or to report; in a catalog, validate it
     #[command(after_help = "Example: orchex check --json")]
     Check,
     /// Show the text that sync would change, and your hand edits
@@ -190,6 +198,39 @@ pub enum Command {
     /// Show what the harness did, from the event log
     #[command(after_help = "Example: orchex report kpi --days 30 --html kpi.html")]
     Report(super::report::Args),
+    /// Add, remove and list the places that packages come from
+    #[command(subcommand, after_help = "Example: orchex source add acme/harness --ref v1.2.0")]
+    Source(super::sources::Command),
+    /// Show which git sources have something newer than their pins
+    #[command(after_help = "Example: orchex outdated --json")]
+    Outdated,
+    /// Move the pins of git sources, and sync
+    #[command(after_help = "Example: orchex update harness --ref v1.3.0 --dry-run")]
+    Update {
+        /// Only this source
+        source: Option<String>,
+        /// Follow this branch, tag or commit from now on
+        #[arg(long = "ref", value_name = "REF")]
+        reference: Option<String>,
+        #[command(flatten)]
+        writing: Writing,
+    },
+    /// Start a catalog, package, skill, rule, agent or policy
+    #[command(after_help = "Example: orchex new skill ship --policy house-style")]
+    New(super::author::New),
+    /// Turn this project's hand-made .claude/ into a package
+    #[command(after_help = "Example: orchex import --name team --into ../harness")]
+    Import(super::author::Import),
+    /// Run status, check, diff, sync or update over many projects
+    #[command(after_help = "Example: orchex fleet update ~/work --dry-run")]
+    Fleet(super::fleet::Args),
+    /// Print an installed plugin's folder, or run a command that needs it
+    #[command(hide = true)]
+    Root {
+        package: String,
+        #[arg(last = true)]
+        command: Vec<String>,
+    },
     /// Print a completion script
     #[command(after_help = "Example: orchex completions zsh > ~/.zfunc/_orchex")]
     Completions {

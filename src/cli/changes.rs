@@ -16,6 +16,10 @@ fn fix(outcome: &Outcome, change: &Change) -> String {
     if change.action != Action::Keep {
         return "run `orchex sync`".into();
     }
+    if &*change.slot.path == INTENT {
+        return "this source differs from its pin in the lock; run `orchex sync` to pin it anew, or undo the edit"
+            .into();
+    }
     let keep = format!("add \"{}\" to `exclude` in {INTENT}", change.slot);
     let Some(output) = outcome.desired.outputs.get(&change.slot) else {
         return format!("no longer wanted, but you changed it: delete it, or to keep it {keep}");

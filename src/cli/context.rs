@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::args::{Common, Context, Writing};
+use super::args::{Common, Context};
 use super::{Exit, converge, sync};
 use crate::render::targets::INSTRUCTION_FILES;
 use crate::workspace::Workspace;
@@ -11,8 +11,7 @@ pub fn run(common: &Common, command: &Context) -> Result<Exit> {
     match command {
         Context::Build(writing) | Context::Sync(writing) => converge::run(common, *writing, narrow),
         Context::Check => {
-            let dry = Writing { dry_run: true, ..Writing::default() };
-            Ok(sync::verdict(common, &converge::converge(&common.project()?, dry, narrow)?))
+            Ok(sync::verdict(common, &converge::converge(&common.project()?, converge::READ_ONLY, narrow)?))
         }
     }
 }

@@ -6,11 +6,15 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::args::{Common, Writing};
-use super::{Exit, changes};
+use super::{Exit, changes, consent, targets};
 use crate::project::Project;
 use crate::reconcile::plan::Plan;
 use crate::render::Desired;
+use crate::render::third_party;
+use crate::source::{Access, BUILTIN};
 use crate::workspace::{self, Workspace};
+
+pub const READ_ONLY: Writing = Writing { dry_run: true, force: false, yes: false, access: Access::Pinned };
 
 #[derive(Default)]
 pub struct Outcome {
@@ -31,11 +35,18 @@ pub fn converge(
 ) -> Result<Outcome> {
     let exclusive = (!writing.dry_run).then(|| project.lock()).transpose()?;
     let mut workspace = Workspace::open(project)?;
-    workspace.options.force = writing.force;
+    (workspace.options.force, workspace.access) = (writing.force, writing.access);
     let mut headline = edit(&mut workspace)?;
+    if workspace.is_from_python() && !workspace.leaving {
+        headline = workspace.upgrade()? + &headline;
+    }
     let desired = workspace.desired()?;
     let mut plan = workspace.plan(&desired)?;
-    let (leaving, warnings) = (workspace.leaving, workspace.reader.take_warnings());
+    let (leaving, mut warnings) = (workspace.leaving, workspace.reader.take_warnings());
+    if writing.access != Access::Pinned {
+        warnings.extend(news(&desired, &plan, &workspace));
+    }
+    consent::obtain(&desired.code, workspace.recorded.lock.as_ref(), writing, &mut warnings)?;
     if leaving && plan.changes.is_empty() {
         headline = format!("Nothing to uninstall: orchex is not set up in {}.", project.root.display());
     }
@@ -52,11 +63,24 @@ pub fn converge(
     Ok(Outcome { desired, plan, warnings, backups, headline })
 }
 
+/// What the user should know of the things that this plan brings, said once and not on every later run.
+fn news(desired: &Desired, plan: &Plan, workspace: &Workspace) -> Vec<String> {
+    let written = plan.changes.iter().filter_map(|change| desired.outputs.get(&change.slot));
+    let hidden = written.filter(|output| output.origin.source != BUILTIN).filter_map(third_party::hidden_text);
+    let is_new = |package: &String| {
+        workspace.options.arriving.contains(package) || plan.changes.iter().any(|change| change.package == *package)
+    };
+    let uncarried = desired
+        .uncarried
+        .iter()
+        .filter(|(package, _)| is_new(package))
+        .map(|(package, part)| format!("plugin {package}: not carried: {part}"));
+    hidden.chain(uncarried).chain(targets::warnings(desired, plan)).collect()
+}
+
 /// The plan of a sync, without writing and without the stat cache.
 pub fn preview(project: &Project) -> Result<Outcome> {
-    converge(project, Writing { dry_run: true, ..Writing::default() }, |workspace| {
-        workspace.require_setup().map(|()| String::new())
-    })
+    converge(project, READ_ONLY, |workspace| workspace.require_setup().map(|()| String::new()))
 }
 
 pub fn run(common: &Common, writing: Writing, edit: impl FnOnce(&mut Workspace) -> Result<String>) -> Result<Exit> {

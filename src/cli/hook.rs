@@ -44,7 +44,16 @@ pub fn run(words: &[OsString]) {
         }
         let project = value_of("--project")
             .map_or_else(Project::discover, |folder| Project::at(Path::new(folder.unwrap_or("."))))?;
-        let harness = Harness::load(project);
+        // Started in a subfolder, Claude Code skips the project's settings, and so its hooks.
+        let has_own_hooks = || {
+            std::env::var_os("CLAUDE_PROJECT_DIR")
+                .is_none_or(|start| crate::base::path::resolve(start.as_ref()) == project.root)
+        };
+        let harness = if words.contains(&"--global") {
+            Harness::of_user_tier(project.clone(), has_own_hooks())?
+        } else {
+            Harness::load(project)
+        };
         Ok(protocol::events(client, &name, payload)
             .iter()
             .map(|event| crate::hooks::dispatch(&harness, event))
@@ -70,6 +79,13 @@ fn read_payload() -> Result<Value> {
         bail!("its input is larger than the limit of {} MiB", PAYLOAD_LIMIT >> 20);
     }
     // A stray byte in a command must not carry it past the guards.
-    let fields = serde_json::from_str(String::from_utf8_lossy(&bytes).trim_start_matches(text::BOM));
+    let input = String::from_utf8_lossy(&bytes);
+    let input = input.trim_start_matches(text::BOM);
+    let mut fields = serde_json::from_str(input);
+    if fields.is_err() {
+        // Nor must half a surrogate pair, which JavaScript writes when it cuts an emoji in two.
+        let halves = regex_lite::Regex::new(r"(?i)(\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..|(\\.)")?;
+        fields = serde_json::from_str(&halves.replace_all(input, "${1}${2}"));
+    }
     Ok(Value::Object(fields.context("standard input is not the JSON object that a client sends")?))
 }

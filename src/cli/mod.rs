@@ -1,14 +1,17 @@
 //! Parses the command line, and hands over to the module of each command.
 
 mod args;
+mod author;
 mod changes;
 mod config;
+mod consent;
 mod context;
 mod converge;
 mod diff;
 mod doctor;
 mod extract;
 mod facet;
+mod fleet;
 mod guard;
 mod help;
 mod hook;
@@ -16,6 +19,7 @@ mod packages;
 mod report;
 mod route;
 mod scripts;
+mod sources;
 mod status;
 mod sync;
 mod targets;
@@ -50,6 +54,9 @@ impl Exit {
 
 impl Common {
     fn project(&self) -> Result<Project> {
+        if self.global {
+            return Project::user_tier();
+        }
         self.project.as_deref().map_or_else(Project::discover, Project::at)
     }
 }
@@ -118,6 +125,15 @@ fn run(Cli { command, common }: Cli) -> Result<Exit> {
         }
         Command::Doctor(args) => doctor::run(common, &args),
         Command::Report(args) => report::run(common, &args),
+        Command::Source(command) => sources::run(common, command),
+        Command::Outdated => sources::outdated(common),
+        Command::Update { source, reference, writing } => {
+            sources::update(common, source.as_deref(), reference.as_deref(), writing)
+        }
+        Command::New(new) => author::new(common, &new),
+        Command::Import(import) => author::import(common, &import),
+        Command::Fleet(args) => fleet::run(common, &args),
+        Command::Root { package, command } => scripts::root(common, &package, &command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut help::command(), "orchex", &mut script);

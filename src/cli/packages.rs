@@ -7,12 +7,13 @@ use anyhow::{Context, Result, bail};
 use super::args::{Common, Packages, Writing};
 use super::converge::{self, Outcome};
 use super::{Exit, changes};
-use crate::base::{path, text, ui};
+use crate::base::{text, ui};
 use crate::catalog::composition::Kind;
 use crate::catalog::package::Package;
 use crate::catalog::presets;
 use crate::client::Client;
 use crate::project::intent::{self, SourceSpec};
+use crate::source::spec;
 use crate::workspace::Workspace;
 
 pub fn setup(
@@ -43,7 +44,7 @@ pub fn setup(
         outcome.warnings.push("`orchex` is not on PATH, so no hook or guard will run; add its folder to PATH".into());
     }
     let exit = changes::report(common, &outcome, writing.dry_run);
-    if !common.json && !writing.dry_run && !outcome.plan.writes.is_empty() {
+    if !common.json && !common.global && !writing.dry_run && !outcome.plan.writes.is_empty() {
         ui::say("Next: commit these files, and run `orchex check` in CI.");
     }
     Ok(exit)
@@ -76,24 +77,36 @@ fn choose_catalog(workspace: &mut Workspace, source: Option<&str>) -> Result<()>
     let inherited = env::var("AI_ORCHESTRA_DIR").ok().filter(|dir| !dir.is_empty() && !workspace.is_set_up());
     let Some(given) = source.or(inherited.as_deref()) else { return Ok(()) };
     let origin = if source.is_some() { "--source" } else { "AI_ORCHESTRA_DIR" };
-    let folder = path::expand_home(given)
-        .canonicalize()
-        .with_context(|| format!("cannot open the catalog `{given}` ({origin})"))?;
-    if !folder.join("packages").is_dir() && !folder.join("facets").is_dir() {
-        bail!("`{given}` ({origin}) is no catalog: it has neither packages/ nor facets/");
-    }
-    let spec = SourceSpec { dir: Some(workspace.project.portable(&folder)), replaces_builtin: true };
+    let spec = spec::parse(&workspace.project, given, None, None)
+        .with_context(|| format!("cannot open the catalog of {origin}"))?;
     workspace.intent.sources.retain(|_, spec| !spec.replaces_builtin);
-    workspace.intent.sources.insert("main".into(), spec);
-    Ok(())
+    let name = spec::default_name(&spec);
+    workspace.intent.sources.insert(name.clone(), SourceSpec { replaces_builtin: true, ..spec });
+    super::sources::offer(workspace, &name).map(drop).with_context(|| format!("cannot use the catalog of {origin}"))
 }
 
 /// Adds packages and their dependencies to the intent, and returns the headline.
 pub fn add(workspace: &mut Workspace, names: &[String]) -> Result<String> {
-    let catalog = workspace.catalog()?;
+    let (mut catalog, mut names) = (workspace.catalog()?, names.to_vec());
+    // A plugin in a repository of its own becomes a source, and so is pinned like any other.
+    for name in &mut names {
+        let Some((package, Some(remote))) = catalog
+            .find(name, None)?
+            .pop()
+            .map(|package| (package.name, package.plugin.and_then(|plugin| plugin.remote)))
+        else {
+            continue;
+        };
+        if workspace.intent.sources.insert(package.clone(), remote).is_some() {
+            bail!(
+                "the plugin `{package}` needs a source of that name, and there is one; add that one again under another `--name`"
+            );
+        }
+        (*name, catalog) = (package, workspace.catalog()?);
+    }
     let mut ids = workspace.intent.installed_packages.0.clone();
     let known: Vec<String> = ids.iter().map(|id| intent::bare(id).into()).collect();
-    for name in names {
+    for name in &names {
         for package in catalog.find(name, None)? {
             let id = if name.contains('/') { package.id() } else { package.name.clone() };
             ids.retain(|old| !name.contains('/') || intent::bare(old) != package.name);
@@ -162,6 +175,12 @@ pub fn uninstall(common: &Common, names: &[String], writing: Writing) -> Result<
         let stays = |id: &String| !names.iter().any(|name| name == intent::bare(id));
         workspace.intent.installed_packages.0.retain(stays);
         workspace.intent.disabled.0.retain(stays);
+        workspace
+            .intent
+            .exclude
+            .0
+            .retain(|pattern| pattern.split_once(':').is_none_or(|(package, _)| stays(&package.into())));
+        workspace.intent.sources.retain(|name, spec| spec.via.is_none() || stays(name));
         let remaining = workspace.catalog()?.closure(&workspace.intent.installed_packages)?;
         if let Some(needed) = remaining.iter().find(|package| names.contains(&package.name)) {
             let needs = |package: &&Package| package.manifest.depends.iter().any(|id| intent::bare(id) == needed.name);

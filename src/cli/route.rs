@@ -103,11 +103,10 @@ pub fn delegate(common: &Common, request: &Delegate) -> Result<Exit> {
         return Ok(Exit::DONE);
     }
 
-    // The instructions come first, also so that a leading `/` in the task is no command to Gemini.
     let task = text_or_stdin(&request.text)?;
-    let prompt = format!("# Your role\n\n{instructions}\n\n# Your task\n\n{task}\n");
+    let prompt = routing::delegate::prompt(tool, &instructions, &task);
     let limit = request.timeout.map_or(call.timeout, |seconds| Duration::from_secs(seconds.into()));
-    let echo: fn(&[u8]) = if common.json { |_| {} } else { ui::raw };
+    let echo = (!common.json).then_some(ui::raw as fn(&[u8]));
     let started = Instant::now();
     let finished = process::stream(call.command.current_dir(&harness.project.root), prompt.as_bytes(), limit, echo)?;
     // Codex repeats the prompt on stderr; only the last lines say what went wrong.

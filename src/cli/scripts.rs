@@ -61,3 +61,37 @@ pub fn run(common: &Common, package: &str, name: &str, arguments: &[OsString]) -
         command.env("PYTHONDONTWRITEBYTECODE", "1").status().with_context(|| format!("cannot start {given}"))?;
     Ok(Exit::of_child(status.code()))
 }
+
+/// Prints a plugin's folder, or runs a command that needs it: a committed file cannot hold the path into a cache.
+pub fn root(common: &Common, package: &str, words: &[String]) -> Result<Exit> {
+    let workspace = Workspace::open(&common.project()?)?;
+    let packages = workspace.catalog()?.closure(&workspace.intent.installed_packages)?;
+    let found = packages.iter().find(|installed| installed.name == package);
+    let found = found
+        .ok_or_else(|| text::unknown("installed package", package, packages.iter().map(|package| &package.name)))?;
+    let root: std::path::PathBuf = found
+        .source
+        .tree
+        .root()
+        .context("a built-in package has no folder")?
+        .join(&found.folder)
+        .components()
+        .collect();
+    let fill = |text: &str| text.replace(crate::catalog::plugin::ROOT_MARK, &root.to_string_lossy());
+    let Some((program, arguments)) = words.split_first() else {
+        ui::out(root.display());
+        return Ok(Exit::DONE);
+    };
+    let mut command = std::process::Command::new(fill(program));
+    command.envs(std::env::vars_os().filter_map(|(name, value)| Some((name, fill(value.to_str()?)))));
+    command
+        .args(arguments.iter().map(|word| fill(word)))
+        .env("CLAUDE_PLUGIN_ROOT", &root)
+        .env("PYTHONDONTWRITEBYTECODE", "1");
+    // Replacing this process lets the client's signals reach the server.
+    #[cfg(unix)]
+    let status: std::io::Result<std::process::ExitStatus> = Err(std::os::unix::process::CommandExt::exec(&mut command));
+    #[cfg(not(unix))]
+    let status = command.status();
+    Ok(Exit::of_child(status.with_context(|| format!("cannot start {}", fill(program)))?.code()))
+}

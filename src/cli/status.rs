@@ -86,11 +86,18 @@ pub fn status(common: &Common) -> Result<Exit> {
         report["project"] = workspace.project.root.to_string_lossy().into();
         (report["up_to_date"], report["packages"]) = ((pending == 0).into(), objects.into());
         (report["hooks"], report["targets"]) = (hooks.into(), json!(workspace.intent.clients()));
+        (report["pins"], report["not_carried"]) = (json!(outcome.desired.pins), json!(outcome.desired.uncarried));
         report["delivery"] = json!(outcome.desired.account);
         ui::json(&report);
         return Ok(Exit::DONE);
     }
     ui::table(&["PACKAGE", "VERSION", "SOURCE", "STATE", "FILES"], &rows);
+    for (name, pin) in &outcome.desired.pins {
+        ui::out(format_args!("Source {name} is pinned to {}.", pin.describe()));
+    }
+    for (plugin, part) in &outcome.desired.uncarried {
+        ui::out(format_args!("Plugin {plugin}, not carried: {part}."));
+    }
     print_hooks(&hooks);
     targets::print(&outcome.desired);
     ui::out(match (pending, outcome.plan.conflicts().count()) {

@@ -5,12 +5,13 @@ use serde_json::json;
 
 use super::args::{Common, Writing};
 use super::converge::{self, Outcome};
-use super::{Exit, changes};
+use super::{Exit, author, changes};
 use crate::base::{text, ui};
 use crate::client::Client;
 use crate::project::{INTENT, Project};
 use crate::reconcile::plan::Action;
 use crate::reconcile::stat_cache;
+use crate::source::Access;
 
 pub fn outcome(project: &Project, writing: Writing) -> Result<Outcome> {
     if !writing.dry_run && stat_cache::is_fresh(project) {
@@ -24,7 +25,14 @@ pub fn sync(common: &Common, writing: Writing) -> Result<Exit> {
 }
 
 pub fn check(common: &Common) -> Result<Exit> {
-    Ok(verdict(common, &converge::preview(&common.project()?)?))
+    let project = common.project()?;
+    // At the root of a project, `check` is always about the project.
+    let is_set_up = project.path(INTENT).exists();
+    let catalog = author::catalog_here(common)?.filter(|catalog| !is_set_up || catalog.root != project.root);
+    match catalog {
+        Some(catalog) => author::check(common, &catalog),
+        None => Ok(verdict(common, &converge::preview(&project)?)),
+    }
 }
 
 pub fn verdict(common: &Common, outcome: &Outcome) -> Exit {
@@ -48,6 +56,8 @@ pub fn verdict(common: &Common, outcome: &Outcome) -> Exit {
 
 /// Silent when there is nothing to say; otherwise one JSON object with a one-line message.
 pub fn as_hook(project: Result<Project>, client: Client, writing: Writing) -> Exit {
+    let writing = Writing { access: Access::Unattended, ..writing };
+    let known = project.as_ref().ok().cloned();
     let synced = project.and_then(|project| {
         if project.path(INTENT).exists() { outcome(&project, writing) } else { Ok(Outcome::default()) }
     });
@@ -61,7 +71,7 @@ pub fn as_hook(project: Result<Project>, client: Client, writing: Writing) -> Ex
                 }),
             )
         }
-        Err(error) => (format!("could not sync: {error:#}"), false),
+        Err(error) => (format!("could not sync: {error:#}.{}", known.map(hooks_off).unwrap_or_default()), false),
     };
     if !message.is_empty() {
         let mut reply =
@@ -85,4 +95,9 @@ fn summary(outcome: &Outcome) -> String {
     parts.extend(outcome.warnings.iter().take(3).cloned());
     parts.retain(|part| !part.is_empty());
     parts.join("; ")
+}
+
+fn hooks_off(project: Project) -> String {
+    let harness = crate::hooks::harness::Harness::load(project);
+    if harness.off.is_empty() { String::new() } else { format!(" The hooks of {} are off.", harness.off.join(", ")) }
 }

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::converge::Outcome;
 use crate::base::edit::Place;
 use crate::base::{json, text, ui};
 use crate::client::Client;
-use crate::reconcile::plan::Action;
+use crate::reconcile::plan::{Action, Plan};
 use crate::render::Desired;
 use crate::render::output::Content;
 use crate::render::targets::{Delivery, Fate};
@@ -35,16 +34,15 @@ pub fn print(desired: &Desired) {
 }
 
 /// Said when a run writes the files concerned, and not again on every later run.
-pub fn warnings(outcome: &Outcome) -> Vec<String> {
-    let written =
-        || outcome.plan.changes.iter().filter(|change| matches!(change.action, Action::Create | Action::Update));
+pub fn warnings(desired: &Desired, plan: &Plan) -> Vec<String> {
+    let written = || plan.changes.iter().filter(|change| matches!(change.action, Action::Create | Action::Update));
     let mut warnings = Vec::new();
     for (client, step) in [
         (Client::Codex, "runs project hooks only after you trust each one, in the dialog at its start"),
         (Client::Gemini, "needs the folder trusted, and each project agent acknowledged"),
     ] {
         let wider: Vec<&Delivery> =
-            outcome.desired.account.iter().filter(|one| one.target == client && one.widens_access).collect();
+            desired.account.iter().filter(|one| one.target == client && one.widens_access).collect();
         let is_among_changes =
             |one: &&Delivery| one.kind == "setting" || written().any(|change| change.slot.path.contains(&one.name));
         let touches_target = written().any(|change| {
@@ -63,7 +61,7 @@ pub fn warnings(outcome: &Outcome) -> Vec<String> {
             warnings.push(format!("{} {step}", client.name()));
         }
     }
-    let servers = written().filter_map(|change| outcome.desired.outputs.get(&change.slot));
+    let servers = written().filter_map(|change| desired.outputs.get(&change.slot));
     warnings.extend(missing_launchers(servers));
     warnings
 }

@@ -13,7 +13,7 @@ use crate::project::Project;
 use crate::project::lock::Lock;
 
 /// A folder ends in a slash. The personal overrides are here because they could switch a rule off.
-pub const HARNESS: [&str; 10] = [
+pub const HARNESS: [&str; 11] = [
     ".claude/hooks/",
     ".claude/guards.yaml",
     ".claude/guards.yml",
@@ -23,6 +23,7 @@ pub const HARNESS: [&str; 10] = [
     ".claude/orchestra.lock",
     ".claude/config/guardrails/",
     ".codex/hooks.json",
+    ".codex/config.toml",
     ".gemini/settings.json",
 ];
 /// A deny rule cannot make an exception for `.env.example`, so the usual names are listed; the hook knows the rest.

@@ -18,12 +18,17 @@ use crate::config::Config;
 use crate::project::Project;
 use crate::project::intent::Intent;
 use crate::project::lock::Lock;
-use crate::source::{self, Source};
+use crate::source::{self, Access, Opener, Source};
 
 pub struct Harness {
+    /// Where the agent works.
     pub project: Project,
+    /// Where these packages are installed: the same, or the user tier.
+    tier: Project,
     pub reader: Rc<Reader>,
     pub packages: Vec<Package>,
+    /// The packages that could not be loaded.
+    pub off: Vec<String>,
     pub started: Instant,
     intent: Intent,
     configs: RefCell<BTreeMap<String, Rc<Config>>>,
@@ -49,15 +54,42 @@ impl Harness {
     pub fn of(project: Project, intent: Intent) -> Self {
         let (reader, started, mut problems) = (Rc::new(Reader::default()), Instant::now(), Vec::new());
         let lock = if intent.sources.is_empty() { Lock::default() } else { lock(&project) };
-        let (sources, unopened) = source::open_each(&project, &intent, &reader);
-        let catalog = Catalog::new(sources, lock.packages, &reader);
-        let (packages, unloaded) = catalog.closure_of_the_sound(&intent.installed_packages);
-        if !unloaded.is_empty() {
-            let names: Vec<&str> = unloaded.iter().map(|(id, _)| &**id).collect();
-            let cause = unopened.first().unwrap_or(&unloaded[0].1);
-            problems.push(format!("the hooks of {} are off: {cause:#}", names.join(", ")));
+        let (sources, unopened) =
+            Opener { project: &project, pins: &lock.sources, access: Access::Cached, reader: &reader }
+                .open_each(&intent);
+        let catalog = Catalog::new(sources, lock.packages.clone(), &reader);
+        let (mut packages, mut unloaded) = catalog.closure_of_the_sound(&intent.installed_packages);
+        // Listing a git source's package by hand is not yet consent to its code.
+        let unagreed = packages.extract_if(.., |package| {
+            package.source.pin.is_some() && lock.packages.get(&package.name) != Some(&package.source.name)
+        });
+        unloaded
+            .extend(unagreed.map(|package| (package.name, anyhow::anyhow!("run `orchex sync` to finish installing"))));
+        let off: Vec<String> = unloaded.iter().map(|(id, _)| id.clone()).collect();
+        if let Some((_, cause)) = unloaded.first() {
+            problems.push(format!("the hooks of {} are off: {:#}", off.join(", "), unopened.first().unwrap_or(cause)));
         }
-        Self { project, reader, packages, started, intent, configs: RefCell::default(), problems: problems.into() }
+        Self {
+            tier: project.clone(),
+            project,
+            reader,
+            packages,
+            off,
+            started,
+            intent,
+            configs: RefCell::default(),
+            problems: problems.into(),
+        }
+    }
+
+    /// The user tier's packages, at work in `project`. `yields` leaves out those that the project runs itself.
+    pub fn of_user_tier(project: Project, yields: bool) -> anyhow::Result<Self> {
+        let mut harness = Self::load(Project::user_tier()?);
+        if yields && !project.is_user_tier() {
+            let own = Self::load(project.clone());
+            harness.intent.disabled.0.extend(own.enabled().map(|package| package.name.clone()));
+        }
+        Ok(Self { project: project.keeping_state_in(&harness.tier), ..harness })
     }
 
     pub fn enabled(&self) -> impl Iterator<Item = &Package> {
@@ -111,7 +143,7 @@ impl Harness {
             .filter_map(|package| config.add_package(package, &self.reader).err())
             .collect();
         errors.extend(config.add_project(name, &self.intent).err());
-        errors.extend(config.add_local(&self.project, &self.reader));
+        errors.extend(config.add_local(&self.tier, &self.reader));
         errors.iter().for_each(|error| self.problem(format!("{error:#}. That config layer is left out")));
         config
     }

@@ -2,18 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{INTENT, Project};
 use crate::base::disk::Reader;
 use crate::base::edit::{self, Found, Place};
+use crate::base::json;
 use crate::base::lenient::{self, List, or_default};
-use crate::base::{json, text};
 use crate::client::Client;
 
 pub const FORMAT: u32 = 1;
+/// What the Python tool kept here besides the packages.
+pub const PYTHON_KEYS: [&str; 3] = ["last_sync", "synced_files", "orchestra_dir"];
 const KEYS: &str = "format installed_packages disabled exclude sources targets config";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -37,6 +39,18 @@ pub struct Intent {
 pub struct SourceSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dir: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+    /// The folder in the repository.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// The marketplace that points here, and what its entry says of the plugin.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub via: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plugin: Option<json::Map>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub replaces_builtin: bool,
 }
@@ -45,9 +59,11 @@ impl Intent {
     /// The intent with the text that it came from; `None` in a project that is not set up.
     pub fn load(project: &Project, reader: &Reader) -> Result<Option<(Self, String)>> {
         let Some(source) = reader.document(&project.path(INTENT))? else { return Ok(None) };
+        json::check_format(&source, INTENT, FORMAT)?;
         let intent: Self = json::parse(&source, INTENT)?;
-        check_format(intent.format.unwrap_or(FORMAT), INTENT, &source)?;
-        lenient::warn_unknown(reader, &intent.extra, KEYS, INTENT, &source);
+        if intent.format.is_some() || !PYTHON_KEYS.iter().any(|key| intent.extra.contains_key(*key)) {
+            lenient::warn_unknown(reader, &intent.extra, KEYS, INTENT, &source);
+        }
         Ok(Some((intent, source)))
     }
 
@@ -84,12 +100,4 @@ impl Intent {
 /// `PACKAGE` out of `SOURCE/PACKAGE`.
 pub fn bare(id: &str) -> &str {
     id.rsplit('/').next().unwrap_or(id)
-}
-
-pub(super) fn check_format(format: u32, file: &str, source: &str) -> Result<()> {
-    if format > FORMAT {
-        let line = text::line_of(source, "format");
-        bail!("{file}:{line}: format {format} was written by a newer orchex; upgrade orchex and run again");
-    }
-    Ok(())
 }

@@ -55,6 +55,29 @@ pub struct Record {
     pub adopted: bool,
 }
 
+/// A git source as the intent asked for it, and what that was then.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pin {
+    pub url: String,
+    #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    pub commit: String,
+    pub digest: String,
+}
+
+impl Pin {
+    pub fn short(&self) -> String {
+        self.commit.chars().take(12).collect()
+    }
+
+    pub fn describe(&self) -> String {
+        let named = self.reference.as_ref().filter(|name| !self.commit.starts_with(*name));
+        named.map_or_else(|| self.short(), |name| format!("{name} ({})", self.short()))
+    }
+}
+
 /// The orchex that last changed an output of the built-in catalog.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Builtin {
@@ -68,6 +91,11 @@ pub struct Lock {
     format: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub builtin: Option<Builtin>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub sources: BTreeMap<String, Pin>,
+    /// For each git source, the hash of each piece of code or permission that the user agreed to.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub agreed: BTreeMap<String, BTreeMap<String, String>>,
     /// The source of each installed package.
     pub packages: BTreeMap<String, String>,
     pub files: BTreeMap<RelPath, Record>,
@@ -81,6 +109,8 @@ impl Default for Lock {
         Self {
             format: FORMAT,
             builtin: None,
+            sources: BTreeMap::new(),
+            agreed: BTreeMap::new(),
             packages: BTreeMap::new(),
             files: BTreeMap::new(),
             entries: BTreeMap::new(),

@@ -20,9 +20,40 @@ pub const STATE: &str = ".claude/state";
 #[derive(Clone)]
 pub struct Project {
     pub root: PathBuf,
+    /// Where `.claude` is. For the user tier, `CLAUDE_CONFIG_DIR` may name it otherwise.
+    claude: PathBuf,
+    /// Where state and logs go: the same, except when the user tier's hooks work in a project.
+    private: PathBuf,
+}
+
+fn user_folder() -> Option<PathBuf> {
+    let named = env::var_os("CLAUDE_CONFIG_DIR").filter(|dir| !dir.is_empty());
+    named.and_then(|dir| std::path::absolute(dir).ok()).or_else(|| Some(dirs::home_dir()?.join(".claude")))
 }
 
 impl Project {
+    fn rooted(root: &Path) -> Self {
+        Self { root: root.into(), claude: root.join(".claude"), private: root.join(".claude") }
+    }
+
+    pub fn user_tier() -> Result<Self> {
+        let folder = user_folder().context("there is no home folder; set HOME or CLAUDE_CONFIG_DIR")?;
+        let (Some(parent), Some(name)) = (folder.parent(), folder.file_name()) else {
+            bail!("{} cannot hold the user tier", folder.display())
+        };
+        let root = parent.canonicalize().with_context(|| format!("cannot open {}", parent.display()))?;
+        Ok(Self { claude: root.join(name), private: root.join(name), root })
+    }
+
+    pub fn is_user_tier(&self) -> bool {
+        user_folder().is_some_and(|folder| path::resolve(&folder) == path::resolve(&self.claude))
+    }
+
+    /// So that the user tier's hooks leave nothing behind in the projects that they work in.
+    pub fn keeping_state_in(self, tier: &Self) -> Self {
+        Self { private: tier.private.clone(), ..self }
+    }
+
     pub fn at(folder: &Path) -> Result<Self> {
         let root = folder.canonicalize().with_context(|| {
             format!("cannot open the project folder `{}` (a bare `--project` goes last)", folder.display())
@@ -30,7 +61,7 @@ impl Project {
         if !root.is_dir() {
             bail!("{} is not a folder; give `--project` the project's root", folder.display());
         }
-        Ok(Self { root })
+        Ok(Self::rooted(&root))
     }
 
     /// The nearest folder with an intent, not past the git root; else that git root; else where the search began.
@@ -41,12 +72,22 @@ impl Project {
 
     pub fn around(start: &Path) -> Result<Self> {
         let start = Self::at(start)?;
-        let found = start.root.ancestors().find(|folder| folder.join(INTENT).exists() || folder.join(".git").exists());
-        Ok(found.map_or_else(|| start.clone(), |root| Self { root: root.into() }))
+        // The user tier has an intent too, and is not the project of everything below the home folder.
+        let is_root = |folder: &&Path| folder.join(".git").exists() || folder.join(INTENT).exists();
+        let found = start.root.ancestors().filter(is_root).map(Self::rooted).next();
+        Ok(found.filter(|found| found.root == start.root || !found.is_user_tier()).unwrap_or(start))
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
-        self.root.join(relative)
+        match relative.strip_prefix(".claude").and_then(|rest| rest.strip_prefix('/').or(rest.is_empty().then_some("")))
+        {
+            Some(rest) if ["state", "logs"].contains(&rest.split('/').next().unwrap_or_default()) => {
+                self.private.join(rest)
+            }
+            Some("") => self.claude.clone(),
+            Some(rest) => self.claude.join(rest),
+            None => self.root.join(relative),
+        }
     }
 
     pub fn state(&self, name: &str) -> PathBuf {

@@ -42,6 +42,7 @@ pub struct Change {
     pub package: String,
 }
 
+#[derive(Clone)]
 pub struct Write {
     pub path: RelPath,
     /// `None` deletes.

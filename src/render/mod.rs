@@ -8,6 +8,7 @@ pub mod packages;
 mod settings;
 mod starter;
 pub mod targets;
+pub mod third_party;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -19,10 +20,11 @@ use crate::catalog::facets::Facets;
 use crate::catalog::package::Package;
 use crate::config::Config;
 use crate::project::intent::Intent;
-use crate::project::lock::Slot;
+use crate::project::lock::{Pin, Slot};
 use crate::project::{INTENT, Project};
 use exclude::Excludes;
 use output::Output;
+use third_party::Inventory;
 
 pub struct Inputs<'a> {
     pub project: &'a Project,
@@ -49,6 +51,10 @@ pub struct Desired {
     /// The source of each installed package.
     pub packages: BTreeMap<String, String>,
     pub excludes: Excludes,
+    pub pins: BTreeMap<String, Pin>,
+    pub code: Inventory,
+    /// By plugin, what orchex cannot carry.
+    pub uncarried: Vec<(String, String)>,
     pub account: Vec<targets::Delivery>,
 }
 
@@ -56,11 +62,32 @@ pub fn render(inputs: &Inputs) -> Result<Desired> {
     let mut desired = Desired {
         packages: inputs.packages.iter().map(|package| (package.name.clone(), package.source.name.clone())).collect(),
         excludes: Excludes::new(&inputs.intent.exclude)?,
+        pins: inputs
+            .catalog
+            .sources
+            .iter()
+            .filter_map(|source| Some((source.name.clone(), source.pin.clone()?)))
+            .collect(),
+        uncarried: inputs
+            .packages
+            .iter()
+            .flat_map(|package| {
+                package
+                    .plugin
+                    .iter()
+                    .flat_map(|plugin| &plugin.uncarried)
+                    .map(|part| (package.name.clone(), part.clone()))
+            })
+            .collect(),
         ..Desired::default()
     };
     let mut outputs = packages::files(inputs)?;
     outputs.extend(settings::entries(inputs)?);
-    outputs.extend(starter::outputs(inputs)?);
+    if !inputs.project.is_user_tier() {
+        outputs.extend(starter::outputs(inputs)?);
+    } else if inputs.intent.clients() != [crate::client::Client::Claude] {
+        bail!("the user tier is for Claude Code alone; set other targets in a project");
+    }
     // Once before translating, so that an excluded skill is gone for every target, and once for the targets' own paths.
     let is_wanted = |output: &Output| !desired.excludes.covers(&output.slot, &output.origin.package);
     outputs.retain(is_wanted);
@@ -81,6 +108,7 @@ pub fn render(inputs: &Inputs) -> Result<Desired> {
             desired.outputs.insert(output.slot.clone(), output);
         }
     }
+    desired.code = third_party::inventory(inputs, &desired)?;
     Ok(desired)
 }
 

@@ -13,6 +13,7 @@ use crate::base::{frontmatter, text};
 use crate::catalog::composition::Kind;
 use crate::catalog::facets::{Facets, PROJECT};
 use crate::catalog::package::Package;
+use crate::catalog::plugin;
 use crate::config::Config;
 use crate::project::intent::Intent;
 use crate::source::tree::Node;
@@ -64,6 +65,9 @@ pub fn files(inputs: &Inputs) -> Result<Vec<Output>> {
                     );
                 }
             }
+        }
+        for given in package.manifest.assets.iter() {
+            outputs.extend(assets(package, given, inputs)?);
         }
         let config = Config::committed(package, inputs.intent, reader)?;
         config.slips().into_iter().for_each(|slip| reader.warn(slip));
@@ -140,9 +144,38 @@ fn copy(
                 blob.bytes = frontmatter::set(source, "model", model).into_bytes().into();
             }
         }
+        // Nothing sets the variable outside a plugin, and the folder's path cannot be committed.
+        if let Ok(text) = str::from_utf8(&blob.bytes)
+            && package.plugin.is_some()
+            && to.extension() == "md"
+            && text.contains(plugin::ROOT_VARIABLE)
+        {
+            let call = format!("$(orchex root {})", shlex::try_quote(&package.name)?);
+            blob.bytes = text.replace(plugin::ROOT_VARIABLE, &call).into_bytes().into();
+        }
         Ok(Output::file(to, blob, Origin::copied(package, tree.show(&from))))
     });
     copied.collect()
+}
+
+fn assets(package: &Package, given: &str, inputs: &Inputs) -> Result<Vec<Output>> {
+    let (tree, reader, path) = (&package.source.tree, &*inputs.catalog.reader, package.path(given)?);
+    let inner = RelPath::new(given)?;
+    let files = match tree.node(&path, reader)? {
+        Node::Folder => tree.files(&path, reader)?.iter().map(|file| inner.join(file)).collect::<Result<_>>()?,
+        Node::File => vec![inner],
+        Node::Absent => bail!("{}: `{given}` does not exist; add it, or correct the name", package.locate(given)),
+    };
+    let each = files.iter().map(|file| {
+        // These would let a package act without being asked about, or overwrite orchex's own records.
+        let reserved = ["settings", "orchestra.", "guards.", "state/", "logs/", "facets/"];
+        if reserved.iter().any(|start| file.to_lowercase().starts_with(start)) {
+            bail!("{}: .claude/{file} cannot be an asset; leave it out", package.locate(given));
+        }
+        let from = package.path(file)?;
+        Ok(Output::file(file.under(".claude"), tree.blob(&from, reader)?, Origin::copied(package, tree.show(&from))))
+    });
+    each.collect()
 }
 
 /// The committed config of `agent-routing`, which decides the `model:` of the agents that orchex owns.

@@ -11,11 +11,11 @@ use crate::base::disk::{Blob, FILE_LIMIT, NESTING_LIMIT, Reader, TEXT_LIMIT};
 use crate::base::path::RelPath;
 use crate::base::text;
 
-const FILE_COUNT_LIMIT: usize = 100_000;
+pub const FILE_COUNT_LIMIT: usize = 100_000;
 /// What editors, version control and interpreters leave lying about; it differs between clones.
 const LITTER: [&str; 5] = [".git", ".DS_Store", "Thumbs.db", "__pycache__", crate::base::disk::SCRATCH_NAME];
 
-fn is_litter(path: &Path) -> bool {
+pub fn is_litter(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     LITTER.contains(&&*name)
         || [".#", "._"].iter().any(|start| name.starts_with(start))

@@ -30,10 +30,27 @@ pub fn handlers(inputs: &Inputs) -> Result<Vec<Handler>> {
     Ok(handlers)
 }
 
-pub fn deliver(target: &mut Target, handlers: &[Handler]) -> Result<()> {
+pub fn deliver(target: &mut Target, handlers: &[Handler], is_user_tier: bool) -> Result<()> {
     let client = target.client;
+    let flag = match client {
+        Client::Claude => {
+            if is_user_tier {
+                " --global".into()
+            } else {
+                String::new()
+            }
+        }
+        _ => format!(" --client {}", client.name()),
+    };
     let warning = format!("echo '{}'", json!({ "systemMessage": MISSING }));
-    target.outputs.push(entry(client, "SessionStart", "orchex sync --hook", &warning, None, SYNC_SECONDS));
+    target.outputs.push(entry(
+        client,
+        "SessionStart",
+        "orchex sync --hook",
+        &format!("{flag} 2>/dev/null || {warning}"),
+        None,
+        SYNC_SECONDS,
+    ));
 
     let mut by_event: BTreeMap<&str, Vec<(&Handler, String)>> = BTreeMap::new();
     for handler in handlers {
@@ -64,7 +81,14 @@ pub fn deliver(target: &mut Target, handlers: &[Handler]) -> Result<()> {
         });
         // The client must outwait every handler: a hook that it cuts off lets the tool run.
         let seconds = handlers.iter().map(|(handler, _)| handler.timeout.as_secs()).max().unwrap_or(0) + 10;
-        target.outputs.push(entry(client, event, &format!("orchex hook {event}"), "true", matcher, seconds));
+        target.outputs.push(entry(
+            client,
+            event,
+            &format!("orchex hook {event}"),
+            &format!("{flag} 2>/dev/null || true"),
+            matcher,
+            seconds,
+        ));
     }
     Ok(())
 }
@@ -87,12 +111,11 @@ fn matcher_for(client: Client, handler: &Handler) -> Result<Option<String>> {
     Ok((!names.is_empty()).then(|| names.join("|")))
 }
 
-/// orchex's hooks always exit 0, so `fallback` runs only where it is missing, or is the Python tool, whose usage error
+/// orchex's hooks always exit 0, so what follows `||` runs only where it is missing, or is the Python tool, whose usage error
 /// would otherwise block every tool call.
-fn entry(client: Client, event: &str, call: &str, fallback: &str, matcher: Option<String>, seconds: u64) -> Output {
-    let flag = if client == Client::Claude { String::new() } else { format!(" --client {}", client.name()) };
+fn entry(client: Client, event: &str, call: &str, rest: &str, matcher: Option<String>, seconds: u64) -> Output {
     let timeout = if client == Client::Gemini { seconds * 1000 } else { seconds };
     let mut group = matcher.map_or(Value::Null, |matcher| json!({ "matcher": matcher }));
-    group["hooks"] = json!([{ "type": "command", "command": format!("{call}{flag} 2>/dev/null || {fallback}"), "timeout": timeout }]);
+    group["hooks"] = json!([{ "type": "command", "command": format!("{call}{rest}"), "timeout": timeout }]);
     Output::entry(client.hooks_file(), Place::item(&["hooks", event], call), group, Origin::default())
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Fate, Target};
@@ -32,6 +31,13 @@ pub fn deliver(target: &mut Target, inputs: &Inputs) -> Result<()> {
             }
             if server.url.is_some() {
                 server.kind.get_or_insert("http".into());
+            }
+            if inputs.project.is_user_tier() {
+                let reason =
+                    "the client keeps the user's servers in a file of its own; use `claude mcp add --scope user`";
+                target.note("mcp server", &name, Fate::Dropped, reason);
+                inputs.catalog.reader.warn(format!("the MCP server `{name}` is left out: {reason}"));
+                continue;
             }
             let losses = losses(target.client, &server);
             let (file, group, value) = match target.client {

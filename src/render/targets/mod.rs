@@ -81,7 +81,7 @@ pub fn translate(mut claude: Vec<Output>, inputs: &Inputs, account: &mut Vec<Del
             instructions::deliver(target, &claude, &readers, inputs)?;
             claude.iter().try_for_each(|output| deliver_item(target, output))?;
         }
-        hooks::deliver(target, &handlers)?;
+        hooks::deliver(target, &handlers, inputs.project.is_user_tier())?;
         mcp::deliver(target, inputs)?;
     }
 

@@ -1,5 +1,8 @@
 //! The pipeline for one project: load, let a command edit the intent in memory, render, plan, apply.
 
+pub mod upgrade;
+mod version;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -7,13 +10,14 @@ use std::rc::Rc;
 use anyhow::{Result, bail};
 
 use crate::base::disk::{Blob, Reader};
+use crate::base::edit::Place;
 use crate::base::path::RelPath;
 use crate::catalog::Catalog;
 use crate::catalog::facets::Facets;
 use crate::catalog::package::Package;
 use crate::project::exclusive::Exclusive;
 use crate::project::intent::Intent;
-use crate::project::lock::{Builtin, Lock};
+use crate::project::lock::{Pin, Slot};
 use crate::project::{FACETS, INTENT, LOCK, Project};
 use crate::reconcile::apply;
 use crate::reconcile::plan::{self, Action, Change, Options, Plan, State, Write};
@@ -21,7 +25,7 @@ use crate::reconcile::recorded::Recorded;
 use crate::reconcile::{observe, stat_cache};
 use crate::render::{self, Desired, Inputs};
 use crate::source::tree::Tree;
-use crate::source::{self, BUILTIN};
+use crate::source::{self, Access, Opener};
 
 pub struct Workspace {
     pub project: Project,
@@ -32,13 +36,17 @@ pub struct Workspace {
     pub options: Options,
     /// The user's own files that the command writes along with the plan.
     drafts: Vec<Write>,
+    /// After an upgrade: the old tool's files, which go once all else is written.
+    closing: Option<Vec<Write>>,
+    /// A source without one here is pinned anew.
+    pub pins: BTreeMap<String, Pin>,
+    pub access: Access,
     /// `uninstall --all`.
     pub leaving: bool,
 }
 
 /// All that the intent stands for.
 pub struct Rendered {
-    pub catalog: Catalog,
     pub facets: Facets,
     pub packages: Vec<Package>,
     pub desired: Desired,
@@ -51,11 +59,15 @@ impl Workspace {
 
     fn read(project: &Project, reader: Reader) -> Result<Self> {
         let (intent, intent_text) = Intent::load(project, &reader)?.unzip();
+        let recorded = Recorded::load(project, &reader)?;
         Ok(Self {
+            pins: recorded.lock.as_ref().map(|lock| lock.sources.clone()).unwrap_or_default(),
+            access: Access::Pinned,
+            closing: None,
             project: project.clone(),
             intent: intent.unwrap_or_default(),
             intent_text,
-            recorded: Recorded::load(project, &reader)?,
+            recorded,
             reader: Rc::new(reader),
             options: Options::default(),
             drafts: Vec::new(),
@@ -83,7 +95,9 @@ impl Workspace {
 
     pub fn catalog(&self) -> Result<Catalog> {
         let chosen = self.recorded.lock.as_ref().map(|lock| lock.packages.clone()).unwrap_or_default();
-        let (sources, errors) = source::open_each(&self.project, &self.intent, &self.reader);
+        let (sources, errors) =
+            Opener { project: &self.project, pins: &self.pins, access: self.access, reader: &self.reader }
+                .open_each(&self.intent);
         errors.into_iter().next().map_or_else(|| Ok(Catalog::new(sources, chosen, &self.reader)), Err)
     }
 
@@ -107,7 +121,7 @@ impl Workspace {
             facets: &facets,
             packages: &packages,
         };
-        Ok(Rendered { desired: render::render(&inputs)?, catalog, facets, packages })
+        Ok(Rendered { desired: render::render(&inputs)?, facets, packages })
     }
 
     /// Leaving needs no sources, so it works even when they are gone.
@@ -121,17 +135,25 @@ impl Workspace {
         let mut plan = plan::plan(desired, &self.recorded, &actual, &self.options)?;
         plan.lock.builtin = self.builtin_stamp(desired, &plan.lock)?;
 
+        plan.lock.sources.clone_from(&desired.pins);
+        for (source, code) in &desired.code {
+            plan.lock
+                .agreed
+                .insert(source.clone(), code.iter().map(|(label, code)| (label.clone(), code.hash.clone())).collect());
+        }
+        for (name, _) in desired.pins.iter().filter(|(name, pin)| !source::is_pin_of(pin, &self.intent.sources[*name]))
+        {
+            let slot = Slot { path: RelPath::known(INTENT), place: Some(Place::key(&["sources", name])) };
+            plan.changes.push(Change { slot, state: State::Conflict, action: Action::Keep, package: String::new() });
+        }
+
         let own = |path, text: Option<String>| Write {
             path: RelPath::known(path),
             blob: text.map(Blob::from),
             backup: false,
             precious: true,
         };
-        let mut first: Vec<Write> = self
-            .drafts
-            .iter()
-            .map(|draft| Write { path: draft.path.clone(), blob: draft.blob.clone(), ..*draft })
-            .collect();
+        let mut first = self.drafts.clone();
         let mut last = Vec::new();
         if self.leaving {
             last.extend(
@@ -140,8 +162,9 @@ impl Workspace {
         } else {
             let intent = Some(self.intent.save_over(self.intent_text.as_deref())?);
             if intent != self.intent_text {
-                first.push(own(INTENT, intent));
+                if self.closing.is_some() { &mut last } else { &mut first }.push(own(INTENT, intent));
             }
+            last.splice(0..0, self.closing.iter().flatten().cloned());
             if self.recorded.lock.as_ref() != Some(&plan.lock) {
                 last.push(own(LOCK, Some(plan.lock.to_text()?)));
             }
@@ -156,42 +179,6 @@ impl Workspace {
         }
         plan.writes = [first, plan.writes, last].into_iter().flatten().collect();
         Ok(plan)
-    }
-
-    /// Keeps teammates with different versions from undoing each other's syncs.
-    fn builtin_stamp(&self, desired: &Desired, coming: &Lock) -> Result<Option<Builtin>> {
-        let ours = Builtin { version: env!("CARGO_PKG_VERSION").into(), digest: source::DIGEST.into() };
-        if !desired.packages.values().any(|source| source == BUILTIN) {
-            return Ok(None);
-        }
-        let Some((lock, theirs)) = self.recorded.lock.as_ref().and_then(|lock| Some((lock, lock.builtin.as_ref()?)))
-        else {
-            return Ok(Some(ours));
-        };
-        if theirs.digest == ours.digest {
-            return Ok(Some(theirs.clone()));
-        }
-        let is_builtin =
-            |package: &str| package.is_empty() || desired.packages.get(package).is_some_and(|source| source == BUILTIN);
-        let differs = lock.slots().chain(coming.slots()).any(|slot| {
-            let (old, new) = (lock.get(&slot), coming.get(&slot));
-            let is_ours =
-                desired.outputs.get(&slot).is_none_or(|output| [BUILTIN, ""].contains(&&*output.origin.source));
-            is_ours
-                && old.or(new).is_some_and(|record| is_builtin(&record.package))
-                && old.map(|old| &old.hash) != new.map(|new| &new.hash)
-        });
-        if !differs {
-            return Ok(Some(theirs.clone()));
-        }
-        if semver::Version::parse(&theirs.version).ok() > semver::Version::parse(&ours.version).ok() {
-            bail!(
-                "{LOCK} was written by orchex {}, and this is {} with another catalog; upgrade orchex and run again",
-                theirs.version,
-                ours.version
-            );
-        }
-        Ok(Some(ours))
     }
 
     /// Returns the folder of any backups.

@@ -1,0 +1,182 @@
+//! Turns what was made by hand in a project into one package. What orchex owns there, and `*.local.*`, is left out.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, bail};
+use serde_json::{Value, json};
+
+use super::Files;
+use crate::base::disk::{FILE_LIMIT, Reader};
+use crate::base::edit::{self, Place};
+use crate::base::json;
+use crate::base::path::RelPath;
+use crate::catalog::composition::Kind;
+use crate::project::lock::{Lock, Slot};
+use crate::project::{Project, SETTINGS};
+use crate::source::tree;
+
+struct Import<'a> {
+    project: &'a Project,
+    reader: &'a Reader,
+    lock: Lock,
+    manifest: Value,
+    /// Relative to `.claude/`, and so to the package.
+    files: BTreeSet<RelPath>,
+}
+
+pub fn package(project: &Project, name: &str, reader: &Reader) -> Result<Files> {
+    let manifest = json!({ "name": name, "version": "0.1.0", "description": "Imported from a hand-made .claude/" });
+    let mut import = Import {
+        project,
+        reader,
+        lock: Lock::load(project, reader)?.unwrap_or_default(),
+        manifest,
+        files: BTreeSet::new(),
+    };
+    for folder in Kind::ALL.map(Kind::folder).into_iter().chain(["hooks"]) {
+        import.take(folder)?;
+    }
+    import.settings()?;
+    import.servers()?;
+    if import.manifest.as_object().is_none_or(|manifest| manifest.len() == 3) {
+        bail!(
+            "{} has nothing hand-made to import: no skill, rule, agent, command, hook, permission or MCP server",
+            project.root.display()
+        );
+    }
+    let home = RelPath::known("packages").join(name)?;
+    let mut files = vec![(home.join("manifest.json")?, format!("{:#}\n", import.manifest).into())];
+    for file in import.files {
+        let blob = reader.blob(&project.path(&file.under(".claude")), FILE_LIMIT)?;
+        files.push((home.join(&file)?, blob.with_context(|| format!("{file} vanished while it was read; run again"))?));
+    }
+    Ok(files)
+}
+
+impl Import<'_> {
+    fn list(&mut self, keys: &[impl AsRef<str>], item: Value) {
+        let mut items = json::at(&self.manifest, keys).and_then(Value::as_array).cloned().unwrap_or_default();
+        if !items.contains(&item) {
+            items.push(item);
+            json::merge(&mut self.manifest, &json::nest(keys, items.into()));
+        }
+    }
+
+    fn is_ours(&self, file: &'static str, place: Place) -> bool {
+        self.lock.get(&Slot { path: RelPath::known(file), place: Some(place) }).is_some_and(|record| !record.adopted)
+    }
+
+    /// A file or folder below `.claude/`. Links are followed: dotfiles are the user's own.
+    fn take(&mut self, inner: &str) -> Result<()> {
+        let (claude, start) = (self.project.path(".claude"), self.project.path(&format!(".claude/{inner}")));
+        let walk = walkdir::WalkDir::new(&start).follow_links(true).sort_by_file_name().into_iter();
+        for entry in walk.filter_entry(|entry| !tree::is_litter(entry.path())).filter(|_| start.exists()) {
+            let entry = entry.with_context(|| format!("cannot import {}", start.display()))?;
+            let file = RelPath::below(&claude, entry.path())?;
+            let installed = file.under(".claude");
+            if !entry.file_type().is_file() || file.is_local() || self.lock.files.contains_key(&installed) {
+                continue;
+            }
+            let skill = file
+                .ancestors()
+                .find(|folder| folder.starts_with("skills/") && folder.matches('/').count() == 1 && **folder != *file);
+            match (skill, Kind::of(&installed)) {
+                (Some(skill), _)
+                    if self.lock.files.contains_key(&RelPath::new(&format!(".claude/{skill}/SKILL.md"))?) =>
+                {
+                    continue;
+                }
+                (Some(skill), _) => self.list(&["skills"], skill.into()),
+                (_, Some((kind, _))) => self.list(&[kind.folder()], json!(file)),
+                _ => self.list(&["assets"], json!(file)),
+            }
+            self.files.insert(file);
+        }
+        Ok(())
+    }
+
+    fn document(&self, file: &str) -> Result<Value> {
+        edit::json::read(file, &self.reader.text(&self.project.path(file))?.unwrap_or_default())
+    }
+
+    fn settings(&mut self) -> Result<()> {
+        let settings = self.document(SETTINGS)?;
+        for (keys, value) in json::leaves(&settings).into_iter().filter(|(keys, _)| !keys.is_empty()) {
+            let items = value.as_array().into_iter().flatten();
+            match &*keys[0] {
+                "hooks" if keys.len() == 2 => items.into_iter().try_for_each(|group| self.hook(&keys[1], group))?,
+                "permissions" | "sandbox" if value.is_array() => {
+                    let theirs: Vec<&Value> = items
+                        .filter(|item| !self.is_ours(SETTINGS, Place::Item(keys.clone(), json::plain(item))))
+                        .collect();
+                    theirs.into_iter().for_each(|item| self.list(&keys, item.clone()));
+                }
+                "permissions" | "sandbox" if value.is_object() || self.is_ours(SETTINGS, Place::Key(keys.clone())) => {}
+                "permissions" | "sandbox" => json::merge(&mut self.manifest, &json::nest(&keys, value.clone())),
+                "$schema" | "hooks" => {}
+                other => self.reader.warn(format!("{SETTINGS}: `{other}` is not imported; a package cannot carry it")),
+            }
+        }
+        Ok(())
+    }
+
+    /// Kept word for word, so that in this project the package finds the hook already there and adds no second one.
+    fn hook(&mut self, event: &str, group: &Value) -> Result<()> {
+        let mut group = group.clone();
+        let is_orchex = |handler: &Value| {
+            handler["command"]
+                .as_str()
+                .is_some_and(|command| command.starts_with("orchex hook ") || command.starts_with("orchex sync "))
+        };
+        let Some(handlers) = group.get_mut("hooks").and_then(Value::as_array_mut) else {
+            self.reader.warn(format!(
+                "{SETTINGS}: a flat {event} hook is not imported, since it never ran; `orchex doctor --fix` repairs it"
+            ));
+            return Ok(());
+        };
+        handlers.retain(|handler| !is_orchex(handler));
+        let handlers = handlers.clone();
+        if handlers.is_empty() || self.is_ours(SETTINGS, Place::item(&["hooks", event], &json::hash(&group))) {
+            return Ok(());
+        }
+        for text in handlers
+            .iter()
+            .flat_map(|handler| handler["args"].as_array().into_iter().flatten().chain([&handler["command"]]))
+            .filter_map(Value::as_str)
+        {
+            for word in shlex::split(text).unwrap_or_default() {
+                let bare = ["${CLAUDE_PROJECT_DIR}/", "$CLAUDE_PROJECT_DIR/"]
+                    .iter()
+                    .fold(word.trim_end_matches(';'), |word, prefix| word.trim_start_matches(prefix));
+                match RelPath::new(bare).ok().filter(|file| self.project.path(file).is_file()) {
+                    Some(file) if file.inside(".claude").is_some_and(|inner| !inner.starts_with("settings") && !inner.starts_with("logs/")) => self.take(&file[".claude/".len()..])?,
+                    Some(file) => self.reader.warn(format!("a {event} hook uses {file}, which a package cannot carry; move it to .claude/hooks/, or have it in every project")),
+                    None if std::path::Path::new(bare).starts_with(&self.project.root) => self.reader.warn(format!("a {event} hook names {bare}; write \"$CLAUDE_PROJECT_DIR\"/… so that it works elsewhere")),
+                    None => {}
+                }
+            }
+        }
+        self.list(&["settings_hooks", event], group);
+        Ok(())
+    }
+
+    fn servers(&mut self) -> Result<()> {
+        let config = self.document(".mcp.json")?;
+        for (name, server) in config["mcpServers"].as_object().into_iter().flatten() {
+            if self.is_ours(".mcp.json", Place::key(&["mcpServers", name])) {
+                continue;
+            }
+            for (keys, value) in json::leaves(server) {
+                let pair = format!("{}={}", keys.last().map_or("", |key| key), json::plain(value));
+                if !pair.contains("${") && crate::log::excerpt(&pair, 2000).contains("[masked]") {
+                    self.reader.warn(format!(
+                        ".mcp.json: `{name}.{}` looks like a secret; make it a ${{VAR}} before you publish the package",
+                        keys.join(".")
+                    ));
+                }
+            }
+            self.manifest["mcp_servers"][name] = server.clone();
+        }
+        Ok(())
+    }
+}
