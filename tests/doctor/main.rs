@@ -1,0 +1,33 @@
+//! `orchex doctor`, through the real binary.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bad_input;
+mod cases;
+mod findings;
+mod own_state;
+mod repairs;
+mod soft_rules;
+
+use serde_json::Value;
+use support::Sandbox;
+
+const SETTINGS: &str = ".claude/settings.json";
+
+fn project(files: &[(&str, impl AsRef<str>)]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    files.iter().for_each(|(path, text)| sandbox.write(path, text.as_ref()));
+    sandbox
+}
+
+fn findings(sandbox: &Sandbox) -> Vec<Value> {
+    sandbox.orchex("doctor --json").json()["findings"].as_array().unwrap().clone()
+}
+
+/// Sorted, between spaces.
+fn ids(findings: &[Value]) -> String {
+    let mut ids: Vec<_> = findings.iter().map(|finding| finding["id"].as_str().unwrap()).collect();
+    ids.sort_unstable();
+    ids.join(" ")
+}
