@@ -15,6 +15,8 @@ use crate::catalog::composition::Kind;
 pub const DESCRIPTION_LIMIT: usize = 1536;
 const SKILL_KEYS: &str = "name description allowed-tools argument-hint disable-model-invocation user-invocable";
 const AGENT_KEYS: &str = "name description tools disallowedTools permissionMode model";
+/// What other tools, or a slip, put for a rule's `paths`.
+const SCOPE_KEYS: [&str; 4] = ["globs", "glob", "path", "applyTo"];
 /// Words that say nothing about when to use something.
 const FILLER: &str = "a an the this that for with and of to it is use used when needed skill agent helper helps help helpful \
     useful does do things stuff various general tasks task misc utility assistant todo tbd description my";
@@ -137,13 +139,9 @@ fn load(exam: &Exam, kind: Kind, name: &str, mut file: File) -> Option<Definitio
         file.text = if is_repaired { moved } else { return None };
     }
     let head = frontmatter::split(&file.text).0;
-    let parsed = head.map_or(Some(json::Map::new()), frontmatter::parse);
+    let parsed = head.map_or(Ok(json::Map::new()), parse);
     // The client's YAML reader lets a repeated key pass.
-    let error = head
-        .filter(|_| parsed.is_none())
-        .and_then(|head| yaml::parse::<json::Map>(&format!("\n{head}"), "").err())
-        .map(|error| error.to_string());
-    if let Some(error) = error.filter(|error| !error.contains("given twice")) {
+    if let Some(error) = parsed.as_ref().err().map(ToString::to_string).filter(|error| !error.contains("given twice")) {
         let (line, cause) = error.trim_start_matches(':').split_once(": ").unwrap_or_default();
         let (cause, fix) = cause.rsplit_once("; ").unwrap_or((cause, "correct the YAML"));
         exam.report(
@@ -153,7 +151,7 @@ fn load(exam: &Exam, kind: Kind, name: &str, mut file: File) -> Option<Definitio
             fix,
         );
     }
-    let (has_head, is_parsed) = (head.is_some(), parsed.is_some());
+    let (has_head, is_parsed) = (head.is_some(), parsed.is_ok());
     let mut definition = Definition { kind, name: name.replace('/', ":"), file, fields: parsed.unwrap_or_default() };
     match kind {
         _ if !is_parsed => {}
@@ -170,6 +168,21 @@ fn load(exam: &Exam, kind: Kind, name: &str, mut file: File) -> Option<Definitio
         definition.name = json::plain(definition.fields.get("name")?);
     }
     Some(definition)
+}
+
+/// As the client reads it: it takes tabs for indentation and mends a plain value, but not one in broken quotes.
+fn parse(head: &str) -> anyhow::Result<json::Map> {
+    // With a line for the fence, so that errors have the file's line numbers.
+    let head = format!("\n{}", head.replace('\t', "  "));
+    let strict = |text: &str| yaml::parse::<Option<json::Map>>(text, "").map(Option::unwrap_or_default);
+    let is_beyond_mending = |line: &str| {
+        let value = line.split_once(": ").unwrap_or_default().1.trim();
+        let has_signs = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
+        ['"', '\''].iter().any(|&quote| value.starts_with(quote) && (value.ends_with(quote) || !has_signs))
+            && strict(line).is_err()
+    };
+    strict(&head)
+        .or_else(|error| frontmatter::parse(&head).filter(|_| !head.lines().any(is_beyond_mending)).ok_or(error))
 }
 
 /// The text with its frontmatter moved up, if only comments and blank lines stand above it.
@@ -195,20 +208,15 @@ fn with_frontmatter_first(source: &str) -> Option<String> {
 fn check_scope(exam: &Exam, rule: &mut Definition) -> bool {
     let is_meant_for_all =
         rule.fields.contains_key("paths") || rule.fields.get("alwaysApply") == Some(&Value::Bool(true));
-    let Some(globs) =
-        rule.fields.get("globs").filter(|globs| !is_meant_for_all && !frontmatter::list(globs).is_empty())
+    let scope = SCOPE_KEYS.into_iter().find_map(|key| Some((key, rule.fields.get(key)?)));
+    let Some((key, globs)) = scope.filter(|(_, globs)| !is_meant_for_all && !frontmatter::list(globs).is_empty())
     else {
         return false;
     };
-    let renamed = rule.file.text.replacen("\nglobs:", "\npaths:", 1);
+    let renamed = rule.file.text.replacen(&format!("\n{key}:"), "\npaths:", 1);
     let has_repair = frontmatter::fields(&renamed).get("paths") == Some(globs);
-    let is_repaired = exam.offer(
-        "rule-globs",
-        &rule.at("globs"),
-        has_repair,
-        "Claude Code does not know `globs`, and loads this rule with every request",
-        "write `paths:`",
-    );
+    let message = format!("Claude Code does not know `{key}`, and loads this rule with every request");
+    let is_repaired = exam.offer("rule-globs", &rule.at(key), has_repair, message, "write `paths:`");
     if is_repaired {
         rule.file.text = renamed;
     }

@@ -31,8 +31,9 @@ pub fn check(exam: &Exam, settings: &Settings) {
     }
     let is_set_up = project.path(INTENT).exists();
     let is_below = env::current_dir().is_ok_and(|here| here != project.root && here.starts_with(&project.root));
+    let is_user_tier = exam.user == Some(path::resolve(&project.path(".claude")));
     let has_guards = !settings.limits.is_empty() || !settings.hooks.is_empty();
-    if (is_set_up || is_below) && has_guards && project.path(SETTINGS).is_file() {
+    if (is_set_up || is_below) && has_guards && !is_user_tier && project.path(SETTINGS).is_file() {
         let message =
             "a session started in a subfolder does not load this file, and has none of its hooks and deny rules";
         exam.report(
