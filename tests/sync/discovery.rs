@@ -36,7 +36,7 @@ fn setup_goes_to_the_git_root_or_else_stays_where_it_started() {
         Run::of(command.arg(project.path("../catalog")).current_dir(project.path(from))).ok();
         assert!(project.exists(&format!("{expected}/{SHIP}")));
     }
-    assert_eq!(project.json(INTENT)["sources"]["main"]["dir"], "../catalog");
+    assert_eq!(project.json(INTENT)["sources"]["catalog"]["dir"], "../catalog");
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_catalog_in_the_home_folder_is_recorded_with_a_tilde() {
     project
         .sh("mv ../catalog ~/catalog && mkdir -p ~/code/app && cd ~/code/app && orchex setup all --source ~/catalog")
         .ok();
-    assert_eq!(project.json(&format!("../home/code/app/{INTENT}"))["sources"]["main"]["dir"], "~/catalog");
+    assert_eq!(project.json(&format!("../home/code/app/{INTENT}"))["sources"]["catalog"]["dir"], "~/catalog");
     project.orchex("check --project ../home/code/app").ok();
 }
 

@@ -143,7 +143,7 @@ fn extract_refuses_two_different_edits_of_one_facet() {
 fn why_gives_the_lines_of_each_facet_and_the_users_of_a_facet() {
     let project = installed();
     let why = &project.orchex(&format!("why {SHIP} --json")).ok().json()["outputs"][0];
-    assert_eq!((&why["package"], &why["source"]), (&json!("team"), &json!("main")));
+    assert_eq!((&why["package"], &why["source"]), (&json!("team"), &json!("catalog")));
     let part = why["parts"].as_array().unwrap().iter().find(|part| part["from"] == POLICY).unwrap();
     let line = project.read(SHIP).lines().position(|line| line == "Use tabs.").unwrap() + 1;
     assert_eq!(part["lines"], json!([line, line]));

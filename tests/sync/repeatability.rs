@@ -106,7 +106,7 @@ fn the_executable_bit_is_copied_checked_and_restored() {
 fn the_built_in_catalog_gives_the_same_bytes_everywhere() {
     let [one, other] = ["one", "another 場所"].map(|name| {
         let project = Sandbox::named(name);
-        project.orchex("setup all --project").ok().omits("warning");
+        project.orchex("setup all --project").ok().omits("ignored");
         project.assert_settled();
         let tree = project.snapshot();
         project.orchex("uninstall --all").ok();

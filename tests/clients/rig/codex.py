@@ -22,6 +22,11 @@ env_key = "SCRIPTED_API_KEY"
 wire_api = "responses"
 request_max_retries = 0
 stream_max_retries = 0
+
+# In each writable folder the sandbox makes an empty `.git`, which a killed run leaves behind for every later test.
+[sandbox_workspace_write]
+exclude_slash_tmp = true
+exclude_tmpdir_env_var = true
 """
 HOOK_TRUST = re.compile(r"^\[hooks\.state\..*\ntrusted_hash = .*\n", re.MULTILINE)
 
