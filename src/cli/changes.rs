@@ -11,6 +11,7 @@ use crate::reconcile::plan::{Action, Change};
 
 /// More changes than this are summed up; `--dry-run` lists them all.
 const LISTED: usize = 12;
+pub const UP_TO_DATE: &str = "Up to date.";
 
 fn fix(outcome: &Outcome, change: &Change) -> String {
     if change.action != Action::Keep {
@@ -110,7 +111,7 @@ pub fn report(common: &Common, outcome: &Outcome, dry_run: bool) -> Exit {
         let done: Vec<&Change> = outcome.plan.changes.iter().filter(|change| change.action != Action::Keep).collect();
         match done.len() {
             0 if outcome.desired.outputs.is_empty() && !outcome.headline.is_empty() => {}
-            0 if conflicts == 0 => ui::say("Up to date."),
+            0 if conflicts == 0 => ui::say(UP_TO_DATE),
             0..=LISTED => {
                 for change in done {
                     let verb = format!("{}d", json::plain(&json!(change.action)));

@@ -33,6 +33,7 @@ use clap::FromArgMatches;
 
 use crate::base::ui;
 use crate::project::Project;
+use crate::reconcile::stat_cache;
 use args::{Cli, Command, Common};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,6 +66,15 @@ pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
     if words.get(1).is_some_and(|word| word == "hook") && !words.iter().any(|word| word == "--help" || word == "-h") {
         hook::run(&words[1..]);
+        return ExitCode::SUCCESS;
+    }
+    // The sync of every session's start mostly has nothing to do, and need not wait for the parser to be built.
+    let is_plain_sync =
+        matches!(&words[..], [_, sync, rest @ ..] if sync == "sync" && (rest.is_empty() || rest == ["--hook"]));
+    if is_plain_sync && Project::discover().is_ok_and(|project| stat_cache::is_fresh(&project)) {
+        if words.len() == 2 {
+            ui::say(changes::UP_TO_DATE);
+        }
         return ExitCode::SUCCESS;
     }
     let is_sync_hook = words.iter().any(|word| word == "sync") && words.iter().any(|word| word == "--hook");

@@ -12,6 +12,7 @@
 //! next other change. `check` never uses the cache.
 
 use std::collections::HashMap;
+use std::ffi::CStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs, thread};
@@ -24,6 +25,7 @@ use crate::project::Project;
 pub(super) const FILE: &str = "stat-cache";
 const SECOND: u64 = 1_000_000_000;
 const STAMP_BYTES: usize = 32;
+const WORTH_A_THREAD: usize = 400;
 
 /// What else a run depends on. The binary is part of the recipe; the home folder decides what `~` means.
 fn header(project: &Project) -> Option<String> {
@@ -47,15 +49,24 @@ pub fn is_fresh(project: &Project) -> bool {
         let cache = fs::read(project.state(FILE)).ok()?;
         let mut rest = cache.strip_prefix(header(project)?.as_bytes())?;
         // A record is a path, a NUL and a stamp. An empty path closes the file, so a cut one never passes.
+        let mut records = Vec::new();
         while rest != [0] {
-            let (path, after) = rest.split_at(rest.iter().position(|byte| *byte == 0)?);
-            let (recorded, after) = after[1..].split_first_chunk::<STAMP_BYTES>()?;
-            if encode(stamp(Path::new(str::from_utf8(path).ok()?))?) != *recorded {
-                return None;
-            }
+            let path = CStr::from_bytes_until_nul(rest).ok()?.to_str().ok()?;
+            let (recorded, after) = rest[path.len() + 1..].split_first_chunk::<STAMP_BYTES>()?;
+            records.push((path, recorded));
             rest = after;
         }
-        Some(())
+        let hold = |records: &[(&str, &[u8; STAMP_BYTES])]| {
+            records.iter().all(|(path, recorded)| stamp(path.as_ref()).map(encode).as_ref() == Some(recorded))
+        };
+        if records.len() < WORTH_A_THREAD {
+            return hold(&records).then_some(());
+        }
+        let (first, second) = records.split_at(records.len() / 2);
+        thread::scope(|scope| {
+            let other = thread::Builder::new().spawn_scoped(scope, || hold(second)).ok()?;
+            (hold(first) && other.join().ok()?).then_some(())
+        })
     };
     check().is_some()
 }
