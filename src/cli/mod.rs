@@ -87,6 +87,14 @@ pub fn main() -> ExitCode {
         Err(usage) if is_sync_hook && usage.use_stderr() => {
             sync::as_hook(Err(anyhow!("{usage}")), crate::client::Client::Claude, args::Writing::default())
         }
+        Err(usage)
+            if usage.use_stderr()
+                && words.iter().take(4).any(|word| word == "hook")
+                && words[1].to_string_lossy().starts_with("--") =>
+        {
+            hook::run(&words[1..]);
+            Exit::DONE
+        }
         Err(usage) => {
             _ = usage.print();
             if usage.use_stderr() { Exit::FAILED } else { Exit::DONE }

@@ -1,6 +1,8 @@
 //! What a guard judges: the built-in rules, and the project's own in `guards.yaml`. The hooks only call these.
 
 pub mod destructive;
+#[cfg(test)]
+mod fuzz;
 pub mod own;
 pub mod protected;
 

@@ -53,7 +53,7 @@ pub fn loosens_harness(command: &Simple) -> Option<Breach> {
         .then(|| command.subcommand("--project"))?;
     let loosens = match action.program() {
         "disable" | "uninstall" => action.has("guardrails") || action.has("--all"),
-        "config" => action.has("set") && action.has("guardrails"),
+        "config" => action.has("set") && (action.has("guardrails") || action.has("block_paths")),
         _ => false,
     };
     loosens.then(|| ("protect-harness", "loosens the harness that checks you. Ask the user to run it".into()))

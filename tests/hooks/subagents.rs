@@ -90,3 +90,17 @@ fn the_end_removes_own_and_abandoned_state() {
     let left = ["one", "old", "live"].map(|session| sandbox.exists(&format!(".claude/state/sessions/{session}")));
     assert_eq!(left, [false, false, true]);
 }
+
+#[test]
+fn the_gate_also_holds_a_delegated_implementer_until_a_question_is_answered() {
+    let sandbox = with("core");
+    let delegate = |agent: &str| {
+        let command = format!("orchex delegate {agent} --tool codex 'do it'");
+        sandbox.fire("PreToolUse-Bash", json!({ "tool_input": { "command": command } }))
+    };
+    sandbox.fire("SubagentStop", json!({ "agent_type": "planner" }));
+    delegate("frontend-dev").decides("deny", "frontend-dev");
+    delegate("architect").is_silent();
+    sandbox.fire("PostToolUse-Read", json!({ "tool_name": "AskUserQuestion" })).is_silent();
+    delegate("frontend-dev").is_silent();
+}

@@ -36,19 +36,19 @@ agents:
   code-reviewer: { tool: claude-direct }
   data-modeler: { tool: claude-direct }
   debugger: { tool: codex, sandbox: implementation }
-  docs-writer: { tool: claude-direct }
+  docs-writer: { tool: claude-direct, sandbox: implementation }
   frontend-dev: { tool: codex, sandbox: implementation }
   general-purpose: { tool: auto, sandbox: implementation }
   performance-reviewer: { tool: claude-direct }
   planner: { tool: claude-direct }
-  prompt-engineer: { tool: claude-direct }
+  prompt-engineer: { tool: claude-direct, sandbox: implementation }
   rag-engineer: { tool: codex, sandbox: implementation }
   requirements: { tool: claude-direct }
   researcher: { tool: gemini }
   security-reviewer: { tool: claude-direct }
   spec-reviewer: { tool: claude-direct }
   spec-writer: { tool: codex, sandbox: implementation }
-  specialized-mcp-builder: { tool: claude-direct }
+  specialized-mcp-builder: { tool: claude-direct, sandbox: implementation }
   support-executive-summary-generator: { tool: claude-direct }
   tester: { tool: codex, sandbox: implementation }
   testing-reality-checker: { tool: claude-direct }

@@ -3,8 +3,6 @@
 mod command;
 mod effects;
 mod find;
-#[cfg(test)]
-mod fuzz;
 mod heredoc;
 mod limits;
 mod wrappers;

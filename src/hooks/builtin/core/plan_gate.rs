@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use crate::guard::Level;
+use crate::hooks::builtin::routing::delegation;
 use crate::hooks::context::Context;
 use crate::hooks::reply::Reply;
 
 const GATE: &str = "plan-gate";
-const IMPLEMENTERS: [&str; 8] = [
+const IMPLEMENTERS: [&str; 9] = [
     "frontend-dev",
     "backend-python-dev",
     "backend-go-dev",
@@ -16,6 +17,7 @@ const IMPLEMENTERS: [&str; 8] = [
     "debugger",
     "tester",
     "spec-writer",
+    "specialized-mcp-builder",
 ];
 const SHOW_IT: &str =
     "[orchex] A plan is waiting. Show it to the user and get their answer before any implementation starts.";
@@ -30,8 +32,11 @@ pub fn run(context: &Context) -> Result<Reply> {
         session.put(GATE, "untold");
     }
     let Some(gate) = session.get(GATE) else { return Ok(Reply::default()) };
-    Ok(match (&*event.name, event.subagent_type()) {
-        ("UserPromptSubmit", _) if !event.is_task_notification() => {
+    let delegated = context.commands().iter().find_map(|command| Some(delegation(context, command)?.0));
+    let agent = if event.tool() == "Agent" { event.subagent_type() } else { delegated.as_deref().unwrap_or_default() };
+    let is_answer = event.name == "PostToolUse" && matches!(event.tool(), "AskUserQuestion" | "ExitPlanMode");
+    Ok(match (&*event.name, agent) {
+        (name, _) if is_answer || name == "UserPromptSubmit" && !event.is_task_notification() => {
             session.remove(GATE);
             Reply::default()
         }
@@ -41,7 +46,7 @@ pub fn run(context: &Context) -> Result<Reply> {
             Reply::context(SHOW_IT)
         }
         ("PreToolUse", agent) if IMPLEMENTERS.contains(&agent) => {
-            Reply::verdict(GATE, Level::Deny, format!("{SHOW_IT} `{agent}` can start after their next message."))
+            Reply::verdict(GATE, Level::Deny, format!("{SHOW_IT} `{agent}` can start once they have answered."))
         }
         ("PreToolUse", "general-purpose") if gate != "reminded" => {
             session.put(GATE, "reminded");

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::parse;
-use crate::guard::{destructive, protected};
+use super::{destructive, protected};
+use crate::base::shell::parse;
 
 const PIECES: &str =
     "' \" ` $( ) ${ } { $' \\ \n <<E\n \nE\n <<< | && ; & > < # $$ é 設 \0 - -- -c -I -t -exec -C * ~ = ,";
