@@ -11,6 +11,7 @@ use super::package::{Package, Plugin};
 use crate::base::disk::Reader;
 use crate::base::json;
 use crate::base::lenient::{List, Short};
+use crate::base::matcher::Matcher;
 use crate::source::Source;
 use crate::source::tree::Node;
 
@@ -96,6 +97,12 @@ impl Reading<'_> {
             if self.listed(key).next().is_some() || self.node(path)? != Node::Absent {
                 self.uncarried.push(format!("its {key}"));
             }
+        }
+        if self.listed("dependencies").next().is_some() {
+            self.uncarried.push("its dependencies; install them yourself".into());
+        }
+        if self.listed("commands").any(Value::is_object) {
+            self.uncarried.push("the commands that its manifest defines inline".into());
         }
         Ok(manifest)
     }
@@ -186,6 +193,11 @@ impl Reading<'_> {
             self.uncarried.push(format!("a {event} hook of type {}", handler["type"]));
             return None;
         };
+        let matcher = group["matcher"].as_str().unwrap_or_default();
+        if let Err(error) = Matcher::new(matcher) {
+            self.uncarried.push(format!("a {event} hook, as {error:#}"));
+            return None;
+        }
         if let Some(condition) = handler["if"].as_str() {
             self.uncarried.push(format!(
                 "the condition `{condition}` of a {event} hook, which therefore runs on every call that it matches"
@@ -209,7 +221,7 @@ impl Reading<'_> {
             .map(|args| args.iter().fold(word(command), |line, arg| format!("{line} {}", word(&json::plain(arg)))));
         Some(Hook {
             command: Some(exec_form.unwrap_or_else(|| command.into())),
-            matcher: group["matcher"].as_str().unwrap_or_default().into(),
+            matcher: matcher.into(),
             timeout: Some(
                 handler["timeout"]
                     .as_u64()

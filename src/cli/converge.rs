@@ -46,7 +46,7 @@ pub fn converge(
     if writing.access != Access::Pinned {
         warnings.extend(news(&desired, &plan, &workspace));
     }
-    consent::obtain(&desired.code, workspace.recorded.lock.as_ref(), writing, &mut warnings)?;
+    consent::obtain(&workspace, &desired, writing, &mut warnings)?;
     if leaving && plan.changes.is_empty() {
         headline = format!("Nothing to uninstall: orchex is not set up in {}.", project.root.display());
     }

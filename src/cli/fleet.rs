@@ -131,7 +131,8 @@ fn visit(project: &Project, args: &Args) -> Result<Row> {
             if has_it {
                 sources::unpin(workspace, args.source.as_deref(), args.reference.as_deref())
             } else {
-                workspace.require_setup().map(|()| String::new())
+                let remark = args.source.as_ref().map(|name| format!("has no source `{name}`"));
+                workspace.require_setup().map(|()| remark.unwrap_or_default())
             }
         })?,
     };

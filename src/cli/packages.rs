@@ -10,7 +10,7 @@ use super::{Exit, changes};
 use crate::base::{text, ui};
 use crate::catalog::composition::Kind;
 use crate::catalog::package::Package;
-use crate::catalog::presets;
+use crate::catalog::{marketplace, presets};
 use crate::client::Client;
 use crate::project::intent::{self, SourceSpec};
 use crate::source::spec;
@@ -90,6 +90,11 @@ pub fn add(workspace: &mut Workspace, names: &[String]) -> Result<String> {
     let (mut catalog, mut names) = (workspace.catalog()?, names.to_vec());
     // A plugin in a repository of its own becomes a source, and so is pinned like any other.
     for name in &mut names {
+        if let Some((market, plugin)) = name.split_once('/')
+            && workspace.intent.sources.get(plugin).is_some_and(|own| own.via.as_deref() == Some(market))
+        {
+            *name = plugin.into();
+        }
         let Some((package, Some(remote))) = catalog
             .find(name, None)?
             .pop()
@@ -114,6 +119,15 @@ pub fn add(workspace: &mut Workspace, names: &[String]) -> Result<String> {
                 ids.push(id);
             }
         }
+    }
+    // A whole repository of skills takes the place of those installed from it one by one.
+    let wanted = catalog.closure(&ids)?;
+    for whole in wanted.iter().filter(|package| package.plugin.is_some() && package.name == package.source.name) {
+        let parts = marketplace::entries(&whole.source, &catalog.reader)?;
+        let is_part = |package: &&Package| {
+            package.source.name == whole.name && parts.iter().any(|part| part.is_part && part.name == package.name)
+        };
+        wanted.iter().filter(is_part).for_each(|part| ids.retain(|id| intent::bare(id) != part.name));
     }
     let mut arriving = Vec::new();
     for package in catalog.closure(&ids)? {

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::Exit;
 use super::args::Common;
 use crate::base::{process, text, ui};
+use crate::project::Project;
 use crate::workspace::Workspace;
 
 fn short_name(path: &str) -> &str {
@@ -64,7 +65,13 @@ pub fn run(common: &Common, package: &str, name: &str, arguments: &[OsString]) -
 
 /// Prints a plugin's folder, or runs a command that needs it: a committed file cannot hold the path into a cache.
 pub fn root(common: &Common, package: &str, words: &[String]) -> Result<Exit> {
-    let workspace = Workspace::open(&common.project()?)?;
+    let has_it = |workspace: &Workspace| {
+        workspace.recorded.lock.as_ref().is_some_and(|lock| lock.packages.contains_key(package))
+    };
+    let own = Workspace::open(&common.project()?)?;
+    // A skill of the user tier calls this from within any project.
+    let users = || Workspace::open(&Project::user_tier().ok()?).ok().filter(has_it);
+    let workspace = if has_it(&own) { own } else { users().unwrap_or(own) };
     let packages = workspace.catalog()?.closure(&workspace.intent.installed_packages)?;
     let found = packages.iter().find(|installed| installed.name == package);
     let found = found

@@ -6,15 +6,21 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Desired, Inputs};
-use crate::base::disk::Blob;
+use crate::base::disk::{Blob, Reader};
 use crate::base::edit::Place;
 use crate::base::path::RelPath;
 use crate::base::{frontmatter, json, text};
 use crate::catalog::composition::Kind;
 use crate::catalog::package::Package;
+use crate::config::Config;
 use crate::render::output::{Content, Output};
+use crate::source::Source;
 
+/// Starts a label that ends in a path.
+pub const SCRIPT: &str = "script ";
 const SCRIPT_EXTENSIONS: &str = "sh bash zsh py js mjs cjs ts rb pl php lua ps1 bat cmd jar wasm";
+/// In a package's config, these decide what orchex starts: an MCP server, or a delegated CLI and its access.
+const LAUNCHING_KEYS: [&str; 5] = ["command", "args", "env", "flags", "sandbox"];
 const GRANTING_FIELDS: [&str; 4] = ["allowed-tools", "hooks", "permissionMode", "mcpServers"];
 
 pub struct Code {
@@ -30,7 +36,11 @@ fn code(text: String) -> Code {
 }
 
 fn script(path: &RelPath, blob: &Blob) -> Option<Code> {
+    // What a hook reads in as code need not look like a script.
+    let is_beside_hooks =
+        path.trim_start_matches(".claude/").starts_with("hooks/") && !["md", "json"].contains(&&*path.extension());
     let is_script = blob.executable
+        || is_beside_hooks
         || blob.bytes.starts_with(b"#!")
         || SCRIPT_EXTENSIONS.split(' ').any(|known| known == path.extension());
     is_script.then(|| Code {
@@ -43,8 +53,13 @@ pub fn inventory(inputs: &Inputs, desired: &Desired) -> Result<Inventory> {
     let mut inventory = Inventory::new();
     for source in inputs.catalog.sources.iter().filter(|source| source.pin.is_some()) {
         let mut found = BTreeMap::new();
-        for package in inputs.packages.iter().filter(|package| package.source.name == source.name) {
-            of_package(package, inputs, &mut found)?;
+        let packages = inputs.packages.iter().filter(|package| package.source.name == source.name);
+        let shares_helpers = packages.clone().any(|package| package.plugin.is_none() && runs_in_place(package));
+        for package in packages {
+            of_package(package, shares_helpers, inputs, &mut found)?;
+        }
+        if shares_helpers {
+            of_catalog_root(source, &inputs.catalog.reader, &mut found)?;
         }
         // A facet of this source may end up in a composition of another.
         let is_from_here = |output: &&Output| {
@@ -56,7 +71,8 @@ pub fn inventory(inputs: &Inputs, desired: &Desired) -> Result<Inventory> {
     Ok(inventory)
 }
 
-fn of_package(package: &Package, inputs: &Inputs, found: &mut BTreeMap<String, Code>) -> Result<()> {
+/// `is_helper`: another package's hooks may use this one's scripts.
+fn of_package(package: &Package, is_helper: bool, inputs: &Inputs, found: &mut BTreeMap<String, Code>) -> Result<()> {
     let (manifest, tree, reader) = (&package.manifest, &package.source.tree, &*inputs.catalog.reader);
     let mut named = Vec::new();
     for (event, hooks) in &manifest.hooks {
@@ -67,23 +83,63 @@ fn of_package(package: &Package, inputs: &Inputs, found: &mut BTreeMap<String, C
         named.extend(hooks.iter().filter_map(|hook| package.path_in("hooks", hook.file.as_ref()?).ok()));
         found.extend((!runs.is_empty()).then(|| (format!("{event} hook of {}", package.name), code(runs))));
     }
+    let servers = serde_json::to_string(&manifest.mcp_servers)?;
     if !manifest.mcp_servers.is_empty() {
-        found.insert(format!("MCP servers of {}", package.name), code(serde_json::to_string(&manifest.mcp_servers)?));
+        found.insert(format!("MCP servers of {}", package.name), code(servers.clone()));
+    }
+    let mut config = Config::default();
+    config.add_package(package, reader)?;
+    let launches = launching("", &config.merged()).join("\n");
+    found.extend(
+        (!launches.is_empty()).then(|| (format!("commands in the config of {}", package.name), code(launches))),
+    );
+
+    let runs_in_place = runs_in_place(package);
+    if package.plugin.is_none() && !runs_in_place && !is_helper {
+        return Ok(());
     }
     // A hook or server can run any script of its package, and a plugin's skills can too.
-    if package.plugin.is_some()
-        || !manifest.mcp_servers.is_empty()
-        || manifest.hooks.values().any(|hooks| hooks.iter().any(|hook| hook.builtin.is_none()))
-    {
-        let runs_in_place = !manifest.hooks.is_empty() || !manifest.mcp_servers.is_empty();
-        for file in
-            tree.files(&package.folder, reader)?.iter().filter(|file| runs_in_place || !file.starts_with("skills/"))
-        {
-            let path = package.path(file)?;
-            let mut blob = tree.listed_blob(&path, reader)?;
-            blob.executable |= named.contains(&path);
-            found.extend(script(file, &blob).map(|code| (format!("script {path}"), code)));
+    let command_lines: String = manifest
+        .hooks
+        .values()
+        .flat_map(|hooks| hooks.iter())
+        .filter_map(|hook| hook.command.clone())
+        .chain([servers])
+        .collect();
+    for file in tree.everything(&package.folder).iter().filter(|file| runs_in_place || !file.starts_with("skills/")) {
+        let path = package.path(file)?;
+        let mut blob = tree.listed_blob(&path, reader)?;
+        blob.executable |= named.contains(&path) || command_lines.contains(&format!("/{file}"));
+        found.extend(script(file, &blob).map(|code| (format!("{SCRIPT}{path}"), code)));
+    }
+    Ok(())
+}
+
+fn launching(prefix: &str, config: &Value) -> Vec<String> {
+    let each = config.as_object().into_iter().flatten().flat_map(|(key, value)| {
+        if LAUNCHING_KEYS.contains(&&**key) {
+            vec![format!("{prefix}{key}: {value}")]
+        } else {
+            launching(&format!("{prefix}{key}."), value)
         }
+    });
+    each.collect()
+}
+
+fn runs_in_place(package: &Package) -> bool {
+    let manifest = &package.manifest;
+    !manifest.mcp_servers.is_empty()
+        || !manifest.scripts.is_empty()
+        || manifest.hooks.values().any(|hooks| hooks.iter().any(|hook| hook.builtin.is_none()))
+}
+
+/// A catalog's hooks get its root, and reach shared helpers through it.
+fn of_catalog_root(source: &Source, reader: &Reader, found: &mut BTreeMap<String, Code>) -> Result<()> {
+    let is_shared = |file: &&RelPath| !["packages/", "facets/", "."].iter().any(|start| file.starts_with(start));
+    for path in source.tree.everything("").iter().filter(is_shared) {
+        found.extend(
+            script(path, &source.tree.listed_blob(path, reader)?).map(|code| (format!("{SCRIPT}{path}"), code)),
+        );
     }
     Ok(())
 }
@@ -98,7 +154,7 @@ fn of_output(output: &Output) -> Option<(String, Code)> {
             .then(|| (format!("setting {}", output.slot), code(json::plain(value))));
     }
     if Kind::of(path).is_none_or(|(kind, _)| kind == Kind::Rule) {
-        return Some((format!("script {path}"), script(path, output.blob()?)?));
+        return Some((format!("{SCRIPT}{path}"), script(path, output.blob()?)?));
     }
     let (text, fields) = (output.text()?, frontmatter::fields(output.text()?));
     let grants =

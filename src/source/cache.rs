@@ -43,15 +43,11 @@ pub fn folder(commit: &str) -> Result<PathBuf> {
     Ok(root()?.join(commit))
 }
 
-/// Fetches a ref or commit into the cache, and returns the commit.
+/// Fetches a ref or commit into the cache, and returns the commit. It always asks the remote: a new pin takes its digest
+/// from the result, and what is cached may have been tampered with.
 pub fn fetch(remote: &Remote, wanted: &str) -> Result<String> {
     static FETCHED: Once<String> = Once::new();
-    FETCHED.get(format!("{} {wanted}", remote.url), || {
-        if git::is_commit(wanted) && folder(wanted)?.is_dir() {
-            return Ok(wanted.into());
-        }
-        fill(remote, wanted)
-    })
+    FETCHED.get(format!("{} {wanted}", remote.url), || fill(remote, wanted))
 }
 
 /// Replaces a folder that no longer matches its digest. Without the remote it stays gone, so its hooks are off.
@@ -69,7 +65,6 @@ fn fill(remote: &Remote, wanted: &str) -> Result<String> {
         .check_out(wanted, scratch.path())
         .with_context(|| format!("cannot fetch `{wanted}` from {}", remote.url))?;
     let folder = folder(&commit)?;
-    // What is there may have been tampered with, and a new pin takes its digest from it.
     let is_other = |there: &Path| {
         digest(there, &Reader::default()).ok() != digest(&scratch.path().join("tree"), &Reader::default()).ok()
     };

@@ -31,8 +31,15 @@ static TYPED: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
 pub fn public(url: &str) -> String {
     let Some((scheme, rest)) = url.split_once("://").filter(|(scheme, _)| *scheme != "file") else { return url.into() };
     let rest = rest.split('?').next().unwrap_or(rest);
-    let (user, place) =
-        rest.rsplit_once('@').filter(|(user, _)| !user.contains('/') || user.contains(':')).unwrap_or(("", rest));
+    // A password may hold a slash, and a path an `@`. Only a port tells `host:8080/a@b` from `name:pass/word@host`.
+    let is_login = |user: &str| {
+        user.split_once('/').is_none_or(|(first, _)| {
+            !first.starts_with('[') && first.split_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err())
+        })
+    };
+    let at = rest.find('@').filter(|&at| is_login(&rest[..at]));
+    let at = at.and_then(|at| rest[at..].split('/').next()?.rfind('@').map(|last| at + last));
+    let (user, place) = at.map_or(("", rest), |at| (&rest[..at], &rest[at + 1..]));
     // SSH needs the account's name. Over HTTP, the name itself is often the token.
     let account =
         user.split(':').next().filter(|name| scheme.contains("ssh") && !name.is_empty()).map(|name| format!("{name}@"));
@@ -64,13 +71,17 @@ impl Remote {
         repository.into_iter().for_each(|folder| _ = git.arg("--git-dir").arg(folder));
         // The files must be the commit's own bytes on every machine.
         git.args(["-c", "core.autocrlf=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false"]);
+        // A URL in a lock or a marketplace must never be a command line, whatever the user's config allows.
+        git.args(["-c", "protocol.ext.allow=never", "-c", "core.fsmonitor=false"]);
         git.args(arguments.iter().map(|&word| if word == self.url { &*typed } else { word }));
         let finished = if self.unattended {
             git.envs([
                 ("GIT_TERMINAL_PROMPT", "0"),
                 ("GIT_ASKPASS", ""),
                 ("GCM_INTERACTIVE", "never"),
-                ("SSH_ASKPASS_REQUIRE", "never"),
+                // Otherwise ssh asks on the client's terminal.
+                ("SSH_ASKPASS_REQUIRE", "force"),
+                ("SSH_ASKPASS", "false"),
             ]);
             process::run(&mut git, b"", UNATTENDED_LIMIT.saturating_sub(STARTED.elapsed()))
         } else {
@@ -83,7 +94,7 @@ impl Remote {
             let secrets =
                 typed.split([':', '/', '@', '?', '=', '&']).filter(|part| part.len() > 2 && !self.url.contains(part));
             let said = secrets.fold(said.replace(&typed, &self.url), |said, secret| said.replace(secret, "***"));
-            bail!("git {}. {said}", finished.ending());
+            bail!("{}", format!("git {}: {said}", finished.ending()).trim_end_matches([':', ' ', '.']));
         }
         Ok(finished.stdout)
     }

@@ -154,7 +154,7 @@ pub fn is_pin_of(pin: &Pin, spec: &SourceSpec) -> bool {
         && pin.path == spec.path
 }
 
-fn pinned_folder(pin: &Pin) -> Result<PathBuf> {
+pub fn pinned_folder(pin: &Pin) -> Result<PathBuf> {
     let checkout = cache::folder(&pin.commit)?;
     let Some(inner) = &pin.path else { return Ok(checkout) };
     let folder = checkout.join(&*RelPath::new(inner)?);

@@ -135,6 +135,17 @@ impl Tree {
         Ok(files)
     }
 
+    /// Every file below `folder` that a program in it could open, also those that `files` leaves out. A link that is
+    /// broken or leaves the tree is passed over: it may be nothing to do with the package.
+    pub fn everything(&self, folder: &str) -> Vec<RelPath> {
+        let Some(start) = self.root().map(|root| root.join(folder)) else { return Vec::new() };
+        let is_inside =
+            |entry: &walkdir::DirEntry| !entry.path_is_symlink() || self.confined(entry.path().into()).is_ok();
+        let walk = WalkDir::new(&start).follow_links(true).max_depth(NESTING_LIMIT).into_iter().filter_entry(is_inside);
+        let files = walk.take(FILE_COUNT_LIMIT * 2).flatten().filter(|entry| entry.file_type().is_file());
+        files.filter_map(|entry| RelPath::below(&start, entry.path()).ok()).collect()
+    }
+
     fn walk(&self, start: &Path, reader: &Reader) -> Result<Vec<RelPath>> {
         let mut files = Vec::new();
         if !reader.stat(start)?.is_some_and(|meta| meta.is_dir()) {
