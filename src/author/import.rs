@@ -1,16 +1,17 @@
 //! Turns what was made by hand in a project into one package. What orchex owns there, and `*.local.*`, is left out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
-use super::Files;
+use super::{Files, hook_files};
 use crate::base::disk::{FILE_LIMIT, Reader};
 use crate::base::edit::{self, Place};
 use crate::base::json;
 use crate::base::path::RelPath;
 use crate::catalog::composition::Kind;
+use crate::catalog::manifest::{self, UNLESS_PRESENT};
 use crate::project::lock::{Lock, Slot};
 use crate::project::{Project, SETTINGS};
 use crate::source::tree;
@@ -18,10 +19,11 @@ use crate::source::tree;
 struct Import<'a> {
     project: &'a Project,
     reader: &'a Reader,
+    name: &'a str,
     lock: Lock,
     manifest: Value,
-    /// Relative to `.claude/`, and so to the package.
-    files: BTreeSet<RelPath>,
+    /// Each path in the package, with the project's file that it is a copy of.
+    files: BTreeMap<RelPath, RelPath>,
 }
 
 pub fn package(project: &Project, name: &str, reader: &Reader) -> Result<Files> {
@@ -29,9 +31,10 @@ pub fn package(project: &Project, name: &str, reader: &Reader) -> Result<Files> 
     let mut import = Import {
         project,
         reader,
+        name,
         lock: Lock::load(project, reader)?.unwrap_or_default(),
         manifest,
-        files: BTreeSet::new(),
+        files: BTreeMap::new(),
     };
     for folder in Kind::ALL.map(Kind::folder).into_iter().chain(["hooks"]) {
         import.take(folder)?;
@@ -46,9 +49,9 @@ pub fn package(project: &Project, name: &str, reader: &Reader) -> Result<Files> 
     }
     let home = RelPath::known("packages").join(name)?;
     let mut files = vec![(home.join("manifest.json")?, format!("{:#}\n", import.manifest).into())];
-    for file in import.files {
-        let blob = reader.blob(&project.path(&file.under(".claude")), FILE_LIMIT)?;
-        files.push((home.join(&file)?, blob.with_context(|| format!("{file} vanished while it was read; run again"))?));
+    for (file, from) in import.files {
+        let blob = reader.blob(&project.path(&from), FILE_LIMIT)?;
+        files.push((home.join(&file)?, blob.with_context(|| format!("{from} vanished while it was read; run again"))?));
     }
     Ok(files)
 }
@@ -90,7 +93,7 @@ impl Import<'_> {
                 (_, Some((kind, _))) => self.list(&[kind.folder()], json!(file)),
                 _ => self.list(&["assets"], json!(file)),
             }
-            self.files.insert(file);
+            self.files.insert(file, installed);
         }
         Ok(())
     }
@@ -139,25 +142,58 @@ impl Import<'_> {
         if handlers.is_empty() || self.is_ours(SETTINGS, Place::item(&["hooks", event], &json::hash(&group))) {
             return Ok(());
         }
-        for text in handlers
-            .iter()
-            .flat_map(|handler| handler["args"].as_array().into_iter().flatten().chain([&handler["command"]]))
-            .filter_map(Value::as_str)
-        {
-            for word in shlex::split(text).unwrap_or_default() {
-                let bare = ["${CLAUDE_PROJECT_DIR}/", "$CLAUDE_PROJECT_DIR/"]
-                    .iter()
-                    .fold(word.trim_end_matches(';'), |word, prefix| word.trim_start_matches(prefix));
-                match RelPath::new(bare).ok().filter(|file| self.project.path(file).is_file()) {
-                    Some(file) if file.inside(".claude").is_some_and(|inner| !inner.starts_with("settings") && !inner.starts_with("logs/")) => self.take(&file[".claude/".len()..])?,
-                    Some(file) => self.reader.warn(format!("a {event} hook uses {file}, which a package cannot carry; move it to .claude/hooks/, or have it in every project")),
-                    None if std::path::Path::new(bare).starts_with(&self.project.root) => self.reader.warn(format!("a {event} hook names {bare}; write \"$CLAUDE_PROJECT_DIR\"/… so that it works elsewhere")),
-                    None => {}
-                }
+        for (index, handler) in handlers.iter().enumerate() {
+            if self.carry_files(event, &mut group["hooks"][index])? {
+                group[UNLESS_PRESENT] = manifest::command_line(handler).into();
             }
         }
         self.list(&["settings_hooks", event], group);
         Ok(())
+    }
+
+    /// Takes the files that a handler names. Returns whether it had to be pointed at a copy.
+    fn carry_files(&mut self, event: &str, handler: &mut Value) -> Result<bool> {
+        let (mut moved, mut left) = (BTreeSet::new(), BTreeSet::new());
+        for word in hook_files::words(handler) {
+            let Some(file) = RelPath::new(&word.text).ok().filter(|file| self.project.path(file).is_file()) else {
+                if std::path::Path::new(&word.text).starts_with(&self.project.root) {
+                    self.reader.warn(format!(
+                        "a {event} hook names {}; write \"$CLAUDE_PROJECT_DIR\"/… so that it works elsewhere",
+                        word.text
+                    ));
+                }
+                continue;
+            };
+            match file.inside(".claude") {
+                Some(inner) if !manifest::is_reserved(inner) && !file.is_local() => {
+                    // A script may load its neighbours.
+                    let folder = inner.rsplit_once('/').filter(|_| word.is_run);
+                    self.take(folder.map_or(inner, |(folder, _)| folder))?;
+                }
+                None if word.is_run && hook_files::is_hand_made(&file) => _ = moved.insert(file),
+                _ => _ = left.insert(file),
+            }
+        }
+        let mut is_repointed = false;
+        for file in moved {
+            // A package writes only below `.claude/`.
+            let copy = RelPath::known("hooks").join(self.name)?.join(&file)?;
+            if !hook_files::repoint(handler, &file, &copy.under(".claude"))? {
+                left.insert(file);
+                continue;
+            }
+            self.reader.warn(format!(
+                "the {event} hook's {file} will run as .claude/{copy}; add the files that it loads to `assets`"
+            ));
+            self.list(&["assets"], json!(copy));
+            left.remove(&file);
+            self.files.insert(copy, file);
+            is_repointed = true;
+        }
+        for file in left {
+            self.reader.warn(format!("a {event} hook uses {file}, which is not imported; each project needs its own"));
+        }
+        Ok(is_repointed)
     }
 
     fn servers(&mut self) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Making catalogs: scaffolding, importing a hand-made harness, and validation. None of it writes.
 
+mod hook_files;
 pub mod import;
 pub mod scaffold;
 pub mod validate;
@@ -12,12 +13,16 @@ use crate::base::path::RelPath;
 /// New files, relative to a catalog's root.
 pub type Files = Vec<(RelPath, Blob)>;
 
-/// A monorepo has a `packages/` too, so it takes a manifest or compositions.
+/// Other projects have a `packages/`, a `facets/` or a `presets.json` too, so each must look like ours.
 pub fn is_catalog(folder: &Path) -> bool {
     let mut packages = std::fs::read_dir(folder.join("packages")).into_iter().flatten().flatten();
     let is_ours = |package: std::fs::DirEntry| {
         package.path().join("manifest.json").is_file() && !package.path().join("package.json").exists()
     };
-    !folder.ends_with(".claude")
-        && (folder.join("facets").is_dir() || folder.join("presets.json").is_file() || packages.any(is_ours))
+    let has_facets = ["compositions", "policies", "instructions", "personas", "output-contracts", "knowledge"]
+        .iter()
+        .any(|kind| folder.join("facets").join(kind).is_dir());
+    let has_presets =
+        std::fs::read_to_string(folder.join("presets.json")).is_ok_and(|text| text.contains("\"packages\""));
+    !folder.ends_with(".claude") && (has_facets || has_presets || packages.any(is_ours))
 }

@@ -34,7 +34,8 @@ pub fn policy(name: &str) -> Result<Files> {
 }
 
 pub fn composition(kind: Kind, name: &str, policies: &[String]) -> Result<Files> {
-    let mut fields = json!({ "name": name, "type": kind.noun(), "description": format!("Say what {name} does. Use when (name the situation).") });
+    let description = format!("Say what {name} does. Use when (name the situation).");
+    let mut fields = json!({ "name": name, "type": kind.noun(), "description": description });
     if kind == Kind::Agent {
         fields["frontmatter"] = json!({ "tools": "Read, Grep, Glob" });
     }

@@ -20,11 +20,16 @@ pub struct Findings {
     pub warnings: BTreeSet<String>,
 }
 
-pub fn catalog(root: &Project) -> Result<Findings> {
-    // The sources of the repository's own project, if it is one, supply what the catalog takes from elsewhere.
+/// The catalog as the source `this`. If it is a project too, its sources supply what it takes from elsewhere.
+pub fn workspace(root: &Project) -> Result<Workspace> {
     let mut workspace = Workspace::open(root)?;
     workspace.intent.sources.retain(|_, spec| spec.dir.as_deref() != Some("."));
     workspace.intent.sources.insert("this".into(), SourceSpec { dir: Some(".".into()), ..SourceSpec::default() });
+    Ok(workspace)
+}
+
+pub fn catalog(root: &Project) -> Result<Findings> {
+    let workspace = workspace(root)?;
     let mut findings = Findings::default();
     if let Err(error) = inspect(&workspace, &mut findings) {
         findings.errors.insert(format!("{error:#}"));
@@ -37,7 +42,7 @@ fn inspect(workspace: &Workspace, findings: &mut Findings) -> Result<()> {
     let catalog = workspace.catalog()?;
     let facets = workspace.facets(&catalog)?;
     let mut report = |error: anyhow::Error| {
-        _ = findings.errors.insert(format!("{error:#}").replace(".claude/orchestra.json lists", "package"))
+        _ = findings.errors.insert(format!("{error:#}").replace(".claude/orchestra.json lists", "package"));
     };
 
     let (mut used, mut is_sound) = (BTreeSet::new(), true);

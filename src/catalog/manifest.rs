@@ -13,6 +13,9 @@ use crate::base::lenient::{List, Short, or_default};
 pub const KEYS: &str = "name version description depends skills rules agents commands config hooks scripts \
                         permissions sandbox mcp_servers assets settings_hooks files context_files";
 
+/// In a group of `settings_hooks`: a command line that, where a project runs it already, stands for the group.
+pub const UNLESS_PRESENT: &str = "unless_present";
+
 #[derive(Default, Deserialize)]
 pub struct Manifest {
     pub name: String,
@@ -66,6 +69,18 @@ impl Manifest {
         ];
         lists.into_iter().flat_map(|(kind, list)| list.iter().map(move |item| (kind, item)))
     }
+}
+
+/// As assets, these would let a package act without being asked about, or overwrite orchex's own records.
+pub fn is_reserved(file: &str) -> bool {
+    let reserved = ["settings", "orchestra.", "guards.", "state/", "logs/", "facets/"];
+    reserved.iter().any(|start| file.to_lowercase().starts_with(start))
+}
+
+/// The `command` and `args` of a handler in `settings.json`, as one text.
+pub fn command_line(handler: &Value) -> String {
+    let words = [&handler["command"]].into_iter().chain(handler["args"].as_array().into_iter().flatten());
+    words.filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
 }
 
 /// Exactly one of `file`, `builtin` and `command` is set.

@@ -13,6 +13,7 @@ use crate::base::edit::{self, Found, Place};
 use crate::base::path::{self, RelPath};
 use crate::base::{text, ui};
 use crate::catalog::composition::Kind;
+use crate::catalog::facets::{Facets, PROJECT};
 use crate::project::lock::Lock;
 use crate::project::{FACETS, Project};
 use crate::reconcile::apply;
@@ -112,6 +113,7 @@ pub fn new(common: &Common, new: &New) -> Result<Exit> {
             bail!("a package lives in a catalog; start one with `orchex new catalog DIR`, and run this there");
         }
         return converge::run(common, new.writing, |workspace| {
+            refuse_namesake(&workspace.facets(&workspace.catalog()?)?, kind, name)?;
             for (path, blob) in facets {
                 refuse_existing(&workspace.project.path(&path.under(FACETS)))?;
                 workspace.draft(path.under(FACETS), blob, false);
@@ -129,9 +131,31 @@ pub fn new(common: &Common, new: &New) -> Result<Exit> {
             "Next: `orchex new skill NAME`.",
         );
     }
+    if !new.policy.is_empty() {
+        let workspace = validate::workspace(&catalog)?;
+        let known = workspace.facets(&workspace.catalog()?)?;
+        new.policy.iter().try_for_each(|policy| known.find("policies", policy, "this").map(drop))?;
+    }
     let listing = kind.map(|kind| list_in_package(&catalog, new.package.as_deref(), kind, name)).transpose()?.flatten();
     let files = facets.into_iter().map(|(path, blob)| (path.under("facets"), blob)).collect();
     create(common, &catalog.root, files, Vec::from_iter(listing), dry_run, &format!("{next}, then run `orchex check`."))
+}
+
+/// The stub would replace its namesake, or never be built if that one's package is not installed.
+fn refuse_namesake(facets: &Facets, kind: Option<Kind>, name: &str) -> Result<()> {
+    let taken = match kind {
+        Some(kind) => {
+            let found = facets.composition(kind, name, PROJECT).map(|index| &facets.compositions[index]);
+            found.filter(|found| found.recipe.kind == kind).map(|found| found.shown.clone())
+        }
+        None => facets.find("policies", name, PROJECT).ok().map(|facet| facets.show(&facet)),
+    };
+    if let Some(taken) = taken {
+        bail!(
+            "{taken} already exists; choose another name, or change that one (`orchex facet eject` copies a catalog's)"
+        );
+    }
+    Ok(())
 }
 
 /// The manifest with one more name in it. In a catalog without packages, the composition is simply always built.

@@ -5,15 +5,16 @@ use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use clap::ValueEnum;
 use serde_json::Value;
 
-use crate::base::{text, ui};
+use crate::base::{path, text, ui};
+use crate::catalog::package::Package;
 use crate::client::Client;
 use crate::hooks::harness::Harness;
 use crate::hooks::protocol;
 use crate::hooks::reply::Reply;
 use crate::project::Project;
-use clap::ValueEnum;
 
 const PAYLOAD_LIMIT: u64 = 64 << 20;
 
@@ -44,20 +45,11 @@ pub fn run(words: &[OsString]) {
         }
         let project = value_of("--project")
             .map_or_else(Project::discover, |folder| Project::at(Path::new(folder.unwrap_or("."))))?;
-        // Started in a subfolder, Claude Code skips the project's settings, and so its hooks.
-        let has_own_hooks = || {
-            std::env::var_os("CLAUDE_PROJECT_DIR")
-                .is_none_or(|start| crate::base::path::resolve(start.as_ref()) == project.root)
-        };
-        let harness = if words.contains(&"--global") {
-            Harness::of_user_tier(project.clone(), has_own_hooks())?
-        } else {
-            Harness::load(project)
-        };
-        Ok(protocol::events(client, &name, payload)
-            .iter()
-            .map(|event| crate::hooks::dispatch(&harness, event))
-            .collect())
+        let harnesses = if words.contains(&"--global") { of_user_tier(project)? } else { vec![Harness::load(project)] };
+        let events = protocol::events(client, &name, payload);
+        let replies =
+            events.iter().flat_map(|event| harnesses.iter().map(|harness| crate::hooks::dispatch(harness, event)));
+        Ok(replies.collect())
     };
     let answered = std::panic::catch_unwind(std::panic::AssertUnwindSafe(answer))
         .unwrap_or_else(|_| bail!("it crashed, which is a bug"));
@@ -68,6 +60,27 @@ pub fn run(words: &[OsString]) {
         Value::Null => ui::raw(reply.plain.as_bytes()),
         output => ui::raw(format!("{output}\n").as_bytes()),
     }
+}
+
+/// A package in both tiers runs once, from the project. Each tier has a `guards.yaml`, though, and both are enforced.
+fn of_user_tier(project: Project) -> Result<Vec<Harness>> {
+    let mut tier = Harness::of_user_tier(project.clone(), false)?;
+    if project.is_user_tier() {
+        return Ok(vec![tier]);
+    }
+    let keep_only_guards = |package: &mut Package| {
+        for hooks in package.manifest.hooks.values_mut() {
+            hooks.0.retain(|hook| matches!(hook.builtin.as_deref(), Some("project-guards" | "clean-up")));
+        }
+    };
+    let mut own = Harness::load(project);
+    // Started in a subfolder, Claude Code skips the project's settings, and so its hooks.
+    if std::env::var_os("CLAUDE_PROJECT_DIR").is_some_and(|start| path::resolve(start.as_ref()) != own.project.root) {
+        own.packages.iter_mut().for_each(keep_only_guards);
+        return Ok(vec![tier, own]);
+    }
+    tier.packages.iter_mut().filter(|package| own.is_enabled(&package.name)).for_each(keep_only_guards);
+    Ok(vec![tier])
 }
 
 fn read_payload() -> Result<Value> {

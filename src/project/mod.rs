@@ -16,13 +16,14 @@ pub const LOCK: &str = ".claude/orchestra.lock";
 pub const SETTINGS: &str = ".claude/settings.json";
 pub const FACETS: &str = ".claude/facets";
 pub const STATE: &str = ".claude/state";
+const PRIVATE: [&str; 4] = ["state", "logs", "guards.yaml", "guards.yml"];
 
 #[derive(Clone)]
 pub struct Project {
     pub root: PathBuf,
     /// Where `.claude` is. For the user tier, `CLAUDE_CONFIG_DIR` may name it otherwise.
     claude: PathBuf,
-    /// Where state and logs go: the same, except when the user tier's hooks work in a project.
+    /// Where state, logs and guards are: the same, except when the user tier's hooks work in a project.
     private: PathBuf,
 }
 
@@ -49,7 +50,7 @@ impl Project {
         user_folder().is_some_and(|folder| path::resolve(&folder) == path::resolve(&self.claude))
     }
 
-    /// So that the user tier's hooks leave nothing behind in the projects that they work in.
+    /// So that the user tier's hooks enforce the user's guards, and leave nothing behind in the projects they work in.
     pub fn keeping_state_in(self, tier: &Self) -> Self {
         Self { private: tier.private.clone(), ..self }
     }
@@ -81,9 +82,7 @@ impl Project {
     pub fn path(&self, relative: &str) -> PathBuf {
         match relative.strip_prefix(".claude").and_then(|rest| rest.strip_prefix('/').or(rest.is_empty().then_some("")))
         {
-            Some(rest) if ["state", "logs"].contains(&rest.split('/').next().unwrap_or_default()) => {
-                self.private.join(rest)
-            }
+            Some(rest) if PRIVATE.contains(&rest.split('/').next().unwrap_or_default()) => self.private.join(rest),
             Some("") => self.claude.clone(),
             Some(rest) => self.claude.join(rest),
             None => self.root.join(relative),

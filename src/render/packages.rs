@@ -13,7 +13,7 @@ use crate::base::{frontmatter, text};
 use crate::catalog::composition::Kind;
 use crate::catalog::facets::{Facets, PROJECT};
 use crate::catalog::package::Package;
-use crate::catalog::plugin;
+use crate::catalog::{manifest, plugin};
 use crate::config::Config;
 use crate::project::intent::Intent;
 use crate::source::tree::Node;
@@ -167,9 +167,7 @@ fn assets(package: &Package, given: &str, inputs: &Inputs) -> Result<Vec<Output>
         Node::Absent => bail!("{}: `{given}` does not exist; add it, or correct the name", package.locate(given)),
     };
     let each = files.iter().map(|file| {
-        // These would let a package act without being asked about, or overwrite orchex's own records.
-        let reserved = ["settings", "orchestra.", "guards.", "state/", "logs/", "facets/"];
-        if reserved.iter().any(|start| file.to_lowercase().starts_with(start)) {
+        if manifest::is_reserved(file) {
             bail!("{}: .claude/{file} cannot be an asset; leave it out", package.locate(given));
         }
         let from = package.path(file)?;

@@ -11,8 +11,17 @@ use crate::catalog::composition::Kind;
 use crate::project::intent::{FORMAT, PYTHON_KEYS};
 use crate::project::lock;
 use crate::reconcile::plan::Write;
+use crate::render::Desired;
+use crate::render::output::Output;
+use crate::source::BUILTIN;
 
 const BUILT_NAMES: &str = ".claude/.facet-manifest.json";
+/// Under any other name of the built-in catalog, an existing file is the user's.
+const ITS_COMPOSITIONS: &str = "preflight startproject checkpointing task-state design review tdd design-tracker \
+    release-readiness codex-system gemini-system issue-create issue-fix pr-create handoff config-loading \
+    coding-principles task-memory-usage context-sharing escalation-strategy orchestra-usage agent-routing-policy \
+    skill-review-policy codex-delegation gemini-delegation codex-suggestion-compliance gemini-suggestion-compliance \
+    cocoindex-usage";
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 pub const CLEANED: &str = ".claude/state/settings-cleaned.json";
 
@@ -41,38 +50,49 @@ impl Workspace {
             .filter_map(Value::as_str);
         let synced = synced.filter_map(|path| RelPath::new(path.strip_prefix(".claude/").unwrap_or(path)).ok());
         let mut generated: Vec<RelPath> = synced.map(|path| path.under(".claude")).collect();
-        let built: Value = self
-            .reader
-            .text(&self.project.path(BUILT_NAMES))?
-            .map(|text| json::parse(&text, BUILT_NAMES))
-            .transpose()?
-            .unwrap_or_default();
-        for (keys, names) in json::leaves(&built) {
-            let kinds = [Kind::Skill, Kind::Rule]
-                .into_iter()
-                .filter(|kind| !keys.iter().any(|key| ["skills", "rules"].contains(&&**key) && key != kind.folder()));
-            let names = names.as_array().into_iter().flatten().filter_map(Value::as_str);
-            generated.extend(kinds.flat_map(|kind| names.clone().flat_map(move |name| kind.main_file(name))));
+        generated.extend(self.built_in(".claude")?);
+        let for_codex = self.built_in(".codex")?;
+        if for_codex.iter().any(|path| self.project.path(path).exists()) {
+            self.reader.warn(
+                "what was built into .codex/ is removed; `orchex facet build --target codex` builds for Codex again"
+                    .into(),
+            );
         }
-        generated.extend([BUILT_NAMES, ".claude/.facet-packages-hash"].map(RelPath::known));
+        generated.extend(for_codex);
+        generated.push(RelPath::known(".claude/.facet-packages-hash"));
         self.intent.extra.retain(|key, _| !PYTHON_KEYS.contains(&&**key));
         self.intent.format = Some(FORMAT);
 
         let desired = self.desired()?;
+        // Git ignores the list of built names, so a fresh clone has the files without it.
+        if !self.project.path(BUILT_NAMES).exists() {
+            let rebuilt = desired.outputs.values().filter(|output| {
+                let is_known = |name: &String| {
+                    output.origin.source != BUILTIN || ITS_COMPOSITIONS.split(' ').any(|known| known == name)
+                };
+                output.origin.composition.as_ref().is_some_and(is_known)
+            });
+            generated.extend(rebuilt.map(|output| output.slot.path.clone()));
+        }
         let skills: Vec<&str> = generated.iter().filter_map(|path| path.strip_suffix("/SKILL.md")).collect();
-        let was_generated = |path: &&RelPath| {
+        let was_generated = |output: &&Output| {
+            let path = &output.slot.path;
             path.starts_with(".claude/config/")
                 || generated.contains(path)
                 || skills.iter().any(|skill| path.inside(skill).is_some())
+                // Its hook wrote the server's entry.
+                || output.origin.package == "cocoindex" && output.slot.place.is_some()
         };
-        self.options.replace.extend(desired.outputs.keys().map(|slot| &slot.path).filter(was_generated).cloned());
+        self.options
+            .replace
+            .extend(desired.outputs.values().filter(was_generated).map(|output| output.slot.path.clone()));
         generated.retain(|path| {
             lock::can_own(path) && !self.options.replace.contains(path) && self.project.path(path).is_file()
         });
         // Its records go last, so that an interrupted upgrade is still known for one.
         self.closing =
             Some(generated.into_iter().map(|path| Write { path, blob: None, backup: true, precious: false }).collect());
-        self.warn_of_idle_overrides();
+        self.warn_of_idle_overrides(&desired);
 
         let mut headline = String::from("Upgraded from the Python tool.");
         if let Some((cleaned, count)) = self.cleaned_settings()? {
@@ -80,21 +100,40 @@ impl Workspace {
             let quoted = |file| shlex::try_quote(&self.project.path(file).to_string_lossy()).map(String::from);
             let (hooks, from, to) = (text::count(count, "hook"), quoted(CLEANED)?, quoted(LOCAL_SETTINGS)?);
             headline = format!(
-                "{headline} Its {hooks} would still run from {LOCAL_SETTINGS}, which orchex never writes. To put a cleaned copy in place:\n  cp {from} {to}\n"
+                "{headline} Its {hooks} would still run from {LOCAL_SETTINGS}, which orchex never writes. \
+                 To put a cleaned copy in place:\n  cp {from} {to}\n"
             );
         }
         Ok(headline)
     }
 
-    fn warn_of_idle_overrides(&self) {
-        for (folder, now) in [("audit", "quality-gates` or `route-audit"), ("cocoindex", "cocoindex")] {
-            let entries =
-                std::fs::read_dir(self.project.path(".claude/config").join(folder)).into_iter().flatten().flatten();
-            for name in entries
-                .map(|entry| entry.file_name().to_string_lossy().into_owned())
-                .filter(|name| crate::base::path::is_local(name))
-            {
-                self.reader.warn(format!(".claude/config/{folder}/{name} no longer has its effect; set its keys with `orchex config set` for `{now}`"));
+    /// The skills and rules that it built into a client's folder, and last its list of them.
+    fn built_in(&self, folder: &'static str) -> Result<Vec<RelPath>> {
+        let list = RelPath::known(".facet-manifest.json").under(folder);
+        let Some(source) = self.reader.text(&self.project.path(&list))? else { return Ok(Vec::new()) };
+        let (built, mut files) = (json::parse::<Value>(&source, &list)?, Vec::new());
+        for (keys, names) in json::leaves(&built) {
+            let kind = if keys.iter().any(|key| key == "rules") { Kind::Rule } else { Kind::Skill };
+            let names = names.as_array().into_iter().flatten().filter_map(Value::as_str);
+            let paths = names.flat_map(|name| kind.main_file(name));
+            files.extend(paths.flat_map(|path| RelPath::new(&path.replacen(".claude", folder, 1))));
+        }
+        files.push(list);
+        Ok(files)
+    }
+
+    /// Those of a file that is gone, and cocoindex's, which shape committed files now.
+    fn warn_of_idle_overrides(&self, desired: &Desired) {
+        let files =
+            walkdir::WalkDir::new(self.project.path(".claude/config")).sort_by_file_name().into_iter().flatten();
+        for file in files.filter_map(|entry| self.project.relative(entry.path())) {
+            let Some((stem, _)) = file.rsplit_once(".local.") else { continue };
+            let has_base =
+                desired.outputs.keys().any(|slot| slot.path.rsplit_once('.').is_some_and(|(base, _)| base == stem));
+            if !has_base || file.starts_with(".claude/config/cocoindex/") {
+                self.reader.warn(format!(
+                    "{file} no longer has an effect; set what replaces its keys with `orchex config set`"
+                ));
             }
         }
     }
