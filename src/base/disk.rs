@@ -1,15 +1,16 @@
 //! Every read goes through `Reader`, so the stat cache knows all inputs. Every write is a rename.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, anyhow, bail};
 use filetime::FileTime;
 
+use super::parallel::locked;
 use super::{path, text};
 
 pub const TEXT_LIMIT: u64 = 8 << 20;
@@ -58,35 +59,35 @@ impl Stamp {
 /// Reads files within the stated limits, and keeps what a run noticed while reading.
 #[derive(Default)]
 pub struct Reader {
-    stamps: Option<RefCell<HashMap<PathBuf, Stamp>>>,
-    warnings: RefCell<Vec<String>>,
+    stamps: Option<Mutex<HashMap<PathBuf, Stamp>>>,
+    warnings: Mutex<Vec<String>>,
 }
 
 impl Reader {
     pub fn stamping() -> Self {
-        Self { stamps: Some(RefCell::default()), ..Self::default() }
+        Self { stamps: Some(Mutex::default()), ..Self::default() }
     }
 
-    pub fn into_stamps(self) -> HashMap<PathBuf, Stamp> {
-        self.stamps.unwrap_or_default().into_inner()
+    pub fn into_stamps(self) -> Option<HashMap<PathBuf, Stamp>> {
+        self.stamps?.into_inner().ok()
     }
 
     pub fn warn(&self, message: String) {
-        let mut warnings = self.warnings.borrow_mut();
+        let mut warnings = locked(&self.warnings);
         if !warnings.contains(&message) {
             warnings.push(message);
         }
     }
 
     pub fn take_warnings(&self) -> Vec<String> {
-        self.warnings.take()
+        std::mem::take(&mut locked(&self.warnings))
     }
 
     /// `None` means absent. Unreadable is an error.
     pub fn stat(&self, path: &Path) -> Result<Option<Metadata>> {
         let meta = if_present(fs::metadata(path)).with_context(|| format!("cannot read {}", path.display()))?;
         if let Some(stamps) = &self.stamps {
-            stamps.borrow_mut().entry(path.into()).or_insert(meta.as_ref().map(Stamp::of).unwrap_or_default());
+            locked(stamps).entry(path.into()).or_insert(meta.as_ref().map(Stamp::of).unwrap_or_default());
         }
         Ok(meta)
     }
@@ -118,8 +119,9 @@ pub fn read(path: &Path, meta: &Metadata, limit: u64) -> Result<Blob> {
         bail!("{} is larger than the limit of {} MiB; shrink it or move it away", path.display(), limit >> 20);
     }
     let mut bytes = Vec::with_capacity(usize::try_from(meta.len())?);
+    // Stopping at the known size saves the read that would only find the end.
     File::open(path)
-        .and_then(|file| file.take(limit).read_to_end(&mut bytes))
+        .and_then(|file| file.take(if meta.len() == 0 { limit } else { meta.len() }).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {}", path.display()))?;
     let executable = is_executable(meta).unwrap_or_else(|| bytes.starts_with(b"#!"));
     Ok(Blob { bytes: bytes.into(), executable })

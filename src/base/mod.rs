@@ -6,6 +6,7 @@ pub mod frontmatter;
 pub mod json;
 pub mod lenient;
 pub mod matcher;
+pub mod parallel;
 pub mod path;
 pub mod process;
 pub mod shell;

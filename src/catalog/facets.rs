@@ -1,14 +1,14 @@
 //! The facets of a project and its sources, in layers. The project's own win, facet by facet.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::rc::Rc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
 
 use super::Catalog;
 use super::composition::{Composition, Kind};
 use crate::base::disk::{Blob, Reader};
+use crate::base::parallel::{self, locked};
 use crate::base::path::RelPath;
 use crate::base::text;
 use crate::source::Source;
@@ -17,17 +17,18 @@ use crate::source::tree::Tree;
 pub const PROJECT: &str = "project";
 
 struct Layer {
-    source: Rc<Source>,
+    source: Arc<Source>,
     prefix: &'static str,
-    files: BTreeSet<RelPath>,
+    /// Sorted.
+    files: Vec<RelPath>,
 }
 
 pub struct Facets {
     layers: Vec<Layer>,
     pub compositions: Vec<Composition>,
-    by_name: BTreeMap<String, Vec<usize>>,
-    texts: RefCell<HashMap<Facet, Rc<str>>>,
-    reader: Rc<Reader>,
+    by_name: HashMap<String, Vec<usize>>,
+    texts: Mutex<HashMap<Facet, Arc<str>>>,
+    reader: Arc<Reader>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -40,16 +41,16 @@ pub struct Facet {
 impl Facets {
     /// `own` are the project's trees, the strongest first.
     pub fn load(own: Vec<Tree>, catalog: &Catalog) -> Result<Self> {
-        let own = own.into_iter().map(|tree| (Rc::new(Source::of(PROJECT, tree)), ""));
+        let own = own.into_iter().map(|tree| (Arc::new(Source::of(PROJECT, tree)), ""));
         let mut facets = Self {
             layers: Vec::new(),
             compositions: Vec::new(),
-            by_name: BTreeMap::new(),
-            texts: RefCell::default(),
+            by_name: HashMap::new(),
+            texts: Mutex::default(),
             reader: catalog.reader.clone(),
         };
         for (source, prefix) in own.chain(catalog.sources.iter().map(|source| (source.clone(), "facets"))) {
-            let files = source.tree.files(prefix, &facets.reader)?.into_iter().collect();
+            let files = source.tree.files(prefix, &facets.reader)?;
             facets.layers.push(Layer { source, prefix, files });
             facets.parse_compositions(facets.layers.len() - 1)?;
         }
@@ -59,15 +60,13 @@ impl Facets {
     fn parse_compositions(&mut self, layer: usize) -> Result<()> {
         let is_composition =
             |path: &&RelPath| path.inside("compositions").is_some() && matches!(&*path.extension(), "yaml" | "yml");
-        for path in self.layers[layer].files.iter().filter(is_composition) {
+        let paths: Vec<&RelPath> = self.layers[layer].files.iter().filter(is_composition).collect();
+        let parsed = parallel::map(&paths, parallel::FILES, |&path| {
             let facet = Facet { layer, path: path.clone() };
-            let new = Composition::parse(
-                self.text(&facet)?.to_string(),
-                layer,
-                path.clone(),
-                self.show(&facet),
-                &self.reader,
-            )?;
+            Composition::parse(self.text(&facet)?.to_string(), layer, path.clone(), self.show(&facet), &self.reader)
+        });
+        for (path, new) in paths.into_iter().zip(parsed) {
+            let new = new?;
             let namesakes = self.by_name.get(&new.recipe.name).into_iter().flatten().map(|&at| &self.compositions[at]);
             if let Some(old) = namesakes.filter(|old| old.layer == layer).find(|old| old.recipe.kind == new.recipe.kind)
             {
@@ -111,7 +110,7 @@ impl Facets {
         }
         let suffix = if folder == "scripts" || name.strip_suffix(".md").is_some() { "" } else { ".md" };
         let path = RelPath::new(folder)?.join(&format!("{name}{suffix}"))?;
-        let having = (0..self.layers.len()).filter(|&layer| self.layers[layer].files.contains(&path));
+        let having = (0..self.layers.len()).filter(|&layer| self.layers[layer].files.binary_search(&path).is_ok());
         let Some(layer) = having.min_by_key(|&layer| self.rank(layer, asking)) else {
             if folder == "instructions" && name.contains(' ') {
                 bail!("there is no facets/{path}; to use this text itself, write it indented below `instruction: |`");
@@ -173,16 +172,17 @@ impl Facets {
         self.source(facet.layer).tree.listed_blob(&self.tree_path(facet), &self.reader)
     }
 
-    pub fn text(&self, facet: &Facet) -> Result<Rc<str>> {
-        if let Some(text) = self.texts.borrow().get(facet) {
-            return Ok(text.clone());
+    pub fn text(&self, facet: &Facet) -> Result<Arc<str>> {
+        // Only what compositions share is worth keeping.
+        let is_shared = !facet.path.starts_with("instructions/") && !facet.path.starts_with("compositions/");
+        if let Some(text) = is_shared.then(|| locked(&self.texts).get(facet).cloned()).flatten() {
+            return Ok(text);
         }
         let text = self.source(facet.layer).tree.listed_text(&self.tree_path(facet), &self.reader)?;
-        let text: Rc<str> =
+        let text: Arc<str> =
             text.with_context(|| format!("{} vanished while it was read; run again", self.show(facet)))?.into();
-        // Only these are shared between compositions, and so worth keeping.
-        if !facet.path.starts_with("instructions/") && !facet.path.starts_with("compositions/") {
-            self.texts.borrow_mut().insert(facet.clone(), text.clone());
+        if is_shared {
+            locked(&self.texts).insert(facet.clone(), text.clone());
         }
         Ok(text)
     }

@@ -10,7 +10,7 @@ pub mod presets;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 
@@ -26,24 +26,24 @@ const ALIASES: [(&str, &[&str]); 2] =
     [("audit", &["cli-logging", "route-audit"]), ("git-workflow", &["issue-workflow"])];
 
 pub struct Catalog {
-    pub sources: Vec<Rc<Source>>,
-    pub reader: Rc<Reader>,
+    pub sources: Vec<Arc<Source>>,
+    pub reader: Arc<Reader>,
     /// The source that each package came from last time: a namesake that turns up later does not displace it.
     chosen: BTreeMap<String, String>,
-    plugins: RefCell<BTreeMap<String, Rc<Vec<Entry>>>>,
+    plugins: RefCell<BTreeMap<String, Arc<Vec<Entry>>>>,
 }
 
 impl Catalog {
-    pub fn new(sources: Vec<Source>, chosen: BTreeMap<String, String>, reader: &Rc<Reader>) -> Self {
+    pub fn new(sources: Vec<Source>, chosen: BTreeMap<String, String>, reader: &Arc<Reader>) -> Self {
         Self {
-            sources: sources.into_iter().map(Rc::new).collect(),
+            sources: sources.into_iter().map(Arc::new).collect(),
             reader: reader.clone(),
             chosen,
             plugins: RefCell::default(),
         }
     }
 
-    pub fn offered_by(&self, source: &Rc<Source>) -> Result<Vec<Package>> {
+    pub fn offered_by(&self, source: &Arc<Source>) -> Result<Vec<Package>> {
         let mut names = source.tree.folders("packages", &self.reader)?;
         for entry in self.plugins(source)?.iter().filter(|entry| !entry.is_part) {
             names.extend((!names.contains(&entry.name)).then(|| entry.name.clone()));
@@ -51,16 +51,16 @@ impl Catalog {
         names.iter().filter_map(|name| self.load(source, name).transpose()).collect()
     }
 
-    fn plugins(&self, source: &Source) -> Result<Rc<Vec<Entry>>> {
+    fn plugins(&self, source: &Source) -> Result<Arc<Vec<Entry>>> {
         if let Some(entries) = self.plugins.borrow().get(&source.name) {
             return Ok(entries.clone());
         }
-        let entries = Rc::new(marketplace::entries(source, &self.reader)?);
+        let entries = Arc::new(marketplace::entries(source, &self.reader)?);
         self.plugins.borrow_mut().insert(source.name.clone(), entries.clone());
         Ok(entries)
     }
 
-    fn load(&self, source: &Rc<Source>, name: &str) -> Result<Option<Package>> {
+    fn load(&self, source: &Arc<Source>, name: &str) -> Result<Option<Package>> {
         if let Some(package) = Package::load(source, name, &self.reader)? {
             return Ok(Some(package));
         }

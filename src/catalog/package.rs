@@ -1,6 +1,6 @@
 //! One package: its manifest, and where its files lie.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
@@ -16,7 +16,7 @@ const PERMISSION_KEYS: &str =
 
 pub struct Package {
     pub name: String,
-    pub source: Rc<Source>,
+    pub source: Arc<Source>,
     pub manifest: Manifest,
     /// In the source's tree; empty for its root.
     pub folder: String,
@@ -37,7 +37,7 @@ pub struct Plugin {
 }
 
 impl Package {
-    pub(super) fn unread(source: &Rc<Source>, name: &str) -> Self {
+    pub(super) fn unread(source: &Arc<Source>, name: &str) -> Self {
         let (folder, manifest_path, manifest_text) = Default::default();
         Self {
             name: name.into(),
@@ -50,7 +50,7 @@ impl Package {
         }
     }
 
-    pub fn load(source: &Rc<Source>, name: &str, reader: &Reader) -> Result<Option<Self>> {
+    pub fn load(source: &Arc<Source>, name: &str, reader: &Reader) -> Result<Option<Self>> {
         let folder = format!("packages/{name}");
         let path = RelPath::new(&format!("{folder}/manifest.json"))?;
         let Some(manifest_text) = source.tree.text(&path, reader)? else { return Ok(None) };

@@ -1,6 +1,6 @@
 //! Reads a Claude Code plugin as a package. It follows the manifests: a search would find translations and templates too.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -28,7 +28,7 @@ struct Reading<'a> {
     uncarried: Vec<String>,
 }
 
-pub fn load(source: &Rc<Source>, entry: &Entry, reader: &Reader) -> Result<Package> {
+pub fn load(source: &Arc<Source>, entry: &Entry, reader: &Reader) -> Result<Package> {
     let mut package = Package::unread(source, &entry.name);
     let mut manifests = vec![Value::Object(entry.fields.clone())];
     let mut plugin = Plugin::default();

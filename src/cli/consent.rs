@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{self, IsTerminal};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Result, bail};
 
 use super::args::Writing;
+use crate::base::parallel::locked;
 use crate::base::{text, ui};
 use crate::project::Project;
 use crate::project::lock::Lock;
@@ -61,7 +62,7 @@ pub fn obtain(workspace: &Workspace, desired: &Desired, writing: Writing, warnin
     if writing.access == Access::Unattended {
         bail!("source `{}` has code that nobody has agreed to; run `orchex sync` in a terminal", pending[0].source);
     }
-    let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut answers = locked(&ANSWERS);
     pending.retain(|one| answers.get(&one.key()) != Some(&true));
     if pending.iter().any(|one| !answers.contains_key(&one.key())) {
         show(&pending, workspace, desired);

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::thread;
 
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
@@ -12,7 +10,7 @@ use serde_json::{Value, json};
 use super::args::{Common, Writing};
 use super::converge::{self, Outcome};
 use super::{Exit, changes, diff, sources, sync};
-use crate::base::{text, ui};
+use crate::base::{parallel, text, ui};
 use crate::project::{INTENT, Project};
 use crate::source::upstream;
 
@@ -59,35 +57,16 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
         bail!("`--source` and `--ref` go with `fleet update` only");
     }
     let folders = find(&args.folders);
-    // Where a question may come, the bar would draw over it.
-    let may_ask = matches!(args.job, Job::Sync | Job::Update) && !args.writing.yes && !args.writing.dry_run;
     let bar = ProgressBar::new(folders.len() as u64);
-    let (queue, rows) = (Mutex::new(folders.iter().enumerate()), Mutex::new(Vec::new()));
-    let work = || {
-        while let Some((index, folder)) = queue.lock().ok().and_then(|mut queue| queue.next()) {
-            let row = Project::at(folder).and_then(|project| visit(&project, args)).unwrap_or_else(|error| {
-                let detail = format!("{error:#}");
-                Row {
-                    exit: Exit::FAILED,
-                    state: "error",
-                    json: json!({ "error": detail }),
-                    detail,
-                    patch: String::new(),
-                }
-            });
-            rows.lock().unwrap_or_else(std::sync::PoisonError::into_inner).push((index, row));
-            if may_ask { super::consent::when_quiet(|| bar.inc(1)) } else { bar.inc(1) }
-        }
-    };
-    thread::scope(|scope| {
-        (0..thread::available_parallelism().map_or(2, usize::from)).for_each(|_| _ = scope.spawn(work))
+    let rows = parallel::map(&folders, 1, |folder| {
+        let row = Project::at(folder).and_then(|project| visit(&project, args)).unwrap_or_else(|error| {
+            let detail = format!("{error:#}");
+            Row { exit: Exit::FAILED, state: "error", json: json!({ "error": detail }), detail, patch: String::new() }
+        });
+        super::consent::when_quiet(|| bar.inc(1));
+        (folder.display().to_string(), row)
     });
     bar.finish_and_clear();
-
-    let mut rows = rows.into_inner().unwrap_or_default();
-    rows.sort_by_key(|(index, _)| *index);
-    let rows: Vec<(String, Row)> =
-        rows.into_iter().map(|(index, row)| (folders[index].display().to_string(), row)).collect();
     print(common, &rows);
     Ok(rows.iter().map(|(_, row)| row.exit).max().unwrap_or(Exit::DONE))
 }

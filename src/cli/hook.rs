@@ -64,7 +64,7 @@ pub fn run(words: &[OsString]) {
 
 /// A package in both tiers runs once, from the project. Each tier has a `guards.yaml`, though, and both are enforced.
 fn of_user_tier(project: Project) -> Result<Vec<Harness>> {
-    let mut tier = Harness::of_user_tier(project.clone(), false)?;
+    let mut tier = Harness::of_user_tier(project.clone())?;
     if project.is_user_tier() {
         return Ok(vec![tier]);
     }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde::de::DeserializeOwned;
@@ -25,13 +25,13 @@ pub struct Harness {
     pub project: Project,
     /// Where these packages are installed: the same, or the user tier.
     tier: Project,
-    pub reader: Rc<Reader>,
+    pub reader: Arc<Reader>,
     pub packages: Vec<Package>,
     /// The packages that could not be loaded.
     pub off: Vec<String>,
     pub started: Instant,
     intent: Intent,
-    configs: RefCell<BTreeMap<String, Rc<Config>>>,
+    configs: RefCell<BTreeMap<String, Arc<Config>>>,
     problems: RefCell<Vec<String>>,
 }
 
@@ -52,7 +52,7 @@ impl Harness {
     }
 
     pub fn of(project: Project, intent: Intent) -> Self {
-        let (reader, started, mut problems) = (Rc::new(Reader::default()), Instant::now(), Vec::new());
+        let (reader, started, mut problems) = (Arc::new(Reader::default()), Instant::now(), Vec::new());
         let lock = if intent.sources.is_empty() { Lock::default() } else { lock(&project) };
         let (sources, unopened) =
             Opener { project: &project, pins: &lock.sources, access: Access::Cached, reader: &reader }
@@ -82,13 +82,9 @@ impl Harness {
         }
     }
 
-    /// The user tier's packages, at work in `project`. `yields` leaves out those that the project runs itself.
-    pub fn of_user_tier(project: Project, yields: bool) -> anyhow::Result<Self> {
-        let mut harness = Self::load(Project::user_tier()?);
-        if yields && !project.is_user_tier() {
-            let own = Self::load(project.clone());
-            harness.intent.disabled.0.extend(own.enabled().map(|package| package.name.clone()));
-        }
+    /// The user tier's packages, at work in `project`.
+    pub fn of_user_tier(project: Project) -> anyhow::Result<Self> {
+        let harness = Self::load(Project::user_tier()?);
         Ok(Self { project: project.keeping_state_in(&harness.tier), ..harness })
     }
 
@@ -125,7 +121,7 @@ impl Harness {
             .configs
             .borrow_mut()
             .entry(package.into())
-            .or_insert_with(|| Rc::new(self.read_config(package)))
+            .or_insert_with(|| Arc::new(self.read_config(package)))
             .clone();
         config.typed(|problem| self.problem(problem))
     }
@@ -135,8 +131,9 @@ impl Harness {
         // Another catalog may use a built-in hook without our package, or with fewer keys. Ours then gives the defaults.
         let installed = self.packages.iter().find(|package| package.name == name);
         let is_foreign = installed.is_none_or(|package| package.source.name != source::BUILTIN);
-        let ours =
-            is_foreign.then(|| Package::load(&Rc::new(Source::builtin()), name, &self.reader).ok().flatten()).flatten();
+        let ours = is_foreign
+            .then(|| Package::load(&Arc::new(Source::builtin()), name, &self.reader).ok().flatten())
+            .flatten();
         let mut errors: Vec<_> = ours
             .iter()
             .chain(installed)

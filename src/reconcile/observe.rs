@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::recorded::Recorded;
 use crate::base::disk::{self, Blob, FILE_LIMIT, Reader};
+use crate::base::parallel;
 use crate::base::path::{self, RelPath};
 use crate::base::{edit, json, text};
 use crate::project::Project;
@@ -44,26 +45,36 @@ pub fn observe(project: &Project, desired: &Desired, recorded: &Recorded, reader
     let recorded_slots = recorded.slots();
     let mut actual = Actual::default();
     let mut parsed = BTreeMap::new();
-    for slot in desired.outputs.keys().chain(&recorded_slots).collect::<BTreeSet<_>>() {
-        let output = desired.outputs.get(slot);
-        let seen = if output.is_none() && is_linked(project, slot, desired) {
-            Seen::Linked
-        } else if let Some(place) = &slot.place {
-            if !parsed.contains_key(&slot.path) {
-                let text = reader.document(&project.path(&slot.path))?;
-                parsed.insert(&slot.path, edit::read(&slot.path, text.as_deref().unwrap_or_default())?);
-                actual.documents.extend(text.map(|text| (slot.path.clone(), text)));
-            }
-            place.owned(&parsed[&slot.path]).map_or(Seen::Absent, |value| Seen::Content {
-                hash: json::hash(&value),
-                empty: value == "",
-                is_desired: false,
-                runs_otherwise: false,
-            })
-        } else {
-            file(project, &slot.path, output, &recorded_slots, reader)?
+    let unwanted = recorded_slots.iter().filter(|slot| !desired.outputs.contains_key(slot));
+    let (linked, unwanted): (Vec<_>, Vec<_>) = unwanted.partition(|slot| is_linked(project, slot, desired));
+    let all = desired
+        .outputs
+        .iter()
+        .map(|(slot, output)| (slot, Some(output)))
+        .chain(unwanted.into_iter().map(|slot| (slot, None)));
+    let (files, entries): (Vec<_>, Vec<_>) = all.partition(|(slot, _)| slot.place.is_none());
+
+    let seen = parallel::map(&files, parallel::FILES, |&(slot, output)| {
+        Ok((slot.clone(), file(project, &slot.path, output, &recorded_slots, reader)?))
+    });
+    actual.slots = seen
+        .into_iter()
+        .chain(linked.into_iter().map(|slot| Ok((slot.clone(), Seen::Linked))))
+        .collect::<Result<_>>()?;
+    for (slot, _) in entries {
+        if !parsed.contains_key(&slot.path) {
+            let text = reader.document(&project.path(&slot.path))?;
+            parsed.insert(&slot.path, edit::read(&slot.path, text.as_deref().unwrap_or_default())?);
+            actual.documents.extend(text.map(|text| (slot.path.clone(), text)));
+        }
+        let value = slot.place.as_ref().and_then(|place| place.owned(&parsed[&slot.path]));
+        let content = |value| Seen::Content {
+            hash: json::hash(&value),
+            empty: value == "",
+            is_desired: false,
+            runs_otherwise: false,
         };
-        actual.slots.insert(slot.clone(), seen);
+        actual.slots.insert(slot.clone(), value.map_or(Seen::Absent, content));
     }
     Ok(actual)
 }

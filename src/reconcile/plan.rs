@@ -145,11 +145,12 @@ fn when_desired(output: &Output, seen: &Seen, recorded: &Recorded, options: &Opt
     let slot = &output.slot;
     let committed = recorded.committed(slot);
     let ours = recorded.records(slot).into_iter().rfind(|record| holds(seen, record));
+    let hash = if let Seen::Content { hash, is_desired: true, .. } = seen { hash.clone() } else { output.hash() };
     let new = Record {
         package: output.origin.package.clone(),
-        hash: if let Seen::Content { hash, is_desired: true, .. } = seen { hash.clone() } else { output.hash() },
         from: output.origin.main_facet(),
-        parts: output.part_hashes(),
+        parts: committed.filter(|old| old.hash == hash).map_or_else(|| output.part_hashes(), |old| old.parts.clone()),
+        hash,
         ..Record::default()
     };
     if let Content::Seed(_) = output.content {

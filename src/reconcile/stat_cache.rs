@@ -20,12 +20,13 @@ use std::{env, fs, thread};
 use anyhow::Result;
 
 use crate::base::disk::{self, Blob, Stamp, if_present};
+use crate::base::parallel;
 use crate::project::Project;
 
 pub(super) const FILE: &str = "stat-cache";
 const SECOND: u64 = 1_000_000_000;
 const STAMP_BYTES: usize = 32;
-const WORTH_A_THREAD: usize = 400;
+const STAT_BATCH: usize = 256;
 
 /// What else a run depends on. The binary is part of the recipe; the home folder decides what `~` means.
 fn header(project: &Project) -> Option<String> {
@@ -56,17 +57,9 @@ pub fn is_fresh(project: &Project) -> bool {
             records.push((path, recorded));
             rest = after;
         }
-        let hold = |records: &[(&str, &[u8; STAMP_BYTES])]| {
-            records.iter().all(|(path, recorded)| stamp(path.as_ref()).map(encode).as_ref() == Some(recorded))
-        };
-        if records.len() < WORTH_A_THREAD {
-            return hold(&records).then_some(());
-        }
-        let (first, second) = records.split_at(records.len() / 2);
-        thread::scope(|scope| {
-            let other = thread::Builder::new().spawn_scoped(scope, || hold(second)).ok()?;
-            (hold(first) && other.join().ok()?).then_some(())
-        })
+        let holds =
+            |(path, recorded): &(&str, &[u8; STAMP_BYTES])| stamp(path.as_ref()).map(encode).as_ref() == Some(recorded);
+        parallel::map(&records, STAT_BATCH, holds).into_iter().all(|holds| holds).then_some(())
     };
     check().is_some()
 }

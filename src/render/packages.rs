@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::output::{Origin, Output};
 use super::{Inputs, compose};
 use crate::base::disk::Reader;
+use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::{frontmatter, text};
 use crate::catalog::composition::Kind;
@@ -47,11 +48,11 @@ pub fn files(inputs: &Inputs) -> Result<Vec<Output>> {
         compose::build(composition, facets, package, model, reader)
     };
 
-    let (mut outputs, mut built) = (Vec::new(), BTreeSet::new());
+    let (mut outputs, mut built, mut due) = (Vec::new(), BTreeSet::new(), Vec::new());
     for package in inputs.packages {
         for (kind, given) in package.manifest.items() {
             match resolve(package, kind, given, facets, inputs)? {
-                Item::Composed(index) if built.insert(index) => outputs.extend(build(index, &package.name)?),
+                Item::Composed(index) if built.insert(index) => due.push((index, &*package.name)),
                 Item::Composed(_) => {}
                 Item::Copied(path, node) => outputs.extend(copy(package, kind, &path, node, &models, inputs)?),
                 Item::Missing => {
@@ -75,9 +76,14 @@ pub fn files(inputs: &Inputs) -> Result<Vec<Output>> {
             outputs.push(Output::file(file.path, file.blob, Origin::copied(package, file.from)));
         }
     }
-    for index in unclaimed(built, inputs)? {
-        outputs.extend(build(index, "")?);
+    due.extend(unclaimed(built, inputs)?.into_iter().map(|index| (index, "")));
+    for files in parallel::map(&due, parallel::FILES, |&(index, package)| build(index, package)) {
+        outputs.extend(files?);
     }
+    // A client that takes all rules as one text gets them package by package.
+    outputs.sort_by_cached_key(|output| {
+        inputs.packages.iter().position(|package| package.name == output.origin.package).unwrap_or(usize::MAX)
+    });
     Ok(outputs)
 }
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -14,6 +14,7 @@ use walkdir::WalkDir;
 
 use super::git::{self, Remote};
 use crate::base::disk::{FILE_LIMIT, Reader};
+use crate::base::parallel::locked;
 use crate::base::{path, text};
 
 const SCRATCH: &str = "fetch-";
@@ -29,7 +30,7 @@ impl<T: Clone> Once<T> {
     }
 
     pub fn get(&self, question: String, ask: impl FnOnce() -> Result<T>) -> Result<T> {
-        let answer = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(question).or_default().clone();
+        let answer = locked(&self.0).entry(question).or_default().clone();
         answer.get_or_init(|| ask().map_err(|error| format!("{error:#}"))).clone().map_err(|error| anyhow!(error))
     }
 }

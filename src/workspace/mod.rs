@@ -5,7 +5,7 @@ mod version;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
@@ -29,7 +29,7 @@ use crate::source::{self, Access, Opener};
 
 pub struct Workspace {
     pub project: Project,
-    pub reader: Rc<Reader>,
+    pub reader: Arc<Reader>,
     pub intent: Intent,
     intent_text: Option<String>,
     pub recorded: Recorded,
@@ -68,7 +68,7 @@ impl Workspace {
             intent: intent.unwrap_or_default(),
             intent_text,
             recorded,
-            reader: Rc::new(reader),
+            reader: Arc::new(reader),
             options: Options::default(),
             drafts: Vec::new(),
             leaving: false,
@@ -196,6 +196,6 @@ pub fn remember_if_clean(project: &Project, _: &Exclusive) {
     _ = stat_cache::save(project, || {
         let workspace = Workspace::read(project, Reader::stamping())?;
         let is_clean = workspace.plan(&workspace.desired()?)?.changes.is_empty();
-        Ok(Rc::into_inner(workspace.reader).filter(|_| is_clean).map(Reader::into_stamps))
+        Ok(Arc::into_inner(workspace.reader).filter(|_| is_clean).and_then(Reader::into_stamps))
     });
 }
