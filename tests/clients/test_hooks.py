@@ -36,7 +36,7 @@ def test_the_plan_gate_holds_until_the_user_speaks(project: Project, orchex: Orc
     run = claude.chat("plan it", "go ahead", script=script)
 
     answered = next(index for index, request in enumerate(run.requests) if "go ahead" in request.text)
-    assert "`tester` can start after their next message" in run.requests[answered - 1].text
+    assert "`tester` can start once they have answered" in run.requests[answered - 1].text
     assert not any("You are the tester." in request.text for request in run.requests[:answered])
     assert (project.root / "late").exists()
 
