@@ -1,5 +1,5 @@
-//! The command line. Doc comments here are the help text.
-#![allow(clippy::doc_markdown, clippy::struct_excessive_bools)]
+//! The commands and the flags that they share. Doc comments here are the help text.
+#![allow(clippy::doc_markdown)]
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -7,7 +7,6 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::client::Client;
-use crate::routing::Tool;
 
 /// A package manager for the harness around a coding agent
 #[derive(Parser)]
@@ -22,10 +21,10 @@ pub struct Cli {
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Common {
-    /// The project's root; the bare flag means `.` [default: the nearest one above]
+    /// The project's root; `.` if bare [default: the nearest one above]
     #[arg(long, global = true, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
     pub project: Option<PathBuf>,
-    /// Work on the user tier, ~/.claude or CLAUDE_CONFIG_DIR, instead of a project
+    /// Work on ~/.claude, or CLAUDE_CONFIG_DIR, instead of a project
     #[arg(long, global = true, conflicts_with = "project")]
     pub global: bool,
     /// Print the result as JSON
@@ -68,7 +67,7 @@ pub enum Command {
         #[arg(long, visible_alias = "orchestra-dir", value_name = "SRC")]
         source: Option<String>,
         /// Deliver to this client; repeat it for several [default: claude]
-        #[arg(long, value_name = "NAME", value_delimiter = ',')]
+        #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "preset")]
         target: Vec<Client>,
         #[command(flatten)]
         writing: Writing,
@@ -83,7 +82,7 @@ pub enum Command {
         #[arg(long, value_name = "NAME", requires = "hook")]
         client: Option<Client>,
         /// The same as `orchex check`
-        #[arg(long)]
+        #[arg(long, conflicts_with_all = ["force", "yes"])]
         check: bool,
         #[command(flatten)]
         writing: Writing,
@@ -99,7 +98,7 @@ pub enum Command {
     Install {
         #[command(flatten)]
         packages: Packages,
-        /// Do without this output of these packages, from now on
+        /// Do without these outputs from now on; this is how to keep your own file of the same name
         #[arg(long, value_name = "GLOB")]
         exclude: Vec<String>,
         /// Use this catalog instead of the built-in one
@@ -107,7 +106,10 @@ pub enum Command {
         source: Option<String>,
     },
     /// Remove packages, or all that orchex put here
-    #[command(after_help = "Example: orchex uninstall --all --dry-run")]
+    #[command(
+        override_usage = "orchex uninstall [OPTIONS] <PACKAGE>...\n       orchex uninstall [OPTIONS] --all",
+        after_help = "Example: orchex uninstall --all --dry-run"
+    )]
     Uninstall {
         /// Installed packages
         #[arg(required_unless_present = "all", value_name = "PACKAGE")]
@@ -140,13 +142,13 @@ pub enum Command {
     },
     /// Build compositions, or make a facet your own
     #[command(subcommand, after_help = "Example: orchex facet eject policies/code-quality")]
-    Facet(Facet),
+    Facet(super::facet::Command),
     /// Read or set a package's config
     #[command(subcommand, after_help = "Example: orchex config set agent-routing subagent.default_model sonnet")]
-    Config(Config),
+    Config(super::config::Command),
     /// Add, list and test the project's own hard rules
     #[command(subcommand, after_help = "Example: orchex guard add no-destroy --deny --command 'terraform destroy*'")]
-    Guard(Guard),
+    Guard(super::guard::Command),
     /// List the scripts that packages offer
     #[command(after_help = "Example: orchex scripts --package team")]
     Scripts {
@@ -185,10 +187,10 @@ pub enum Command {
     },
     /// Run an agent in the CLI that it is routed to, Codex or Gemini
     #[command(after_help = "Example: git diff | orchex delegate code-reviewer --tool codex")]
-    Delegate(Delegate),
+    Delegate(super::route::Delegate),
     /// Sync or check only CLAUDE.md, AGENTS.md and GEMINI.md
     #[command(subcommand, after_help = "Example: orchex context check")]
-    Context(Context),
+    Context(super::context::Command),
     /// What a pane of tmux-monitor runs
     #[command(hide = true)]
     Follow { transcript: PathBuf },
@@ -237,148 +239,4 @@ pub enum Command {
         /// The shell that will read it
         shell: clap_complete::Shell,
     },
-}
-
-#[derive(Subcommand)]
-pub enum Facet {
-    /// Build compositions into skills, rules and agents
-    #[command(after_help = "Example: orchex facet build --name review")]
-    Build(Composed),
-    /// Move hand edits of built files back into the project's facets
-    #[command(after_help = "Example: orchex facet extract --name review")]
-    Extract(Composed),
-    /// Copy a facet into .claude/facets/, where it wins over every catalog
-    #[command(after_help = "Example: orchex facet eject policies/code-quality")]
-    Eject {
-        /// Such as policies/code-quality or compositions/review
-        #[arg(required = true, value_name = "FACET")]
-        facets: Vec<String>,
-        #[command(flatten)]
-        writing: Writing,
-    },
-}
-
-#[derive(Args)]
-pub struct Composed {
-    /// Only this composition
-    #[arg(long)]
-    pub name: Option<String>,
-    /// Build for this client too, from now on. `extract` finds an edit under any target
-    #[arg(long, value_name = "NAME")]
-    pub target: Option<Client>,
-    #[command(flatten)]
-    pub writing: Writing,
-}
-
-#[derive(Subcommand)]
-pub enum Config {
-    /// Show merged values, and the layer that each came from
-    #[command(after_help = "Example: orchex config get core markers")]
-    Get {
-        /// An installed package
-        package: String,
-        /// Keys joined by dots
-        key: Option<String>,
-    },
-    /// Set a value in the project layer, which is committed
-    #[command(after_help = "Example: orchex config set core plans_file MEMORY.md")]
-    Set {
-        /// An installed package
-        package: String,
-        /// Keys joined by dots
-        key: String,
-        /// JSON, such as true, 3 or a list; anything else is text. `null` removes the override
-        #[arg(allow_hyphen_values = true)]
-        value: String,
-        #[command(flatten)]
-        writing: Writing,
-    },
-}
-
-#[derive(Subcommand)]
-pub enum Guard {
-    /// Append a guard to .claude/guards.yaml, if its examples pass
-    #[command(after_help = "Examples:
-  orchex guard add no-destroy --deny --command 'terraform destroy*' --reason 'Use the runbook.' \\
-      --blocks 'cd infra && terraform destroy' --allows 'terraform plan'
-  orchex guard add cart --after-edit --path cart.py --run 'python3 check_cart.py'
-  orchex guard add green --before-stop --run 'cargo test'")]
-    Add(Box<NewGuard>),
-    /// Show every guard, the built-in ones too
-    #[command(after_help = "Example: orchex guard list --json")]
-    List,
-    /// Put each guard's examples through the real dispatcher; nothing is executed
-    #[command(after_help = "Example: orchex guard test")]
-    Test,
-}
-
-#[derive(Args)]
-pub struct NewGuard {
-    /// A short name, shown with each verdict
-    pub id: String,
-    /// What the model is told
-    #[arg(long, value_name = "TEXT")]
-    pub reason: Option<String>,
-    /// Refuse the call [default]
-    #[arg(long, group = "action")]
-    pub deny: bool,
-    /// Let the user decide
-    #[arg(long, group = "action")]
-    pub ask: bool,
-    /// Run a check after each edit of --path; a failure goes back to the model
-    #[arg(long, groups = ["action", "check"], requires = "run")]
-    pub after_edit: bool,
-    /// Run a check before a turn ends in which files changed
-    #[arg(long, groups = ["action", "check"], requires = "run")]
-    pub before_stop: bool,
-    /// Matches each simple command of a shell call
-    #[arg(long, value_name = "GLOB")]
-    pub command: Vec<String>,
-    /// Matches the files that a call would change
-    #[arg(long, value_name = "GLOB")]
-    pub path: Vec<String>,
-    /// Matches a tool's name, such as mcp__notion__.*
-    #[arg(long, value_name = "MATCHER")]
-    pub tool: Vec<String>,
-    /// The check's shell command
-    #[arg(long, value_name = "COMMAND", requires = "check", conflicts_with_all = ["command", "tool", "blocks", "allows"])]
-    pub run: Option<String>,
-    /// A command, path or tool that the guard must stop
-    #[arg(long, value_name = "EXAMPLE")]
-    pub blocks: Vec<String>,
-    /// One that must get through
-    #[arg(long, value_name = "EXAMPLE")]
-    pub allows: Vec<String>,
-    #[command(flatten)]
-    pub writing: Writing,
-}
-
-#[derive(Args)]
-pub struct Delegate {
-    /// An installed agent
-    pub agent: String,
-    /// The task [default: standard input]
-    pub text: Vec<String>,
-    /// Use this CLI for this call, whatever the route
-    #[arg(long)]
-    pub tool: Option<Tool>,
-    /// Give up after this long [default: the CLI's `timeout` in the config]
-    #[arg(long, value_name = "SECONDS")]
-    pub timeout: Option<u32>,
-    /// Print the command line, and run nothing
-    #[arg(long)]
-    pub dry_run: bool,
-}
-
-#[derive(Subcommand)]
-pub enum Context {
-    /// The same as `context sync`: there are no templates in between
-    #[command(after_help = "Example: orchex context build")]
-    Build(Writing),
-    /// Fail if one of them is missing or stale
-    #[command(after_help = "Example: orchex context check")]
-    Check,
-    /// Bring them up to date, leaving your own text alone
-    #[command(after_help = "Example: orchex context sync --dry-run")]
-    Sync(Writing),
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::json;
 
 use super::args::Common;
-use super::{Exit, converge};
+use super::{Exit, changes, converge};
 use crate::author::{self, Files, import, scaffold, validate};
 use crate::base::disk::Reader;
 use crate::base::edit::{self, Found, Place};
@@ -14,6 +14,7 @@ use crate::base::path::{self, RelPath};
 use crate::base::{text, ui};
 use crate::catalog::composition::Kind;
 use crate::catalog::facets::{Facets, PROJECT};
+use crate::guard::own;
 use crate::project::lock::Lock;
 use crate::project::{FACETS, Project};
 use crate::reconcile::apply;
@@ -56,7 +57,7 @@ pub struct Import {
     /// The catalog's folder, made if need be
     #[arg(long, value_name = "CATALOG")]
     into: PathBuf,
-    /// Show what would be written, and write nothing
+    /// Show what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
 }
@@ -84,6 +85,13 @@ pub fn check(common: &Common, catalog: &Project) -> Result<Exit> {
 
 pub fn new(common: &Common, new: &New) -> Result<Exit> {
     let (name, dry_run) = (&new.name, new.writing.dry_run);
+    let kind = [(Thing::Skill, Kind::Skill), (Thing::Rule, Kind::Rule), (Thing::Agent, Kind::Agent)]
+        .into_iter()
+        .find(|(thing, _)| *thing == new.thing)
+        .map(|(_, kind)| kind);
+    if kind.is_none() && (!new.policy.is_empty() || new.package.is_some()) {
+        bail!("`--policy` and `--package` are for a skill, a rule or an agent");
+    }
     if new.thing == Thing::Catalog {
         let root = std::path::absolute(name)?;
         let mut files = scaffold::catalog()?;
@@ -98,28 +106,29 @@ pub fn new(common: &Common, new: &New) -> Result<Exit> {
         );
     }
     path::check_name(name)?;
-    let kind = [(Thing::Skill, Kind::Skill), (Thing::Rule, Kind::Rule), (Thing::Agent, Kind::Agent)]
-        .into_iter()
-        .find(|(thing, _)| *thing == new.thing)
-        .map(|(_, kind)| kind);
     let facets = kind.map_or_else(|| scaffold::policy(name), |kind| scaffold::composition(kind, name, &new.policy))?;
-    let next = if kind.is_some() {
-        "Write its description and instruction"
-    } else {
-        "Write it, and name it under `policies:` in a composition"
+    let next = |command: &str| match kind {
+        Some(_) => {
+            format!("Next: write the description in {name}.yaml and the text in {name}.md, then run `{command}`.")
+        }
+        None => format!("Next: write it, then use it, as in `orchex new skill NAME --policy {name}`."),
     };
     let Some(catalog) = catalog_here(common)? else {
         if new.thing == Thing::Package || new.package.is_some() {
             bail!("a package lives in a catalog; start one with `orchex new catalog DIR`, and run this there");
         }
-        return converge::run(common, new.writing, |workspace| {
+        let exit = converge::run(common, new.writing, |workspace| {
             refuse_namesake(&workspace.facets(&workspace.catalog()?)?, kind, name)?;
             for (path, blob) in facets {
                 refuse_existing(&workspace.project.path(&path.under(FACETS)))?;
                 workspace.draft(path.under(FACETS), blob, false);
             }
-            Ok(format!("{next}, then run `orchex sync`."))
-        });
+            Ok(String::new())
+        })?;
+        if !common.json && !dry_run {
+            ui::say(next("orchex sync"));
+        }
+        return Ok(exit);
     };
     if new.thing == Thing::Package {
         return create(
@@ -138,7 +147,7 @@ pub fn new(common: &Common, new: &New) -> Result<Exit> {
     }
     let listing = kind.map(|kind| list_in_package(&catalog, new.package.as_deref(), kind, name)).transpose()?.flatten();
     let files = facets.into_iter().map(|(path, blob)| (path.under("facets"), blob)).collect();
-    create(common, &catalog.root, files, Vec::from_iter(listing), dry_run, &format!("{next}, then run `orchex check`."))
+    create(common, &catalog.root, files, Vec::from_iter(listing), dry_run, &next("orchex check"))
 }
 
 /// The stub would replace its namesake, or never be built if that one's package is not installed.
@@ -188,8 +197,17 @@ fn list_in_package(
 pub fn import(common: &Common, request: &Import) -> Result<Exit> {
     path::check_name(&request.name)?;
     let (reader, root) = (Reader::default(), std::path::absolute(&request.into)?);
-    let files = import::package(&common.project()?, &request.name, &reader)?;
+    let project = common.project()?;
+    let files = import::package(&project, &request.name, &reader)?;
     reader.take_warnings().iter().for_each(ui::warn);
+    if project.path(FACETS).is_dir() {
+        let into = request.into.join("facets");
+        ui::warn(format_args!("{FACETS} is left out; to share it, move what it holds to {}", into.display()));
+    }
+    let guards = own::file(&project);
+    if project.path(guards).exists() {
+        ui::warn(format_args!("{guards} is left out, because each project has its own"));
+    }
     let next = format!("Next: `orchex source add {}`, then `orchex install {}`.", request.into.display(), request.name);
     create(common, &root, files, Vec::new(), request.dry_run, &next)
 }
@@ -220,6 +238,7 @@ fn create(common: &Common, root: &Path, new: Files, edited: Files, dry_run: bool
         ui::json(&json!({ "catalog": root.to_string_lossy(), "files": paths }));
     } else if dry_run {
         paths.iter().for_each(ui::out);
+        changes::say_dry_run(paths.len(), 0);
     } else {
         paths.iter().take(12).for_each(|path| ui::say(format_args!("{}wrote{:#}    {path}", ui::GREEN, ui::GREEN)));
         ui::say(if paths.len() > 12 { format!("…and {} more. {next}", paths.len() - 12) } else { next.into() });

@@ -35,9 +35,17 @@ fn fix(outcome: &Outcome, change: &Change) -> String {
             format!("`orchex config set {} KEY VALUE`, or ", change.package)
         }
         (None, Some(part)) if is_ours => format!("make the edit in {}, or ", part.from),
+        _ if !is_ours && change.slot.place.is_none() && outcome.plan.lock.packages.contains_key(&change.package) => {
+            format!("`orchex install {} --exclude {}`, or ", change.package, shell_word(&change.slot.path))
+        }
         _ => String::new(),
     };
     format!("to keep yours, {carry_over}{keep}; to replace it after a backup, `orchex sync --force`")
+}
+
+fn shell_word(path: &str) -> String {
+    let short = path.strip_prefix(".claude/").unwrap_or(path);
+    shlex::try_quote(short).map_or_else(|_| short.into(), Into::into)
 }
 
 pub fn to_json(outcome: &Outcome) -> Value {
@@ -67,7 +75,10 @@ pub fn list(outcome: &Outcome) {
 pub fn line(outcome: &Outcome, change: &Change) -> String {
     let state = json::plain(&json!(change.state));
     if change.action == Action::Keep {
-        return format!("{}{state:9}{:#}{}\n         {}", ui::RED, ui::RED, change.slot, fix(outcome, change));
+        // One way out a line.
+        let ways =
+            fix(outcome, change).replace("`, or add ", "`,\n           or add ").replace("; to ", "\n         to ");
+        return format!("{}{state:9}{:#}{}\n         {ways}", ui::RED, ui::RED, change.slot);
     }
     format!("{}{state:9}{:#}{}", ui::YELLOW, ui::YELLOW, change.slot)
 }
@@ -95,6 +106,15 @@ pub fn tally(outcome: &Outcome) -> String {
     parts.join(", ")
 }
 
+pub fn say_dry_run(written: usize, deleted: usize) {
+    ui::say(match (written, deleted) {
+        (0, 0) => "Dry run: nothing would change.".into(),
+        (_, 0) => format!("Dry run: {} would be written.", text::count(written, "file")),
+        (0, _) => format!("Dry run: {} would be deleted.", text::count(deleted, "file")),
+        _ => format!("Dry run: {} would be written and {deleted} deleted.", text::count(written, "file")),
+    });
+}
+
 /// The end of every command that writes.
 pub fn report(common: &Common, outcome: &Outcome, dry_run: bool) -> Exit {
     outcome.warnings.iter().for_each(ui::warn);
@@ -103,7 +123,8 @@ pub fn report(common: &Common, outcome: &Outcome, dry_run: bool) -> Exit {
         ui::json(&to_json(outcome));
     } else if dry_run {
         list(outcome);
-        ui::say(format_args!("Dry run: {} would be written.", text::count(outcome.plan.writes.len(), "file")));
+        let deleted = outcome.plan.writes.iter().filter(|write| write.blob.is_none()).count();
+        say_dry_run(outcome.plan.writes.len() - deleted, deleted);
     } else {
         if !outcome.headline.is_empty() {
             ui::say(&outcome.headline);

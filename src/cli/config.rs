@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use super::args::{self, Common};
+use super::args::{Common, Writing};
 use super::{Exit, converge};
 use crate::base::{json, text, ui};
 use crate::catalog::package::Package;
@@ -11,10 +11,35 @@ use crate::config::Config;
 use crate::project::INTENT;
 use crate::workspace::Workspace;
 
-pub fn run(common: &Common, command: args::Config) -> Result<Exit> {
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Show merged values, and the layer that each came from
+    #[command(after_help = "Example: orchex config get core markers")]
+    Get {
+        /// An installed package
+        package: String,
+        /// Keys joined by dots
+        key: Option<String>,
+    },
+    /// Set a value in the project layer, which is committed
+    #[command(after_help = "Example: orchex config set core plans_file MEMORY.md")]
+    Set {
+        /// An installed package
+        package: String,
+        /// Keys joined by dots
+        key: String,
+        /// JSON, such as true, 3 or a list; anything else is text. `null` removes the override
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+        #[command(flatten)]
+        writing: Writing,
+    },
+}
+
+pub fn run(common: &Common, command: Command) -> Result<Exit> {
     match command {
-        args::Config::Get { package, key } => get(common, &package, key.as_deref()),
-        args::Config::Set { package, key, value, writing } => {
+        Command::Get { package, key } => get(common, &package, key.as_deref()),
+        Command::Set { package, key, value, writing } => {
             converge::run(common, writing, |workspace| set(workspace, &package, &key, &value))
         }
     }

@@ -2,15 +2,28 @@
 
 use anyhow::Result;
 
-use super::args::{Common, Context};
+use super::args::{Common, Writing};
 use super::{Exit, converge, sync};
 use crate::render::targets::INSTRUCTION_FILES;
 use crate::workspace::Workspace;
 
-pub fn run(common: &Common, command: &Context) -> Result<Exit> {
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// The same as `context sync`: there are no templates in between
+    #[command(after_help = "Example: orchex context build")]
+    Build(Writing),
+    /// Fail if one of them is missing or stale
+    #[command(after_help = "Example: orchex context check")]
+    Check,
+    /// Bring them up to date, leaving your own text alone
+    #[command(after_help = "Example: orchex context sync --dry-run")]
+    Sync(Writing),
+}
+
+pub fn run(common: &Common, command: &Command) -> Result<Exit> {
     match command {
-        Context::Build(writing) | Context::Sync(writing) => converge::run(common, *writing, narrow),
-        Context::Check => {
+        Command::Build(writing) | Command::Sync(writing) => converge::run(common, *writing, narrow),
+        Command::Check => {
             Ok(sync::verdict(common, &converge::converge(&common.project()?, converge::READ_ONLY, narrow)?))
         }
     }

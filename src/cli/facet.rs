@@ -4,18 +4,50 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
-use super::args::{Common, Facet};
+use super::args::{Common, Writing};
 use super::{Exit, converge, extract};
 use crate::base::text;
 use crate::catalog::facets::PROJECT;
+use crate::client::Client;
 use crate::project::FACETS;
 use crate::project::lock::Slot;
 use crate::render::Desired;
 use crate::workspace::Workspace;
 
-pub fn run(common: &Common, command: Facet) -> Result<Exit> {
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Build compositions into skills, rules and agents
+    #[command(after_help = "Example: orchex facet build --name review")]
+    Build(Composed),
+    /// Move hand edits of built files back into the project's facets
+    #[command(after_help = "Example: orchex facet extract --name review")]
+    Extract(Composed),
+    /// Copy a facet into .claude/facets/, where it wins over every catalog
+    #[command(after_help = "Example: orchex facet eject policies/code-quality")]
+    Eject {
+        /// Such as policies/code-quality or compositions/review
+        #[arg(required = true, value_name = "FACET")]
+        facets: Vec<String>,
+        #[command(flatten)]
+        writing: Writing,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Composed {
+    /// Only this composition
+    #[arg(long)]
+    pub name: Option<String>,
+    /// Build for this client too, from now on. `extract` finds an edit under any target
+    #[arg(long, value_name = "NAME")]
+    pub target: Option<Client>,
+    #[command(flatten)]
+    pub writing: Writing,
+}
+
+pub fn run(common: &Common, command: Command) -> Result<Exit> {
     match command {
-        Facet::Build(which) => converge::run(common, which.writing, |workspace| {
+        Command::Build(which) => converge::run(common, which.writing, |workspace| {
             // A project's own facets are enough to build from.
             if !workspace.project.path(FACETS).is_dir() {
                 workspace.require_setup()?;
@@ -30,10 +62,10 @@ pub fn run(common: &Common, command: Facet) -> Result<Exit> {
             }
             Ok(String::new())
         }),
-        Facet::Extract(which) => {
+        Command::Extract(which) => {
             converge::run(common, which.writing, |workspace| extract::into_facets(workspace, which.name.as_deref()))
         }
-        Facet::Eject { facets, writing } => converge::run(common, writing, |workspace| eject(workspace, &facets)),
+        Command::Eject { facets, writing } => converge::run(common, writing, |workspace| eject(workspace, &facets)),
     }
 }
 

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
-use super::args::{self, Common, NewGuard};
+use super::args::{Common, Writing};
 use super::{Exit, changes, converge, packages};
 use crate::base::lenient::List;
 use crate::base::path::RelPath;
@@ -14,11 +14,70 @@ use crate::hooks::event::Event;
 use crate::hooks::harness::Harness;
 use crate::workspace::Workspace;
 
-pub fn run(common: &Common, command: args::Guard) -> Result<Exit> {
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Append a guard to .claude/guards.yaml, if its examples pass
+    #[command(after_help = "Examples:
+  orchex guard add no-destroy --deny --command 'terraform destroy*' --reason 'Use the runbook.' \\
+      --blocks 'cd infra && terraform destroy' --allows 'terraform plan'
+  orchex guard add cart --after-edit --path cart.py --run 'python3 check_cart.py'
+  orchex guard add green --before-stop --run 'cargo test'")]
+    Add(Box<NewGuard>),
+    /// Show every guard, the built-in ones too
+    #[command(after_help = "Example: orchex guard list --json")]
+    List,
+    /// Put each guard's examples through the real dispatcher; nothing is executed
+    #[command(after_help = "Example: orchex guard test")]
+    Test,
+}
+
+#[derive(clap::Args)]
+#[allow(clippy::struct_excessive_bools, reason = "each is a flag")]
+pub struct NewGuard {
+    /// A short name, shown with each verdict
+    pub id: String,
+    /// What the model is told
+    #[arg(long, value_name = "TEXT")]
+    pub reason: Option<String>,
+    /// Refuse the call [default]
+    #[arg(long, group = "action")]
+    pub deny: bool,
+    /// Let the user decide
+    #[arg(long, group = "action")]
+    pub ask: bool,
+    /// Run a check after each edit of --path; a failure goes back to the model
+    #[arg(long, groups = ["action", "check"], requires = "run")]
+    pub after_edit: bool,
+    /// Run a check before a turn ends in which files changed
+    #[arg(long, groups = ["action", "check"], requires = "run")]
+    pub before_stop: bool,
+    /// Matches each simple command of a shell call
+    #[arg(long, value_name = "GLOB")]
+    pub command: Vec<String>,
+    /// Matches the files that a call would change
+    #[arg(long, value_name = "GLOB")]
+    pub path: Vec<String>,
+    /// Matches a tool's name, such as mcp__notion__.*
+    #[arg(long, value_name = "MATCHER")]
+    pub tool: Vec<String>,
+    /// The check's shell command
+    #[arg(long, value_name = "COMMAND", requires = "check", conflicts_with_all = ["command", "tool", "blocks", "allows"])]
+    pub run: Option<String>,
+    /// A command, path or tool that the guard must stop
+    #[arg(long, value_name = "EXAMPLE")]
+    pub blocks: Vec<String>,
+    /// One that must get through
+    #[arg(long, value_name = "EXAMPLE")]
+    pub allows: Vec<String>,
+    #[command(flatten)]
+    pub writing: Writing,
+}
+
+pub fn run(common: &Common, command: Command) -> Result<Exit> {
     match command {
-        args::Guard::Add(new) => add(common, *new),
-        args::Guard::List => list(common),
-        args::Guard::Test => test(common),
+        Command::Add(new) => add(common, *new),
+        Command::List => list(common),
+        Command::Test => test(common),
     }
 }
 

@@ -8,7 +8,7 @@ use crate::base::ui::BOLD;
 const GROUPS: [(&str, &str); 6] = [
     ("Set up and keep current", "setup sync check diff status"),
     ("Packages", "list install uninstall enable disable config scripts run"),
-    ("Write your own", "why facet new import guard context"),
+    ("Write your own", "new guard import facet why context"),
     ("Share with a team", "source outdated update fleet"),
     ("See whether it works", "doctor report"),
     ("Clients and shells", "route delegate hook completions"),

@@ -28,7 +28,7 @@ mod why;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use clap::FromArgMatches;
 
 use crate::base::ui;
@@ -103,8 +103,21 @@ pub fn main() -> ExitCode {
     exit.0.into()
 }
 
+/// Clap offers the common flags to every command. Where one can have no effect, silence would mislead.
+fn refuse_idle_flags(command: &Command, common: &Common) -> Result<()> {
+    match command {
+        Command::Run { .. } if common.json => bail!("`run` has no `--json`; a script's own flags go after `--`"),
+        Command::Completions { .. } if common.json => bail!("`completions` has no `--json`"),
+        Command::Fleet(_) if common.global => {
+            bail!("`fleet` works on the folders that you name, and has no `--global`")
+        }
+        _ => Ok(()),
+    }
+}
+
 fn run(Cli { command, common }: Cli) -> Result<Exit> {
     let common = &common;
+    refuse_idle_flags(&command, common)?;
     match command {
         Command::Setup { preset, source, target, writing } => {
             packages::setup(common, preset.as_deref(), source.as_deref(), &target, writing)

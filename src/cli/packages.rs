@@ -12,6 +12,8 @@ use crate::catalog::composition::Kind;
 use crate::catalog::package::Package;
 use crate::catalog::{marketplace, presets};
 use crate::client::Client;
+use crate::guard::own;
+use crate::project::FACETS;
 use crate::project::intent::{self, SourceSpec};
 use crate::source::spec;
 use crate::workspace::Workspace;
@@ -45,7 +47,8 @@ pub fn setup(
     }
     let exit = changes::report(common, &outcome, writing.dry_run);
     if !common.json && !common.global && !writing.dry_run && !outcome.plan.writes.is_empty() {
-        ui::say("Next: commit these files, and run `orchex check` in CI.");
+        let first = if exit == Exit::DONE { "" } else { "settle each conflict, " };
+        ui::say(format_args!("Next: {first}commit these files, and run `orchex check` in CI."));
     }
     Ok(exit)
 }
@@ -212,7 +215,10 @@ pub fn uninstall(common: &Common, names: &[String], writing: Writing) -> Result<
 pub fn uninstall_all(common: &Common, writing: Writing) -> Result<Exit> {
     converge::run(common, writing, |workspace| {
         workspace.leaving = true;
-        Ok("Uninstalled everything.".into())
+        let own = [FACETS, own::file(&workspace.project)];
+        let kept: Vec<&str> = own.into_iter().filter(|path| workspace.project.path(path).exists()).collect();
+        let but = if kept.is_empty() { String::new() } else { format!(" but your own {}", kept.join(" and ")) };
+        Ok(format!("Uninstalled everything{but}."))
     })
 }
 

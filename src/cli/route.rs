@@ -7,13 +7,30 @@ use anyhow::{Context, Result, bail};
 use serde_json::json;
 
 use super::Exit;
-use super::args::{Common, Delegate};
+use super::args::Common;
 use crate::base::edit::toml;
 use crate::base::{path, process, text, ui};
 use crate::hooks::builtin::audit::cli_calls::CliCall;
 use crate::hooks::harness::Harness;
 use crate::routing::keywords::{Decision, Router};
 use crate::routing::{self, Routes, Tool};
+
+#[derive(clap::Args)]
+pub struct Delegate {
+    /// An installed agent
+    pub agent: String,
+    /// The task [default: standard input]
+    pub text: Vec<String>,
+    /// Use this CLI for this call, whatever the route
+    #[arg(long)]
+    pub tool: Option<Tool>,
+    /// Give up after this long [default: the CLI's `timeout` in the config]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<u32>,
+    /// Print the command line, and run nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
 
 /// As `timeout(1)` has it.
 const TIMED_OUT: i32 = 124;

@@ -82,7 +82,8 @@ pub fn offer(workspace: &Workspace, name: &str) -> Result<String> {
     Ok(if names.is_empty() {
         "with no package yet".into()
     } else {
-        format!("which offers {}. Next: orchex install PACKAGE", text::clip(&names.join(", "), 300))
+        let example = if let [only] = &names[..] { only } else { "PACKAGE" };
+        format!("which offers {}. Next: `orchex install {example}`", text::clip(&names.join(", "), 300))
     })
 }
 
@@ -155,6 +156,8 @@ pub fn outdated(common: &Common) -> Result<Exit> {
         ui::json(&json!({ "sources": objects }));
     } else if !rows.is_empty() {
         ui::table(&["SOURCE", "PINNED", "NEWER", "GET IT WITH"], &rows);
+    } else if workspace.pins.is_empty() {
+        ui::say("Nothing is pinned: this project has no git source.");
     } else if exit == Exit::DONE {
         ui::say("Every pin is current.");
     }

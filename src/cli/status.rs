@@ -104,7 +104,9 @@ pub fn status(common: &Common) -> Result<Exit> {
         (0, _) => "\nUp to date.".into(),
         (_, 0) => format!("\n{} out of date; run `orchex sync`.", text::count(pending, "item")),
         (_, conflicts) => {
-            format!("\n{} out of date, {conflicts} changed by hand; see `orchex check`.", text::count(pending, "item"))
+            let stale =
+                if pending > conflicts { format!(", {} out of date", pending - conflicts) } else { String::new() };
+            format!("\n{} changed by hand{stale}; see `orchex check`.", text::count(conflicts, "item"))
         }
     });
     Ok(Exit::DONE)
@@ -139,6 +141,7 @@ fn print_hooks(hooks: &[Value]) {
         let field = |key: &str| json::plain(&hook[key]);
         let (id, state) = (format!("{}/{}", field("package"), field("name")), field("state"));
         match rows.iter_mut().find(|row| row[0] == id && row[1] == state) {
+            Some(row) if row[2].split(", ").any(|event| event == field("event")) => {}
             Some(row) => row[2] = format!("{}, {}", row[2], field("event")),
             None => rows.push(vec![id, state, field("event")]),
         }

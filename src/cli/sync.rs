@@ -41,7 +41,7 @@ pub fn verdict(common: &Common, outcome: &Outcome) -> Exit {
     if common.json {
         ui::json(&changes::to_json(outcome));
     } else if all == 0 {
-        ui::say("Up to date.");
+        ui::say(changes::UP_TO_DATE);
     } else {
         changes::list(outcome);
         if all > conflicts {
