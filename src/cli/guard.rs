@@ -57,7 +57,7 @@ pub struct NewGuard {
     /// Matches the files that a call would change
     #[arg(long, value_name = "GLOB")]
     pub path: Vec<String>,
-    /// Matches a tool's name, such as mcp__notion__.*
+    /// Matches a tool's name, such as `mcp__notion__.*`
     #[arg(long, value_name = "MATCHER")]
     pub tool: Vec<String>,
     /// The check's shell command
