@@ -7,6 +7,8 @@ use anyhow::{Result, anyhow, bail};
 use sha2::{Digest, Sha256};
 
 pub const BOM: &str = "\u{feff}";
+/// Between the parts of a composed file.
+pub const SEPARATOR: &str = "\n\n---\n\n";
 
 /// Text without its byte order mark, and with LF line ends.
 pub fn decode(bytes: &[u8], file: impl Display) -> Result<String> {
@@ -70,7 +72,9 @@ pub fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) ->
 
 /// The error for a mistyped name: the nearest real one, else what there is.
 pub fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> anyhow::Error {
-    let known: Vec<String> = known.into_iter().map(|other| other.as_ref().into()).collect();
+    let mut known: Vec<String> = known.into_iter().map(|other| other.as_ref().into()).collect();
+    known.sort();
+    known.dedup();
     match nearest(name, &known) {
         Some(near) => anyhow!("unknown {what} `{name}`; did you mean `{near}`?"),
         None if known.is_empty() => anyhow!("unknown {what} `{name}`; there are none"),

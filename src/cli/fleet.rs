@@ -18,7 +18,6 @@ const SEARCH_DEPTH: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Job {
-    /// Packages, pins, drift, and which projects are behind their sources
     Status,
     Check,
     Diff,
@@ -28,7 +27,7 @@ enum Job {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What to do in each project
+    /// What to do in each project; `status` also shows which are behind their sources
     #[arg(value_name = "COMMAND")]
     job: Job,
     /// Projects, or folders to search for them
@@ -55,6 +54,9 @@ struct Row {
 pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     if args.job != Job::Update && (args.source.is_some() || args.reference.is_some()) {
         bail!("`--source` and `--ref` go with `fleet update` only");
+    }
+    if !matches!(args.job, Job::Sync | Job::Update) && (args.writing.force || args.writing.yes) {
+        bail!("`--force` and `--yes` go with `fleet sync` and `fleet update` only");
     }
     let folders = find(&args.folders);
     let bar = ProgressBar::new(folders.len() as u64);

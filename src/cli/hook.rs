@@ -2,7 +2,8 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
-use std::path::Path;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
@@ -12,51 +13,66 @@ use crate::base::{path, text, ui};
 use crate::catalog::package::Package;
 use crate::client::Client;
 use crate::hooks::harness::Harness;
-use crate::hooks::protocol;
 use crate::hooks::reply::Reply;
+use crate::hooks::{self, protocol};
 use crate::project::Project;
 
 const PAYLOAD_LIMIT: u64 = 64 << 20;
 
-/// Unknown flags are passed over: they may be meant for a newer orchex.
-pub fn run(words: &[OsString]) {
-    let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
-    let words: Vec<&str> =
-        words.iter().flat_map(|word| word.splitn(if word.starts_with("--") { 2 } else { 1 }, '=')).collect();
-    let value_of = |flag: &str| {
-        words
-            .iter()
-            .position(|word| *word == flag)
-            .map(|at| words.get(at + 1).copied().filter(|value| !value.starts_with('-')))
-    };
-    let is_event = |word: &&str| {
-        word.starts_with(char::is_alphabetic)
-            && *word != "hook"
-            && !["--project", "--client"].iter().any(|flag| value_of(flag).flatten() == Some(word))
-    };
-    let mut name = words.iter().copied().find(is_event).unwrap_or_default().to_owned();
+#[derive(Default)]
+struct Call {
+    event: String,
+    client: Client,
+    project: Option<PathBuf>,
+    global: bool,
+}
 
-    let client = value_of("--client").flatten().and_then(|name| Client::from_str(name, true).ok()).unwrap_or_default();
-
-    let answer = || -> Result<Reply> {
-        let payload = read_payload()?;
-        if name.is_empty() {
-            name = payload["hook_event_name"].as_str().context("no event is named; call `orchex hook EVENT`")?.into();
+impl Call {
+    /// Unknown flags are passed over: they may be meant for a newer orchex.
+    fn parse(words: &[OsString]) -> Self {
+        let mut call = Self::default();
+        let mut words = words.iter().map(|word| word.to_string_lossy()).peekable();
+        while let Some(word) = words.next() {
+            let (flag, attached) =
+                word.split_once('=').map_or((&*word, None), |(flag, value)| (flag, Some(value.to_owned())));
+            let value = || {
+                attached.or_else(|| words.next_if(|next| !next.starts_with('-') && next != "hook").map(String::from))
+            };
+            match flag {
+                "--project" => call.project = Some(value().unwrap_or(".".into()).into()),
+                "--client" => {
+                    call.client = value().and_then(|name| Client::from_str(&name, true).ok()).unwrap_or_default()
+                }
+                "--global" => call.global = true,
+                "hook" => {}
+                event if call.event.is_empty() && event.starts_with(char::is_alphabetic) => call.event = event.into(),
+                _ => {}
+            }
         }
-        let project = value_of("--project")
-            .map_or_else(Project::discover, |folder| Project::at(Path::new(folder.unwrap_or("."))))?;
-        let harnesses = if words.contains(&"--global") { of_user_tier(project)? } else { vec![Harness::load(project)] };
-        let events = protocol::events(client, &name, payload);
-        let replies =
-            events.iter().flat_map(|event| harnesses.iter().map(|harness| crate::hooks::dispatch(harness, event)));
-        Ok(replies.collect())
-    };
-    let answered = std::panic::catch_unwind(std::panic::AssertUnwindSafe(answer))
-        .unwrap_or_else(|_| bail!("it crashed, which is a bug"));
+        call
+    }
+
+    fn answer(&mut self) -> Result<Reply> {
+        let payload = read_payload()?;
+        if self.event.is_empty() {
+            self.event =
+                payload["hook_event_name"].as_str().context("no event is named; call `orchex hook EVENT`")?.into();
+        }
+        let project = self.project.as_deref().map_or_else(Project::discover, Project::at)?;
+        let harnesses = if self.global { of_user_tier(project)? } else { vec![Harness::load(project)] };
+        let events = protocol::events(self.client, &self.event, payload);
+        Ok(events.iter().flat_map(|event| harnesses.iter().map(|harness| hooks::dispatch(harness, event))).collect())
+    }
+}
+
+pub fn run(words: &[OsString]) {
+    let mut call = Call::parse(words);
+    let answered =
+        panic::catch_unwind(AssertUnwindSafe(|| call.answer())).unwrap_or_else(|_| bail!("it crashed, which is a bug"));
     let reply = answered.unwrap_or_else(|error| {
-        Reply::notice(format!("orchex: no hook or guard ran for this {name} event: {error:#}"))
+        Reply::notice(format!("orchex: no hook or guard ran for this {} event: {error:#}", call.event))
     });
-    match protocol::answer(client, &name, &reply) {
+    match protocol::answer(call.client, &call.event, &reply) {
         Value::Null => ui::raw(reply.plain.as_bytes()),
         output => ui::raw(format!("{output}\n").as_bytes()),
     }

@@ -28,10 +28,16 @@ const SECOND: u64 = 1_000_000_000;
 const STAMP_BYTES: usize = 32;
 const STAT_BATCH: usize = 256;
 
-/// What else a run depends on. The binary is part of the recipe; the home folder decides what `~` means.
+/// What else a run depends on. The binary is part of the recipe; the user's folders decide what `~` means
+/// and where git sources lie.
 fn header(project: &Project) -> Option<String> {
     let binary = stamp(&env::current_exe().ok()?)?;
-    Some(format!("orchex stat cache 1\n{:?}\n{}\n{:?}\0", encode(binary), project.root.display(), env::home_dir()))
+    Some(format!(
+        "orchex stat cache 1\n{:?}\n{}\n{:?}\0",
+        encode(binary),
+        project.root.display(),
+        (env::home_dir(), dirs::cache_dir())
+    ))
 }
 
 fn stamp(path: &Path) -> Option<Stamp> {

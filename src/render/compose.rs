@@ -5,11 +5,10 @@ use serde_json::Value;
 
 use super::output::{Origin, Output, Part, Role};
 use crate::base::disk::Reader;
+use crate::base::text::SEPARATOR;
 use crate::base::{json, text, yaml};
 use crate::catalog::composition::{Composition, Kind};
 use crate::catalog::facets::{Facet, Facets};
-
-pub const SEPARATOR: &str = "\n\n---\n\n";
 
 pub fn build(
     composition: &Composition,

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::frontmatter;
 use crate::base::lenient::{List, or_default};
+use crate::base::text::SEPARATOR;
 
 pub const PACKAGE: &str = "agent-routing";
 /// Set for a delegated CLI, so that its own hooks and agents do not hand the work on again.
@@ -114,7 +115,6 @@ pub fn is_delegated() -> bool {
 
 /// An agent's text for another CLI: without its frontmatter, or the part that tells it to delegate.
 pub fn instructions(agent_file: &str) -> String {
-    const SEPARATOR: &str = "\n\n---\n\n";
     let body = frontmatter::split(agent_file).1.trim().replace("\r\n", "\n");
     let parts =
         body.split(SEPARATOR).filter(|part| !(part.starts_with("## Routing\n") && part.contains("orchex delegate")));

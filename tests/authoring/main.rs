@@ -11,7 +11,6 @@ mod import;
 mod new;
 mod upgrade;
 
-use serde_json::Value;
 use support::{Run, Sandbox};
 
 /// Runs the `PreToolUse` hooks of a settings file as a client does, for a shell call that is never made.
@@ -19,7 +18,8 @@ use support::{Run, Sandbox};
 fn fire(sandbox: &Sandbox, settings: &str, call: &str, variables: &[(&str, std::path::PathBuf)]) -> String {
     let payload = serde_json::json!({ "session_id": "s", "tool_name": "Bash", "tool_input": { "command": call } });
     sandbox.write("../payload.json", payload.to_string());
-    let groups: Vec<Value> = sandbox.json(settings)["hooks"]["PreToolUse"].as_array().cloned().unwrap_or_default();
+    let groups: Vec<serde_json::Value> =
+        sandbox.json(settings)["hooks"]["PreToolUse"].as_array().cloned().unwrap_or_default();
     let outputs = groups.iter().flat_map(|group| group["hooks"].as_array().unwrap()).map(|handler| {
         let mut shell = sandbox.command("sh");
         shell.args(["-c", handler["command"].as_str().unwrap()]);

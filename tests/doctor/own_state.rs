@@ -1,6 +1,6 @@
 //! Projects that orchex set up.
 
-use crate::support::{Run, Sandbox};
+use crate::support::Sandbox;
 use crate::{SETTINGS, project};
 
 fn set_up(line: &str) -> Sandbox {
@@ -32,7 +32,8 @@ fn drift_and_slips_in_overrides_are_named() {
 #[cfg(unix)]
 fn the_binary_that_the_hooks_call_must_be_ours() {
     let sandbox = set_up("install core");
-    let doctor = || Run::of(sandbox.orchex_command("doctor --strict").env("PATH", sandbox.path("../bin")));
+    let doctor =
+        || crate::support::Run::of(sandbox.orchex_command("doctor --strict").env("PATH", sandbox.path("../bin")));
     doctor().exits(1).says("[orchex-binary]").says("not on PATH");
     sandbox.write("../bin/orchex", "#!/bin/sh\necho orchex 0.2.6\n");
     sandbox.sh("chmod +x ../bin/orchex").ok();
