@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::Exit;
 use super::args::Common;
-use crate::base::{disk, ui};
+use crate::base::{disk, text, ui};
 use crate::hooks::harness::Harness;
 use crate::log;
 use crate::report::{events, html, kpi, usage};
@@ -67,6 +67,9 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
         Which::Kpi => kpi::page(&project, from)?,
         Which::Usage => usage::page(&Harness::load(project), from)?,
         Which::Log { types, session, since, until, limit } => {
+            for kind in types.iter().filter(|kind| !log::TYPES.split(' ').any(|known| known == *kind)) {
+                ui::warn(text::unknown("event type", kind, log::TYPES.split(' ')));
+            }
             let (since, until) = (since.unwrap_or(from).max(from), until.unwrap_or(i64::MAX));
             events::page(
                 &project,

@@ -6,6 +6,7 @@ use crate::base::{frontmatter, json};
 use crate::catalog::composition::Kind;
 use crate::project::Project;
 
+#[derive(Default)]
 pub struct Item {
     /// The type of the event that shows its use.
     pub kind: &'static str,
@@ -14,12 +15,19 @@ pub struct Item {
     pub address: String,
     /// What it adds to every request.
     pub context_bytes: usize,
+    /// The skills that an agent starts with. No event shows their use.
+    pub preloads: Vec<String>,
 }
 
 impl Item {
     pub fn key(&self) -> String {
-        format!("{}:{}", self.kind, self.name)
+        key(self.kind, &self.name)
     }
+}
+
+/// Each client spells an MCP server's name in its own way; `_` for every other sign fits them all.
+pub fn key(kind: &str, name: &str) -> String {
+    if kind == "mcp" { format!("mcp:{}", mcp_name(name).replace('-', "_")) } else { [kind, ":", name].concat() }
 }
 
 /// Hand-made things count too. What cannot be read is `doctor`'s business.
@@ -57,6 +65,7 @@ pub fn take(project: &Project, reader: &Reader) -> Vec<Item> {
                 name,
                 address,
                 context_bytes,
+                preloads: fields.get("skills").map(frontmatter::list).unwrap_or_default(),
             });
         }
     }
@@ -67,7 +76,7 @@ pub fn take(project: &Project, reader: &Reader) -> Vec<Item> {
         .and_then(|text| json::parse::<json::Map>(&text, "").ok());
     for name in config.iter().filter_map(|config| config.get("mcpServers")?.as_object()).flat_map(json::Map::keys) {
         let address = format!(".mcp.json#{}", crate::base::edit::Place::key(&["mcpServers", name]));
-        items.push(Item { kind: "mcp", name: mcp_name(name), address, context_bytes: 0 });
+        items.push(Item { kind: "mcp", name: name.clone(), address, ..Item::default() });
     }
     items
 }

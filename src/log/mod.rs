@@ -17,10 +17,11 @@ use serde_json::{Value, json};
 
 use crate::base::{disk, json, path};
 use crate::project::Project;
-pub use mask::excerpt;
+pub use mask::{both_ends, excerpt};
 
 pub const FOLDER: &str = ".claude/logs";
 pub const DAY_SECONDS: i64 = 24 * 60 * 60;
+pub const TYPES: &str = "session_start session_end inventory prompt route cli_call quality_gate failure guard hook skill agent agent_end rule mcp";
 
 /// Text that came from a person, a model or a program must have been through `excerpt`.
 pub fn write(project: &Project, session: &str, kind: &str, fields: &Value) -> Result<()> {
@@ -34,7 +35,11 @@ pub fn write(project: &Project, session: &str, kind: &str, fields: &Value) -> Re
     let mut options = File::options();
     options.create(true).append(true).read(true);
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    {
+        use std::os::unix::fs::OpenOptionsExt;
+        // A link that came with a clone must not turn the log onto another file.
+        options.mode(0o600).custom_flags(rustix::fs::OFlags::NOFOLLOW.bits().cast_signed());
+    }
     let appended = disk::in_private_folder(&folder, || options.open(&path)).and_then(|mut file| {
         // A line that a crash has torn must not take this one with it.
         let mut last = [b'\n'];

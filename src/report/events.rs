@@ -49,12 +49,10 @@ pub fn page(project: &Project, filter: &Filter) -> Result<Page> {
     });
     Ok(Page {
         title: "Event log",
-        summary: format!(
-            "The latest {} of {}; times are UTC.{}",
-            events.len(),
-            text::count(matching, "matching event"),
-            super::skipped_note(skipped)
-        ),
+        summary: match matching {
+            0 => "No events match.".into(),
+            _ => format!("The latest {} of {}; times are UTC.", events.len(), text::count(matching, "matching event")),
+        } + &super::skipped_note(skipped),
         tables: vec![Table {
             title: "Events",
             header: &["Time", "Session", "Type", "Name", "Details"],

@@ -12,9 +12,12 @@ const HEAD: &str = r#"<!doctype html>
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 64rem; margin: 2rem auto; padding: 0 1rem; }
 h2 { font-size: 1.1rem; margin: 2rem 0 .4rem; }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
-th, td { text-align: left; vertical-align: top; padding: .3rem .8rem .3rem 0; border-bottom: 1px solid #8884; overflow-wrap: break-word; max-width: 28rem; }
+th, td { text-align: left; vertical-align: top; padding: .3rem .8rem .3rem 0; border-bottom: 1px solid #8884; white-space: nowrap; }
+td:last-child { white-space: normal; overflow-wrap: anywhere; min-width: 16rem; }
+.bars-second :is(th, td):is(:nth-child(1), :nth-child(2):not(:last-child)) { width: 17rem; }
+section { overflow-x: auto; }
 th { font-size: .85rem; opacity: .7; }
-svg { width: 11rem; height: .8rem; margin-right: .6rem; background: #8882; fill: #3b7dd8; }
+svg { width: 9rem; height: .8rem; margin-right: .6rem; background: #8882; fill: #3b7dd8; }
 </style>
 "#;
 
@@ -24,11 +27,10 @@ fn escape(text: &str) -> String {
 
 pub fn render(page: &Page) -> String {
     let tables: String = page.filled().map(table).collect();
-    format!(
-        "{HEAD}<title>orchex: {0}</title>\n<h1>{0}</h1>\n<p>{1}</p>\n{tables}</html>\n",
-        page.title,
-        escape(&page.summary)
-    )
+    let parts = page.summary.split('`').map(escape).enumerate();
+    let summary: String =
+        parts.map(|(at, part)| if at % 2 == 0 { part } else { format!("<code>{part}</code>") }).collect();
+    format!("{HEAD}<title>orchex: {0}</title>\n<h1>{0}</h1>\n<p>{summary}</p>\n{tables}</html>\n", page.title)
 }
 
 fn table(table: &Table) -> String {
@@ -50,8 +52,10 @@ fn table(table: &Table) -> String {
         .map(|row| format!("<tr>{}</tr>", row.iter().enumerate().map(cell).collect::<String>()))
         .collect();
     format!(
-        "<h2>{}</h2>\n<table>\n<tr><th>{}</th></tr>\n{}\n</table>\n",
+        "<h2>{}</h2>\n<section><table{}>\n<tr><th>{}</th></tr>\n{}\n</table></section>\n",
         table.title,
+        // Bars line up from one table to the next.
+        if table.chart == Some(1) { r#" class="bars-second""# } else { "" },
         table.header.join("</th><th>"),
         rows.join("\n")
     )

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Page, Span, Table, date, entry};
+use crate::base::text;
 use crate::log::{DAY_SECONDS, read};
 use crate::project::Project;
 
@@ -109,9 +111,15 @@ pub fn page(project: &Project, since: i64) -> Result<Page> {
             _ => {}
         }
     })?;
+    let failed = (totals.failed_hooks > 0).then(|| {
+        format!(
+            " A handler failed in {}: see `orchex report log --type hook`.",
+            text::count(totals.failed_hooks, "hook call")
+        )
+    });
     Ok(Page {
         title: "How the harness did",
-        summary: totals.span.describe(skipped),
+        summary: totals.span.describe(skipped) + &failed.unwrap_or_default(),
         tables: totals.tables(),
         json: totals.to_json(skipped),
     })
@@ -161,7 +169,11 @@ impl Totals {
             self.gates.row("Quality gates passed"),
         ];
         let clis = self.by_cli.iter().map(|(tool, (rate, millis))| {
-            [rate.row(tool), vec![(millis / u64::from(rate.all.max(1)) / 1000).to_string()]].concat()
+            [
+                rate.row(tool),
+                vec![format!("{:.1}", Duration::from_millis(millis / u64::from(rate.all.max(1))).as_secs_f64())],
+            ]
+            .concat()
         });
         let latency = self.latency.iter().map(|(event, latency)| {
             [event.clone(), latency.runs().to_string()]

@@ -1,6 +1,7 @@
 //! Reports on the event log. Each gives JSON, and one `Page` that the terminal, Markdown and HTML all show.
 
 pub mod events;
+mod history;
 pub mod html;
 pub mod kpi;
 pub mod usage;
@@ -51,7 +52,7 @@ impl Span {
 
     fn describe(&self, skipped: usize) -> String {
         let covered = match self.events {
-            0 => "The log covers 0 days: no events were found. `orchex install route-audit` records them.".into(),
+            0 => "The log covers 0 days: no events were found. Sessions record them once `orchex install route-audit` has been run.".into(),
             events => format!(
                 "The log covers {}, {} to {}, with {} on {}.",
                 text::count(self.days(), "day"),
@@ -96,7 +97,7 @@ impl Page {
     pub fn to_markdown(&self) -> String {
         let escape = |cell: &str| -> String {
             let plain = cell.chars().map(|c| if c.is_control() { ' ' } else { c });
-            plain.flat_map(|c| "\\|<>[]*_`&".contains(c).then_some('\\').into_iter().chain([c])).collect()
+            plain.flat_map(|c| "\\|<>[]*_`&~$".contains(c).then_some('\\').into_iter().chain([c])).collect()
         };
         let row = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
         let mut lines = vec![format!("# {}\n\n{}", self.title, self.summary)];

@@ -1,32 +1,24 @@
 //! `report usage`: what has lain unused, what that costs, and how to remove it.
-//!
-//! A thing is idle from its last use, or from the first session that had it, up to the last event in the log. So neither
-//! a new thing nor a log that stopped makes anything look unused.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Page, Span, Table, date, entry};
-use crate::base::{json, text};
+use super::history::History;
+use super::{Page, Table, date};
+use crate::base::{json, shell, text};
 use crate::hooks::harness::Harness;
 use crate::log::inventory::{self, Item};
-use crate::log::{DAY_SECONDS, read};
+use crate::log::read;
 use crate::project::SETTINGS;
 use crate::project::lock::Lock;
 
 const HOOK_DAYS: i64 = 90;
 const OTHER_DAYS: i64 = 180;
 const REPEATS: usize = 3;
-
-#[derive(Default)]
-struct History {
-    first_present: Option<i64>,
-    last_used: Option<i64>,
-    uses: usize,
-}
 
 #[derive(Serialize)]
 struct Row {
@@ -41,60 +33,45 @@ struct Row {
     remove: String,
 }
 
-pub fn page(harness: &Harness, since: i64) -> Result<Page> {
-    let (mut span, mut has_codex) = (Span::default(), false);
-    let (mut histories, mut failures) = (BTreeMap::<String, History>::new(), BTreeMap::<String, usize>::new());
-    let skipped = read::each(&harness.project, since, |line, _| {
-        span.add(line.second);
-        let mut used = |kind: &str, name: &str| {
-            let history = entry(&mut histories, &[kind, ":", name].concat());
-            (history.uses, history.last_used) = (history.uses + 1, history.last_used.max(Some(line.second)));
-        };
-        match &*line.kind.0 {
-            "hook" => line.ran.keys().for_each(|handler| used("hook", &handler.0)),
-            kind @ ("skill" | "agent" | "rule" | "mcp") => used(kind, &line.name.0),
-            "cli_call" => used("agent", &line.agent.0),
-            "session_start" => has_codex |= line.client.0 == "codex",
-            "inventory" => line
-                .items
-                .iter()
-                .for_each(|item| _ = entry(&mut histories, &item.0).first_present.get_or_insert(line.second)),
-            "failure" => *entry(&mut failures, &line.command.0) += 1,
-            _ => {}
-        }
-    })?;
-
+fn rows(harness: &Harness, history: &History) -> Result<Vec<Row>> {
     let lock = Lock::load(&harness.project, &harness.reader)?.unwrap_or_default();
-    let mut hooks: Vec<String> = harness.handlers(None).into_iter().map(|handler| handler.id).collect();
-    hooks.sort();
-    hooks.dedup();
-    let hooks = hooks.into_iter().map(|name| Item { kind: "hook", name, address: String::new(), context_bytes: 0 });
-    let row = |item: Item| {
-        let never = History::default();
-        let history = histories.get(&item.key()).unwrap_or(&never);
-        let idle_days = history.last_used.or(history.first_present).map_or(0, |from| (span.last - from) / DAY_SECONDS);
-        let is_overdue = idle_days >= if item.kind == "hook" { HOOK_DAYS } else { OTHER_DAYS };
-        let state = match (is_overdue, history.uses) {
-            (true, _) if has_codex && matches!(item.kind, "skill" | "rule") => {
-                "not seen: Codex does not report its use"
+    let hooks: BTreeSet<String> = harness.handlers(None).into_iter().map(|handler| handler.id).collect();
+    let mut items = inventory::take(&harness.project, &harness.reader);
+    items.extend(hooks.iter().map(|name| Item { kind: "hook", name: name.clone(), ..Item::default() }));
+    let preloaded: BTreeSet<&String> = items.iter().flat_map(|item| &item.preloads).collect();
+    let row = |item: &Item| {
+        let (uses, idle_days) = history.of(&item.key());
+        let state = match item.kind {
+            kind if idle_days < if kind == "hook" { HOOK_DAYS } else { OTHER_DAYS } => {
+                if uses.count == 0 {
+                    "too soon to tell"
+                } else {
+                    "used"
+                }
             }
-            (true, _) => "unused",
-            (false, 0) => "too soon to tell",
-            (false, _) => "used",
+            "skill" | "rule" if history.clients.contains("codex") => "not seen: Codex does not report its use",
+            "rule" if history.clients.contains("gemini") => "not seen: Gemini does not report its use",
+            "skill" if preloaded.contains(&item.name) => "not seen: an agent preloads it",
+            _ => "unused",
         };
-        let (remove, context_tokens) = (removal(&item, &lock), item.context_bytes.div_ceil(4));
         Row {
             kind: item.kind,
-            name: item.name,
-            uses: history.uses,
-            last_used: history.last_used.map(date),
+            name: item.name.clone(),
+            uses: uses.count,
+            last_used: uses.last.map(date),
             idle_days,
             state,
-            context_tokens,
-            remove,
+            context_tokens: item.context_bytes.div_ceil(4),
+            remove: removal(item, &lock, &hooks),
         }
     };
-    let rows: Vec<Row> = inventory::take(&harness.project, &harness.reader).into_iter().chain(hooks).map(row).collect();
+    Ok(items.iter().map(row).collect())
+}
+
+pub fn page(harness: &Harness, since: i64) -> Result<Page> {
+    let mut history = History::default();
+    let skipped = read::each(&harness.project, since, |line, _| history.add(line))?;
+    let (rows, span, failures) = (rows(harness, &history)?, &history.span, &history.failures);
     let mut repeated: Vec<(&String, &usize)> =
         failures.iter().filter(|(command, count)| **count >= REPEATS && *command != "(others)").collect();
     repeated.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
@@ -153,6 +130,9 @@ fn tables(rows: &[Row], repeated: &[(&String, &usize)]) -> Vec<Table> {
         ]
     });
     let repeated = repeated.iter().map(|(command, count)| vec![count.to_string(), guard_line(command)]);
+    let unseen = rows
+        .iter()
+        .filter_map(|row| Some(vec![row.kind.into(), row.name.clone(), row.state.strip_prefix("not seen: ")?.into()]));
     vec![
         Table {
             title: "Unused",
@@ -172,6 +152,7 @@ fn tables(rows: &[Row], repeated: &[(&String, &usize)]) -> Vec<Table> {
             rows: used.collect(),
             chart: Some(2),
         },
+        Table { title: "Use not visible", header: &["Kind", "Name", "Why"], rows: unseen.collect(), chart: None },
     ]
 }
 
@@ -179,20 +160,30 @@ fn quoted(word: &str) -> String {
     shlex::try_quote(word).unwrap_or_default().into()
 }
 
-fn guard_line(command: &str) -> String {
-    format!("orchex guard add ID --deny --command {}", quoted(command))
+/// A guard matches one simple command, and the last one of a line gave the exit code.
+fn guard_line(line: &str) -> String {
+    let commands = shell::parse(line, Path::new("/")).unwrap_or_default();
+    let last = commands.last().map_or_else(|| line.into(), |command| command.words.join(" "));
+    let words = last.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let id = ["no"].into_iter().chain(words.take(3)).collect::<Vec<_>>().join("-").to_lowercase();
+    format!("orchex guard add {id} --deny --command {}", quoted(&last.replace("[masked]", "*").replace('…', "*")))
 }
 
-fn removal(item: &Item, lock: &Lock) -> String {
+fn removal(item: &Item, lock: &Lock, hooks: &BTreeSet<String>) -> String {
     let slot = lock
         .slots()
         .find(|slot| slot.to_string() == item.address || slot.path.inside(&item.address) == Some("SKILL.md"));
     match (item.kind, slot.and_then(|slot| lock.get(&slot)).map(|record| &*record.package)) {
-        ("hook", _) => format!("orchex disable {}", quoted(item.name.split('/').next().unwrap_or_default())),
+        ("hook", _) => {
+            let package = item.name.split('/').next().unwrap_or_default();
+            let others = hooks.iter().filter(|id| id.split('/').next() == Some(package)).count() - 1;
+            let warning = (others > 0).then(|| format!(" # also stops {}", text::count(others, "other hook")));
+            format!("orchex disable {}{}", quoted(package), warning.unwrap_or_default())
+        }
         (_, Some("")) => format!("delete the composition that `orchex why {}` names", quoted(&item.address)),
         (_, Some(package)) => format!("orchex install {} --exclude {}", quoted(package), quoted(&item.address)),
         ("mcp", None) => format!("claude mcp remove --scope project {}", quoted(&item.name)),
-        (_, None) => format!("git rm -r {}", quoted(&item.address)),
+        (_, None) => format!("rm -r {}", quoted(&item.address)),
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::hooks::builtin::routing::direct_call;
 use crate::hooks::context::Context;
 use crate::hooks::reply::Reply;
-use crate::log::excerpt;
+use crate::log::{both_ends, excerpt};
 use crate::routing::Tool;
 use crate::routing::keywords::occurs;
 
@@ -42,12 +42,12 @@ impl CliCall<'_> {
         json!({
             "name": self.tool,
             "agent": self.agent,
-            "model": Some(self.model).filter(|model| !model.is_empty()),
+            "model": Some(self.model).filter(|model| !model.is_empty()).map(|model| excerpt(model, 100)),
             "duration_ms": self.duration_ms,
             "ok": self.failure.is_none(),
             "error_class": self.failure.map(class),
             "prompt": self.failure.map(|_| excerpt(self.prompt, 200)),
-            "output": self.failure.map(|output| excerpt(output, super::FAILURE_CHARS)),
+            "output": self.failure.map(|output| both_ends(output, super::FAILURE_CHARS)),
         })
     }
 }

@@ -10,7 +10,7 @@ use crate::client::Client;
 use crate::hooks::builtin::quality::test_result;
 use crate::hooks::context::Context;
 use crate::hooks::reply::Reply;
-use crate::log::{excerpt, inventory};
+use crate::log::{both_ends, excerpt, inventory};
 
 pub fn run(context: &Context) -> Result<Reply> {
     let event = context.event;
@@ -82,7 +82,7 @@ fn shell_command(context: &Context) -> Result<()> {
         return Ok(());
     }
     let (command, output) =
-        failed.then(|| (excerpt(event.input("command"), 200), excerpt(&event.output(), FAILURE_CHARS))).unzip();
+        failed.then(|| (excerpt(event.input("command"), 200), both_ends(&event.output(), FAILURE_CHARS))).unzip();
     log(
         context,
         if gate.is_some() { "quality_gate" } else { "failure" },
