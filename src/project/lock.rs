@@ -165,3 +165,14 @@ pub fn can_own(path: &RelPath) -> bool {
         [".claude", ".agents", ".codex", ".gemini", ".gitignore", ".mcp.json", "CLAUDE.md", "AGENTS.md", "GEMINI.md"];
     ours.contains(&top) && !path.is_local()
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_pinned_lock_of_format_1_is_read_without_loss() {
+        let source = include_str!("../../tests/fixtures/format-1/pinned.lock");
+        let lock: super::Lock = crate::base::json::parse(source, "lock").unwrap();
+        assert!(lock.sources["harness"].describe().starts_with("v1 ("));
+        assert_eq!(lock.to_text().unwrap(), source);
+    }
+}
