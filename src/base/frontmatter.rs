@@ -1,5 +1,6 @@
 //! Markdown frontmatter, read as leniently as Claude Code reads it.
 
+use anyhow::Result;
 use serde_json::Value;
 
 use super::text::{self, BOM};
@@ -21,29 +22,46 @@ pub fn split(source: &str) -> (Option<&str>, &str) {
     (None, source)
 }
 
-/// The fields; `None` if they do not parse even with values such as `a: b` or `**/*.rs` taken as text.
-pub fn parse(head: &str) -> Option<json::Map> {
-    let strict = |text: &str| yaml::parse::<Option<json::Map>>(text, "").ok().map(Option::unwrap_or_default);
-    let quoted = |line: &str| match line.split_once(": ") {
-        Some((key, value)) if !key.starts_with([' ', '-', '#']) && strict(line).is_none() => {
-            format!("{key}: {}\n", Value::from(value.trim()))
+/// The fields. As in the client, tabs may indent, and a plain value such as `a: b` or `**/*.rs` is taken as text, but
+/// not one in broken quotes. An error counts lines from the start of `head`.
+pub fn read(head: &str) -> Result<json::Map> {
+    let as_it_is = |text: &str| match yaml::parse_loosely(text, "")? {
+        Value::Object(fields) => Ok(fields),
+        _ => yaml::parse::<Option<json::Map>>(text, "").map(Option::unwrap_or_default),
+    };
+    let is_in_quotes = |value: &str| {
+        let has_signs = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
+        ['"', '\''].iter().any(|&quote| value.starts_with(quote) && (value.ends_with(quote) || !has_signs))
+    };
+    let mended = |line: &str| match line.split_once(": ").map(|(key, value)| (key, value.trim())) {
+        Some((key, value)) if !key.starts_with([' ', '-', '#']) && !is_in_quotes(value) && as_it_is(line).is_err() => {
+            format!("{key}: {}\n", Value::from(value))
         }
         _ => format!("{line}\n"),
     };
-    strict(head).or_else(|| strict(&head.lines().map(quoted).collect::<String>()))
+    as_it_is(head).or_else(|_| {
+        let head = head.replace('\t', "  ");
+        as_it_is(&head).or_else(|error| as_it_is(&head.lines().map(mended).collect::<String>()).or(Err(error)))
+    })
+}
+
+pub fn parse(head: &str) -> Option<json::Map> {
+    read(head).ok()
 }
 
 pub fn fields(source: &str) -> json::Map {
     split(source).0.and_then(parse).unwrap_or_default()
 }
 
-/// Sets one scalar, leaving every other byte as it is. A file without frontmatter stays as it is.
+/// Sets one text, leaving every other byte as it is. Where the layout defeats that, as in one `{ … }`, the fields are
+/// printed anew. A file without readable frontmatter stays as it is.
 pub fn set(source: &str, key: &str, value: &str) -> String {
-    let (Some(head), body) = split(source) else { return source.into() };
-    let start = source.find('\n').map_or(0, |at| at + 1);
-    let plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
-    let value = if plain { value.into() } else { Value::from(value).to_string() };
-    let mut line = Some(format!("{key}: {value}{}", text::line_ending(&source[..source.len() - body.len()])));
+    let Some((head, mut expected)) = split(source).0.and_then(|head| Some((head, parse(head)?))) else {
+        return source.into();
+    };
+    let (start, newline) = (source.find('\n').map_or(0, |at| at + 1), text::line_ending(head));
+    let print = |fields: Value| yaml::to_string(&fields).unwrap_or_default().replace('\n', newline);
+    let mut line = Some(print(json::nest(&[key], value.into())));
     let mut edited = String::new();
     let mut replacing = false;
     for old in head.split_inclusive('\n') {
@@ -51,7 +69,12 @@ pub fn set(source: &str, key: &str, value: &str) -> String {
             old.strip_prefix(key).is_some_and(|rest| rest.starts_with(':')) || replacing && old.starts_with(' ');
         edited += &if replacing { line.take().unwrap_or_default() } else { old.into() };
     }
-    format!("{}{edited}{}{}", &source[..start], line.unwrap_or_default(), &source[start + head.len()..])
+    edited.extend(line);
+    expected.insert(key.into(), value.into());
+    if parse(&edited).as_ref() != Some(&expected) {
+        edited = print(expected.into());
+    }
+    [&source[..start], &edited, &source[start + head.len()..]].concat()
 }
 
 /// A list, or a text split at the commas that are outside brackets: `Agent(a, b), Read` is two entries.

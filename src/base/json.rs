@@ -25,11 +25,15 @@ pub fn parse<T: DeserializeOwned>(source: &str, file: impl Display) -> Result<T>
             return anyhow!("{file}:{line}: unresolved merge conflict; settle it, then run `orchex sync`");
         }
         let message = error.to_string();
-        let mut cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
         let line = source.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-        if error.is_syntax() && line.as_bytes().get(error.column().saturating_sub(1)) == Some(&b'/') {
-            cause = "JSON has no comments";
-        }
+        let rest = line.get(error.column().saturating_sub(1)..).filter(|_| error.is_syntax());
+        let cause = match rest.and_then(|rest| rest.chars().next()) {
+            Some('/') => "JSON has no comments",
+            Some('`') => "JSON has no Markdown fence",
+            Some('\u{a0}') => "a no-break space stands for a plain one",
+            _ => cause,
+        };
         anyhow!("{file}:{}: {cause}; correct the JSON and run again", error.line().max(1))
     })
 }

@@ -90,6 +90,9 @@ pub struct Composition {
 impl Composition {
     pub fn parse(text: String, layer: usize, path: RelPath, shown: String, reader: &Reader) -> Result<Self> {
         let mut recipe: Recipe = yaml::parse(&text, &shown)?;
+        if recipe.frontmatter.values().any(yaml::has_decimal) {
+            recipe.frontmatter = serde_json::from_value(yaml::parse_loosely(&text, &shown)?["frontmatter"].take())?;
+        }
         for key in CLIENT_KEYS.into_iter().filter(|key| recipe.extra.shift_remove(*key).is_some()) {
             reader.warn(format!("{shown}:{}: ignored `{key}`; put it under `frontmatter`", text::line_of(&text, key)));
         }

@@ -52,7 +52,9 @@ pub fn entries(source: &Source, reader: &Reader) -> Result<Vec<Entry>> {
     if let Some(text) = tree.text(&RelPath::known(MARKETPLACE), reader)? {
         let market: Marketplace = json::parse(&text, tree.show(MARKETPLACE))?;
         let each = market.plugins.into_iter().map(|fields| {
-            let name = fields.get("name").and_then(Value::as_str).unwrap_or_default().to_owned();
+            let name = fields.get("name").and_then(Value::as_str).filter(|name| !name.is_empty()).map(str::to_owned);
+            let name =
+                name.with_context(|| format!("{}: a plugin has no `name`; give it one", tree.show(MARKETPLACE)))?;
             path::check_name(&name)
                 .with_context(|| format!("{}:{}", tree.show(MARKETPLACE), crate::base::text::line_of(&text, &name)))?;
             let place = place(&fields, market.metadata["pluginRoot"].as_str().unwrap_or("."), &source.name);

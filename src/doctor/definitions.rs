@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Exam;
 use super::files::File;
 use crate::base::text::{self, BOM};
-use crate::base::{frontmatter, json, path, yaml};
+use crate::base::{frontmatter, json, path};
 use crate::catalog::composition::Kind;
 
 /// The client cuts a description here.
@@ -139,9 +139,9 @@ fn load(exam: &Exam, kind: Kind, name: &str, mut file: File) -> Option<Definitio
         file.text = if is_repaired { moved } else { return None };
     }
     let head = frontmatter::split(&file.text).0;
-    let parsed = head.map_or(Ok(json::Map::new()), parse);
-    // The client's YAML reader lets a repeated key pass.
-    if let Some(error) = parsed.as_ref().err().map(ToString::to_string).filter(|error| !error.contains("given twice")) {
+    // With a line for the fence, so that errors have the file's line numbers.
+    let parsed = frontmatter::read(&format!("\n{}", head.unwrap_or_default()));
+    if let Err(error) = parsed.as_ref().map_err(ToString::to_string) {
         let (line, cause) = error.trim_start_matches(':').split_once(": ").unwrap_or_default();
         let (cause, fix) = cause.rsplit_once("; ").unwrap_or((cause, "correct the YAML"));
         exam.report(
@@ -168,21 +168,6 @@ fn load(exam: &Exam, kind: Kind, name: &str, mut file: File) -> Option<Definitio
         definition.name = json::plain(definition.fields.get("name")?);
     }
     Some(definition)
-}
-
-/// As the client reads it: it takes tabs for indentation and mends a plain value, but not one in broken quotes.
-fn parse(head: &str) -> anyhow::Result<json::Map> {
-    // With a line for the fence, so that errors have the file's line numbers.
-    let head = format!("\n{}", head.replace('\t', "  "));
-    let strict = |text: &str| yaml::parse::<Option<json::Map>>(text, "").map(Option::unwrap_or_default);
-    let is_beyond_mending = |line: &str| {
-        let value = line.split_once(": ").unwrap_or_default().1.trim();
-        let has_signs = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
-        ['"', '\''].iter().any(|&quote| value.starts_with(quote) && (value.ends_with(quote) || !has_signs))
-            && strict(line).is_err()
-    };
-    strict(&head)
-        .or_else(|error| frontmatter::parse(&head).filter(|_| !head.lines().any(is_beyond_mending)).ok_or(error))
 }
 
 /// The text with its frontmatter moved up, if only comments and blank lines stand above it.

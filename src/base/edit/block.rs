@@ -50,14 +50,17 @@ pub fn outside(file: &RelPath, source: &str) -> Result<String> {
 /// Indents any marker line in `content`, so that it stays text.
 pub fn content(file: &RelPath, content: &str) -> Value {
     let indent = |line: &str| if markers(file).contains(&line.trim_end()) { " " } else { "" };
-    content.lines().flat_map(|line| [indent(line), line, "\n"]).collect::<String>().into()
+    content.lines().flat_map(|line| [indent(line), line.trim_end_matches('\r'), "\n"]).collect::<String>().into()
 }
 
 pub fn set(file: &RelPath, source: &str, content: Option<&str>, found: &mut Found) -> Result<Option<String>> {
     const UNFINISHED: &str = "no final line break";
-    let newline = text::line_ending(source);
+    let located = locate(file, source)?;
+    // The gap before a block has the line end of its first marker, whatever the rest of the file has.
+    let newline =
+        text::line_ending(located.as_ref().map_or(source, |(whole, inner)| &source[whole.start..inner.start]));
     let [begin, end] = markers(file);
-    let edited = match (locate(file, source)?, content.map(|content| content.replace('\n', newline))) {
+    let edited = match (located, content.map(|content| content.replace('\n', newline))) {
         (None, None) => source.into(),
         (Some((_, inner)), Some(content)) => format!("{}{content}{}", &source[..inner.start], &source[inner.end..]),
         (None, Some(content)) => {

@@ -3,6 +3,8 @@
 pub mod block;
 pub mod json;
 #[cfg(test)]
+mod mutations;
+#[cfg(test)]
 mod round_trip;
 pub mod toml;
 pub mod yaml;

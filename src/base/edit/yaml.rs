@@ -7,14 +7,16 @@ use crate::base::text::{self, BOM};
 use crate::base::{json, yaml};
 
 pub fn append(file: &str, source: &str, key: &str, item: &Value) -> Result<String> {
-    let items = |source: &str| -> Result<Vec<Value>> {
-        let document: Value = yaml::parse(source.trim_start_matches(BOM), file)?;
-        Ok(document[key].as_array().cloned().unwrap_or_default())
+    let read = |source: &str| -> Result<json::Map> {
+        Ok(yaml::parse::<Option<_>>(source.trim_start_matches(BOM), file)?.unwrap_or_default())
     };
-    let expected = [items(source)?, vec![item.clone()]].concat();
-    let (newline, opening) = (text::line_ending(source), format!("{key}:"));
+    let mut expected = read(source)?;
+    let items = expected.get(key).and_then(Value::as_array).into_iter().flatten().chain([item]).cloned().collect();
+    expected.insert(key.into(), items);
+    let (newline, opening, empty) = (text::line_ending(source), format!("{key}:"), format!("{key}: []"));
 
-    let mut edited = source.replacen(&format!("{opening} []"), &opening, usize::from(expected.len() == 1));
+    let opened = |line: &str| line.replacen(&empty, &opening, line.trim_start_matches(BOM).starts_with(&empty).into());
+    let mut edited: String = source.split_inclusive('\n').map(opened).collect();
     if !edited.trim_start_matches(BOM).is_empty() && !edited.ends_with('\n') {
         edited += newline;
     }
@@ -25,7 +27,7 @@ pub fn append(file: &str, source: &str, key: &str, item: &Value) -> Result<Strin
     let indent = first_item.map_or("  ", |line| &line[..line.len() - line.trim_start().len()]);
     edited.extend(yaml::to_string(&vec![item.clone()].into())?.lines().flat_map(|line| [indent, line, newline]));
 
-    if items(&edited).ok() != Some(expected) {
+    if read(&edited).ok() != Some(expected) {
         bail!(
             "{file}:{}: cannot append to `{key}` as it is laid out; write it last in the file, one `- ` item a line",
             text::line_of(source, key)
