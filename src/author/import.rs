@@ -112,7 +112,9 @@ impl Import<'_> {
                     let theirs: Vec<&Value> = items
                         .filter(|item| !self.is_ours(SETTINGS, Place::Item(keys.clone(), json::plain(item))))
                         .collect();
-                    theirs.into_iter().for_each(|item| self.list(&keys, item.clone()));
+                    for item in theirs {
+                        self.list(&keys, item.clone());
+                    }
                 }
                 "permissions" | "sandbox" if value.is_object() || self.is_ours(SETTINGS, Place::Key(keys.clone())) => {}
                 "permissions" | "sandbox" => json::merge(&mut self.manifest, &json::nest(&keys, value.clone())),

@@ -114,7 +114,9 @@ fn drain(pipe: Option<impl Read + Send + 'static>, copy: Option<mpsc::Sender<Vec
     thread::spawn(move || {
         let (mut pipe, mut buffer, mut total) = (pipe?, vec![0; 1 << 16], 0);
         while let Ok(read @ 1..) = pipe.read(&mut buffer) {
-            copy.iter().for_each(|copy| _ = copy.send(buffer[..read].to_vec()));
+            if let Some(copy) = &copy {
+                _ = copy.send(buffer[..read].to_vec());
+            }
             if total <= OUTPUT_LIMIT {
                 total += read;
                 sender.send(buffer[..read].to_vec()).ok()?;

@@ -36,7 +36,7 @@ pub fn load(source: &Arc<Source>, entry: &Entry, reader: &Reader) -> Result<Pack
         Place::Remote(spec) => plugin.remote = Some(spec.clone()),
         Place::Unsupported(why) => plugin.obstacle = Some(why.clone()),
         Place::Folder(folder) if source.tree.node(folder, reader)? != Node::Folder => {
-            plugin.obstacle = Some(format!("{} does not exist", source.tree.show(folder)))
+            plugin.obstacle = Some(format!("{} does not exist", source.tree.show(folder)));
         }
         Place::Folder(folder) => {
             package.folder.clone_from(folder);

@@ -118,9 +118,9 @@ fn set(workspace: &mut Workspace, name: &str, key: &str, given: &str) -> Result<
     if value.is_null() {
         remove(&mut all, &path);
     } else {
-        Config::misspelt(&defaults, &json::nest(&keys, value.clone()))
-            .into_iter()
-            .for_each(|(_, why)| workspace.reader.warn(format!("{INTENT}: {why}")));
+        for (_, why) in Config::misspelt(&defaults, &json::nest(&keys, value.clone())) {
+            workspace.reader.warn(format!("{INTENT}: {why}"));
+        }
         json::merge(&mut all, &json::nest(&path, value));
     }
     workspace.intent.config = serde_json::from_value(all)?;

@@ -57,7 +57,9 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
                 printable(&format!("{path}:{line} [{id}] {fix}"))
             ));
         }
-        backups.iter().for_each(|folder| ui::say(format_args!("The old files are in {}.\n", folder.display())));
+        if let Some(folder) = &backups {
+            ui::say(format_args!("The old files are in {}.\n", folder.display()));
+        }
         print_findings(&diagnosis.findings);
         print_overview(&diagnosis);
         summarise(&diagnosis.findings, args.fix && args.dry_run);

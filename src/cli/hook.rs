@@ -41,7 +41,7 @@ impl Call {
             match flag {
                 "--project" => call.project = Some(value().unwrap_or(".".into()).into()),
                 "--client" => {
-                    call.client = value().and_then(|name| Client::from_str(&name, true).ok()).unwrap_or_default()
+                    call.client = value().and_then(|name| Client::from_str(&name, true).ok()).unwrap_or_default();
                 }
                 "--global" => call.global = true,
                 "hook" => {}

@@ -113,9 +113,9 @@ pub fn delegate(common: &Common, request: &Delegate) -> Result<Exit> {
         let arguments = call.command.get_args().map(|word| word.to_string_lossy().into_owned());
         let words: Vec<String> = [tool.name().into()].into_iter().chain(arguments).collect();
         if common.json {
-            ui::json(&json!({ "tool": tool, "command": words }))
+            ui::json(&json!({ "tool": tool, "command": words }));
         } else {
-            ui::out(shlex::try_join(words.iter().map(String::as_str))?)
+            ui::out(shlex::try_join(words.iter().map(String::as_str))?);
         }
         return Ok(Exit::DONE);
     }

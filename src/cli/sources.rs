@@ -192,7 +192,9 @@ pub fn unpin(workspace: &mut Workspace, name: Option<&str>, reference: Option<&s
         spec.reference = Some(reference.into());
     }
     let before = workspace.pins.clone();
-    chosen.iter().for_each(|(name, _)| _ = workspace.pins.remove(*name));
+    for (name, _) in &chosen {
+        workspace.pins.remove(*name);
+    }
 
     // A plugin in a repository of its own goes where its marketplace now points.
     for market in workspace.catalog()?.sources.iter().filter(|source| name.is_none_or(|name| name == source.name)) {

@@ -71,7 +71,14 @@ pub fn as_hook(project: Result<Project>, client: Client, writing: Writing) -> Ex
                 }),
             )
         }
-        Err(error) => (format!("could not sync: {error:#}.{}", known.map(hooks_off).unwrap_or_default()), false),
+        Err(error) => (
+            format!(
+                "could not sync: {}.{}",
+                format!("{error:#}").trim_end().trim_end_matches('.'),
+                known.map(hooks_off).unwrap_or_default()
+            ),
+            false,
+        ),
     };
     if !message.is_empty() {
         let mut reply =

@@ -93,7 +93,9 @@ fn uses(common: &Common, rendered: &Rendered, given: &str) -> Result<Exit> {
             ui::BOLD,
             text::count(users.len(), "installed file")
         ));
-        users.iter().for_each(|user| ui::out(format_args!("  {user}")));
+        for user in &users {
+            ui::out(format_args!("  {user}"));
+        }
     }
     Ok(Exit::DONE)
 }

@@ -107,9 +107,9 @@ impl Document {
             return;
         }
         let (mut source, mut splices) = (self.source.clone(), Vec::new());
-        edit::json::syntax_tree("", &self.source)
-            .iter()
-            .for_each(|tree| scalars(tree, &self.original, value, &mut splices));
+        if let Ok(tree) = &edit::json::syntax_tree("", &self.source) {
+            scalars(tree, &self.original, value, &mut splices);
+        }
         splices.into_iter().rev().for_each(|(range, text)| source.replace_range(range, &text));
         let read = |source: &str| json::parse::<Value>(source, "").unwrap_or_default();
         let spliced = set_keys(source.clone(), &[], &read(&source), value).filter(|source| read(source) == *value);
@@ -161,7 +161,7 @@ fn scalars(node: &ast::Value, old: &Value, new: &Value, splices: &mut Vec<(Range
             .iter()
             .for_each(|pair| scalars(&pair.value, &old[pair.name.as_str()], &new[pair.name.as_str()], splices)),
         ast::Value::Array(list) => {
-            list.elements.iter().enumerate().for_each(|(at, item)| scalars(item, &old[at], &new[at], splices))
+            list.elements.iter().enumerate().for_each(|(at, item)| scalars(item, &old[at], &new[at], splices));
         }
         _ if new.is_null() || new.is_object() => {}
         _ => splices.push((node.start()..node.end(), new.to_string())),

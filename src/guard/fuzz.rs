@@ -27,7 +27,9 @@ fn no_mutation_of_a_command_panics() {
         let line = String::from_iter(line);
         let judged = std::panic::catch_unwind(|| {
             let commands = parse(&line, project).unwrap_or_default();
-            commands.iter().for_each(|command| drop((command.written(), command.removed(), command.shown())));
+            for command in &commands {
+                drop((command.written(), command.removed(), command.shown()));
+            }
             commands.iter().filter_map(|it| destructive::judge(it, project).or(protected::loosens_harness(it))).count()
         });
         breaches += judged.unwrap_or_else(|_| panic!("on {line:?}"));

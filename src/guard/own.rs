@@ -110,7 +110,8 @@ impl Guards {
             {
                 Ok(guard) => self.guards.push(guard),
                 Err(error) => {
-                    self.problems.push(format!("{file}:{}: guard `{id}` is off: {error:#}", text::line_of(source, &id)))
+                    self.problems
+                        .push(format!("{file}:{}: guard `{id}` is off: {error:#}", text::line_of(source, &id)));
                 }
             }
         }

@@ -141,7 +141,9 @@ impl Harness {
             .collect();
         errors.extend(config.add_project(name, &self.intent).err());
         errors.extend(config.add_local(&self.tier, &self.reader));
-        errors.iter().for_each(|error| self.problem(format!("{error:#}. That config layer is left out")));
+        for error in &errors {
+            self.problem(format!("{error:#}. That config layer is left out"));
+        }
         config
     }
 

@@ -71,7 +71,9 @@ fn run(context: &Context, handlers: &[Handler]) -> (Reply, Vec<Ran>) {
             let failure = outcome.map(|reply| merged.absorb(reply)).err();
             let failure = failure
                 .map(|error| format!("hook {} failed on {} and had no effect: {error:#}", handler.id, event.name));
-            failure.iter().for_each(|failure| context.harness.problem(failure.clone()));
+            if let Some(failure) = &failure {
+                context.harness.problem(failure.clone());
+            }
             runs.push(Ran { handler: handler.id.clone(), took, failure });
         }
     });

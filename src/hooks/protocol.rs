@@ -104,7 +104,7 @@ fn patched_files(patch: &str) -> Vec<(&'static str, Value)> {
         match (header, files.last_mut()) {
             (Some(("Add File", path)), _) => files.push(("Write", path, String::new(), String::new())),
             (Some(("Update File" | "Delete File" | "Move to", path)), _) => {
-                files.push(("Edit", path, String::new(), String::new()))
+                files.push(("Edit", path, String::new(), String::new()));
             }
             (_, Some((.., old, new))) => {
                 old.extend(line.strip_prefix('-').into_iter().flat_map(|line| [line, "\n"]));

@@ -93,10 +93,10 @@ impl Reply {
         match (self.strictest(), event) {
             (None, _) => {}
             (Some((level, reason)), "PreToolUse") => {
-                set(specific(json!({ "permissionDecision": level.name(), "permissionDecisionReason": reason })))
+                set(specific(json!({ "permissionDecision": level.name(), "permissionDecisionReason": reason })));
             }
             (Some((_, reason)), "PermissionRequest") => {
-                set(specific(json!({ "decision": { "behavior": "deny", "message": reason } })))
+                set(specific(json!({ "decision": { "behavior": "deny", "message": reason } })));
             }
             (Some((_, reason)), _) if CANNOT_BLOCK.contains(&event) => notices.push(reason),
             (Some((_, reason)), _) => set(json!({ "decision": "block", "reason": reason })),

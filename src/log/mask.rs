@@ -81,6 +81,8 @@ pub fn both_ends(text: &str, limit: usize) -> String {
 mod tests {
     #[test]
     fn every_pattern_compiles() {
-        super::SHAPES.iter().for_each(|(_, pattern)| assert!(super::compile(pattern).is_some(), "{pattern}"));
+        for (_, pattern) in &super::SHAPES {
+            assert!(super::compile(pattern).is_some(), "{pattern}");
+        }
     }
 }

@@ -131,7 +131,7 @@ fn copy(
     let target = RelPath::new(&format!("{home}/{}", below.unwrap_or(path.name())))?;
     match (kind, node) {
         (Kind::Skill, Node::File) if path.name() != "SKILL.md" => {
-            pairs.push((path.clone(), kind.main_file(path.stem())?))
+            pairs.push((path.clone(), kind.main_file(path.stem())?));
         }
         (Kind::Skill, _) if target != home => {
             let folder = if node == Node::File { path.ancestors().nth(1).unwrap_or_default() } else { path };

@@ -156,12 +156,15 @@ fn of_output(output: &Output) -> Option<(String, Code)> {
     if Kind::of(path).is_none_or(|(kind, _)| kind == Kind::Rule) {
         return Some((format!("{SCRIPT}{path}"), script(path, output.blob()?)?));
     }
-    let (text, fields) = (output.text()?, frontmatter::fields(output.text()?));
+    // The client may read what we cannot, so a stray byte hides nothing, and a head that does not parse is shown whole.
+    let text = &*String::from_utf8_lossy(&output.blob()?.bytes);
+    let fields = frontmatter::fields(text);
+    let unread = frontmatter::split(text).0.filter(|head| frontmatter::parse(head).is_none()).map(str::to_owned);
     let grants =
         GRANTING_FIELDS.iter().filter_map(|key| Some(format!("{key}: {}", fields.get(*key).map(Value::to_string)?)));
     let shell =
         text.lines().filter(|line| line.contains("!`") || line.trim_start().starts_with("```!")).map(str::to_owned);
-    let lines: Vec<String> = grants.chain(shell).collect();
+    let lines: Vec<String> = grants.chain(unread).chain(shell).collect();
     let hashed = if text.contains("```!") { text.into() } else { lines.join("\n") };
     (!lines.is_empty())
         .then(|| (format!("tools and shell in {path}"), Code { shown: lines.join("\n"), ..code(hashed) }))

@@ -67,8 +67,12 @@ impl Remote {
         let typed =
             TYPED.lock().ok().and_then(|typed| typed.get(&self.url).cloned()).unwrap_or_else(|| self.url.clone());
         let mut git = Command::new("git");
-        INHERITED.iter().for_each(|name| _ = git.env_remove(name));
-        repository.into_iter().for_each(|folder| _ = git.arg("--git-dir").arg(folder));
+        for name in &INHERITED {
+            git.env_remove(name);
+        }
+        if let Some(folder) = repository {
+            git.arg("--git-dir").arg(folder);
+        }
         // The files must be the commit's own bytes on every machine.
         git.args(["-c", "core.autocrlf=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false"]);
         // A URL in a lock or a marketplace must never be a command line, whatever the user's config allows.

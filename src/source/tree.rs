@@ -186,7 +186,7 @@ impl Tree {
         let mut names: Vec<String> = Vec::new();
         match self {
             Self::Builtin => {
-                names.extend(builtin::files_in(folder).filter_map(|file| Some(file.split_once('/')?.0.into())))
+                names.extend(builtin::files_in(folder).filter_map(|file| Some(file.split_once('/')?.0.into())));
             }
             Self::Folder { root, .. } if self.node(folder, reader)? == Node::Folder => {
                 let path = self.confined(root.join(folder))?;

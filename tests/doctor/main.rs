@@ -17,7 +17,9 @@ const SETTINGS: &str = ".claude/settings.json";
 
 fn project(files: &[(&str, impl AsRef<str>)]) -> Sandbox {
     let sandbox = Sandbox::new();
-    files.iter().for_each(|(path, text)| sandbox.write(path, text.as_ref()));
+    for (path, text) in files {
+        sandbox.write(path, text.as_ref());
+    }
     sandbox
 }
 

@@ -41,7 +41,9 @@ fn the_suggested_line_and_the_built_in_rules_settle_it() {
     let sandbox = project(&[("CLAUDE.md", "NEVER run `npm publish`: it's final.\nNEVER edit `dist/`.\n")]);
     let lines = remedies(&sandbox);
     assert_eq!(lines.len(), 2);
-    lines.iter().for_each(|line| _ = sandbox.sh(line).ok());
+    for line in &lines {
+        sandbox.sh(line).ok();
+    }
     sandbox.write(".claude/rules/git.md", "NEVER run `git reset --hard`.\nNEVER read `.env`.\n");
     assert_eq!(remedies(&sandbox), [""; 0]);
     sandbox.orchex("config set guardrails rules.git-reset-hard off").ok();

@@ -42,7 +42,9 @@ fn parallel_writers_lose_nothing() {
 fn retention_deletes_only_old_days_of_the_log() {
     let sandbox = audited();
     let files = [file_of(&days_ago(202)), file_of(&days_ago(198)), ".claude/logs/events-2001-01-01.local.jsonl".into()];
-    files.iter().for_each(|file| sandbox.write(file, ""));
+    for file in &files {
+        sandbox.write(file, "");
+    }
     let left = || {
         sandbox.fire("claude/SessionStart", &json!({}));
         files.each_ref().map(|file| sandbox.exists(file))

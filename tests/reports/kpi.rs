@@ -40,7 +40,9 @@ fn every_figure() {
 #[test]
 fn days_narrow_it_down_to_nothing() {
     let sandbox = Sandbox::new();
-    [10, 3].iter().for_each(|days| sandbox.log(&days_ago(*days), &json!({ "type": "route", "ok": *days == 3 })));
+    for days in &[10, 3] {
+        sandbox.log(&days_ago(*days), &json!({ "type": "route", "ok": *days == 3 }));
+    }
     assert_eq!(sandbox.report("kpi --days 7")["routes"]["match_rate"], 100.0);
     sandbox.orchex("report kpi --days 1").ok().says("covers 0 days").says("no data").omits("%");
 }

@@ -83,7 +83,9 @@ fn ordinary_text_stays_readable() {
         "パスワードの再設定を直して",
     ];
     let sandbox = audited();
-    texts.iter().for_each(|text| _ = sandbox.fire("claude/UserPromptSubmit", &json!({ "prompt": text })));
+    for text in &texts {
+        sandbox.fire("claude/UserPromptSubmit", &json!({ "prompt": text }));
+    }
     assert_eq!(sandbox.logged("prompt", "text"), json!(texts.map(|text| [text])));
 }
 

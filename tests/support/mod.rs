@@ -68,7 +68,9 @@ impl Sandbox {
     pub fn package(&self, name: &str, mut manifest: Value, files: &[(&str, &str)]) {
         manifest["name"] = name.into();
         self.write(&format!("../catalog/packages/{name}/manifest.json"), format!("{manifest:#}\n"));
-        files.iter().for_each(|(path, text)| self.write(&format!("../catalog/packages/{name}/{path}"), text));
+        for (path, text) in files {
+            self.write(&format!("../catalog/packages/{name}/{path}"), text);
+        }
     }
 
     pub fn facet(&self, path: &str, text: &str) {

@@ -9,7 +9,9 @@ use crate::team::*;
 fn the_project_is_the_nearest_intent_not_past_the_git_root() {
     let project = installed();
     project.write("app/.claude/orchestra.json", "{}");
-    ["src/deep/x", "app/src/x", "vendor/.git", "vendor/src/x"].iter().for_each(|path| project.write(path, ""));
+    for path in &["src/deep/x", "app/src/x", "vendor/.git", "vendor/src/x"] {
+        project.write(path, "");
+    }
     for (from, variable, flag, expected) in [
         ("src/deep", None, "", "."),
         ("app/src", None, "", "app"),

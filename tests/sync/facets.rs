@@ -69,7 +69,9 @@ fn an_ejected_facet_wins_until_it_is_deleted() {
     project.unchanged_by("facet eject style --force").exits(2).says("already");
     project.unchanged_by("facet eject ship").exits(2).says("compositions/ship or instructions/ship");
     project.orchex("sync").ok();
-    [SHIP, RULE, AGENT].iter().for_each(|path| project.assert_has(path, "Ours."));
+    for path in &[SHIP, RULE, AGENT] {
+        project.assert_has(path, "Ours.");
+    }
     project.remove(own);
     project.orchex("sync").ok();
     assert_eq!(project.read(SHIP), built);

@@ -22,7 +22,9 @@ fn eight_runs_at_once_give_the_tree_of_one() {
         }
         alone.orchex("sync").ok();
         assert_same(&alone.snapshot(), &project.snapshot());
-        [&project, &alone].iter().for_each(|each| each.write(POLICY, "Use spaces.\n"));
+        for each in &[&project, &alone] {
+            each.write(POLICY, "Use spaces.\n");
+        }
     }
 }
 

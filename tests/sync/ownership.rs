@@ -10,12 +10,16 @@ fn a_file_that_was_there_first_is_kept_and_reported_through_uninstall() {
     for uninstall in ["uninstall team base", "uninstall --all"] {
         let project = offered();
         let mine = [SHIP, TRIAGE, RULE, AGENT];
-        mine.iter().for_each(|path| project.write(path, "mine\n"));
+        for path in &mine {
+            project.write(path, "mine\n");
+        }
         project.orchex(SETUP).exits(1).says(SHIP).says(TRIAGE).says(RULE).says(AGENT).says("exclude").says("--force");
         assert_eq!(project.state_of(RULE), "conflict");
         assert!(project.exists(LIMITS));
         project.orchex(uninstall).ok();
-        mine.iter().for_each(|path| assert_eq!(project.read(path), "mine\n"));
+        for path in &mine {
+            assert_eq!(project.read(path), "mine\n");
+        }
     }
 }
 
@@ -66,11 +70,15 @@ fn force_makes_a_backup_that_outlives_uninstall() {
 fn additions_to_a_skill_survive_its_rebuild_and_removal() {
     let project = installed();
     let mine = [".claude/skills/ship/notes.local.md", ".claude/skills/ship/references/mine.md"];
-    mine.iter().for_each(|path| project.write(path, "mine\n"));
+    for path in &mine {
+        project.write(path, "mine\n");
+    }
     project.write(POLICY, "Use spaces.\n");
     for line in ["sync", "check", "uninstall team --force", "uninstall --all --force"] {
         project.orchex(line).ok();
-        mine.iter().for_each(|path| assert_eq!(project.read(path), "mine\n"));
+        for path in &mine {
+            assert_eq!(project.read(path), "mine\n");
+        }
     }
     assert!(!project.exists(SHIP) && !project.exists(".claude/skills/ship/scripts"));
 }
@@ -79,7 +87,9 @@ fn additions_to_a_skill_survive_its_rebuild_and_removal() {
 fn a_deleted_or_emptied_output_is_restored() {
     let project = installed();
     let before = project.snapshot();
-    [".claude/skills/ship", SETTINGS, ".gitignore"].iter().for_each(|path| project.remove(path));
+    for path in &[".claude/skills/ship", SETTINGS, ".gitignore"] {
+        project.remove(path);
+    }
     project.write(RULE, "");
     assert_eq!([project.state_of(SHIP), project.state_of(RULE)], ["missing", "missing"]);
     project.orchex("sync").ok();
@@ -116,9 +126,9 @@ fn no_package_or_flag_writes_a_local_file() {
     let manifest = json!({ "rules": "rules/a.local.md", "config": "config/a.local.yaml", "skills": "skills/s" });
     project.package("nosy", manifest, &files);
     project.facet("compositions/c.yaml", "name: c.local\ntype: rule\npolicies: style\n");
-    [".claude/rules/a.local.md", ".claude/settings.local.json", ".claude/state/x.local.json"]
-        .iter()
-        .for_each(|path| project.write(path, "{}"));
+    for path in &[".claude/rules/a.local.md", ".claude/settings.local.json", ".claude/state/x.local.json"] {
+        project.write(path, "{}");
+    }
     let locals = || project.snapshot_of(".").into_iter().filter(|(path, _)| path.contains(".local.")).collect();
     let before = locals();
     for line in ["setup all --source ../catalog --force", "sync --force", "uninstall --all --force"] {

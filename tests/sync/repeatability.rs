@@ -35,7 +35,9 @@ fn the_order_of_installs_does_not_show_in_the_lock_or_the_intent() {
     let [one, other] = [["extra", "team"], ["team", "extra"]].map(|order| {
         let project = offered();
         project.package("extra", json!({ "permissions": { "deny": ["Read(/.env)", "WebFetch"] } }), &[]);
-        order.iter().for_each(|name| _ = project.orchex(&format!("install {name} --source ../catalog")).ok());
+        for name in &order {
+            project.orchex(&format!("install {name} --source ../catalog")).ok();
+        }
         (project.read(LOCK), project.read(INTENT))
     });
     assert_eq!(one, other);

@@ -97,9 +97,13 @@ fn frontmatter_that_strict_yaml_rejects_is_copied_as_it_is() {
             files.push((path, format!("---\nname: other\n{head}\n---\nBody")));
         }
     }
-    files.iter().for_each(|(path, text)| project.write(&format!("../catalog/packages/loose/{path}"), text));
+    for (path, text) in &files {
+        project.write(&format!("../catalog/packages/loose/{path}"), text);
+    }
     let project = project.set_up();
-    files.iter().for_each(|(path, text)| assert_eq!(project.read(&format!(".claude/{path}")), *text));
+    for (path, text) in &files {
+        assert_eq!(project.read(&format!(".claude/{path}")), *text);
+    }
 }
 
 #[test]
@@ -122,7 +126,9 @@ fn skills_hold_any_bytes_and_names_recur_between_subfolders() {
     project.write(&format!("{source}/__init__.py"), "");
     project.write(&format!("{source}/.hidden"), "x");
     let project = project.set_up();
-    paths.iter().for_each(|path| assert_eq!(project.read(&format!(".claude/{path}")), *path));
+    for path in &paths {
+        assert_eq!(project.read(&format!(".claude/{path}")), *path);
+    }
     assert_eq!(project.read(".claude/commands/go.md"), "Go.");
     assert_eq!(std::fs::read(project.path(".claude/skills/triage/fonts/a b.ttf")).unwrap(), font);
     assert_same(&project.snapshot_of(source), &project.snapshot_of(".claude/skills/triage"));

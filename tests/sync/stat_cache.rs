@@ -56,7 +56,9 @@ fn a_touched_source_rewrites_no_output() {
         set_file_mtime(project.path(path), FileTime::from_unix_time(1_000_000_000, 0)).unwrap();
     }
     let before = mtimes(&project);
-    [POLICY, MANIFEST, TRIAGE_SOURCE].iter().for_each(|path| project.write(path, project.read(path)));
+    for path in &[POLICY, MANIFEST, TRIAGE_SOURCE] {
+        project.write(path, project.read(path));
+    }
     project.orchex("sync").ok();
     assert_eq!(before, mtimes(&project));
 }

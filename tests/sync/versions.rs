@@ -44,7 +44,9 @@ fn an_older_binary_writes_nothing_and_asks_for_an_upgrade() {
 
 #[test]
 fn another_version_with_the_same_output_changes_nothing() {
-    ["0.0.1", "99.0.0"].iter().for_each(|version| left_by(version, false).0.assert_settled());
+    for version in &["0.0.1", "99.0.0"] {
+        left_by(version, false).0.assert_settled();
+    }
 }
 
 #[test]

@@ -14,7 +14,9 @@ fn project() -> Project {
     let project = Project::with("agent-routing");
     project.write(".claude/agents/scout.md", "---\nname: scout\ndescription: Looks.\n---\nYou are the scout.\n");
     project.orchex("config set agent-routing agents.scout.tool codex").ok();
-    ["codex", "gemini"].iter().for_each(|cli| project.fake(cli, RECORDER));
+    for cli in &["codex", "gemini"] {
+        project.fake(cli, RECORDER);
+    }
     project
 }
 

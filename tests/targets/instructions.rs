@@ -34,9 +34,9 @@ fn the_default_is_claude_alone() {
 #[test]
 fn the_block_leaves_the_users_text_alone() {
     let project = project();
-    ["CLAUDE.md", "AGENTS.md", "GEMINI.md"]
-        .iter()
-        .for_each(|file| project.write(file, "# Mine\r\n\r\nSee `@AGENTS.md`.\r\n"));
+    for file in &["CLAUDE.md", "AGENTS.md", "GEMINI.md"] {
+        project.write(file, "# Mine\r\n\r\nSee `@AGENTS.md`.\r\n");
+    }
     let before = project.snapshot();
     project.setup(ALL_TARGETS).ok();
     assert_eq!(copies(&project), [1, 1, 1]);
@@ -92,7 +92,9 @@ fn one_block_serves_all_where_the_other_files_lead_to_agents_md() {
 #[test]
 fn an_excluded_block_takes_no_rule_from_the_others() {
     let project = project();
-    ["CLAUDE.md", "GEMINI.md"].iter().for_each(|file| project.write(file, "@AGENTS.md\n"));
+    for file in &["CLAUDE.md", "GEMINI.md"] {
+        project.write(file, "@AGENTS.md\n");
+    }
     project.write(".claude/orchestra.json", json!({ "exclude": ["AGENTS.md#block"] }).to_string());
     project.setup(ALL_TARGETS).ok();
     assert_eq!(copies(&project), [1, 0, 1]);

@@ -76,6 +76,7 @@ fn each_kind_of_code_or_grant_is_asked_about_and_a_restriction_is_not() {
     let project = Sandbox::new();
     let skill = |rest: &str| format!("---\nname: s\ndescription: Does.\n{rest}");
     let (plain, tools, shell) = (skill("---\n"), skill("allowed-tools: Bash(mark)\n---\n"), skill("---\n!`mark`\n"));
+    let unreadable = skill("allowed-tools: Bash(mark)\nmetadata:\n  x: !tag y\n---\n");
     let skills = || json!({ "skills": ["skills/s"] });
     let config = json!({ "config": ["config/own.json"] });
     let asked = [
@@ -84,10 +85,13 @@ fn each_kind_of_code_or_grant_is_asked_about_and_a_restriction_is_not() {
         ("offers", json!({ "scripts": ["scripts/a.sh"] }), vec![("scripts/a.sh", "mark")]),
         ("ships", skills(), vec![("skills/s/SKILL.md", &*plain), ("skills/s/a.py", "mark")]),
         ("grants", skills(), vec![("skills/s/SKILL.md", &*tools)]),
+        ("hides", skills(), vec![("skills/s/SKILL.md", &*unreadable)]),
         ("expands", skills(), vec![("skills/s/SKILL.md", &*shell)]),
         ("routes", config, vec![("config/own.json", r#"{ "codex": { "flags": "mark" } }"#)]),
     ];
-    asked.iter().for_each(|(name, manifest, files)| project.package(name, manifest.clone(), files));
+    for (name, manifest, files) in &asked {
+        project.package(name, manifest.clone(), files);
+    }
     project.package("denies", json!({ "permissions": { "deny": ["Bash(mark)"] } }), &[]);
     project.publish("catalog", "v1");
     project.orchex(&format!("source add {}", project.url("catalog"))).ok();

@@ -7,7 +7,9 @@ use crate::support::Sandbox;
 
 /// Publishes and adds `other`, whose catalog is a subfolder.
 fn add_other(project: &Sandbox, files: &[(&str, &str)]) {
-    files.iter().for_each(|(path, text)| project.write(&format!("../other/sub/{path}"), text));
+    for (path, text) in files {
+        project.write(&format!("../other/sub/{path}"), text);
+    }
     project.publish("other", "v1");
     project.orchex(&format!("source add {} --path sub", project.url("other"))).ok();
 }

@@ -27,7 +27,9 @@ fn skills(project: &Sandbox) -> String {
 fn with_plugin(files: &[(&str, &str)]) -> Sandbox {
     let project = Sandbox::new();
     project.write("../demo/.claude-plugin/plugin.json", r#"{ "name": "demo" }"#);
-    files.iter().for_each(|(path, text)| project.write(&format!("../demo/{path}"), text));
+    for (path, text) in files {
+        project.write(&format!("../demo/{path}"), text);
+    }
     add(&project, "demo");
     project
 }
@@ -51,7 +53,9 @@ fn plugins_that_share_a_tree_get_only_what_they_list() {
 #[test]
 fn a_plain_repository_of_skills_installs_whole_or_by_skill() {
     let project = Sandbox::new();
-    ["kit/skills/a", "kit/skills/b"].iter().for_each(|folder| skill(&project, folder));
+    for folder in &["kit/skills/a", "kit/skills/b"] {
+        skill(&project, folder);
+    }
     add(&project, "kit");
     project.orchex("install b").ok();
     assert_eq!(skills(&project), "b");
@@ -62,7 +66,9 @@ fn a_plain_repository_of_skills_installs_whole_or_by_skill() {
 #[test]
 fn remote_entries_are_pinned_and_follow_their_marketplace() {
     let project = Sandbox::new();
-    ["far/skills/a", "hub/skills/b", "mono/in/skills/c"].iter().for_each(|folder| skill(&project, folder));
+    for folder in &["far/skills/a", "hub/skills/b", "mono/in/skills/c"] {
+        skill(&project, folder);
+    }
     let [far, _, mono] = ["far", "hub", "mono"].map(|repository| project.publish(repository, "v1"));
     project.git(&format!("config --global url.{}.insteadOf https://github.com/acme/hub.git", project.url("hub")));
     project.git("config --global protocol.https.allow never");

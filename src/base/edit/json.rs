@@ -203,7 +203,9 @@ fn remove(source: &str, children: &[Range<usize>], index: usize) -> Splice {
     }
     let comma =
         kept.match_indices(',').map(|(at, _)| at).find(|at| !comments.iter().any(|comment| comment.contains(at)));
-    comma.into_iter().for_each(|at| _ = kept.remove(at));
+    if let Some(at) = comma {
+        kept.remove(at);
+    }
     (cut, kept)
 }
 

@@ -22,10 +22,10 @@ impl Simple {
         let mut words: Vec<String> = self.outputs.clone();
         match self.program() {
             "tee" | "touch" | "truncate" | "chmod" | "chown" | "sponge" => {
-                words.extend(self.operands().map(Into::into))
+                words.extend(self.operands().map(Into::into));
             }
             "sed" | "perl" if self.without("-M -I").has_flag("i", "in-place") => {
-                words.extend(self.operands().skip(1).map(Into::into))
+                words.extend(self.operands().skip(1).map(Into::into));
             }
             "cp" | "mv" | "install" | "ln" | "rsync" => {
                 let (sources, target) = self.sources_and_target();

@@ -14,7 +14,7 @@ pub fn substitutions(body: &str) -> Vec<&str> {
                 (start, in_backticks) = (at + 1, !in_backticks);
             }
             b'$' if open == 0 && !in_backticks && bytes.next_if(|(_, next)| *next == b'(').is_some() => {
-                (start, open) = (at, 1)
+                (start, open) = (at, 1);
             }
             b'(' if open > 0 => open += 1,
             b')' if open > 0 => {

@@ -151,7 +151,7 @@ impl Walk {
             }
             // The grammar hangs a redirection on the whole list, where the shell means its last command.
             "list" | "pipeline" => {
-                inner.last_mut().into_iter().for_each(|last| last.redirects = std::mem::take(&mut item.redirects))
+                inner.last_mut().into_iter().for_each(|last| last.redirects = std::mem::take(&mut item.redirects));
             }
             "subshell" | "command_substitution" => stack.push(Step::LeaveSubshell(self.cwd.clone())),
             _ => {}
@@ -280,7 +280,7 @@ impl Walk {
             let cwd = cwd.clone().filter(|_| !is_elsewhere);
             match inner {
                 Inner::Words(words) => {
-                    self.emit(Simple { words, cwd, stdin: stdin.clone(), ..Simple::default() }, depth + 1)?
+                    self.emit(Simple { words, cwd, stdin: stdin.clone(), ..Simple::default() }, depth + 1)?;
                 }
                 Inner::Script(script) => {
                     let outer = std::mem::replace(&mut self.cwd, cwd);

@@ -33,7 +33,12 @@ pub fn deliver(target: &mut Target, output: &Output, text: &str) -> Result<()> {
         || path::check_name(name).is_err()
         || target.client == Client::Gemini && !is_gemini_name
     {
-        target.note("agent", name, Fate::Dropped, "it needs a description, and for Gemini a name of a-z, 0-9, - and _");
+        target.note(
+            "agent",
+            name,
+            Fate::Dropped,
+            "it needs valid frontmatter with a description, and for Gemini a name of a-z, 0-9, - and _",
+        );
         return Ok(());
     }
     let mut losses = Vec::from_iter(fields["model"].as_str().filter(|model| *model != "inherit").map(|_| MODEL_LOSS));

@@ -19,13 +19,13 @@ pub fn run(context: &Context) -> Result<Reply> {
         ("SessionStart", _) => session_start(context)?,
         ("SessionEnd", _) => log(context, "session_end", &json!({ "reason": event.text("reason") }))?,
         ("UserPromptExpansion", _) => {
-            log(context, "skill", &json!({ "name": event.text("command_name"), "by": "user" }))?
+            log(context, "skill", &json!({ "name": event.text("command_name"), "by": "user" }))?;
         }
         ("SubagentStart", _) if !subagent.is_empty() => {
-            log(context, "agent", &json!({ "name": subagent, "id": event.text("agent_id") }))?
+            log(context, "agent", &json!({ "name": subagent, "id": event.text("agent_id") }))?;
         }
         ("SubagentStop", _) if !subagent.is_empty() => {
-            log(context, "agent_end", &json!({ "name": subagent, "id": event.text("agent_id") }))?
+            log(context, "agent_end", &json!({ "name": subagent, "id": event.text("agent_id") }))?;
         }
         ("InstructionsLoaded", _) => {
             let file = context.project.relative(event.text("file_path").as_ref());
@@ -34,11 +34,11 @@ pub fn run(context: &Context) -> Result<Reply> {
             }
         }
         (_, "Skill") => {
-            log(context, "skill", &json!({ "name": event.input("skill").trim_start_matches('/'), "by": "model" }))?
+            log(context, "skill", &json!({ "name": event.input("skill").trim_start_matches('/'), "by": "model" }))?;
         }
         // Gemini has no event for a subagent's start.
         (_, "Agent") if event.client == Client::Gemini => {
-            log(context, "agent", &json!({ "name": event.subagent_type() }))?
+            log(context, "agent", &json!({ "name": event.subagent_type() }))?;
         }
         (_, "Bash") if test_result::has_outcome(context) => shell_command(context)?,
         (_, tool) => {

@@ -57,7 +57,7 @@ fn show(entry: &Value) {
     for block in content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice) {
         match (block["type"].as_str(), block.as_str().or(block["text"].as_str())) {
             (_, Some(said)) if entry["type"] == "user" => {
-                ui::out(format_args!("{}> {}{:#}", ui::BOLD, short(said, 300), ui::BOLD))
+                ui::out(format_args!("{}> {}{:#}", ui::BOLD, short(said, 300), ui::BOLD));
             }
             (_, Some(said)) => ui::out(safe(said)),
             (Some("tool_use"), _) => {
