@@ -66,7 +66,7 @@ pub enum Command {
         /// Use this catalog instead of the built-in one
         #[arg(long, visible_alias = "orchestra-dir", value_name = "SRC")]
         source: Option<String>,
-        /// Deliver to this client; repeat it for several [default: claude]
+        /// Deliver to this client too, from now on; repeatable [default: claude]
         #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "preset")]
         target: Vec<Client>,
         #[command(flatten)]

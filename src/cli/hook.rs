@@ -59,8 +59,14 @@ impl Call {
                 payload["hook_event_name"].as_str().context("no event is named; call `orchex hook EVENT`")?.into();
         }
         let project = self.project.as_deref().map_or_else(Project::discover, Project::at)?;
-        let harnesses = if self.global { of_user_tier(project)? } else { vec![Harness::load(project)] };
+        let mut harnesses = if self.global { of_user_tier(project)? } else { vec![Harness::load(project)] };
         let events = protocol::events(self.client, &self.event, payload);
+        let place = events.first().map(|event| event.file().filter(|_| event.is_edit()).unwrap_or_else(|| event.cwd()));
+        for harness in &mut harnesses {
+            if let Some(worktree) = place.as_ref().and_then(|place| harness.project.worktree_at(place)) {
+                harness.project = worktree;
+            }
+        }
         Ok(events.iter().flat_map(|event| harnesses.iter().map(|harness| hooks::dispatch(harness, event))).collect())
     }
 }

@@ -34,7 +34,9 @@ pub fn setup(
     let mut outcome = converge::converge(&project, writing, |workspace| {
         choose_catalog(workspace, source)?;
         if !targets.is_empty() {
-            workspace.intent.targets.0 = targets.into();
+            // Like packages, targets only ever add: naming one must not take another's guards away.
+            let had = if workspace.is_set_up() { workspace.intent.clients() } else { Vec::new() };
+            workspace.intent.targets.0 = [&had, targets].concat();
             workspace.intent.targets.0 = workspace.intent.clients();
         }
         let presets = presets::load(&workspace.catalog()?)?;

@@ -9,6 +9,7 @@ use super::{Exit, changes, targets};
 use crate::base::{json, text, ui};
 use crate::catalog::package::Package;
 use crate::hooks::handler::{Action, Handler};
+use crate::project::lock::Slot;
 use crate::workspace::{Rendered, Workspace};
 
 fn describe(package: &Package) -> Value {
@@ -119,12 +120,17 @@ fn hooks(workspace: &Workspace, packages: &[Package], outcome: &Outcome) -> Resu
     for package in packages {
         for handler in Handler::of([package], None) {
             let handler = handler?;
-            let call = format!("[orchex hook {}]", handler.event);
+            let events = workspace.intent.clients().into_iter().filter_map(|client| client.event(&handler.event));
+            let calls: Vec<String> = events.map(|event| format!("[orchex hook {event}]")).collect();
+            let is_call = |slot: &Slot| calls.iter().any(|call| slot.to_string().ends_with(call));
             let state = match &handler.action {
                 _ if workspace.intent.is_disabled(&package.name) => "disabled",
                 Action::Script(path) if !path.is_file() => "off: the script is missing",
-                _ if outcome.plan.changes.iter().any(|change| change.slot.to_string().ends_with(&call)) => {
+                _ if outcome.plan.changes.iter().any(|change| is_call(&change.slot)) => {
                     "off until `orchex check` passes"
+                }
+                _ if !outcome.desired.outputs.keys().any(is_call) => {
+                    "off: no target calls it, see `exclude` and `targets`"
                 }
                 _ if !is_on_path => "off: orchex is not on PATH",
                 _ => "live",

@@ -87,10 +87,10 @@ fn not_executable(exam: &Exam, hook: &At, file: &Path) {
     let blob = exam.reader.blob(file, FILE_LIMIT).ok().flatten();
     let (at, name) = (At { is_repairable: script.is_repairable, ..hook.clone() }, &script.path);
     let message = format!("{name} is not executable: the hook fails every time, and checks nothing");
-    if exam.offer("hook-script-not-executable", &at, blob.is_some(), message, format!("run `chmod +x {name}`")) {
-        if let Some(blob) = blob {
-            exam.save(&script, Blob { executable: true, ..blob });
-        }
+    if exam.offer("hook-script-not-executable", &at, blob.is_some(), message, format!("run `chmod +x {name}`"))
+        && let Some(blob) = blob
+    {
+        exam.save(&script, Blob { executable: true, ..blob });
     }
 }
 

@@ -129,6 +129,17 @@ impl Guard {
                 target.command.len() + target.path.len() + target.tool.len() > 0,
                 "it needs a `command`, a `path` or a `tool`"
             );
+            for pattern in target.command.iter() {
+                let words = shlex::split(pattern).unwrap_or_default();
+                let sets_variable = words.first().is_some_and(|word| word.contains('=') && !word.starts_with('*'));
+                let has_operator =
+                    pattern.split_whitespace().any(|word| ["|", "||", "&&", ";", ">", ">>"].contains(&word))
+                        && !pattern.contains(['\'', '"']);
+                ensure!(
+                    !sets_variable && !has_operator,
+                    "`{pattern}` could never match: a pattern is held against one simple command, without variables, pipes or redirections"
+                );
+            }
             target.tool.iter().try_for_each(|tool| Matcher::new(tool).map(drop))?;
         }
         let paths = targets
@@ -136,9 +147,13 @@ impl Guard {
             .flatten()
             .map(|target| &target.path)
             .chain(checks.into_iter().flatten().map(|check| &check.path));
-        paths
-            .flat_map(|paths| paths.iter())
-            .try_for_each(|pattern| path::check_glob(pattern).with_context(|| format!("path `{pattern}`")))
+        paths.flat_map(|paths| paths.iter()).try_for_each(|pattern| {
+            ensure!(
+                !pattern.starts_with("~/") && !pattern.starts_with("../"),
+                "`{pattern}` could never match: paths are relative to the project; use a `permissions.deny` rule"
+            );
+            path::check_glob(pattern).with_context(|| format!("path `{pattern}`"))
+        })
     }
 }
 
@@ -147,14 +162,23 @@ impl Target {
         let lines =
             || [command.words.join(" "), [&[command.program().to_owned()], command.arguments()].concat().join(" ")];
         self.command.iter().any(|pattern| {
-            let pattern = pattern.split_whitespace().collect::<Vec<_>>().join(" ");
+            // The words have lost their quotes, so the pattern must too.
+            let unquoted =
+                Some(pattern).filter(|pattern| pattern.contains(['\'', '"'])).and_then(|pattern| shlex::split(pattern));
+            let pattern = unquoted
+                .map_or_else(|| pattern.split_whitespace().collect::<Vec<_>>().join(" "), |words| words.join(" "));
             // As in a permission rule, `git push *` also means `git push` alone.
             lines().iter().any(|line| matcher::wildcard(&pattern, line) || pattern.strip_suffix(" *") == Some(line))
         })
     }
 
     pub fn matches_tool(&self, tool: &str) -> bool {
-        self.tool.iter().any(|pattern| Matcher::new(pattern).is_ok_and(|matcher| matcher.matches(tool)))
+        // As in a permission rule, a server's name alone stands for all its tools.
+        let server = tool.rsplit_once("__").map(|(server, _)| server).filter(|server| server.starts_with("mcp__"));
+        self.tool
+            .iter()
+            .flat_map(|pattern| Matcher::new(pattern))
+            .any(|matcher| matcher.matches(tool) || server.is_some_and(|server| matcher.matches(server)))
     }
 }
 
@@ -165,4 +189,18 @@ pub fn covers(patterns: &[String], file: &RelPath) -> bool {
         let glob = path::glob(&if anywhere { format!("**/{pattern}") } else { pattern.clone() });
         glob.is_ok_and(|glob| file.ancestors().any(|above| glob.is_match(above)))
     })
+}
+
+/// Whether removing `removed`, which may hold a `*`, takes something guarded along: `tests/*` does for `tests/golden/**`.
+pub fn lies_above(patterns: &[String], removed: &RelPath, is_file: bool) -> bool {
+    let reaches = |pattern: &String| {
+        let names: Vec<&str> = pattern.trim_start_matches("./").trim_matches('/').split('/').collect();
+        let meets = |(given, name): (&str, &&str)| {
+            *name != "**"
+                && (matcher::wildcard(name, given)
+                    || matcher::wildcard(given, name) && given.starts_with('.') == name.starts_with('.'))
+        };
+        names.len() > 1 && removed.split('/').count() <= names.len() && removed.split('/').zip(&names).all(meets)
+    };
+    !is_file && patterns.iter().any(reaches)
 }

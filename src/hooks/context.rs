@@ -1,6 +1,7 @@
 //! What a built-in handler gets. Whatever several of them need is worked out once, and only on demand.
 
 use std::cell::OnceCell;
+use std::path::Path;
 
 use super::event::Event;
 use super::harness::Harness;
@@ -39,7 +40,9 @@ impl<'a> Context<'a> {
 
     pub fn parsed(&self) -> &anyhow::Result<Vec<Simple>> {
         self.parsed.get_or_init(|| match self.event.tool() {
-            "Bash" => shell::parse(self.event.input("command"), &crate::base::path::resolve(&self.event.cwd())),
+            "Bash" | "Monitor" => {
+                shell::parse(self.event.input("command"), &crate::base::path::resolve(&self.event.cwd()))
+            }
             _ => Ok(Vec::new()),
         })
     }
@@ -56,6 +59,10 @@ impl<'a> Context<'a> {
 
     /// The files in the project that this call would change, each with whether it is removed.
     pub fn touched(&self) -> Vec<(RelPath, bool)> {
+        self.touched_below(&self.project.root)
+    }
+
+    pub fn touched_below(&self, root: &Path) -> Vec<(RelPath, bool)> {
         let mut paths = Vec::from_iter(self.event.file().filter(|_| self.event.is_edit()).map(|file| (file, false)));
         for command in self.commands() {
             paths.extend(command.written().into_iter().map(|path| (path, false)));
@@ -65,9 +72,8 @@ impl<'a> Context<'a> {
         let spellings = paths
             .into_iter()
             .flat_map(|(path, removed)| [(crate::base::path::resolve(&path), removed), (path, removed)]);
-        let mut touched: Vec<_> = spellings
-            .filter_map(|(path, removed)| Some((RelPath::below(&self.project.root, &path).ok()?, removed)))
-            .collect();
+        let mut touched: Vec<_> =
+            spellings.filter_map(|(path, removed)| Some((RelPath::below(root, &path).ok()?, removed))).collect();
         touched.dedup();
         touched
     }

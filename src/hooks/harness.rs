@@ -24,7 +24,7 @@ pub struct Harness {
     /// Where the agent works.
     pub project: Project,
     /// Where these packages are installed: the same, or the user tier.
-    tier: Project,
+    pub tier: Project,
     pub reader: Arc<Reader>,
     pub packages: Vec<Package>,
     /// The packages that could not be loaded.

@@ -55,6 +55,13 @@ impl Project {
         Self { private: tier.private.clone(), ..self }
     }
 
+    /// This project as it is checked out in the one of Claude Code's worktrees that holds `path`, if any does.
+    pub fn worktree_at(&self, path: &Path) -> Option<Self> {
+        let worktrees = self.root.join(".claude/worktrees");
+        let root = worktrees.join(path.strip_prefix(&worktrees).ok()?.iter().next()?);
+        root.join(".git").exists().then(|| Self { root, ..self.clone() })
+    }
+
     pub fn at(folder: &Path) -> Result<Self> {
         let root = folder.canonicalize().with_context(|| {
             format!("cannot open the project folder `{}` (a bare `--project` goes last)", folder.display())

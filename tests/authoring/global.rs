@@ -82,3 +82,15 @@ fn the_user_tier_is_not_the_project_of_a_folder_below_home() {
     sandbox.write("../home/notes/file", "");
     Run::of(sandbox.orchex_command("sync").current_dir(sandbox.path("../home/notes"))).exits(2).says("orchex setup");
 }
+
+#[test]
+fn the_user_tier_protects_its_own_harness() {
+    let sandbox = Sandbox::new();
+    sandbox.orchex("install guardrails --global").ok();
+    let write = |file: &str| {
+        let payload = json!({ "tool_name": "Write", "tool_input": { "file_path": sandbox.path(file) } });
+        sandbox.orchex_with_stdin("hook PreToolUse --global", payload.to_string()).ok()
+    };
+    write("../home/.claude/guards.yaml").says("protect-harness");
+    write("../home/.claude/notes.md").omits("deny");
+}

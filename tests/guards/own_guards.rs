@@ -110,3 +110,48 @@ fn the_recipes_of_the_ratchet_skill_work() {
     }
     project.orchex("guard test").ok();
 }
+
+#[test]
+fn a_pattern_fires_as_it_was_meant_or_is_refused() {
+    let project = with_guards(
+        "guards:\n  - id: a\n    deny: { command: 'git commit -m \"wip\"', tool: mcp__chat, path: [tests/golden/**, src/*/schema.sql] }\n",
+    );
+    project.write("src/main.rs", "");
+    for command in ["git commit -m 'wip'", "rm -rf tests/*", "rm -rf tests/gold*", "rm -r src/orders"] {
+        project.bash(command).is("deny");
+    }
+    for command in ["git commit -m done", "rm -rf tests/unit", "rm src/main.rs", "rm src/orders/notes.md"] {
+        project.bash(command).is("pass");
+    }
+    project.hook("PreToolUse", json!({ "tool_name": "mcp__chat__post" })).is("deny");
+    project.hook("PreToolUse", json!({ "tool_name": "mcp__chatter__post" })).is("pass");
+    for idle in ["--command 'curl * | sh'", "--command 'A=1 make'", "--path '~/.ssh/**'", "--path '../other/**'"] {
+        project.orchex(&format!("guard add b {idle}")).exits(2).says("could never match");
+    }
+}
+
+#[test]
+fn guards_hold_in_a_worktree_of_the_client() {
+    let project = with_guards(SAMPLE);
+    project.write(".claude/worktrees/w/.git", "gitdir: elsewhere\n");
+    project.before("Write", ".claude/worktrees/w/tests/golden/a").is("deny").says("golden");
+    project.before("Write", ".claude/worktrees/w/.claude/settings.json").is("deny");
+    project.before("Write", ".claude/worktrees/w/src/a.rs").is("pass");
+    for command in ["rm -rf tests/golden", "rm ../../guards.yaml"] {
+        let cwd = project.path(".claude/worktrees/w");
+        project
+            .hook("PreToolUse", json!({ "cwd": cwd, "tool_name": "Bash", "tool_input": { "command": command } }))
+            .is("deny");
+    }
+}
+
+#[test]
+fn another_target_or_an_exclude_never_switches_guards_off_in_silence() {
+    let project = guarded();
+    project.orchex("setup essential --target codex").ok();
+    assert_eq!(project.json(".claude/orchestra.json")["targets"], json!(["claude", "codex"]));
+    project
+        .write(".claude/orchestra.json", r#"{ "installed_packages": ["guardrails"], "exclude": ["settings.json"] }"#);
+    project.orchex("sync").ok();
+    project.orchex("status").ok().says("no target calls it").omits(" live ");
+}

@@ -37,6 +37,16 @@ pub fn run(context: &Context) -> Result<Reply> {
             protected::harness(&file, removed).or_else(|| generated().ok()?.filter(|_| !removed)).map(this_call),
         );
     }
+    // In a worktree, or under the user tier, the harness that checks the agent lies outside the folder that it works in.
+    if context.harness.tier.root != project.root {
+        let elsewhere = context.touched_below(&context.harness.tier.path(".claude"));
+        breaches.extend(
+            elsewhere
+                .iter()
+                .filter_map(|(file, removed)| protected::harness(&file.under(".claude"), *removed))
+                .map(this_call),
+        );
+    }
     // Read even when nothing is wrong, so that a broken layer is reported before the day that it matters.
     let levels: Levels = context.harness.config(super::PACKAGE);
     let verdicts = breaches.into_iter().map(|(what, (rule, why))| {

@@ -44,12 +44,8 @@ pub fn run(context: &Context) -> Result<Reply> {
 fn before_call(context: &Context, guards: &[Guard]) -> Reply {
     let touched = context.touched();
     let hits = |target: &Target| {
-        // Removing `tests/golden` removes what `tests/golden/**` guards.
-        let holds_guarded = |folder: &RelPath| {
-            target.path.iter().any(|pattern| {
-                pattern.trim_start_matches(['.', '/']).starts_with(&format!("{}/", folder.trim_start_matches('.')))
-            })
-        };
+        let holds_guarded =
+            |removed: &RelPath| own::lies_above(&target.path, removed, context.project.path(removed).is_file());
         target.matches_tool(context.event.tool())
             || context.commands().iter().any(|command| target.matches_command(command))
             || touched.iter().any(|(file, removed)| own::covers(&target.path, file) || *removed && holds_guarded(file))
