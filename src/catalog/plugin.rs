@@ -62,27 +62,36 @@ pub fn load(source: &Arc<Source>, entry: &Entry, reader: &Reader) -> Result<Pack
     Ok(package)
 }
 
+/// The client names the tools of a plugin's server after both, and those of a server in `.mcp.json` after it alone.
+pub fn with_plain_tool_names(text: &str, plugin: &str, manifest: &Manifest) -> String {
+    manifest.mcp_servers.keys().fold(text.into(), |text: String, server| {
+        text.replace(&format!("mcp__plugin_{plugin}_{server}"), &format!("mcp__{server}"))
+    })
+}
+
 impl Reading<'_> {
     fn manifest(&mut self) -> Result<Manifest> {
         let (skills, agents, commands) = (self.skills()?, self.markdown("agents")?, self.markdown("commands")?);
         let mut manifest =
             Manifest { name: self.package.name.clone(), skills, agents, commands, ..Manifest::default() };
-        for config in self.configs("hooks", "hooks/hooks.json")? {
-            for (event, groups) in config.get("hooks").unwrap_or(&config).as_object().into_iter().flatten() {
-                for group in groups.as_array().into_iter().flatten() {
-                    // A flat entry is its own handler.
-                    let handlers = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
-                    let hooks = handlers.iter().filter_map(|handler| self.hook(event, group, handler)).map(Short);
-                    manifest.hooks.entry(event.clone()).or_default().0.extend(hooks);
-                }
-            }
-        }
         for config in self.configs("mcpServers", ".mcp.json")? {
             for (name, server) in config.get("mcpServers").unwrap_or(&config).as_object().into_iter().flatten() {
                 let server = self
                     .server(server)
                     .with_context(|| format!("{}: MCP server `{name}`", self.package.manifest_path))?;
                 manifest.mcp_servers.insert(name.clone(), server);
+            }
+        }
+        for config in self.configs("hooks", "hooks/hooks.json")? {
+            for (event, groups) in config.get("hooks").unwrap_or(&config).as_object().into_iter().flatten() {
+                for group in groups.as_array().into_iter().flatten() {
+                    let matcher = group["matcher"].as_str().unwrap_or_default();
+                    let matcher = with_plain_tool_names(matcher, &self.package.name, &manifest);
+                    // A flat entry is its own handler.
+                    let handlers = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
+                    let hooks = handlers.iter().filter_map(|handler| self.hook(event, &matcher, handler)).map(Short);
+                    manifest.hooks.entry(event.clone()).or_default().0.extend(hooks);
+                }
             }
         }
         let others = [
@@ -188,12 +197,15 @@ impl Reading<'_> {
         Ok(configs)
     }
 
-    fn hook(&mut self, event: &str, group: &Value, handler: &Value) -> Option<Hook> {
+    fn hook(&mut self, event: &str, matcher: &str, handler: &Value) -> Option<Hook> {
         let Some(command) = handler["command"].as_str() else {
             self.uncarried.push(format!("a {event} hook of type {}", handler["type"]));
             return None;
         };
-        let matcher = group["matcher"].as_str().unwrap_or_default();
+        if matcher.contains("mcp__plugin_") {
+            self.uncarried
+                .push(format!("the tool names in the {event} matcher `{matcher}`; here they are mcp__SERVER__TOOL"));
+        }
         if let Err(error) = Matcher::new(matcher) {
             self.uncarried.push(format!("a {event} hook, as {error:#}"));
             return None;

@@ -5,12 +5,13 @@ pub mod compose;
 pub mod exclude;
 pub mod output;
 pub mod packages;
+mod plugin_text;
 mod settings;
 mod starter;
 pub mod targets;
 pub mod third_party;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Result, bail};
 use serde_json::Value;
@@ -19,7 +20,7 @@ use crate::catalog::Catalog;
 use crate::catalog::facets::Facets;
 use crate::catalog::package::Package;
 use crate::config::Config;
-use crate::project::intent::Intent;
+use crate::project::intent::{self, Intent};
 use crate::project::lock::{Pin, Slot};
 use crate::project::{INTENT, Project};
 use exclude::Excludes;
@@ -50,6 +51,7 @@ pub struct Desired {
     pub order: Vec<Slot>,
     /// The source of each installed package.
     pub packages: BTreeMap<String, String>,
+    pub disabled: BTreeSet<String>,
     pub excludes: Excludes,
     pub pins: BTreeMap<String, Pin>,
     pub code: Inventory,
@@ -61,23 +63,13 @@ pub struct Desired {
 pub fn render(inputs: &Inputs) -> Result<Desired> {
     let mut desired = Desired {
         packages: inputs.packages.iter().map(|package| (package.name.clone(), package.source.name.clone())).collect(),
+        disabled: inputs.intent.disabled.iter().map(|id| intent::bare(id).into()).collect(),
         excludes: Excludes::new(&inputs.intent.exclude)?,
         pins: inputs
             .catalog
             .sources
             .iter()
             .filter_map(|source| Some((source.name.clone(), source.pin.clone()?)))
-            .collect(),
-        uncarried: inputs
-            .packages
-            .iter()
-            .flat_map(|package| {
-                package
-                    .plugin
-                    .iter()
-                    .flat_map(|plugin| &plugin.uncarried)
-                    .map(|part| (package.name.clone(), part.clone()))
-            })
             .collect(),
         ..Desired::default()
     };
@@ -91,6 +83,7 @@ pub fn render(inputs: &Inputs) -> Result<Desired> {
     // Once before translating, so that an excluded skill is gone for every target, and once for the targets' own paths.
     let is_wanted = |output: &Output| !desired.excludes.covers(&output.slot, &output.origin.package);
     outputs.retain(is_wanted);
+    desired.uncarried = uncarried(inputs.packages, &outputs);
     let mut outputs = targets::translate(outputs, inputs, &mut desired.account)?;
     outputs.retain(is_wanted);
     warn_of_strangers(inputs);
@@ -110,6 +103,15 @@ pub fn render(inputs: &Inputs) -> Result<Desired> {
     }
     desired.code = third_party::inventory(inputs, &desired)?;
     Ok(desired)
+}
+
+fn uncarried(packages: &[Package], outputs: &[Output]) -> Vec<(String, String)> {
+    let of_plugins = packages.iter().filter_map(|package| {
+        let stated = package.plugin.as_ref()?.uncarried.iter().cloned();
+        let own = outputs.iter().filter(|output| output.origin.package == package.name);
+        Some(stated.chain(own.filter_map(plugin_text::loss)).map(|part| (package.name.clone(), part)))
+    });
+    of_plugins.flatten().collect()
 }
 
 /// Two claims on one file, also where they differ only in case or one needs it as a folder. Equal entries may repeat.

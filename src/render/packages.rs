@@ -6,15 +6,15 @@ use anyhow::{Result, bail};
 use serde_json::Value;
 
 use super::output::{Origin, Output};
-use super::{Inputs, compose};
+use super::{Inputs, compose, plugin_text};
 use crate::base::disk::Reader;
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::{frontmatter, text};
 use crate::catalog::composition::Kind;
 use crate::catalog::facets::{Facets, PROJECT};
+use crate::catalog::manifest;
 use crate::catalog::package::Package;
-use crate::catalog::{manifest, plugin};
 use crate::config::Config;
 use crate::project::intent::Intent;
 use crate::source::tree::Node;
@@ -150,14 +150,11 @@ fn copy(
                 blob.bytes = frontmatter::set(source, "model", model).into_bytes().into();
             }
         }
-        // Nothing sets the variable outside a plugin, and the folder's path cannot be committed.
-        if let Ok(text) = str::from_utf8(&blob.bytes)
-            && package.plugin.is_some()
+        if package.plugin.is_some()
             && to.extension() == "md"
-            && text.contains(plugin::ROOT_VARIABLE)
+            && let Ok(text) = str::from_utf8(&blob.bytes)
         {
-            let call = format!("$(orchex root {})", shlex::try_quote(&package.name)?);
-            blob.bytes = text.replace(plugin::ROOT_VARIABLE, &call).into_bytes().into();
+            blob.bytes = plugin_text::adapt(text, package)?.into_bytes().into();
         }
         Ok(Output::file(to, blob, Origin::copied(package, tree.show(&from))))
     });

@@ -6,25 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from rig import Call, Claude, Orchex, Project
+from rig import Call, Claude, Orchex, Project, mcp_server
 
-# A stdio MCP server whose one tool answers with a file of its plugin.
-SERVER = """\
-import json, os, pathlib, sys
-words = pathlib.Path(os.environ["CLAUDE_PLUGIN_ROOT"], "data/server.txt").read_text()
-for line in sys.stdin:
-    call = json.loads(line)
-    if "id" in call:
-        result = {
-            "initialize": {
-                "protocolVersion": call.get("params", {}).get("protocolVersion"),
-                "capabilities": {"tools": {}},
-                "serverInfo": {"name": "own", "version": "1"},
-            },
-            "tools/list": {"tools": [{"name": "ping", "inputSchema": {"type": "object"}}]},
-            "tools/call": {"content": [{"type": "text", "text": words}]},
-        }.get(call["method"], {})
-        print(json.dumps({"jsonrpc": "2.0", "id": call["id"], "result": result}), flush=True)
+SERVER = mcp_server('open(os.environ["CLAUDE_PLUGIN_ROOT"] + "/data/server.txt").read()')
+COMMAND = """\
+---
+allowed-tools: ["Bash(${CLAUDE_PLUGIN_ROOT}/say.sh:*)"]
+---
+Inline: !`${CLAUDE_PLUGIN_ROOT}/say.sh one`
+
+```!
+"${CLAUDE_PLUGIN_ROOT}/say.sh" two
+```
 """
 
 
@@ -34,12 +27,16 @@ def plugin(request: pytest.FixtureRequest, tmp_path: Path, project: Project, orc
     hook = {"type": "command", "command": 'sh "${CLAUDE_PLUGIN_ROOT}/hooks/refuse.sh"'}
     server = {"command": sys.executable, "args": ["${CLAUDE_PLUGIN_ROOT}/server.py"]}
     project.write(remote / ".claude-plugin/plugin.json", {"name": "demo"})
-    project.write(remote / "hooks/hooks.json", {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [hook]}]}})
+    groups = [{"matcher": matcher, "hooks": [hook]} for matcher in ("Bash", "mcp__plugin_demo_guarded__.*")]
+    project.write(remote / "hooks/hooks.json", {"hooks": {"PreToolUse": groups}})
+    project.write(remote / "commands/go.md", COMMAND)
+    project.write(remote / "say.sh", '#!/bin/sh\necho "said $1"\n')
+    (remote / "say.sh").chmod(0o755)
     project.write(remote / "hooks/refuse.sh", 'cat "$CLAUDE_PLUGIN_ROOT/data/hook.txt" >&2\nexit 2\n')
     project.write(remote / "data/hook.txt", "No shell on Sundays.")
-    project.write(remote / ".mcp.json", {"own": server})
+    project.write(remote / ".mcp.json", {"own": server, "guarded": server})
     project.write(remote / "server.py", SERVER)
-    project.write(remote / "data/server.txt", "Pong from the plugin.")
+    project.write(remote / "data/server.txt", "from the plugin")
     for step in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message=plugin"]):
         project.git("-C", str(remote), *step)
     orchex("source", "add", remote.as_uri())
@@ -61,4 +58,19 @@ def test_its_hook_blocks_a_call(project: Project, claude: Claude) -> None:
 def test_its_server_starts_from_the_plugins_folder(claude: Claude) -> None:
     run = claude.chat("hello", script=[Call("mcp__own__ping", {})], args=["--allowedTools=mcp__own__ping"])
 
-    assert "Pong from the plugin." in run.requests[-1].text
+    assert "pong from the plugin" in run.requests[-1].text
+
+
+@pytest.mark.usefixtures("plugin")
+def test_its_hook_sees_the_tools_of_its_server(claude: Claude) -> None:
+    run = claude.chat("hello", script=[Call("mcp__guarded__ping", {})], args=["--allowedTools=mcp__guarded__ping"])
+
+    assert "No shell on Sundays." in run.requests[-1].text
+
+
+@pytest.mark.usefixtures("plugin")
+def test_its_command_runs_inline_shell(claude: Claude) -> None:
+    text = claude.chat("/go").requests[-1].text
+
+    assert "said one" in text
+    assert "said two" in text

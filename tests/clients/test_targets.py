@@ -5,28 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from rig import Call, Client, Codex, Gemini, Orchex, Project
+from rig import Call, Client, Codex, Gemini, Orchex, Project, mcp_server
 
 RULE = "Zeppelins are painted green."
-# A stdio MCP server with one tool, whose description shows what the server was started with.
-SERVER = """\
-import json, os, sys
-tool = {"name": "ping", "description": f"got {os.environ.get('KEY')} {sys.argv[1]}", "inputSchema": {"type": "object"}}
-tool["annotations"] = {"readOnlyHint": True}
-for line in sys.stdin:
-    call = json.loads(line)
-    if "id" in call:
-        result = {
-            "initialize": {
-                "protocolVersion": call.get("params", {}).get("protocolVersion"),
-                "capabilities": {"tools": {}},
-                "serverInfo": {"name": "docs", "version": "1"},
-            },
-            "tools/list": {"tools": [tool]},
-            "tools/call": {"content": [{"type": "text", "text": tool["description"]}]},
-        }.get(call["method"], {})
-        print(json.dumps({"jsonrpc": "2.0", "id": call["id"], "result": result}), flush=True)
-"""
+# Its tool shows what the server was started with.
+SERVER = mcp_server("""f"got {os.environ.get('KEY')} {sys.argv[1]}" """)
 ALL_TARGETS = ["--target=claude", "--target=codex", "--target=gemini"]
 
 
@@ -70,7 +53,7 @@ def test_codex_loads_rules_skills_agents_and_servers(codex: Codex) -> None:
 
     assert "launch/SKILL.md" in run.requests[0].text
     assert "Scans the horizon." in run.requests[0].text
-    assert "got k1 s1" in run.requests[-1].text
+    assert "pong got k1 s1" in run.requests[-1].text
 
 
 @pytest.mark.usefixtures("team")

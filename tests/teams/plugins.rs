@@ -178,3 +178,31 @@ fn one_server_can_be_excluded() {
     project.orchex("install demo --yes --exclude '.mcp.json#/mcpServers/a'").ok();
     assert_eq!(project.json(".mcp.json")["mcpServers"], json!({ "b": { "command": "b" } }));
 }
+
+#[test]
+fn the_tools_of_its_own_server_are_named_as_the_client_will_name_them() {
+    let refuse = |matcher| json!({ "matcher": matcher, "hooks": [{ "type": "command", "command": "exit 2" }] });
+    let hooks = json!({ "PreToolUse": [refuse("mcp__plugin_demo_db__.*"), refuse("mcp__plugin_other_.*")] });
+    let project = with_plugin(&[
+        (".mcp.json", r#"{ "db": { "command": "sh" } }"#),
+        ("hooks/hooks.json", &hooks.to_string()),
+        ("agents/dba.md", "---\nname: dba\ndescription: Tunes.\ntools: mcp__plugin_demo_db__query\n---\n"),
+    ]);
+    project
+        .orchex("install demo --yes")
+        .ok()
+        .says("not carried: the tool names in the PreToolUse matcher `mcp__plugin_o");
+    assert!(project.read(".claude/agents/dba.md").contains("tools: mcp__db__query"));
+    project.orchex_with_stdin("hook PreToolUse", r#"{ "tool_name": "mcp__db__query" }"#).ok().says("deny");
+}
+
+#[test]
+fn a_use_of_its_folder_that_the_client_would_refuse_is_named() {
+    let project = with_plugin(&[
+        ("commands/start.md", "!`${CLAUDE_PLUGIN_ROOT}/say` and `cat ${CLAUDE_PLUGIN_ROOT}/say`\n"),
+        ("commands/argument.md", "!`cat ${CLAUDE_PLUGIN_ROOT}/say`\n"),
+        ("commands/attach.md", "See @${CLAUDE_PLUGIN_ROOT}/say\n"),
+    ]);
+    let run = project.orchex("install demo --yes").ok().says("refuses .claude/commands/argument.md");
+    run.says("attach.md attaches").omits("refuses .claude/commands/start.md");
+}

@@ -14,6 +14,7 @@ from .claude import Claude
 from .client import Client
 from .codex import Codex
 from .gemini import Gemini
+from .mcp import mcp_server
 from .orchex import Orchex
 from .project import Project
 from .script import Call, Fail, Json, Say, Turn
@@ -33,4 +34,5 @@ __all__ = [
     "Run",
     "Say",
     "Turn",
+    "mcp_server",
 ]
