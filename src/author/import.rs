@@ -12,6 +12,7 @@ use crate::base::json;
 use crate::base::path::RelPath;
 use crate::catalog::composition::Kind;
 use crate::catalog::manifest::{self, UNLESS_PRESENT};
+use crate::guard::protected;
 use crate::project::lock::{Lock, Slot};
 use crate::project::{Project, SETTINGS};
 use crate::source::tree;
@@ -38,6 +39,12 @@ pub fn package(project: &Project, name: &str, reader: &Reader) -> Result<Files> 
     };
     for folder in Kind::ALL.map(Kind::folder).into_iter().chain(["hooks"]) {
         import.take(folder)?;
+    }
+    for left in ["CLAUDE.md", "output-styles", "facets", "guards.yaml", "guards.yml"] {
+        let path = RelPath::known(left).under(".claude");
+        if project.path(&path).exists() {
+            reader.warn(format!("{path} is not imported; share it by hand if other projects need it"));
+        }
     }
     import.settings()?;
     import.servers()?;
@@ -78,6 +85,11 @@ impl Import<'_> {
             let file = RelPath::below(&claude, entry.path())?;
             let installed = file.under(".claude");
             if !entry.file_type().is_file() || file.is_local() || self.lock.files.contains_key(&installed) {
+                continue;
+            }
+            if protected::secret(entry.path()).is_some() {
+                self.reader
+                    .warn(format!("{installed} is not imported, as it may hold secrets; each project needs its own"));
                 continue;
             }
             let skill = file

@@ -10,7 +10,7 @@ use super::converge::{self, Outcome};
 use super::{Exit, changes};
 use crate::base::disk::{Blob, FILE_LIMIT, Reader};
 use crate::base::{edit, json, ui};
-use crate::project::{LOCK, Project};
+use crate::project::{INTENT, LOCK, Project};
 use crate::render::output::{Content, Output};
 
 pub fn run(common: &Common) -> Result<Exit> {
@@ -57,7 +57,7 @@ pub fn patch(project: &Project, outcome: &Outcome) -> Result<String> {
         }
         patch += &unified(&write.path, old.as_ref(), write.blob.as_ref());
     }
-    for slot in outcome.plan.conflicts().map(|change| &change.slot) {
+    for slot in outcome.plan.conflicts().map(|change| &change.slot).filter(|slot| &*slot.path != INTENT) {
         let (actual, desired) = (on_disk(&slot.path)?, outcome.desired.outputs.get(slot));
         let Some(place) = &slot.place else {
             patch += &unified(&slot.path, actual.as_ref(), desired.and_then(Output::blob));

@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 use super::args::{Common, Writing};
 use super::converge::{self, Outcome};
 use super::{Exit, changes, diff, sources, sync};
+use crate::base::disk::Reader;
 use crate::base::{parallel, text, ui};
+use crate::project::intent::Intent;
 use crate::project::{INTENT, Project};
 use crate::source::upstream;
 
@@ -59,6 +61,14 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
         bail!("`--force` and `--yes` go with `fleet sync` and `fleet update` only");
     }
     let folders = find(&args.folders);
+    if let Some(name) = &args.source {
+        let intents =
+            folders.iter().filter_map(|folder| Intent::load(&Project::at(folder).ok()?, &Reader::default()).ok()?);
+        let known: BTreeSet<String> = intents.flat_map(|(intent, _)| intent.sources.into_keys()).collect();
+        if !known.contains(name) {
+            return Err(text::unknown("source", name, known));
+        }
+    }
     let bar = ProgressBar::new(folders.len() as u64);
     let rows = parallel::map(&folders, 1, |folder| {
         let row = Project::at(folder).and_then(|project| visit(&project, args)).unwrap_or_else(|error| {

@@ -58,7 +58,8 @@ impl Common {
         if self.global {
             return Project::user_tier();
         }
-        self.project.as_deref().map_or_else(Project::discover, Project::at)
+        let Some(folder) = &self.project else { return Project::discover() };
+        Project::at(folder).map_err(|error| anyhow!("{error:#} (a bare `--project` goes last)"))
     }
 }
 

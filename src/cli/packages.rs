@@ -15,6 +15,7 @@ use crate::client::Client;
 use crate::guard::own;
 use crate::project::FACETS;
 use crate::project::intent::{self, SourceSpec};
+use crate::project::lock::Record;
 use crate::source::spec;
 use crate::workspace::Workspace;
 
@@ -217,6 +218,9 @@ pub fn uninstall(common: &Common, names: &[String], writing: Writing) -> Result<
 pub fn uninstall_all(common: &Common, writing: Writing) -> Result<Exit> {
     converge::run(common, writing, |workspace| {
         workspace.leaving = true;
+        if workspace.is_set_up() && workspace.project.path(".claude/logs").exists() {
+            workspace.reader.warn("the event log in .claude/logs/ goes too, with no backup".into());
+        }
         let own = [FACETS, own::file(&workspace.project)];
         let kept: Vec<&str> = own.into_iter().filter(|path| workspace.project.path(path).exists()).collect();
         let but = if kept.is_empty() { String::new() } else { format!(" but your own {}", kept.join(" and ")) };
@@ -231,6 +235,12 @@ pub fn switch(common: &Common, packages: &Packages, on: bool) -> Result<Exit> {
         disabled.retain(|id| !names.iter().any(|name| name == intent::bare(id)));
         disabled.extend(names.iter().filter(|_| !on).cloned());
         disabled.sort();
+        for lock in workspace.recorded.lock.iter().filter(|_| !on) {
+            let is_theirs = |record: &Record| record.adopted && names.contains(&record.package);
+            for slot in lock.slots().filter(|slot| slot.is_hook() && lock.get(slot).is_some_and(is_theirs)) {
+                workspace.reader.warn(format!("{slot} was yours before the package came, and still runs"));
+            }
+        }
         Ok(format!("The hooks of {} are {}.", names.join(", "), if on { "on" } else { "off" }))
     })
 }

@@ -32,7 +32,7 @@ pub enum Command {
         #[command(flatten)]
         writing: Writing,
     },
-    /// Remove a source that no installed package comes from
+    /// Remove an unused source, or one that cannot be read along with its packages
     #[command(after_help = "Example: orchex source remove harness")]
     Remove {
         /// As `orchex source list` shows it
@@ -101,7 +101,9 @@ fn remove(workspace: &mut Workspace, name: &str) -> Result<String> {
     }
     workspace.intent.installed_packages.0.retain(|id| !packages.iter().any(|package| package == intent::bare(id)));
     workspace.intent.sources.remove(name);
-    Ok(format!("Removed the source `{name}`."))
+    let with =
+        (!packages.is_empty()).then(|| format!(", which cannot be read, and uninstalled {}", packages.join(", ")));
+    Ok(format!("Removed the source `{name}`{}.", with.unwrap_or_default()))
 }
 
 fn list(common: &Common) -> Result<Exit> {

@@ -93,11 +93,13 @@ pub fn as_hook(project: Result<Project>, client: Client, writing: Writing) -> Ex
 }
 
 fn summary(outcome: &Outcome) -> String {
-    let kept: Vec<String> = outcome.plan.conflicts().map(|change| change.slot.to_string()).collect();
+    let (unpinned, kept): (Vec<_>, Vec<_>) =
+        outcome.plan.conflicts().map(|change| change.slot.to_string()).partition(|slot| slot.starts_with(INTENT));
     let mut parts = vec![outcome.headline.clone(), changes::tally(outcome)];
     if !kept.is_empty() {
         parts.push(format!("kept your version of {}, see `orchex check`", text::clip(&kept.join(", "), 300)));
     }
+    parts.extend(unpinned.iter().map(|slot| format!("{slot} was edited, and its old pin holds until `orchex sync`")));
     parts.extend(outcome.backups.iter().map(|folder| format!("backups in {}", folder.display())));
     parts.extend(outcome.warnings.iter().take(3).cloned());
     parts.retain(|part| !part.is_empty());

@@ -73,7 +73,9 @@ fn explain(output: &Output) {
     };
     ui::out(format_args!("{}{}{:#}: {owner}", ui::BOLD, output.slot, ui::BOLD));
     for part in &origin.parts {
-        let lines = line_range(part).map_or("all".into(), |(first, last)| format!("{first}-{last}"));
+        let lines = line_range(part).map_or("all".into(), |(first, last)| {
+            if first == last { first.to_string() } else { format!("{first}-{last}") }
+        });
         ui::out(format_args!("  {lines:>9}  {}", part.from));
     }
 }

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{INTENT, Project};
+use super::{INTENT, LOCK, Project};
 use crate::base::disk::Reader;
 use crate::base::edit::{self, Found, Place};
-use crate::base::json;
 use crate::base::lenient::{self, List, or_default};
+use crate::base::{json, text};
 use crate::client::Client;
 
 pub const FORMAT: u32 = 1;
@@ -61,6 +61,15 @@ impl Intent {
         let Some(source) = reader.document(&project.path(INTENT))? else { return Ok(None) };
         json::check_format(&source, INTENT, FORMAT)?;
         let intent: Self = json::parse(&source, INTENT)?;
+        // Read as an empty list, a slip in this one key would take every rule and guard away.
+        let is_listed = !intent.installed_packages.is_empty() || source.contains("\"installed_packages\"");
+        if !is_listed && project.path(LOCK).exists() {
+            let line =
+                text::nearest("installed_packages", intent.extra.keys()).map_or(1, |key| text::line_of(&source, key));
+            bail!(
+                "{INTENT}:{line}: the key `installed_packages` is missing or misspelt; restore it, or give it `[]` to remove every package"
+            );
+        }
         if intent.format.is_some() || !PYTHON_KEYS.iter().any(|key| intent.extra.contains_key(*key)) {
             lenient::warn_unknown(reader, &intent.extra, KEYS, INTENT, &source);
         }

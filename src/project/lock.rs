@@ -23,6 +23,12 @@ pub struct Slot {
     pub place: Option<Place>,
 }
 
+impl Slot {
+    pub fn is_hook(&self) -> bool {
+        matches!(&self.place, Some(Place::Item(keys, _)) if keys[0] == "hooks")
+    }
+}
+
 impl From<RelPath> for Slot {
     fn from(path: RelPath) -> Self {
         Self { path, place: None }

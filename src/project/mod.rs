@@ -63,9 +63,8 @@ impl Project {
     }
 
     pub fn at(folder: &Path) -> Result<Self> {
-        let root = folder.canonicalize().with_context(|| {
-            format!("cannot open the project folder `{}` (a bare `--project` goes last)", folder.display())
-        })?;
+        let root =
+            folder.canonicalize().with_context(|| format!("cannot open the project folder `{}`", folder.display()))?;
         if !root.is_dir() {
             bail!("{} is not a folder; give `--project` the project's root", folder.display());
         }

@@ -83,6 +83,8 @@ fn back_up(project: &Project, writes: &[Write]) -> Result<Option<PathBuf>> {
         return Ok(None);
     }
     let folder = project.state("backups").join(jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S%.6f").to_string());
+    // They outlast the block in `.gitignore`, and `doctor --fix` makes them where there never was one.
+    disk::write(&folder.with_file_name(".gitignore"), &String::from("*\n").into(), false)?;
     for write in files {
         let blob = disk::Reader::default().blob(&project.path(&write.path), disk::FILE_LIMIT)?;
         blob.iter().try_for_each(|blob| disk::write(&folder.join(&*write.path), blob, true))?;

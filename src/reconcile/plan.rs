@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::observe::{Actual, Seen};
 use super::recorded::Recorded;
 use crate::base::disk::Blob;
-use crate::base::edit::{self, Place};
+use crate::base::edit;
 use crate::base::path::RelPath;
 use crate::project::lock::{Lock, Record, Slot};
 use crate::render::Desired;
@@ -159,14 +159,14 @@ fn when_desired(output: &Output, seen: &Seen, recorded: &Recorded, options: &Opt
             (record, _) => (record.cloned(), None),
         };
     }
+    let was_theirs = is_rule(slot, output) || options.arriving.contains(&new.package);
+    let adopted = ours.map_or(was_theirs && committed.is_none(), |record| record.adopted);
     match seen {
         Seen::Content { runs_otherwise, .. } if holds(seen, &new) => {
-            let was_theirs = is_rule(slot, output) || options.arriving.contains(&new.package);
-            let adopted = ours.map_or(was_theirs && committed.is_none(), |record| record.adopted);
             (Some(Record { adopted, ..new }), runs_otherwise.then_some((State::Stale, Action::Update)))
         }
         Seen::Absent | Seen::Content { empty: true, .. } => (Some(new), Some((State::Missing, Action::Create))),
-        _ if ours.is_some() => (Some(new), Some((State::Stale, Action::Update))),
+        _ if ours.is_some() => (Some(Record { adopted, ..new }), Some((State::Stale, Action::Update))),
         _ => {
             let state = if committed.is_some_and(|old| old.hash == new.hash) { State::Edited } else { State::Conflict };
             if is_forced(slot, seen, options) {
@@ -179,17 +179,17 @@ fn when_desired(output: &Output, seen: &Seen, recorded: &Recorded, options: &Opt
 
 /// A permission or setting, which a user may well have had too. A call to orchex is ours in any case.
 fn is_rule(slot: &Slot, output: &Output) -> bool {
-    slot.place.is_some() && !output.origin.package.is_empty() && !is_hook(slot)
-}
-
-fn is_hook(slot: &Slot) -> bool {
-    matches!(&slot.place, Some(Place::Item(keys, _)) if keys[0] == "hooks")
+    slot.place.is_some() && !output.origin.package.is_empty() && !slot.is_hook()
 }
 
 fn when_unwanted(slot: &Slot, seen: &Seen, desired: &Desired, recorded: &Recorded, options: &Options) -> Decision {
     if let Some(record) = recorded.records(slot).into_iter().rfind(|record| holds(seen, record)) {
+        // A hook that the user had first outlasts `disable`, and so does the record of that.
+        if record.adopted && slot.is_hook() && desired.disabled.contains(&record.package) {
+            return (Some(record.clone()), None);
+        }
         // A file or hook that its package has dropped goes, even if the package was made from it.
-        let is_dropped = desired.packages.contains_key(&record.package) && (slot.place.is_none() || is_hook(slot));
+        let is_dropped = desired.packages.contains_key(&record.package) && (slot.place.is_none() || slot.is_hook());
         let stays = (record.adopted && !is_dropped) || (record.seed && !desired.outputs.is_empty());
         return (
             Some(record.clone()).filter(|record| stays && record.seed),

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::Workspace;
 use crate::base::edit::{self, Found, Place};
 use crate::base::path::RelPath;
-use crate::base::{json, text};
+use crate::base::{json, text, yaml};
 use crate::catalog::composition::Kind;
 use crate::project::intent::{FORMAT, PYTHON_KEYS};
 use crate::project::lock;
@@ -122,7 +122,7 @@ impl Workspace {
         Ok(files)
     }
 
-    /// Those of a file that is gone, and cocoindex's, which shape committed files now.
+    /// Those of a file that is gone; and cocoindex's and agents' models, which shape committed files now.
     fn warn_of_idle_overrides(&self, desired: &Desired) {
         let files =
             walkdir::WalkDir::new(self.project.path(".claude/config")).sort_by_file_name().into_iter().flatten();
@@ -134,6 +134,18 @@ impl Workspace {
                 self.reader.warn(format!(
                     "{file} no longer has an effect; set what replaces its keys with `orchex config set`"
                 ));
+            } else if stem == ".claude/config/agent-routing/cli-tools" {
+                let source = self.reader.text(&self.project.path(&file)).ok().flatten().unwrap_or_default();
+                for (keys, _) in json::leaves(&yaml::parse(&source, &file).unwrap_or_default()) {
+                    let key = keys.join(".");
+                    if key == "subagent.default_model"
+                        || matches!(&keys[..], [top, _, last] if top == "agents" && last == "model")
+                    {
+                        self.reader.warn(format!(
+                            "{file}: `{key}` no longer has an effect; use `orchex config set agent-routing {key} MODEL`"
+                        ));
+                    }
+                }
             }
         }
     }

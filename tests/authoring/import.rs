@@ -140,3 +140,29 @@ fn the_user_tier_does_without_a_hook_that_looks_in_the_project() {
     original.orchex("install team --global").ok().says("hook is left out");
     assert!(!original.read("../home/.claude/settings.json").contains("inside.sh"));
 }
+
+#[test]
+fn what_was_there_first_outlasts_disabling_and_updates() {
+    let original = hand_made();
+    original.orchex("import --name team --into ../catalog").ok();
+    install(&original, &original);
+    original.orchex("disable team").ok().says("was yours before the package came");
+    original.orchex("check").ok();
+    original.orchex("enable team").ok().omits("warning");
+    original.write("../catalog/packages/team/bin/words", "WORD=updated\n");
+    original.orchex("sync").ok();
+
+    original.orchex("uninstall --all").ok();
+    assert_eq!(fire(&original, SETTINGS, "ls", &[]), "updated\n");
+}
+
+#[test]
+fn an_env_file_and_what_no_package_can_carry_are_named_and_left() {
+    let original = hand_made();
+    for path in [".claude/skills/ship/.env", ".claude/CLAUDE.md", ".claude/output-styles/terse.md"] {
+        original.write(path, "walrus");
+    }
+    let run = original.orchex("import --name team --into ../catalog").ok().says("skills/ship/.env is not imported");
+    run.says(".claude/CLAUDE.md is not imported").says(".claude/output-styles is not imported");
+    assert!(!original.snapshot_of("../catalog").values().any(|text| text.contains("walrus")));
+}

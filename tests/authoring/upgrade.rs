@@ -57,13 +57,14 @@ fn one_sync_replaces_what_was_generated_and_keeps_the_rest() {
     let servers = json!({ "cocoindex-code": { "command": "uvx", "args": ["old"] }, "mine": { "command": "sh" } });
     sandbox.write(".mcp.json", json!({ "mcpServers": servers }).to_string());
     sandbox.write(".claude/config/audit/audit-flags.local.json", "{}");
+    sandbox.write(".claude/config/agent-routing/cli-tools.local.yaml", "agents: { planner: { model: haiku } }\n");
     let before = sandbox.snapshot();
     sandbox.orchex("check").exits(1);
     sandbox.orchex("sync --dry-run").ok();
     assert_same(&before, &sandbox.snapshot());
 
     let run = sandbox.orchex("sync").ok().says("audit-flags.local.json no longer").says("--target codex");
-    run.omits("task-memory.local.yaml");
+    run.says("`agents.planner.model` no longer").omits("task-memory.local.yaml");
     sandbox.orchex("check").ok();
     assert_backed_up(&sandbox, &GENERATED);
     assert_eq!(sandbox.json(".claude/orchestra.json"), json!({ "installed_packages": packages, "format": 1 }));

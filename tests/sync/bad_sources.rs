@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::assert_same;
+use crate::support::{Sandbox, assert_same};
 use crate::team::*;
 
 #[test]
@@ -133,4 +133,19 @@ fn two_compositions_of_one_name_are_both_named() {
     let project = installed();
     project.facet("compositions/old/release.yml", "name: ship\npolicies: style\n");
     project.unchanged_by("sync").exits(2).says("ship.yaml:1").says("release.yml:1");
+}
+
+#[test]
+fn a_slip_in_the_key_that_lists_the_packages_removes_nothing() {
+    let project = Sandbox::new();
+    project.orchex("install guardrails").ok();
+    project.write(".claude/orchestra.json", "{\n  \"installed_package\": [\"guardrails\"]\n}\n");
+    let before = project.snapshot();
+    for command in ["sync", "check"] {
+        project.orchex(command).exits(2).says("orchestra.json:2: the key `installed_packages` is missing");
+    }
+    project.orchex("sync --hook").ok().says("could not sync");
+    let call = r#"{ "tool_name": "Read", "tool_input": { "file_path": ".env" } }"#;
+    assert_same(&before, &project.snapshot());
+    project.orchex_with_stdin("hook PreToolUse", call).ok().says("protect-env");
 }

@@ -63,7 +63,9 @@ fn changed_code_is_shown_once_whatever_the_answer() {
 #[test]
 fn a_missing_source_and_an_unreachable_remote_are_said() {
     let project = with_clones();
-    project.orchex("fleet update ../repos --source other").ok().says("has no source `other`");
+    project.orchex("fleet update ../repos --source catalogg").exits(2).says("did you mean `catalog`");
+    project.sh("mkdir ../repos/plain && orchex install core --project ../repos/plain").ok();
+    project.orchex("fleet update ../repos --source catalog").ok().says("has no source `catalog`");
     project.take_remote_offline();
     project.orchex("fleet status ../repos").ok().says("unreachable");
 }

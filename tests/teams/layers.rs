@@ -48,7 +48,7 @@ fn a_source_is_removed_once_unused_or_when_it_is_gone() {
     project.orchex("source remove catalog").exits(2).says("orchex uninstall team");
     project.as_fresh_clone();
     project.take_remote_offline();
-    project.orchex("source remove catalog").ok();
+    project.orchex("source remove catalog").ok().says("uninstalled team");
     assert!(!project.exists(RULE) && !project.read(LOCK).contains("catalog"));
 }
 
