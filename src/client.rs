@@ -11,6 +11,10 @@ pub enum Client {
     Gemini,
 }
 
+/// Claude Code's own, between spaces.
+pub const TOOLS: &str = "Bash Read Edit Write MultiEdit NotebookEdit NotebookRead Glob Grep LS LSP Agent Task Skill WebFetch \
+    WebSearch TodoWrite TodoRead AskUserQuestion EnterPlanMode ExitPlanMode BashOutput KillShell PowerShell ToolSearch \
+    TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop";
 /// Ours, then the client's. Neither has an event of its own for a failed tool call.
 const CODEX_EVENTS: &[(&str, &str)] = &[
     ("SessionStart", "SessionStart"),

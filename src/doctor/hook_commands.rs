@@ -7,11 +7,12 @@ use serde_json::Value;
 use super::{At, Exam};
 use crate::base::disk::{self, Blob, FILE_LIMIT};
 use crate::base::shell::{self, Simple};
+use crate::base::text::BOM;
 use crate::base::{json, path};
 
 const DIR: &str = "$CLAUDE_PROJECT_DIR";
+const FAILS: &str = "the hook fails every time, and checks nothing";
 const BRACED_DIR: &str = "${CLAUDE_PROJECT_DIR}";
-const INTERPRETERS: [&str; 9] = ["sh", "bash", "zsh", "python", "python3", "node", "ruby", "perl", "php"];
 
 /// Returns the text of the scripts that the handler runs.
 pub fn check(exam: &Exam, at: &At, handler: &mut Value, is_project: bool) -> String {
@@ -40,10 +41,17 @@ pub fn check(exam: &Exam, at: &At, handler: &mut Value, is_project: bool) -> Str
         }
         shell::parse(&line, &exam.project.root).unwrap_or_default()
     };
-    let changes_folder =
-        commands.iter().any(|command| matches!(command.program(), "cd" | "pushd")) || line.contains("cd ");
-    let may_be_absent = ["||", "[ ", "test ", "command -v"].iter().any(|check| line.contains(check));
-    for (word, is_program) in commands.iter().filter_map(script) {
+    let after_anchor =
+        line.strip_prefix(&format!("cd \"{DIR}\" && ")).or(line.strip_prefix(&format!("cd \"{BRACED_DIR}\" && ")));
+    let is_anchored = after_anchor.is_some();
+    let changes_folder = ["cd ", "pushd "].iter().any(|change| after_anchor.unwrap_or(&line).contains(change));
+    let may_be_absent =
+        ["||", "[ ", "test ", "command -v"].iter().any(|check| line.replace("|| exit 2", "").contains(check));
+    let is_under_uv = commands.iter().any(|command| command.program() == "uv");
+    for command in &commands {
+        let program = command.words.first().filter(|word| word.contains('/'));
+        let Some(word) = command.script().or(program.map(String::as_str)) else { continue };
+        let is_program = command.script().is_none() && !is_under_uv;
         let Some((file, is_relative)) = locate(exam, word) else { continue };
         // A hook of the user's may be meant for other projects.
         if is_relative && changes_folder || !is_project && (is_relative || word.contains("CLAUDE_PROJECT_DIR")) {
@@ -56,17 +64,27 @@ pub fn check(exam: &Exam, at: &At, handler: &mut Value, is_project: bool) -> Str
                 if !may_be_absent
                     && !["node_modules/", "venv/", "target/"].iter().any(|built| word.contains(built)) =>
             {
-                let message = format!("{word} does not exist: the hook fails every time, and checks nothing");
+                let effect = if command.program().starts_with("python") || line.contains("|| exit 2") {
+                    "the hook exits with 2 every time, which blocks whatever it can block"
+                } else {
+                    FAILS
+                };
+                let message = format!("{word} does not exist: {effect}");
                 exam.report("hook-script-missing", at, message, "correct the path, or remove the hook");
                 continue;
             }
             _ => continue,
         };
-        sources.extend(exam.reader.text(&file).ok().flatten());
-        if is_program && disk::is_executable(&meta) == Some(false) {
-            not_executable(exam, at, &file);
+        let is_quoted = |inner: &Simple| inner.has("-c") || inner.program() == "eval";
+        if is_shell && word.starts_with(DIR) && line.contains(&format!("'{word}'")) && !commands.iter().any(is_quoted) {
+            let message = format!("between single quotes, {DIR} is not filled in: {FAILS}");
+            exam.report("hook-script-missing", at, message, "use double quotes");
         }
-        if is_relative {
+        sources.extend(exam.reader.text(&file).ok().flatten());
+        if is_program && cfg!(unix) {
+            check_program(exam, at, &file, disk::is_executable(&meta) != Some(false));
+        }
+        if is_relative && !is_anchored {
             let anchored = format!("\"{DIR}\"/{}", word.trim_start_matches("./"));
             let is_plain = is_shell
                 && !line.contains(['\'', '\\'])
@@ -82,26 +100,30 @@ pub fn check(exam: &Exam, at: &At, handler: &mut Value, is_project: bool) -> Str
     sources
 }
 
-fn not_executable(exam: &Exam, hook: &At, file: &Path) {
-    let script = exam.at(file);
-    let blob = exam.reader.blob(file, FILE_LIMIT).ok().flatten();
+fn check_program(exam: &Exam, hook: &At, file: &Path, is_executable: bool) {
+    let (script, source) = (exam.at(file), exam.reader.document(file).ok().flatten());
+    let is_spoilt =
+        |line: &str| line.starts_with("#!") && line.ends_with('\r') || line.starts_with(&format!("{BOM}#!"));
     let (at, name) = (At { is_repairable: script.is_repairable, ..hook.clone() }, &script.path);
-    let message = format!("{name} is not executable: the hook fails every time, and checks nothing");
-    if exam.offer("hook-script-not-executable", &at, blob.is_some(), message, format!("run `chmod +x {name}`"))
+    let (fault, fix, blob) = match source.filter(|source| source.split('\n').next().is_some_and(is_spoilt)) {
+        Some(source) => {
+            let mended = Blob::from(source.trim_start_matches(BOM).replace("\r\n", "\n"));
+            (
+                "has CRLF or a BOM in its `#!` line",
+                "save it with LF, no BOM and the executable bit".into(),
+                Some(mended),
+            )
+        }
+        None if is_executable => return,
+        None => {
+            ("is not executable", format!("run `chmod +x {name}`"), exam.reader.blob(file, FILE_LIMIT).ok().flatten())
+        }
+    };
+    if exam.offer("hook-script-not-executable", &at, blob.is_some(), format!("{name} {fault}: {FAILS}"), fix)
         && let Some(blob) = blob
     {
         exam.save(&script, Blob { executable: true, ..blob });
     }
-}
-
-/// The file that a command runs, and whether it is the program itself.
-fn script(command: &Simple) -> Option<(&str, bool)> {
-    let first = command.words.first()?;
-    if INTERPRETERS.contains(&command.program()) {
-        // After a flag, the operand may be code or a module.
-        return command.arguments().first().filter(|word| !word.starts_with('-')).map(|word| (&**word, false));
-    }
-    first.contains('/').then_some((first, true))
 }
 
 /// The file, and whether it depends on the working folder. `None` if only the shell can tell.

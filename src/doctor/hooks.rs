@@ -7,6 +7,7 @@ use super::settings::{self, Type};
 use super::{At, Exam, hook_commands, permissions};
 use crate::base::json;
 use crate::base::matcher::Matcher;
+use crate::client::TOOLS;
 
 const EVENTS: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification UserPromptSubmit \
     UserPromptExpansion SessionStart SessionEnd Stop StopFailure Interrupt SubagentStart SubagentStop PreCompact \
@@ -17,9 +18,6 @@ const EVENTS: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch No
 const GATES: [&str; 2] = ["PreToolUse", "PermissionRequest"];
 const TOOL_EVENTS: [&str; 5] =
     ["PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "PermissionDenied"];
-pub const TOOLS: &str = "Bash Read Edit Write MultiEdit NotebookEdit NotebookRead Glob Grep LS LSP Agent Task Skill WebFetch \
-    WebSearch TodoWrite TodoRead AskUserQuestion EnterPlanMode ExitPlanMode BashOutput KillShell PowerShell ToolSearch \
-    TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop";
 /// Each type of handler, and the field that it needs.
 const HANDLERS: [(&str, &str); 5] =
     [("command", "command"), ("prompt", "prompt"), ("agent", "prompt"), ("http", "url"), ("mcp_tool", "tool")];

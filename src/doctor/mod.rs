@@ -41,7 +41,7 @@ use crate::reconcile::plan::Write;
 use crate::reconcile::recorded::Recorded;
 use checks::Severity;
 
-const OPTIONS: &str = ".claude/doctor.yaml";
+const OPTIONS: [&str; 2] = [".claude/doctor.yaml", ".claude/doctor.yml"];
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -171,10 +171,12 @@ impl<'a> Exam<'a> {
             repairs: RefCell::default(),
         };
         exam.options.ignore.0 = ignore.into();
-        if let Some(file) = exam.read(&project.path(OPTIONS)) {
-            match yaml::parse::<Option<Options>>(file.text.trim_start_matches(text::BOM), OPTIONS) {
+        if let Some(file) = OPTIONS.into_iter().find_map(|name| exam.read(&project.path(name))) {
+            match yaml::parse::<Option<Options>>(file.text.trim_start_matches(text::BOM), &file.at.path) {
                 Ok(options) => exam.options = options.unwrap_or_default(),
-                Err(error) => exam.relay("doctor-config", OPTIONS, &format!("{error}. Until then the defaults apply")),
+                Err(error) => {
+                    exam.relay("doctor-config", &file.at.path, &format!("{error}. Until then the defaults apply"));
+                }
             }
             exam.options.ignore.0.extend_from_slice(ignore);
             for error in exam.options.ignore.iter().filter_map(|silence| checks::validate(silence).err()) {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::settings::Settings;
 use super::{At, Exam};
+use crate::base::path::RelPath;
 use crate::base::{json, path, process, text};
 use crate::config::Config;
 use crate::guard::own::{self, Guards};
@@ -90,6 +91,7 @@ fn check_workspace(exam: &Exam) -> anyhow::Result<()> {
         for error in config.add_local(exam.project, &exam.reader) {
             exam.relay("config-override", INTENT, &format!("{error:#}"));
         }
+        check_override_names(exam, &package.name);
         for slip in config.slips() {
             let (file, why) = slip.split_once(": ").unwrap_or((INTENT, &slip));
             let key = why.split('`').nth(1).and_then(|key| key.rsplit('.').next()).unwrap_or_default();
@@ -116,4 +118,19 @@ fn check_workspace(exam: &Exam) -> anyhow::Result<()> {
         );
     }
     Ok(())
+}
+
+fn check_override_names(exam: &Exam, package: &str) {
+    let folder = format!(".claude/config/{package}");
+    let stems: Vec<&str> =
+        exam.lock.files.keys().filter(|base| base.inside(&folder).is_some()).map(RelPath::stem).collect();
+    for file in exam.walk(&exam.project.path(&folder), 1) {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        if let Some((stem, extension)) = name.split_once(".local.").filter(|(stem, _)| !stems.contains(stem))
+            && let Some(near) = text::nearest(stem, &stems)
+        {
+            let message = "this override is never read: the package has no file of that name";
+            exam.report("config-override", &exam.at(&file), message, format!("rename it to {near}.local.{extension}"));
+        }
+    }
 }

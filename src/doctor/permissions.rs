@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::Exam;
 use super::document::Document;
-use super::hooks::TOOLS;
 use super::settings::{self, Settings};
 use crate::base::edit::Place;
 use crate::base::path::RelPath;
 use crate::base::{json, matcher, text};
+use crate::client::TOOLS;
 use crate::project::SETTINGS;
 
 const KEYS: &str = "allow ask deny additionalDirectories defaultMode disableBypassPermissionsMode disableAutoMode";
@@ -22,23 +22,8 @@ const IMAGINED: [(&str, &[&str]); 5] = [
     ("allowedDomains", &["sandbox", "network", "allowedDomains"]),
 ];
 /// Commands that nobody means to forbid only when they have no operand.
-const TAKE_OPERANDS: [&str; 15] = [
-    "rm",
-    "rmdir",
-    "mv",
-    "cp",
-    "touch",
-    "chmod",
-    "chown",
-    "dd",
-    "sudo",
-    "curl",
-    "wget",
-    "ssh",
-    "kill",
-    "git push",
-    "git reset",
-];
+const TAKE_OPERANDS: &str = "rm,rmdir,mv,cp,touch,chmod,chown,dd,sudo,curl,wget,ssh,kill,git push,git reset,git clean,\
+    terraform apply,terraform destroy,kubectl apply,kubectl delete,docker system prune";
 
 /// A rule's tool, and what stands in its brackets.
 pub fn parts(rule: &str) -> (&str, Option<&str>) {
@@ -193,7 +178,8 @@ fn fault(rule: &str, list: &str) -> Option<(&'static str, &'static str, Option<S
             let bare: Vec<&str> = command.split_whitespace().filter(|word| !word.starts_with('-')).collect();
             let why = "matches only that exact text: with one more argument the command runs";
             TAKE_OPERANDS
-                .contains(&&*bare.join(" "))
+                .split(',')
+                .any(|known| known == bare.join(" "))
                 .then(|| ("deny-exact", why, Some(format!("Bash({} *)", command.trim()))))
         }
         _ => None,

@@ -16,11 +16,14 @@ use crate::guard::{Level, Levels, destructive, protected};
 
 const EMPHASIS: [&str; 8] = ["IMPORTANT", "CRITICAL", "NEVER", "ALWAYS", "MUST", "重要", "必ず", "絶対"];
 const BANS: [&str; 6] = ["NEVER", "MUST NOT", "Never ", "never ", "must not", "Must not"];
-const JAPANESE_BANS: [&str; 6] = ["禁止", "厳禁", "はいけ", "はなら", "絶対に", "決して"];
+const JAPANESE_BANS: [&str; 7] = ["禁止", "厳禁", "はいけ", "はなら", "絶対に", "決して", "ないでください"];
 const PROGRAMS: &str = "git gh rm mv chmod chown sudo dd curl wget ssh scp npm npx pnpm yarn bun pip pip3 uv poetry cargo \
     docker kubectl helm terraform aws gcloud az psql mysql prisma rails make go python python3 node";
 /// Also words of English, or of what is said about them; they count only as code.
 const AMBIGUOUS: [&str; 5] = ["make", "go", "python", "python3", "node"];
+/// Words around a banned thing that do not narrow the ban.
+const PLAIN: &str = "the a an any anything or and nor file files code generated in inside under within of to contents folder directory \
+    command commands directly manually by hand yourself ever here this repo repository project at all";
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a fixed pattern")
@@ -42,7 +45,8 @@ static CONDITION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i) (?:without|unless|until|before|if|when|while)\b|なしに|なしで|無断|勝手に"));
 
 enum Banned {
-    Command(String),
+    /// With whether the ban holds only in some cases.
+    Command(String, bool),
     Edit(String),
     Read(String),
 }
@@ -66,7 +70,7 @@ pub fn check(exam: &Exam, always: &[File], definitions: &[Definition], settings:
             file.loaded_lines().filter(|(_, line, is_code)| !is_code && !line.trim().is_empty()).collect();
         for (number, line, _) in prose.iter().filter(|(_, line, _)| line.len() < 2000) {
             for banned in bans(line).into_iter().filter(|banned| !backing.backs(banned)) {
-                let (Banned::Command(what) | Banned::Edit(what) | Banned::Read(what)) = &banned;
+                let (Banned::Command(what, _) | Banned::Edit(what) | Banned::Read(what)) = &banned;
                 let message = format!(
                     "only this sentence forbids `{what}`: no guard or deny rule stops the model when it forgets"
                 );
@@ -104,7 +108,15 @@ fn bans(line: &str) -> Vec<Banned> {
         let runs = is_program(first)
             || rest.trim_start().starts_with('`')
                 && parts.get(1).is_some_and(|verb| verb.as_str().eq_ignore_ascii_case("run"));
-        found.extend(objects(rest, runs, edits, reads));
+        let mut prose = rest.split('`').step_by(2).flat_map(|prose| prose.split(|c: char| !c.is_alphabetic()));
+        let is_qualified = rest.contains('`')
+            && prose.any(|word| !word.is_empty() && !PLAIN.split(' ').any(|plain| plain.eq_ignore_ascii_case(word)));
+        // A guard cannot tell "tests in `src/`" from the rest of it, nor "`go` statements" from the program.
+        found.extend(objects(rest, runs, edits, reads).into_iter().filter_map(|banned| match banned {
+            _ if !is_qualified => Some(banned),
+            Banned::Command(command, _) if !AMBIGUOUS.contains(&&*command) => Some(Banned::Command(command, true)),
+            _ => None,
+        }));
     }
     // In Japanese the ban ends the sentence, and an alternative stands in a clause of its own.
     for clause in line.split(['。', '、', '（']).filter(|clause| JAPANESE_BANS.iter().any(|ban| clause.contains(ban)))
@@ -162,7 +174,9 @@ fn objects(clause: &str, runs: bool, edits: bool, reads: bool) -> Vec<Banned> {
                 && !reads
                 && first.starts_with(|c: char| c.is_ascii_lowercase() || c == '.')
                 && !span.contains(['(', '|', '&', ';']))
-            .then(|| Banned::Command(span.split(" <").next().unwrap_or_default().trim_end_matches([' ', '*']).into())),
+            .then(|| {
+                Banned::Command(span.split(" <").next().unwrap_or_default().trim_end_matches([' ', '*']).into(), false)
+            }),
         }
     };
     // In "`git push` on `main`", the second is no command.
@@ -174,7 +188,7 @@ fn objects(clause: &str, runs: bool, edits: bool, reads: bool) -> Vec<Banned> {
 
 impl Backing<'_> {
     fn backs(&self, banned: &Banned) -> bool {
-        let (Banned::Command(what) | Banned::Edit(what) | Banned::Read(what)) = banned;
+        let (Banned::Command(what, _) | Banned::Edit(what) | Banned::Read(what)) = banned;
         let mut hooks = self
             .settings
             .hooks
@@ -183,7 +197,7 @@ impl Backing<'_> {
         // What a script does cannot be told, but one that names the thing is probably about it.
         hooks.any(|hook| what.split([' ', '*']).all(|word| hook.source.contains(word.trim_matches('/'))))
             || match banned {
-                Banned::Command(line) => self.stops_command(line),
+                Banned::Command(line, _) => self.stops_command(line),
                 Banned::Edit(path) => self.stops_path("Edit", path),
                 Banned::Read(path) => self.stops_path("Read", path),
             }
@@ -233,12 +247,16 @@ impl Backing<'_> {
 }
 
 fn remedy(banned: &Banned, line: &str) -> String {
-    let (verb, what, flag, pattern) = match banned {
+    let (verb, what, flag, patterns) = match banned {
         Banned::Read(path) => {
             return format!("add `Read({path}{})` to `permissions.deny`", if path.ends_with('/') { "**" } else { "" });
         }
-        Banned::Command(command) => ("no", command, "command", format!("{command} *")),
-        Banned::Edit(path) => ("keep", path, "path", path.clone()),
+        Banned::Command(command, _) => {
+            // A flag may stand anywhere after the subcommand.
+            let later = command.split_once(" -").map(|(head, flags)| format!("{head} * -{flags} *"));
+            ("no", command, "command", [format!("{command} *")].into_iter().chain(later).collect())
+        }
+        Banned::Edit(path) => ("keep", path, "path", vec![path.clone()]),
     };
     let words = what.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(4);
     let id = [verb].into_iter().chain(words).collect::<Vec<_>>().join("-").to_lowercase();
@@ -248,9 +266,9 @@ fn remedy(banned: &Banned, line: &str) -> String {
     );
     let quote = |word: &str| format!("'{}'", word.replace('\'', r"'\''"));
     format!(
-        "orchex guard add {id} {}--{flag} {} --reason {}",
-        if CONDITION.is_match(line) { "--ask " } else { "" },
-        quote(&pattern),
+        "orchex guard add {id} {}{} --reason {}",
+        if CONDITION.is_match(line) || matches!(banned, Banned::Command(_, true)) { "--ask " } else { "" },
+        patterns.iter().map(|pattern| format!("--{flag} {}", quote(pattern))).collect::<Vec<_>>().join(" "),
         quote(&reason)
     )
 }

@@ -129,7 +129,8 @@ fn tables(rows: &[Row], repeated: &[(&String, &usize)]) -> Vec<Table> {
             cost(row),
         ]
     });
-    let repeated = repeated.iter().map(|(command, count)| vec![count.to_string(), guard_line(command)]);
+    let repeated =
+        repeated.iter().map(|(command, count)| vec![count.to_string(), text::clip(command, 60), guard_line(command)]);
     let unseen = rows
         .iter()
         .filter_map(|row| Some(vec![row.kind.into(), row.name.clone(), row.state.strip_prefix("not seen: ")?.into()]));
@@ -142,7 +143,7 @@ fn tables(rows: &[Row], repeated: &[(&String, &usize)]) -> Vec<Table> {
         },
         Table {
             title: "Repeated failures: candidates for a guard",
-            header: &["Failures", "Add with"],
+            header: &["Failures", "Command", "Add with"],
             rows: repeated.collect(),
             chart: Some(0),
         },
@@ -160,10 +161,13 @@ fn quoted(word: &str) -> String {
     shlex::try_quote(word).unwrap_or_default().into()
 }
 
-/// A guard matches one simple command, and the last one of a line gave the exit code.
+/// A guard matches one simple command: the last of the line, but for those that only trim its output.
 fn guard_line(line: &str) -> String {
     let commands = shell::parse(line, Path::new("/")).unwrap_or_default();
-    let last = commands.last().map_or_else(|| line.into(), |command| command.words.join(" "));
+    let is_filter =
+        |program: &str| ["head", "tail", "grep", "tee", "cat", "sort", "wc", "sed", "awk", "jq"].contains(&program);
+    let last = commands.iter().rfind(|command| !is_filter(command.program())).or(commands.first());
+    let last = last.map_or_else(|| line.into(), |command| command.words.join(" "));
     let words = last.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let id = ["no"].into_iter().chain(words.take(3)).collect::<Vec<_>>().join("-").to_lowercase();
     format!("orchex guard add {id} --deny --command {}", quoted(&last.replace("[masked]", "*").replace('…', "*")))

@@ -39,6 +39,10 @@ fn command(before: &'static str, after: &'static str, line: &str) -> Case {
     group(before, after, &hooks.to_string()).with("hook.sh", "#!/bin/sh\n")
 }
 
+fn missing(line: &str) -> Case {
+    command("hook-script-missing", "hook-script-missing", line)
+}
+
 /// One that `--fix` leaves as it is.
 fn stays(ids: &'static str, path: &'static str, text: &str) -> Case {
     file(ids, ids, path, text)
@@ -136,10 +140,17 @@ fn of_hooks() -> Vec<Case> {
         matcher("", "", "Edit, Task|mcp__docs__find|SomeNewTool"),
         command("hook-unquoted-dir", "", "sh $CLAUDE_PROJECT_DIR/hook.sh"),
         command("hook-relative-path", "", "sh hook.sh"),
-        command("hook-script-missing", "hook-script-missing", r#"python3 "${CLAUDE_PROJECT_DIR}/gone.py""#),
+        missing(r#"python3 "${CLAUDE_PROJECT_DIR}/gone.py""#),
         #[cfg(unix)]
         command("hook-relative-path hook-script-not-executable", "", "./hook.sh --now"),
+        #[cfg(unix)]
+        command("hook-script-not-executable", "", r#""$CLAUDE_PROJECT_DIR"/dos.sh"#).with("dos.sh", "#!/bin/sh\r\n"),
         command("", "", r#"cd "$CLAUDE_PROJECT_DIR" && sh hook.sh"#),
+        command("", "", r#"uv run "$CLAUDE_PROJECT_DIR/hook.py""#).with("hook.py", ""),
+        missing(r#"cd "$CLAUDE_PROJECT_DIR" && python3 -u gone.py"#),
+        missing(r#"npx tsx "$CLAUDE_PROJECT_DIR/gone.ts""#),
+        missing(r#""$CLAUDE_PROJECT_DIR/gone.sh" || exit 2"#),
+        missing("sh '$CLAUDE_PROJECT_DIR/hook.sh'"),
         command("", "", r#"[ -x "$CLAUDE_PROJECT_DIR/opt.sh" ] && "$CLAUDE_PROJECT_DIR"/opt.sh"#),
         command("", "", r#"python3 -m tool; echo '$CLAUDE_PROJECT_DIR'; sh "$OTHER/x.sh""#),
         command("python-hook", "python-hook", r#"python3 "$AI_ORCHESTRA_DIR/packages/core/hooks/load.py""#),
@@ -190,8 +201,10 @@ fn of_instructions() -> Vec<Case> {
         stays("claude-md-long", "CLAUDE.md", &"Line.\n".repeat(61)),
         stays("claude-md-too-long", "CLAUDE.md", &"Line.\n".repeat(201)),
         stays("", "CLAUDE.md", &"Line.\n".repeat(61)).with(".claude/doctor.yaml", "claude_md_note_lines: 80"),
+        stays("", "CLAUDE.md", &"Line.\n".repeat(61)).with(".claude/doctor.yml", "ignore: claude-md-long"),
         stays("emphasis", "CLAUDE.md", &"IMPORTANT: be kind.\n".repeat(8)),
         stays("soft-rule", "CLAUDE.md", "NEVER run `npm publish`."),
+        deny("deny-exact", "", r#""Bash(terraform destroy)""#).with("CLAUDE.md", "NEVER run `terraform destroy`."),
         stays("import-missing", "CLAUDE.md", "@docs/a.md").with("docs/a.md", "@../CLAUDE.md and @gone.md"),
         stays("", "CLAUDE.md", "Ask @alice about @types/node, `@a.md` and @~/mine.md.\n<!-- @old.md -->"),
         stays("file-not-loaded", ".claude/CLAUDE.local.md", "Mine."),

@@ -22,7 +22,9 @@ fn drift_and_slips_in_overrides_are_named() {
     let sandbox = set_up("install guardrails core");
     sandbox.remove(".claude/rules/coding-principles.md");
     sandbox.write(".claude/config/guardrails/guardrails.local.yaml", "# mine\nrulez: {}\n");
+    sandbox.write(".claude/config/guardrails/guardrail.local.yaml", "");
     let run = sandbox.orchex("doctor --strict").exits(1).says(".claude/rules/coding-principles.md:1 [drift]");
+    let run = run.says("rename it to guardrails.local.yaml");
     run.says("guardrails.local.yaml:2 [config-override]").says("did you mean `rules`");
     sandbox.write(".claude/orchestra.json", "{");
     sandbox.orchex("doctor --strict").exits(1).says(".claude/orchestra.json:1 [drift]");

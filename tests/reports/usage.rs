@@ -104,12 +104,12 @@ fn the_removal_commands_work() {
 fn a_repeated_failure_comes_with_a_guard_that_stops_it() {
     let sandbox = audited();
     sandbox.orchex("install guardrails").ok();
-    let line = "cd web && ./publish --to 'the moon'";
+    let line = "cd web && ./publish --to 'the moon' 2>&1 | tail -5";
     for (command, times) in [(line, 3), ("./rare", 2)] {
         (0..times).for_each(|_| sandbox.log(&days_ago(0), &json!({ "type": "failure", "command": command })));
     }
     let candidates = sandbox.report("usage")["guard_candidates"].take();
     assert_eq!(candidates.as_array().unwrap().len(), 1);
-    sandbox.sh(candidates[0]["add"].as_str().unwrap()).ok();
+    sandbox.sh(candidates[0]["add"].as_str().unwrap()).ok().says("no-publish");
     sandbox.fire("claude/PreToolUse-Bash", &json!({ "tool_input": { "command": line } })).says("\"deny\"");
 }

@@ -6,6 +6,10 @@ use crate::base::path;
 
 /// No file has a longer path.
 const PATH_LIMIT: usize = 4096;
+const SCRIPTS: [&str; 7] = ["sh", "py", "js", "mjs", "cjs", "ts", "mts"];
+/// Those of git, kubectl, aws and docker that take a value.
+const GLOBAL_OPTIONS: &str =
+    "-C -c -n --git-dir --work-tree --namespace --context --kubeconfig --profile --region --host";
 
 #[derive(Clone, Default)]
 pub struct Simple {
@@ -96,6 +100,40 @@ impl Simple {
             git.cwd = self.resolve(folder);
         }
         Some(git)
+    }
+
+    /// The file of code that an interpreter is given.
+    pub fn script(&self) -> Option<&str> {
+        let is_code = |word: &&str| word.rsplit_once('.').is_some_and(|(_, extension)| SCRIPTS.contains(&extension));
+        match self.program() {
+            "sh" | "bash" | "zsh" | "python" | "python3" | "node" | "ruby" | "perl" | "php"
+                if !self.arguments().first()?.starts_with('-') =>
+            {
+                self.operands().next()
+            }
+            // After a flag, the operand may be code or a module; and these have subcommands.
+            "sh" | "bash" | "zsh" | "python" | "python3" | "node" | "tsx" | "ts-node" | "bun" | "deno" => {
+                let operand = self.operands().find(|word| *word != "run").filter(is_code)?;
+                let flags = self.arguments().iter().take_while(|word| *word != operand);
+                flags.into_iter().all(|flag| flag.starts_with("--") || !flag.contains(['c', 'm'])).then_some(operand)
+            }
+            _ => None,
+        }
+    }
+
+    /// The line as given; without the program's folder; without the options before a subcommand; and from its script on.
+    pub fn spellings(&self) -> Vec<String> {
+        let named = |rest: &[String]| [&[self.program().to_owned()], rest].concat().join(" ");
+        let mut lines = vec![self.words.join(" "), named(self.arguments())];
+        lines.extend(Some(self.after_flags(GLOBAL_OPTIONS)).filter(|rest| !rest.is_empty()).map(named));
+        if let Some(script) = self.script().filter(|_| !self.has("-n")) {
+            let words: Vec<String> = self.arguments().iter().skip_while(|word| *word != script).cloned().collect();
+            lines.extend([
+                words.join(" "),
+                [&[script.rsplit('/').next().unwrap_or(script).into()], &words[1..]].concat().join(" "),
+            ]);
+        }
+        lines.into_iter().map(|line| line.trim_start_matches("./").into()).collect()
     }
 
     /// The path that a word stands for, unless that depends on something unknown.
