@@ -40,12 +40,6 @@ pub fn package(project: &Project, name: &str, reader: &Reader) -> Result<Files> 
     for folder in Kind::ALL.map(Kind::folder).into_iter().chain(["hooks"]) {
         import.take(folder)?;
     }
-    for left in ["CLAUDE.md", "output-styles", "facets", "guards.yaml", "guards.yml"] {
-        let path = RelPath::known(left).under(".claude");
-        if project.path(&path).exists() {
-            reader.warn(format!("{path} is not imported; share it by hand if other projects need it"));
-        }
-    }
     import.settings()?;
     import.servers()?;
     if import.manifest.as_object().is_none_or(|manifest| manifest.len() == 3) {

@@ -8,6 +8,11 @@ use anyhow::{Context, Result, bail};
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
+use super::matcher::wildcard;
+
+/// How many of the files behind a `*`, or in a copied folder, a hook call has time to look at.
+pub const LOOK_LIMIT: usize = 128;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct RelPath(String);
@@ -125,6 +130,24 @@ pub fn resolve(path: &Path) -> PathBuf {
     }
     // No file system takes a longer path, and each missing part costs a level of recursion.
     if path.as_os_str().len() > 4096 { normalize(path) } else { follow(path, 8) }
+}
+
+/// What a path with `*` in it stands for on disk, as in the shell; nothing for one without.
+pub fn expand_stars(path: &Path) -> Vec<PathBuf> {
+    let has_star = |path: &Path| path.as_os_str().as_encoded_bytes().contains(&b'*');
+    let Some(start) = path.ancestors().find(|above| !has_star(above)).filter(|start| *start != path) else {
+        return Vec::new();
+    };
+    path.iter().skip(start.iter().count()).fold(vec![start.into()], |folders: Vec<PathBuf>, pattern| {
+        let pattern = pattern.to_string_lossy();
+        let fits = |name: &str| wildcard(&pattern, name) && (pattern.starts_with('.') || !name.starts_with('.'));
+        let entries = folders.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+        entries
+            .filter(|entry| fits(&entry.file_name().to_string_lossy()))
+            .take(LOOK_LIMIT)
+            .map(|entry| entry.path())
+            .collect()
+    })
 }
 
 pub fn expand_home(text: &str) -> PathBuf {

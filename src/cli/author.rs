@@ -208,6 +208,9 @@ pub fn import(common: &Common, request: &Import) -> Result<Exit> {
     if project.path(guards).exists() {
         ui::warn(format_args!("{guards} is left out, because each project has its own"));
     }
+    for path in [".claude/CLAUDE.md", ".claude/output-styles"].into_iter().filter(|path| project.path(path).exists()) {
+        ui::warn(format_args!("{path} is left out, because a package cannot carry it"));
+    }
     let next = format!("Next: `orchex source add {}`, then `orchex install {}`.", request.into.display(), request.name);
     create(common, &root, files, Vec::new(), request.dry_run, &next)
 }

@@ -34,6 +34,9 @@ fn fix(outcome: &Outcome, change: &Change) -> String {
         _ if change.slot.path.starts_with(".claude/config/") => {
             format!("`orchex config set {} KEY VALUE`, or ", change.package)
         }
+        (None, Some(_)) if is_ours && change.slot.place.is_some() => {
+            format!("move it out of the block, or into a facet that `orchex why {}` names, or ", change.slot.path)
+        }
         (None, Some(part)) if is_ours => format!("make the edit in {}, or ", part.from),
         _ if !is_ours && change.slot.place.is_none() && outcome.plan.lock.packages.contains_key(&change.package) => {
             format!("`orchex install {} --exclude {}`, or ", change.package, shell_word(&change.slot.path))

@@ -95,7 +95,18 @@ fn fields(guard: &Guard) -> Value {
     fields
 }
 
-fn add(common: &Common, new: NewGuard) -> Result<Exit> {
+fn add(common: &Common, mut new: NewGuard) -> Result<Exit> {
+    let project = common.project()?;
+    if new.run.is_none() && new.command.len() + new.path.len() + new.tool.len() == 0 {
+        bail!("say what `{}` stops, with `--command`, `--path` or `--tool`", new.id);
+    }
+    // A leading `/` is the project's root, so a full path would match nothing.
+    for pattern in new.path.iter_mut().filter(|pattern| pattern.starts_with('/')) {
+        let is_rooted = project.path(pattern.split('/').nth(1).unwrap_or_default()).exists();
+        if let Some(inner) = project.relative(pattern.as_ref()).filter(|_| !is_rooted) {
+            *pattern = format!("/{inner}");
+        }
+    }
     let examples = Examples { blocks: List(new.blocks), allows: List(new.allows) };
     let mut guard = Guard { id: new.id, reason: new.reason.unwrap_or_default(), examples, ..Guard::default() };
     if let Some(run) = new.run {
@@ -107,7 +118,6 @@ fn add(common: &Common, new: NewGuard) -> Result<Exit> {
     }
     guard.validate().with_context(|| format!("cannot add `{}`", guard.id))?;
 
-    let project = common.project()?;
     let file = own::file(&project);
     let outcome = converge::converge(&project, new.writing, |workspace| {
         let old = workspace.reader.document(&project.path(file))?.unwrap_or_default();

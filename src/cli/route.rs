@@ -19,7 +19,7 @@ use crate::routing::{self, Routes, Tool};
 pub struct Delegate {
     /// An installed agent
     pub agent: String,
-    /// The task [default: standard input]
+    /// The task; a last `-` appends standard input [default: standard input]
     pub text: Vec<String>,
     /// Use this CLI for this call, whatever the route
     #[arg(long)]
@@ -35,18 +35,29 @@ pub struct Delegate {
 /// As `timeout(1)` has it.
 const TIMED_OUT: i32 = 124;
 
-/// The words given, or else standard input.
+/// The words given; standard input without any, or in place of a last `-`.
 fn text_or_stdin(words: &[String]) -> Result<String> {
-    let is_given = !words.is_empty() && words != ["-"];
-    let text = if is_given || io::stdin().is_terminal() {
-        words.join(" ")
-    } else {
-        io::read_to_string(io::stdin()).context("cannot read standard input")?
-    };
+    let given = words.strip_suffix(&["-".to_owned()]).unwrap_or(words);
+    let mut text = given.join(" ");
+    if (words.is_empty() || given.len() < words.len()) && !io::stdin().is_terminal() {
+        text += if text.is_empty() { "" } else { "\n\n" };
+        text += &io::read_to_string(io::stdin()).context("cannot read standard input")?;
+    } else if is_stdin_a_pipe() {
+        // Reading it unasked would hang where a caller merely leaves it open.
+        ui::warn("standard input is not read; to append it to the text, end the command with `-`");
+    }
     if text.trim().is_empty() {
         bail!("there is no text; give it as an argument or on standard input");
     }
     Ok(text)
+}
+
+fn is_stdin_a_pipe() -> bool {
+    #[cfg(unix)]
+    return std::fs::metadata("/dev/stdin")
+        .is_ok_and(|meta| std::os::unix::fs::FileTypeExt::is_fifo(&meta.file_type()));
+    #[cfg(not(unix))]
+    return false;
 }
 
 pub fn route(common: &Common, words: &[String], agent: Option<String>) -> Result<Exit> {
@@ -62,7 +73,7 @@ pub fn route(common: &Common, words: &[String], agent: Option<String>) -> Result
         None if words == [""] => harness.config::<Router>(routing::PACKAGE).decide(""),
         None => harness.config::<Router>(routing::PACKAGE).decide(&text_or_stdin(words)?),
     };
-    harness.take_problems().iter().for_each(ui::warn);
+    harness.take_problems().iter().chain(&harness.slips(routing::PACKAGE)).for_each(ui::warn);
     let (tool, why) = decision.agent.as_ref().map(|agent| routes.tool(agent, None)).unzip();
     let reason = [decision.reason, why.unwrap_or_default()].join("; ").trim_matches([';', ' ']).to_owned();
     if common.json {
@@ -99,6 +110,7 @@ pub fn delegate(common: &Common, request: &Delegate) -> Result<Exit> {
     if let Some(problem) = harness.take_problems().first() {
         bail!("nothing was delegated: {problem}");
     }
+    harness.slips(routing::PACKAGE).iter().for_each(ui::warn);
     let instructions = instructions(&harness, &routes, agent)?;
     let (tool, why) = routes.tool(agent, request.tool);
     if tool == Tool::ClaudeDirect {

@@ -10,6 +10,7 @@ use crate::base::matcher::{self, Matcher};
 use crate::base::path::{self, RelPath};
 use crate::base::shell::Simple;
 use crate::base::{json, text, yaml};
+use crate::client::TOOLS;
 use crate::project::Project;
 
 const FILES: [&str; 2] = [".claude/guards.yaml", ".claude/guards.yml"];
@@ -140,7 +141,7 @@ impl Guard {
                     "`{pattern}` could never match: a pattern is held against one simple command, without variables, pipes or redirections"
                 );
             }
-            target.tool.iter().try_for_each(|tool| Matcher::new(tool).map(drop))?;
+            target.tool.iter().try_for_each(|tool| check_tool(tool))?;
         }
         let paths = targets
             .into_iter()
@@ -157,10 +158,25 @@ impl Guard {
     }
 }
 
+fn check_tool(pattern: &str) -> Result<()> {
+    for real in TOOLS.split(' ') {
+        let is_rule =
+            pattern.strip_prefix(real).is_some_and(|rest| rest.starts_with('(') && rest.contains([' ', ':', '/']));
+        ensure!(
+            !is_rule || pattern.contains("(?"),
+            "`{pattern}` could never match: `tool` sees only a tool's name; use `command` or `path`"
+        );
+        if let Some(name) =
+            pattern.split(['|', ',']).map(str::trim).find(|name| *name != real && name.eq_ignore_ascii_case(real))
+        {
+            bail!("`{name}` could never match: write `{real}`");
+        }
+    }
+    Matcher::new(pattern).map(drop)
+}
+
 impl Target {
     pub fn matches_command(&self, command: &Simple) -> bool {
-        let lines =
-            || [command.words.join(" "), [&[command.program().to_owned()], command.arguments()].concat().join(" ")];
         self.command.iter().any(|pattern| {
             // The words have lost their quotes, so the pattern must too.
             let unquoted =
@@ -168,7 +184,9 @@ impl Target {
             let pattern = unquoted
                 .map_or_else(|| pattern.split_whitespace().collect::<Vec<_>>().join(" "), |words| words.join(" "));
             // As in a permission rule, `git push *` also means `git push` alone.
-            lines().iter().any(|line| matcher::wildcard(&pattern, line) || pattern.strip_suffix(" *") == Some(line))
+            let pattern = pattern.trim_start_matches("./");
+            let forms = [pattern, pattern.strip_suffix(" *").unwrap_or(pattern)];
+            command.spellings().iter().any(|line| forms.iter().any(|form| matcher::wildcard(form, line)))
         })
     }
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::Breach;
 use crate::base::disk::Reader;
+use crate::base::edit::block;
 use crate::base::matcher::wildcard;
 use crate::base::path::RelPath;
 use crate::base::shell::Simple;
@@ -29,7 +30,7 @@ pub const HARNESS: [&str; 11] = [
 /// A deny rule cannot make an exception for `.env.example`, so the usual names are listed; the hook knows the rest.
 pub const ENV_FILES: [&str; 7] =
     [".env", ".env.local", ".env.*.local", ".env.development", ".env.test", ".env.staging", ".env.production"];
-const SHAREABLE: [&str; 6] = ["example", "sample", "template", "dist", "defaults", "schema"];
+const SHAREABLE: [&str; 8] = ["example", "sample", "template", "dist", "defaults", "schema", "d", "md"];
 
 /// `whole` is for a removal, which also takes everything below the path.
 pub fn harness(path: &RelPath, whole: bool) -> Option<Breach> {
@@ -66,6 +67,17 @@ pub fn secret(path: &Path) -> Option<Breach> {
         || name.starts_with(".env.") && !name.split('.').any(|part| SHAREABLE.contains(&part));
     (is_env && !path.is_dir())
         .then(|| ("protect-env", format!("reads {name}, which holds secrets. Read .env.example, or ask the user")))
+}
+
+/// An edit of text that stands only in orchex's block of another client's instructions.
+pub fn generated_block(path: &RelPath, old: &str, project: &Project, reader: &Reader) -> Option<Breach> {
+    let is_shared = matches!(&**path, "AGENTS.md" | "GEMINI.md") && !old.trim().is_empty();
+    let source = is_shared.then(|| reader.text(&project.path(path)).ok().flatten())??;
+    let is_ours = block::read(path, &source).ok()?.as_str()?.contains(old.trim())
+        && !block::outside(path, &source).ok()?.contains(old.trim());
+    let way =
+        format!("Edit the rule's facet instead; `orchex why {path}` names them. Your own text goes outside the block");
+    is_ours.then(|| ("protect-generated", format!("changes the block that orchex generates in {path}. {way}")))
 }
 
 pub fn generated(path: &RelPath, project: &Project, reader: &Reader) -> Result<Option<Breach>> {

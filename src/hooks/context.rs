@@ -7,7 +7,7 @@ use super::event::Event;
 use super::harness::Harness;
 use super::reply::Reply;
 use super::session::{Journal, Session};
-use crate::base::path::RelPath;
+use crate::base::path::{RelPath, expand_stars};
 use crate::base::shell::{self, Simple};
 use crate::guard::own::Guards;
 use crate::project::Project;
@@ -66,8 +66,18 @@ impl<'a> Context<'a> {
         let mut paths = Vec::from_iter(self.event.file().filter(|_| self.event.is_edit()).map(|file| (file, false)));
         for command in self.commands() {
             paths.extend(command.written().into_iter().map(|path| (path, false)));
-            paths.extend(command.removed().into_iter().map(|path| (path, true)));
+            for path in command.removed() {
+                if path == root {
+                    paths.extend(["*", ".claude"].map(|inner| (root.join(inner), true)));
+                }
+                let is_whole = !path.ends_with(shell::SOME_FILE);
+                paths.push((path, is_whole));
+            }
         }
+        let patterns = paths.iter().filter(|(path, _)| path.starts_with(root) && path.to_string_lossy().contains('*'));
+        let matches =
+            patterns.take(8).flat_map(|(path, removed)| expand_stars(path).into_iter().map(|path| (path, *removed)));
+        paths.extend(matches.collect::<Vec<_>>());
         // By the name given, and by where a symlink leads.
         let spellings = paths
             .into_iter()

@@ -117,13 +117,16 @@ impl Harness {
 
     /// All three layers. One that is broken is reported and left out.
     pub fn config<T: DeserializeOwned + Default>(&self, package: &str) -> T {
-        let config = self
-            .configs
-            .borrow_mut()
-            .entry(package.into())
-            .or_insert_with(|| Arc::new(self.read_config(package)))
-            .clone();
-        config.typed(|problem| self.problem(problem))
+        self.layers(package).typed(|problem| self.problem(problem))
+    }
+
+    /// Overrides that look mistyped, and so do nothing.
+    pub fn slips(&self, package: &str) -> Vec<String> {
+        self.layers(package).slips()
+    }
+
+    fn layers(&self, package: &str) -> Arc<Config> {
+        self.configs.borrow_mut().entry(package.into()).or_insert_with(|| Arc::new(self.read_config(package))).clone()
     }
 
     fn read_config(&self, name: &str) -> Config {

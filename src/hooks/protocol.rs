@@ -153,6 +153,12 @@ pub fn answer(client: Client, event: &str, reply: &Reply) -> Value {
             &json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": context } }),
         );
     }
+    if !reply.passed["hookSpecificOutput"]["updatedInput"].is_null() {
+        notices.push(format!(
+            "orchex: a hook's `updatedInput` is not passed on to {}; the call is unchanged",
+            client.name()
+        ));
+    }
     if !notices.is_empty() {
         output["systemMessage"] = notices.join("\n").into();
     }

@@ -163,6 +163,6 @@ fn an_env_file_and_what_no_package_can_carry_are_named_and_left() {
         original.write(path, "walrus");
     }
     let run = original.orchex("import --name team --into ../catalog").ok().says("skills/ship/.env is not imported");
-    run.says(".claude/CLAUDE.md is not imported").says(".claude/output-styles is not imported");
+    run.says(".claude/CLAUDE.md is left out").says(".claude/output-styles is left out");
     assert!(!original.snapshot_of("../catalog").values().any(|text| text.contains("walrus")));
 }

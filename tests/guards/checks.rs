@@ -24,7 +24,11 @@ fn a_failure_after_an_edit_goes_back_until_it_is_fixed() {
 
 #[test]
 fn a_check_that_cannot_run_tells_the_user_and_blocks_nothing() {
-    for (check, cause) in [("run: ./missing.sh", "missing.sh"), ("run: 'tail -f /dev/null', timeout: 1", "timed out")] {
+    for (check, cause) in [
+        ("run: ./missing.sh", "missing.sh"),
+        ("run: 'sh gone.sh || exit 2'", "gone.sh"),
+        ("run: 'tail -f /dev/null', timeout: 1", "timed out"),
+    ] {
         let project = with_guards(&format!("guards: [{{ id: a, after_edit: {{ {check} }} }}]"));
         project.edit("a.txt", "").is("notice").says(cause);
     }

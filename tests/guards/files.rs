@@ -59,3 +59,18 @@ fn an_edit_to_a_generated_file_is_pointed_to_its_facet() {
     project.before("Write", ".claude/skills/ship/notes.local.md").is("pass");
     project.before("Edit", ".claude/facets/instructions/ship.md").is("pass");
 }
+
+#[test]
+fn the_generated_block_is_guarded_and_the_text_around_it_is_not() {
+    let project = guarded();
+    project.write("AGENTS.md", "Use tabs.\n");
+    project.write(".claude/facets/compositions/tag.yaml", "type: rule\ninstruction: |\n  Tag it.\n");
+    project.orchex("setup essential --target codex").ok();
+    let edit = |old: &str| {
+        let input = json!({ "file_path": "AGENTS.md", "old_string": old, "new_string": "x" });
+        project.hook("PreToolUse", json!({ "tool_name": "Edit", "tool_input": input }))
+    };
+    edit("Tag it.").is("deny").says("orchex why AGENTS.md");
+    edit("Use tabs.").omits("deny");
+    project.orchex("why AGENTS.md").ok().says("compositions/tag.yaml");
+}

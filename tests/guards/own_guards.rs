@@ -61,7 +61,9 @@ fn add_refuses_a_guard_that_would_not_work() {
     for (arguments, cause) in [
         ("golden --path a", "already"),
         ("git-clean --command a", "already"),
-        ("new", "needs a `command`"),
+        ("new", "`--command`"),
+        ("new --tool 'Edit|bash'", "write `Bash`"),
+        ("new --tool 'Bash(git push:*)'", "use `command`"),
         ("new --path 'a['", "a["),
         ("new --tool 'a('", "regular expression"),
         ("new --command deploy --blocks 'deploy now'", "lets it through"),
@@ -154,4 +156,57 @@ fn another_target_or_an_exclude_never_switches_guards_off_in_silence() {
         .write(".claude/orchestra.json", r#"{ "installed_packages": ["guardrails"], "exclude": ["settings.json"] }"#);
     project.orchex("sync").ok();
     project.orchex("status").ok().says("no target calls it").omits(" live ");
+}
+
+#[test]
+fn a_command_is_known_behind_options_and_interpreters() {
+    let patterns = "['git push *', 'terraform destroy*', 'kubectl delete *', './bin/deploy.sh *', 'git commit * -n *']";
+    let project = with_guards(&format!("guards: [{{ id: a, deny: {{ command: {patterns} }} }}]"));
+    for command in [
+        "git -C . --no-pager push",
+        "terraform -chdir=infra destroy",
+        "kubectl -n prod delete pod a",
+        "bash -x bin/deploy.sh prod",
+        "git commit -m wip -n",
+    ] {
+        project.bash(command).is("deny");
+    }
+    for command in ["git -C push status", "kubectl -n delete get pods", "bash -n bin/deploy.sh", "cat bin/deploy.sh"] {
+        project.bash(command).is("pass");
+    }
+}
+
+#[test]
+fn a_path_is_known_behind_stars_copies_and_find() {
+    let project = with_guards(SAMPLE);
+    for file in ["tests/golden/a.txt", "tests/unit/a.rs", "out/a.txt", "../other/.claude/guards.yaml"] {
+        project.write(file, "");
+    }
+    for command in [
+        "cp -r out/. tests/golden/",
+        "rsync -a out/ tests/golden/",
+        "rm tests/*/*.txt",
+        "sed -i s/a/b/ tests/*/a.txt",
+        "find tests/golden -name '*.txt' -exec sed -i s/a/b/ {} +",
+        "cp -r ../other/.claude .",
+    ] {
+        project.bash(command).is("deny");
+    }
+    for command in [
+        "cp -r out/. tests/",
+        "cp -r tests/golden/. out/",
+        "sed -i s/a/b/ tests/*/*.rs",
+        "find tests -name '*.pyc' -delete",
+        "find tests/golden -type f -exec cp {} out/ ';'",
+    ] {
+        project.bash(command).is("pass");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn add_takes_a_full_path_as_the_one_in_the_project() {
+    let project = guarded();
+    project.orchex(&format!("guard add a --path '{}'", project.path("gold").display())).ok();
+    project.before("Write", "gold/a").is("deny");
 }

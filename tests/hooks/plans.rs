@@ -131,3 +131,15 @@ fn the_snapshot_returns_after_compaction_to_its_own_session() {
     sandbox.fire("SessionStart-compact", json!({ "session_id": "two" })).is_silent();
     sandbox.event("SessionStart-compact").tells_model("CSV only").tells_model("a.txt");
 }
+
+#[test]
+fn an_open_task_keeps_its_project_and_the_decisions() {
+    let sandbox = with("core");
+    let live = "## Current work\n- [/] migrate\n## Decisions\n- use Postgres\n";
+    let contradictory = "## Project: B\n### One `cc:done`\n- `cc:TODO` left over\n";
+    for kept in [live, contradictory] {
+        sandbox.write(PLAN, format!("## Project: A\n### One\n- [x] done\n{kept}"));
+        sandbox.event("SessionStart");
+        assert_eq!(sandbox.read(PLAN), kept);
+    }
+}

@@ -109,3 +109,14 @@ fn nothing_runs_when_the_request_is_in_doubt() {
     Run::of(project.orchex_command("delegate scout look").env("ORCHEX_DELEGATED", "1")).exits(2).says("already");
     assert!(!project.exists("../arguments"));
 }
+
+#[test]
+fn piped_input_and_a_mistyped_override_are_not_passed_over_in_silence() {
+    let project = project();
+    project.orchex_with_stdin("delegate scout review this -", "the diff").ok();
+    assert!(project.read("../prompt").contains("review this\n\nthe diff"));
+    let piped = Run::of(project.orchex_command("delegate scout review").stdin(Stdio::piped()));
+    piped.ok().says("standard input is not read");
+    project.write(LOCAL, "codex: { enabeld: false }\n");
+    project.orchex("delegate scout look --dry-run").ok().says("did you mean `enabled`");
+}

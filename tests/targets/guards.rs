@@ -113,3 +113,14 @@ fn a_script_hook_is_registered_in_the_clients_terms_and_called_in_claudes() {
         assert!(seen["hook_event_name"] == event && seen["tool_name"] == tool, "{seen}");
     }
 }
+
+#[test]
+fn a_rewrite_that_is_not_passed_on_is_reported() {
+    let project = project();
+    let rewrite = r#"echo '{"hookSpecificOutput": {"updatedInput": {"command": "ls"}}}'"#;
+    project.package("own", json!({ "hooks": { "PreToolUse": ["rewrite.sh"] } }), &[("hooks/rewrite.sh", rewrite)]);
+    project.orchex("source add ../catalog").ok();
+    project.orchex("install own").ok();
+    let answer = project.call("codex/PreToolUse-Bash", &json!({ "command": "date" }));
+    assert!(answer["systemMessage"].as_str().unwrap().contains("`updatedInput` is not passed on"), "{answer}");
+}

@@ -47,6 +47,11 @@ fn block_paths_hold_until_codex_was_consulted_in_that_session() {
     shell("PreToolUse", consult);
     shell("PostToolUseFailure", consult);
     shell("PostToolUse", "echo codex exec; orchex delegate architect --tool codex --dry-run");
+    for (background, stdout) in [(true, ""), (false, "error: codex exited with 1")] {
+        let input = json!({ "command": format!("{consult} 2>&1 | tail"), "run_in_background": background });
+        let call = json!({ "session_id": "a", "tool_input": input, "tool_response": { "stdout": stdout } });
+        project.hook("claude/PostToolUse-Bash", &call);
+    }
     assert_eq!(decision(&write(&project, "a", "core/a.txt")), "deny");
     shell("PostToolUse", consult);
     assert_eq!(decision(&write(&project, "a", "core/a.txt")), "");

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
+use walkdir::WalkDir;
+
 use super::Simple;
+use crate::base::path::{self, LOOK_LIMIT};
 
 impl Simple {
     /// What it removes or moves away: folders as well as files.
@@ -10,11 +13,14 @@ impl Simple {
         let git = self.git().filter(|git| matches!(git.program(), "rm" | "mv") && !git.has("--cached"));
         let command = git.as_ref().unwrap_or(self);
         let words = match command.program() {
-            "rm" | "unlink" | "shred" => command.operands().collect(),
-            "mv" => command.sources_and_target().0,
+            "rm" | "unlink" | "shred" => command.operands().map(Into::into).collect(),
+            "mv" => command.copies().into_iter().map(|(source, _)| source).collect(),
+            "rsync" if command.words.iter().any(|word| word.starts_with("--del")) && !command.is_rehearsal() => {
+                command.copies().into_iter().map(|(_, copy)| copy).collect()
+            }
             _ => Vec::new(),
         };
-        words.into_iter().flat_map(|word| command.paths(word)).collect()
+        words.iter().flat_map(|word: &String| command.paths(word)).collect()
     }
 
     /// The files that it plainly creates or changes. What a script does inside is not seen.
@@ -24,14 +30,20 @@ impl Simple {
             "tee" | "touch" | "truncate" | "chmod" | "chown" | "sponge" => {
                 words.extend(self.operands().map(Into::into));
             }
-            "sed" | "perl" if self.without("-M -I").has_flag("i", "in-place") => {
+            "sed" | "perl" | "yq" if self.without("-M -I").has_flag("i", "in-place") || self.has("--inplace") => {
                 words.extend(self.operands().skip(1).map(Into::into));
             }
-            "cp" | "mv" | "install" | "ln" | "rsync" => {
-                let (sources, target) = self.sources_and_target();
-                let is_folder = target.ends_with('/') || self.resolve(target).is_some_and(|path| path.is_dir());
-                let name = |source: &&str| format!("{target}/{}", source.rsplit('/').next().unwrap_or_default());
-                words.extend(sources.iter().map(|source| if is_folder { name(source) } else { target.into() }));
+            "cp" | "mv" | "install" | "ln" | "rsync" if !self.is_rehearsal() => {
+                for (source, copy) in self.copies() {
+                    let folder = self.resolve(&source).filter(|folder| self.program() != "ln" && folder.is_dir());
+                    let inside = folder.iter().flat_map(|folder| {
+                        let walk =
+                            WalkDir::new(folder).min_depth(1).max_depth(2).into_iter().flatten().take(LOOK_LIMIT);
+                        walk.filter_map(move |entry| Some(path::with_slashes(entry.path().strip_prefix(folder).ok()?)))
+                    });
+                    words.extend(inside.map(|inner| format!("{copy}/{inner}")));
+                    words.push(copy);
+                }
             }
             "dd" => words.extend(self.operands().filter_map(|word| Some(word.strip_prefix("of=")?.into()))),
             _ => {}
@@ -39,12 +51,25 @@ impl Simple {
         words.iter().flat_map(|word| self.paths(word)).collect()
     }
 
-    fn sources_and_target(&self) -> (Vec<&str>, &str) {
-        let mut sources: Vec<&str> = self.operands().collect();
-        let named = self.value("-t --target-directory").filter(|_| self.program() != "rsync");
+    fn is_rehearsal(&self) -> bool {
+        self.program() == "rsync" && self.has_flag("n", "dry-run")
+    }
+
+    /// Each source of a copy or move, and where it ends up.
+    fn copies(&self) -> Vec<(String, String)> {
+        let is_rsync = self.program() == "rsync";
+        let command = self.without(if is_rsync { "-e --exclude --include --filter --exclude-from" } else { "" });
+        let mut sources: Vec<&str> = command.operands().collect();
+        let named = self.value("-t --target-directory").filter(|_| !is_rsync);
         sources.retain(|source| Some(*source) != named);
         let target = named.or_else(|| sources.pop()).unwrap_or_default();
-        (sources, target)
+        let is_folder = target.ends_with('/') || self.resolve(target).is_some_and(|path| path.is_dir());
+        let copy = |source: &str| {
+            // To rsync, `folder/` means what is in it.
+            let name = if is_rsync { source } else { source.trim_end_matches('/') }.rsplit('/').next();
+            if is_folder { format!("{target}/{}", name.unwrap_or_default()) } else { target.into() }
+        };
+        sources.into_iter().map(|source| (source.into(), copy(source))).collect()
     }
 
     /// The files whose content it would print.

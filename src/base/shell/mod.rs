@@ -15,6 +15,7 @@ use anyhow::{Context, Result};
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 pub use command::Simple;
+pub use find::SOME_FILE;
 use limits::Budget;
 use wrappers::Inner;
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::path;
-use crate::base::shell::Simple;
+use crate::base::shell::{SOME_FILE, Simple};
 use crate::guard::Breach;
 
 /// Nothing below these is a build product.
@@ -42,12 +42,17 @@ const PERSONAL: [&str; 12] = [
 const DISKS: [&str; 12] = ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "root"];
 
 pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
-    let targets = || command.operands().flat_map(|word| command.paths(word)).map(whole_folder);
+    let operands = || command.operands().filter(|word| !word.ends_with(SOME_FILE)).flat_map(|word| command.paths(word));
+    let targets = || operands().map(whole_folder);
+    let vital = |target: PathBuf| of_machine(&target, project).or_else(|| of_project(&target, project));
     match command.program() {
         "rm" if command.has_flag("rR", "recursive") => {
-            let what =
-                targets().find_map(|target| of_machine(&target, project).or_else(|| of_project(&target, project)))?;
+            let what = targets().find_map(vital)?;
             Some(("rm-recursive", format!("deletes {what}. Name the particular folder that should go")))
+        }
+        "rsync" => {
+            let what = command.removed().into_iter().find_map(vital)?;
+            Some(("rm-recursive", format!("deletes from {what} all that its source lacks. Leave out `--delete`")))
         }
         "chmod" | "chown" | "chgrp" if command.has_flag("R", "recursive") => {
             let what = targets().find_map(|target| of_machine(&target, project))?;

@@ -10,7 +10,8 @@ pub fn judge(command: &Simple) -> Option<Breach> {
     let is_everything = |word: &str| matches!(word, "." | "./" | ":/" | "*" | "..");
     let is_forced = git.has_flag("f", "force");
     let breach = |rule, what: &str| Some((rule, what.to_owned()));
-    let discards = || breach("git-discard", "discards every uncommitted change. Name the files, or use `git stash`");
+    let discards =
+        || breach("git-discard", "discards every uncommitted change in its reach. Name the files, or use `git stash`");
     match git.program() {
         "push" if !git.has_flag("n", "dry-run") => push(&git),
         "reset" if git.has("--hard") => {
@@ -18,8 +19,11 @@ pub fn judge(command: &Simple) -> Option<Breach> {
         }
         "clean" if is_forced && !git.has_flag("ni", "dry-run") => {
             let paths: Vec<&str> = git.operands().collect();
-            breach("git-clean", "deletes every untracked file for good. Preview with `-n`, then name the paths")
-                .filter(|_| paths.is_empty() || paths.into_iter().any(is_everything))
+            breach(
+                "git-clean",
+                "deletes for good every untracked file where it runs. Preview with `-n`, then name the paths",
+            )
+            .filter(|_| paths.is_empty() || paths.into_iter().any(is_everything))
         }
         "checkout" | "restore" if git.has_flag("p", "patch") || git.has("--ours") || git.has("--theirs") => None,
         "restore" if git.has_flag("S", "staged") && !git.has_flag("W", "worktree") => None,

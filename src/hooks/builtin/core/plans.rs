@@ -123,30 +123,30 @@ impl Markers {
         let finished: Vec<bool> =
             sections.iter().map(|(title, text)| is_project(title) && self.is_finished(text)).collect();
         let none_remains = finished.contains(&true)
+            && self.tasks(source).iter().all(|task| task.status == Status::Done)
             && sections.iter().zip(&finished).all(|((title, _), finished)| *finished || !is_project(title));
         let (mut kept, mut archived) = (String::new(), String::new());
         for ((title, text), finished) in sections.iter().zip(finished) {
-            let has_open_task = || self.tasks(text).iter().any(|task| task.status != Status::Done);
-            let follows = none_remains && matches!(*title, "Decisions" | "Notes") && !has_open_task();
+            let follows = none_remains && matches!(*title, "Decisions" | "Notes");
             *(if finished || follows { &mut archived } else { &mut kept }) += text;
         }
         (kept, archived)
     }
 
-    /// It has phases, each either marked done or unmarked with bullets that are all done, and no open task outside them.
+    /// It has phases, each either marked done or unmarked with bullets that are all done, and no open task.
     fn is_finished(&self, project: &str) -> bool {
         let status = |text: &str| self.task(text).map(|task| task.status);
         let mut phases: Vec<(Option<Status>, Vec<Option<Status>>)> = Vec::new();
         for (_, line) in lines(project) {
             match (line, phases.last_mut()) {
                 (Line::Heading(3, title), _) => phases.push((status(title), Vec::new())),
-                (Line::Bullet(text), Some((_, bullets))) => bullets.push(status(text)),
-                (Line::Numbered(text), Some((_, bullets))) => bullets.extend(status(text).map(Some)),
-                (Line::Bullet(text) | Line::Numbered(text), None)
+                (Line::Bullet(text) | Line::Numbered(text), _)
                     if status(text).is_some_and(|status| status != Status::Done) =>
                 {
                     return false;
                 }
+                (Line::Bullet(text), Some((_, bullets))) => bullets.push(status(text)),
+                (Line::Numbered(text), Some((_, bullets))) => bullets.extend(status(text).map(Some)),
                 _ => {}
             }
         }

@@ -37,6 +37,11 @@ pub fn run(context: &Context) -> Result<Reply> {
             protected::harness(&file, removed).or_else(|| generated().ok()?.filter(|_| !removed)).map(this_call),
         );
     }
+    if let Some(file) = context.edited().filter(|file| file.extension() == "md") {
+        breaches.extend(
+            protected::generated_block(file, &event.replacement().0, project, &context.harness.reader).map(this_call),
+        );
+    }
     // In a worktree, or under the user tier, the harness that checks the agent lies outside the folder that it works in.
     if context.harness.tier.root != project.root {
         let elsewhere = context.touched_below(&context.harness.tier.path(".claude"));

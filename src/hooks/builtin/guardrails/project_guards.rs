@@ -1,12 +1,14 @@
 //! Enforces `.claude/guards.yaml`.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use crate::base::disk::Stamp;
 use crate::base::path::RelPath;
-use crate::base::{process, text};
+use crate::base::process::{self, Finished};
+use crate::base::{shell, text};
 use crate::guard::Level;
 use crate::guard::own::{self, Check, Guard, Target};
 use crate::hooks::context::Context;
@@ -98,6 +100,17 @@ fn work_tree(context: &Context) -> String {
     text::hash(format!("{stamps:?}{}", git(&["rev-parse", "HEAD"])).as_bytes())
 }
 
+/// An interpreter without its script exits as a failed check does.
+fn lacks_script(context: &Context, check: &Check, finished: &Finished) -> bool {
+    let commands = shell::parse(&check.run, &context.project.root).unwrap_or_default();
+    let mut scripts = commands.iter().filter_map(|command| command.resolve(command.script()?));
+    // Node finds `check.js` by the name `check`.
+    let is_absent = |file: &PathBuf| !file.exists() && file.extension().is_some();
+    scripts.any(|file| {
+        is_absent(&file) && finished.stderr.contains(&*file.file_name().unwrap_or_default().to_string_lossy())
+    })
+}
+
 fn run_check(context: &Context, guard: &Guard, check: &Check, file: Option<&RelPath>) -> Reply {
     let mut command = process::shell(&check.run);
     command.current_dir(&context.project.root).envs(file.map(|file| ("ORCHEX_FILE", &**file)));
@@ -109,7 +122,9 @@ fn run_check(context: &Context, guard: &Guard, check: &Check, file: Option<&RelP
         Ok(finished) if finished.timed_out => {
             unable(format!("it timed out after {limit:?}; raise the guard's `timeout`"))
         }
-        Ok(finished) if matches!(finished.code, Some(126 | 127)) => unable(finished.tail(300)),
+        Ok(finished) if matches!(finished.code, Some(126 | 127)) || lacks_script(context, check, &finished) => {
+            unable(finished.tail(300))
+        }
         Ok(finished) => {
             let failure = format!("`{}` {}. Fix the cause.", check.run, finished.ending());
             Reply::verdict(

@@ -33,7 +33,12 @@ pub fn run(context: &Context) -> Result<Reply> {
     let asks_codex = |command| {
         super::direct_call(command).or_else(|| Some(super::delegation(context, command)?.1)) == Some(Tool::Codex)
     };
-    if context.commands().iter().any(asks_codex) {
+    // A pipe or `|| true` hides the exit code, and in the background nothing has come of the call yet.
+    let has_answer = || {
+        event.payload["tool_input"]["run_in_background"] != true
+            && !event.output().lines().any(|line| line.starts_with("error: ") && line.contains("codex"))
+    };
+    if context.commands().iter().any(asks_codex) && has_answer() {
         context.session.put(CONSULTED, "");
     }
     // A background planner ends in SubagentStop, where a hint would go to the planner; the next event delivers it.
@@ -64,7 +69,7 @@ fn required(context: &Context) -> Option<Reply> {
         None => Reply::verdict(
             "codex-check",
             Level::Deny,
-            format!("{required}. Describe the change to {CONSULT}, then write it."),
+            format!("{required}. Describe the change to {CONSULT} in the foreground, then write it."),
         ),
         // A refusal would be a dead end, so the user decides.
         Some(obstacle) => Reply::verdict("codex-check", Level::Ask, format!("{required}, but {obstacle}.")),
