@@ -22,8 +22,8 @@ const SHAPES: [(&str, &str); 10] = [
     (NAME_SIGNS, r#"(?i)((?:NAME|[?&]key)\\?["']?[ \t]*(?:=>|:=|=|:)[ \t]*\\?)VALUE"#),
     (NAME_SIGNS, r"(?i)((?:--[\w-]*|_)NAME +|\b(?:password|passphrase) is +)VALUE"),
     (
-        "curl|mysql|mariadb|sshpass|login",
-        r"(\bcurl\b.*? (?:-u|--user)[ =]?|\b(?:mysql\w*|mariadb)\b.*? -p|\b(?:sshpass|(?:docker|podman|az) login)\b.*? -p ?)VALUE",
+        "curl|mysql|mariadb|redis-cli|sshpass|login",
+        r"(\bcurl\b.*? (?:-u|--user)[ =]?|\b(?:mysql\w*|mariadb)\b.*? -p|\bredis-cli\b.*? (?:-a|--pass) +|\b(?:sshpass|(?:docker|podman|az) login)\b.*? -p ?)VALUE",
     ),
     (
         "sk-|k_|ghp_|gho_|ghu_|ghs_|ghr_|_pat_|glpat-|xox|akia|asia|aiza|ya29.|npm_|hf_|pypi-|whsec_|sg.|eyj",
@@ -31,7 +31,7 @@ const SHAPES: [(&str, &str); 10] = [
     ),
 ];
 /// A name must end in one of these, so that `max_tokens=5` and `token.rs:12` stay readable.
-const NAME: &str = r"(?:pass(?:word|wd|phrase)|[_-](?:pass|pwd|auth)|secret|token|credentials?|(?:api|access|account|private|secret|signing|encryption|master|license)[_-]?key(?:_base)?|(?-i:_KEY))";
+const NAME: &str = r"(?:pass(?:word|wd|phrase)|[_-](?:pass|pwd|auth)|[;&?]pwd|secret|token|credentials?|(?:api|access|account|private|secret|signing|encryption|master|license)[_-]?key(?:_base)?|(?-i:_KEY))";
 const VALUE: &str = r#"(?:"[^"]*"?|'[^']*'?|[^\s"':=][^\s"']*)"#;
 
 static COMPILED: [OnceLock<Option<Regex>>; SHAPES.len()] = [const { OnceLock::new() }; SHAPES.len()];

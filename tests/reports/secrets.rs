@@ -34,6 +34,8 @@ fn no_shape_reaches_the_disk() {
         "https://hooks.slack.com/services/T0/B0/§",
         "curl -u me:§ example.com",
         "mysql -u me -p§",
+        "redis-cli -h db -a § ping",
+        "Server=db;Uid=me;Pwd=§",
         "docker login -p §",
         "sk-ant-§",
         "sk_live_§",
