@@ -11,8 +11,8 @@ use crate::base::text::BOM;
 use crate::base::{json, path};
 
 const DIR: &str = "$CLAUDE_PROJECT_DIR";
-const FAILS: &str = "the hook fails every time, and checks nothing";
 const BRACED_DIR: &str = "${CLAUDE_PROJECT_DIR}";
+const FAILS: &str = "the hook fails every time, and checks nothing";
 
 /// Returns the text of the scripts that the handler runs.
 pub fn check(exam: &Exam, at: &At, handler: &mut Value, is_project: bool) -> String {
@@ -49,9 +49,9 @@ pub fn check(exam: &Exam, at: &At, handler: &mut Value, is_project: bool) -> Str
         ["||", "[ ", "test ", "command -v"].iter().any(|check| line.replace("|| exit 2", "").contains(check));
     let is_under_uv = commands.iter().any(|command| command.program() == "uv");
     for command in &commands {
-        let program = command.words.first().filter(|word| word.contains('/'));
-        let Some(word) = command.script().or(program.map(String::as_str)) else { continue };
-        let is_program = command.script().is_none() && !is_under_uv;
+        let (script, program) = (command.script(), command.words.first().filter(|word| word.contains('/')));
+        let Some(word) = script.or(program.map(String::as_str)) else { continue };
+        let is_program = script.is_none() && !is_under_uv;
         let Some((file, is_relative)) = locate(exam, word) else { continue };
         // A hook of the user's may be meant for other projects.
         if is_relative && changes_folder || !is_project && (is_relative || word.contains("CLAUDE_PROJECT_DIR")) {

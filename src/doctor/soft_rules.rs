@@ -258,8 +258,7 @@ fn remedy(banned: &Banned, line: &str) -> String {
         }
         Banned::Edit(path) => ("keep", path, "path", vec![path.clone()]),
     };
-    let words = what.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(4);
-    let id = [verb].into_iter().chain(words).collect::<Vec<_>>().join("-").to_lowercase();
+    let id = own::suggest_id(verb, what, 4);
     let reason = text::clip(
         line.trim_start_matches(['-', '*', '>', '#', ' ']).replace(['`', '\''], "").replace("**", "").trim(),
         120,

@@ -1,5 +1,7 @@
 //! The project's own guards, from `.claude/guards.yaml`.
 
+use std::cell::LazyCell;
+
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -175,18 +177,25 @@ fn check_tool(pattern: &str) -> Result<()> {
     Matcher::new(pattern).map(drop)
 }
 
+/// An id for a suggested guard, from the first words of what it stops.
+pub fn suggest_id(verb: &str, what: &str, word_limit: usize) -> String {
+    let words = what.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    [verb].into_iter().chain(words.take(word_limit)).collect::<Vec<_>>().join("-").to_lowercase()
+}
+
 impl Target {
     pub fn matches_command(&self, command: &Simple) -> bool {
+        let lines = LazyCell::new(|| command.spellings());
         self.command.iter().any(|pattern| {
             // The words have lost their quotes, so the pattern must too.
             let unquoted =
                 Some(pattern).filter(|pattern| pattern.contains(['\'', '"'])).and_then(|pattern| shlex::split(pattern));
             let pattern = unquoted
                 .map_or_else(|| pattern.split_whitespace().collect::<Vec<_>>().join(" "), |words| words.join(" "));
-            // As in a permission rule, `git push *` also means `git push` alone.
             let pattern = pattern.trim_start_matches("./");
+            // As in a permission rule, `git push *` also means `git push` alone.
             let forms = [pattern, pattern.strip_suffix(" *").unwrap_or(pattern)];
-            command.spellings().iter().any(|line| forms.iter().any(|form| matcher::wildcard(form, line)))
+            lines.iter().any(|line| forms.iter().any(|form| matcher::wildcard(form, line)))
         })
     }
 

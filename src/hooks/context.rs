@@ -20,6 +20,7 @@ pub struct Context<'a> {
     pub(super) guards: OnceCell<Guards>,
     parsed: OnceCell<anyhow::Result<Vec<Simple>>>,
     edited: OnceCell<Option<RelPath>>,
+    touched: OnceCell<Vec<(RelPath, bool)>>,
     journal: OnceCell<Journal>,
 }
 
@@ -34,6 +35,7 @@ impl<'a> Context<'a> {
             guards: OnceCell::new(),
             parsed: OnceCell::new(),
             edited: OnceCell::new(),
+            touched: OnceCell::new(),
             journal: OnceCell::new(),
         }
     }
@@ -58,8 +60,8 @@ impl<'a> Context<'a> {
     }
 
     /// The files in the project that this call would change, each with whether it is removed.
-    pub fn touched(&self) -> Vec<(RelPath, bool)> {
-        self.touched_below(&self.project.root)
+    pub fn touched(&self) -> &[(RelPath, bool)] {
+        self.touched.get_or_init(|| self.touched_below(&self.project.root))
     }
 
     pub fn touched_below(&self, root: &Path) -> Vec<(RelPath, bool)> {

@@ -12,6 +12,9 @@ const CHECKED: [&str; 4] = ["!`", "```!\n", "```!\r\n", "Bash("];
 pub fn adapt(text: &str, package: &Package) -> Result<String> {
     let call = format!("orchex root {}", shlex::try_quote(&package.name)?);
     let mut text = plugin::with_plain_tool_names(text, &package.name, &package.manifest);
+    if !text.contains(ROOT_VARIABLE) {
+        return Ok(text);
+    }
     for (opening, quote) in CHECKED.into_iter().flat_map(|opening| [(opening, ""), (opening, "\"")]) {
         text =
             text.replace(&[opening, quote, ROOT_VARIABLE].concat(), &format!("{opening}{call} -- {quote}{ROOT_MARK}"));

@@ -10,6 +10,7 @@ use serde_json::json;
 use super::history::History;
 use super::{Page, Table, date};
 use crate::base::{json, shell, text};
+use crate::guard::own;
 use crate::hooks::harness::Harness;
 use crate::log::inventory::{self, Item};
 use crate::log::read;
@@ -168,8 +169,7 @@ fn guard_line(line: &str) -> String {
         |program: &str| ["head", "tail", "grep", "tee", "cat", "sort", "wc", "sed", "awk", "jq"].contains(&program);
     let last = commands.iter().rfind(|command| !is_filter(command.program())).or(commands.first());
     let last = last.map_or_else(|| line.into(), |command| command.words.join(" "));
-    let words = last.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let id = ["no"].into_iter().chain(words.take(3)).collect::<Vec<_>>().join("-").to_lowercase();
+    let id = own::suggest_id("no", &last, 3);
     format!("orchex guard add {id} --deny --command {}", quoted(&last.replace("[masked]", "*").replace('…', "*")))
 }
 

@@ -114,8 +114,8 @@ impl Simple {
             // After a flag, the operand may be code or a module; and these have subcommands.
             "sh" | "bash" | "zsh" | "python" | "python3" | "node" | "tsx" | "ts-node" | "bun" | "deno" => {
                 let operand = self.operands().find(|word| *word != "run").filter(is_code)?;
-                let flags = self.arguments().iter().take_while(|word| *word != operand);
-                flags.into_iter().all(|flag| flag.starts_with("--") || !flag.contains(['c', 'm'])).then_some(operand)
+                let mut flags = self.arguments().iter().take_while(|word| *word != operand);
+                flags.all(|flag| flag.starts_with("--") || !flag.contains(['c', 'm'])).then_some(operand)
             }
             _ => None,
         }
@@ -123,17 +123,19 @@ impl Simple {
 
     /// The line as given; without the program's folder; without the options before a subcommand; and from its script on.
     pub fn spellings(&self) -> Vec<String> {
-        let named = |rest: &[String]| [&[self.program().to_owned()], rest].concat().join(" ");
-        let mut lines = vec![self.words.join(" "), named(self.arguments())];
-        lines.extend(Some(self.after_flags(GLOBAL_OPTIONS)).filter(|rest| !rest.is_empty()).map(named));
+        let mut lines = vec![self.words.join(" "), self.named(self.arguments())];
+        let after_options = Some(self.after_flags(GLOBAL_OPTIONS)).filter(|rest| !rest.is_empty());
+        lines.extend(after_options.map(|rest| self.named(rest)));
         if let Some(script) = self.script().filter(|_| !self.has("-n")) {
-            let words: Vec<String> = self.arguments().iter().skip_while(|word| *word != script).cloned().collect();
-            lines.extend([
-                words.join(" "),
-                [&[script.rsplit('/').next().unwrap_or(script).into()], &words[1..]].concat().join(" "),
-            ]);
+            let words = self.arguments().iter().skip_while(|word| *word != script).cloned().collect();
+            let direct = Self { words, ..Self::default() };
+            lines.extend([direct.words.join(" "), direct.named(direct.arguments())]);
         }
         lines.into_iter().map(|line| line.trim_start_matches("./").into()).collect()
+    }
+
+    fn named(&self, arguments: &[String]) -> String {
+        [&[self.program().to_owned()], arguments].concat().join(" ")
     }
 
     /// The path that a word stands for, unless that depends on something unknown.

@@ -30,11 +30,11 @@ pub fn run(context: &Context) -> Result<Reply> {
     }
     for (file, removed) in context.touched() {
         let generated = || {
-            protected::generated(&file, project, &context.harness.reader)
+            protected::generated(file, project, &context.harness.reader)
                 .map_err(|error| context.harness.problem(format!("{error:#}")))
         };
         breaches.extend(
-            protected::harness(&file, removed).or_else(|| generated().ok()?.filter(|_| !removed)).map(this_call),
+            protected::harness(file, *removed).or_else(|| generated().ok()?.filter(|_| !removed)).map(this_call),
         );
     }
     if let Some(file) = context.edited().filter(|file| file.extension() == "md") {

@@ -41,10 +41,10 @@ fn is_test_path(path: &RelPath) -> bool {
 pub fn run(context: &Context) -> Result<Reply> {
     let mut findings = Vec::new();
     for (file, removed) in context.touched() {
-        if removed {
-            findings.extend(deleted_tests(context, &file).iter().map(|test| format!("{test} was deleted")));
-        } else if super::is_code(&file) && (context.event.is_edit() || is_test_path(&file)) {
-            findings.extend(added_signs(context, &file).iter().map(|line| format!("{file} gained `{line}`")));
+        if *removed {
+            findings.extend(deleted_tests(context, file).iter().map(|test| format!("{test} was deleted")));
+        } else if super::is_code(file) && (context.event.is_edit() || is_test_path(file)) {
+            findings.extend(added_signs(context, file).iter().map(|line| format!("{file} gained `{line}`")));
         }
     }
     findings.retain(|finding| context.session.first_time(finding));

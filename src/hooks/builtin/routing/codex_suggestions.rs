@@ -63,7 +63,7 @@ fn required(context: &Context) -> Option<Reply> {
     if block_paths.is_empty() || context.session.get(CONSULTED).is_some() {
         return None;
     }
-    let (file, _) = context.touched().into_iter().find(|(file, _)| own::covers(&block_paths, file))?;
+    let (file, _) = context.touched().iter().find(|(file, _)| own::covers(&block_paths, file))?;
     let required = format!("[orchex codex] This project wants Codex consulted before {file} is changed");
     Some(match context.harness.config::<Routes>(routing::PACKAGE).obstacle(Tool::Codex) {
         None => Reply::verdict(
