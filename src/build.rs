@@ -13,7 +13,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("cargo::rerun-if-changed={folder}");
         for entry in WalkDir::new(folder) {
             let entry = entry?;
-            if entry.file_type().is_file() && !entry.file_name().to_string_lossy().starts_with('.') {
+            if entry.file_type().is_file() && !entry.file_name().to_string_lossy().starts_with('.')
+            {
                 names.push(entry.path().to_string_lossy().replace('\\', "/"));
             }
         }
@@ -27,9 +28,17 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (path_at, content_at) = (paths.len(), contents.len());
         paths += &name;
         contents.extend(text.bytes());
-        write!(table, "({path_at}..{}, {content_at}..{}),", paths.len(), contents.len())?;
+        write!(
+            table,
+            "({path_at}..{}, {content_at}..{}),",
+            paths.len(),
+            contents.len()
+        )?;
     }
-    let digest = Sha256::new().chain_update(&paths).chain_update(&contents).finalize();
+    let digest = Sha256::new()
+        .chain_update(&paths)
+        .chain_update(&contents)
+        .finalize();
     let digest = u64::from_be_bytes(digest[..8].try_into()?);
 
     let out = env::var("OUT_DIR")?;

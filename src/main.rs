@@ -4,19 +4,20 @@ mod author;
 mod base;
 mod catalog;
 mod cli;
-mod client;
-mod config;
+mod clients;
 mod doctor;
 mod guard;
 mod hooks;
 mod log;
+mod model;
+mod ops;
 mod project;
 mod reconcile;
 mod render;
 mod report;
+mod resolve;
 mod routing;
 mod source;
-mod workspace;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::Files;
 use crate::base::path::RelPath;
 use crate::base::yaml;
-use crate::catalog::composition::Kind;
+use crate::model::item::Kind;
 
 fn file(path: &str, text: String) -> Result<(RelPath, crate::base::disk::Blob)> {
     Ok((RelPath::new(path)?, text.into()))
@@ -17,19 +17,27 @@ pub fn catalog() -> Result<Files> {
     let readme = "# An orchex catalog\n\n\
                   - `orchex new package|skill|rule|agent|policy NAME` adds to it, and `orchex check` validates it.\n\
                   - In a project, `orchex source add URL` and `orchex install PACKAGE` install from it.\n";
-    Ok(vec![file("presets.json", format!("{presets:#}\n"))?, file("README.md", readme.into())?])
+    Ok(vec![
+        file("presets.json", format!("{presets:#}\n"))?,
+        file("README.md", readme.into())?,
+    ])
 }
 
 pub fn package(name: &str) -> Result<Files> {
     let manifest = json!({ "name": name, "version": "0.1.0", "description": "" });
-    Ok(vec![file(&format!("packages/{name}/manifest.json"), format!("{manifest:#}\n"))?])
+    Ok(vec![file(
+        &format!("packages/{name}/manifest.json"),
+        format!("{manifest:#}\n"),
+    )?])
 }
 
 /// Paths here and below are relative to a `facets/` folder.
 pub fn policy(name: &str) -> Result<Files> {
     Ok(vec![file(
         &format!("policies/{name}.md"),
-        format!("## {name}\n\n- State what must hold wherever this policy is used, one point a line.\n"),
+        format!(
+            "## {name}\n\n- State what must hold wherever this policy is used, one point a line.\n"
+        ),
     )?])
 }
 
@@ -45,11 +53,19 @@ pub fn composition(kind: Kind, name: &str, policies: &[String]) -> Result<Files>
         Kind::Rule => {
             "State the rule and its reason. It loads with every request, unless `frontmatter.paths` narrows it."
         }
-        Kind::Agent => "Say what this agent checks or makes, what it returns to its caller, and when it stops.",
+        Kind::Agent => {
+            "Say what this agent checks or makes, what it returns to its caller, and when it stops."
+        }
         _ => "List the steps, and how to tell that the job is done.",
     };
     Ok(vec![
-        file(&format!("compositions/{instruction}.yaml"), yaml::to_string(&fields)?)?,
-        file(&format!("instructions/{instruction}.md"), format!("# {name}\n\n{prompt}\n"))?,
+        file(
+            &format!("compositions/{instruction}.yaml"),
+            yaml::to_string(&fields)?,
+        )?,
+        file(
+            &format!("instructions/{instruction}.md"),
+            format!("# {name}\n\n{prompt}\n"),
+        )?,
     ])
 }

@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::diagnostic::{Code, Diagnostic, Location};
 use super::disk::NESTING_LIMIT;
 use super::text::{self, BOM};
 
@@ -14,27 +15,51 @@ pub type Map = serde_json::Map<String, Value>;
 pub fn parse<T: DeserializeOwned>(source: &str, file: impl Display) -> Result<T> {
     let source = source.trim_start_matches(BOM);
     if let Some(offset) = too_deep_at(source) {
-        bail!("{file}:{}: nested deeper than the limit of {NESTING_LIMIT}; flatten it", text::line_at(source, offset));
+        bail!(
+            Diagnostic::new(
+                Code::Limit,
+                format!("nested deeper than the limit of {NESTING_LIMIT}")
+            )
+            .at(Location::line(&file, text::line_at(source, offset)))
+            .help("flatten it")
+        );
     }
     serde_json::from_str(source).map_err(|error| {
         if source.trim().is_empty() {
-            return anyhow!("{file}:1: holds no JSON value; restore the file, or write `{{}}` into it");
+            return anyhow!(
+                "{file}:1: holds no JSON value; restore the file, or write `{{}}` into it"
+            );
         }
         if source.contains("\n<<<<<<< ") {
             let line = text::line_of(source, "<<<<<<< ");
-            return anyhow!("{file}:{line}: unresolved merge conflict; settle it, then run `orchex sync`");
+            return anyhow!(
+                Diagnostic::new(Code::MergeConflict, "unresolved merge conflict")
+                    .at(Location::line(&file, line))
+                    .help("settle it, then run `orchex sync`")
+            );
         }
         let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        let line = source.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-        let rest = line.get(error.column().saturating_sub(1)..).filter(|_| error.is_syntax());
+        let cause = message
+            .rsplit_once(" at line ")
+            .map_or(&*message, |(cause, _)| cause);
+        let line = source
+            .lines()
+            .nth(error.line().saturating_sub(1))
+            .unwrap_or_default();
+        let rest = line
+            .get(error.column().saturating_sub(1)..)
+            .filter(|_| error.is_syntax());
         let cause = match rest.and_then(|rest| rest.chars().next()) {
             Some('/') => "JSON has no comments",
             Some('`') => "JSON has no Markdown fence",
             Some('\u{a0}') => "a no-break space stands for a plain one",
             _ => cause,
         };
-        anyhow!("{file}:{}: {cause}; correct the JSON and run again", error.line().max(1))
+        anyhow!(
+            Diagnostic::new(Code::Syntax, cause)
+                .at(Location::line(&file, error.line().max(1)))
+                .help("correct the JSON and run again")
+        )
     })
 }
 
@@ -79,7 +104,8 @@ pub fn hash(value: &Value) -> String {
 pub fn merge(base: &mut Value, over: &Value) {
     match (base, over) {
         (Value::Object(base), Value::Object(over)) => {
-            over.iter().for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
+            over.iter()
+                .for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
         }
         (Value::Object(_), Value::Null) => {}
         (base, over) => *base = over.clone(),
@@ -87,25 +113,36 @@ pub fn merge(base: &mut Value, over: &Value) {
 }
 
 pub fn at<'a, S: AsRef<str>>(value: &'a Value, keys: &[S]) -> Option<&'a Value> {
-    keys.iter().try_fold(value, |value, key| value.get(key.as_ref()))
+    keys.iter()
+        .try_fold(value, |value, key| value.get(key.as_ref()))
 }
 
 /// `["a", "b"]` and `1` make `{"a": {"b": 1}}`.
 pub fn nest<S: AsRef<str>>(keys: &[S], leaf: Value) -> Value {
-    keys.iter().rev().fold(leaf, |inner, key| Value::Object(Map::from_iter([(key.as_ref().into(), inner)])))
+    keys.iter().rev().fold(leaf, |inner, key| {
+        Value::Object(Map::from_iter([(key.as_ref().into(), inner)]))
+    })
 }
 
 /// Every value that is not a non-empty map, with the keys that lead to it.
 pub fn leaves(value: &Value) -> Vec<(Vec<String>, &Value)> {
-    let Some(map) = value.as_object().filter(|map| !map.is_empty()) else { return vec![(Vec::new(), value)] };
+    let Some(map) = value.as_object().filter(|map| !map.is_empty()) else {
+        return vec![(Vec::new(), value)];
+    };
     let mut found = Vec::new();
     for (key, inner) in map {
-        found.extend(leaves(inner).into_iter().map(|(rest, leaf)| ([vec![key.clone()], rest].concat(), leaf)));
+        found.extend(
+            leaves(inner)
+                .into_iter()
+                .map(|(rest, leaf)| ([vec![key.clone()], rest].concat(), leaf)),
+        );
     }
     found
 }
 
 /// A string as it is, and anything else as JSON.
 pub fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }

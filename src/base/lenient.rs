@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::disk::Reader;
 use super::{json, text};
+use crate::base::diagnostic::Diagnostic;
 
 /// A list, one value standing for a list of one, or nothing.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -46,7 +47,11 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for List<T> {
     }
 
     fn visit_str<E: de::Error>(self, one: &str) -> Result<Self, E> {
-        if one.is_empty() { Ok(self) } else { Ok(Self(vec![T::deserialize(StrDeserializer::new(one))?])) }
+        if one.is_empty() {
+            Ok(self)
+        } else {
+            Ok(Self(vec![T::deserialize(StrDeserializer::new(one))?]))
+        }
     }
 
     fn visit_map<A: MapAccess<'de>>(self, one: A) -> Result<Self, A::Error> {
@@ -89,14 +94,28 @@ impl<'de, T: Deserialize<'de> + From<String>> Deserialize<'de> for Short<T> {
 }
 
 /// For `#[serde(deserialize_with)]`: a key that is left empty means its default.
-pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(input: D) -> Result<T, D::Error> {
+pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    input: D,
+) -> Result<T, D::Error> {
     Option::deserialize(input).map(Option::unwrap_or_default)
 }
 
 /// Warns of each key that a parser set aside, with the nearest of `known` (separated by spaces).
-pub fn warn_unknown(reader: &Reader, extra: &json::Map, known: &str, file: impl Display, source: &str) {
-    for key in extra.keys().filter(|key| *key != "$schema" && !known.split(' ').any(|name| name == *key)) {
+pub fn warn_unknown(
+    reader: &Reader,
+    extra: &json::Map,
+    known: &str,
+    file: impl Display,
+    source: &str,
+) {
+    for key in extra
+        .keys()
+        .filter(|key| *key != "$schema" && !known.split(' ').any(|name| name == *key))
+    {
         let line = text::line_of(source, key);
-        reader.warn(format!("{file}:{line}: ignored {}", text::unknown("key", key, known.split(' '))));
+        reader.warn(format!(
+            "{file}:{line}: ignored {}",
+            Diagnostic::unknown("key", key, known.split(' '))
+        ));
     }
 }

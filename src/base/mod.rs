@@ -1,15 +1,20 @@
 //! Leaves: nothing here knows about projects, catalogs or clients.
 
+pub mod decode;
+pub mod diagnostic;
 pub mod disk;
 pub mod edit;
 pub mod frontmatter;
 pub mod json;
 pub mod lenient;
-pub mod matcher;
+pub mod locate;
+pub mod markdown;
 pub mod parallel;
 pub mod path;
 pub mod process;
-pub mod shell;
+pub mod spelling;
+pub mod wildcard;
+
 pub mod text;
 pub mod ui;
 pub mod yaml;

@@ -20,17 +20,24 @@ pub fn map<T: Sync, R: Send>(items: &[T], batch: usize, work: impl Fn(&T) -> R +
         IS_WORKING.set(true);
         let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         let batches = turns.map_while(|turn| Some((turn, items.chunks(batch).nth(turn)?)));
-        batches.map(|(turn, items)| (turn, items.iter().map(&work).collect::<Vec<R>>())).collect::<Vec<_>>()
+        batches
+            .map(|(turn, items)| (turn, items.iter().map(&work).collect::<Vec<R>>()))
+            .collect::<Vec<_>>()
     };
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(items.len().div_ceil(batch));
+    let threads = thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(items.len().div_ceil(batch));
     let mut done = thread::scope(|scope| {
         // A thread that cannot be started only leaves more for the others.
-        let others: Vec<_> =
-            (1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, take_turns)).collect();
+        let others: Vec<_> = (1..threads)
+            .flat_map(|_| thread::Builder::new().spawn_scoped(scope, take_turns))
+            .collect();
         let mut done = take_turns();
-        done.extend(
-            others.into_iter().flat_map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
-        );
+        done.extend(others.into_iter().flat_map(|other| {
+            other
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        }));
         done
     });
     IS_WORKING.set(false);

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
-use super::matcher::wildcard;
+use crate::base::wildcard::wildcard;
 
 /// How many of the files behind a `*`, or in a copied folder, a hook call has time to look at.
 pub const LOOK_LIMIT: usize = 128;
@@ -20,8 +20,13 @@ pub struct RelPath(String);
 impl RelPath {
     /// Accepts `/` and `\` as separators, and drops `.` and empty parts.
     pub fn new(text: &str) -> Result<Self> {
-        let parts: Vec<&str> = text.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
-        let has_drive = parts.iter().any(|part| part.as_bytes().get(1) == Some(&b':'));
+        let parts: Vec<&str> = text
+            .split(['/', '\\'])
+            .filter(|part| !matches!(*part, "" | "."))
+            .collect();
+        let has_drive = parts
+            .iter()
+            .any(|part| part.as_bytes().get(1) == Some(&b':'));
         if text.starts_with(['/', '\\']) || has_drive || parts.contains(&"..") {
             bail!("`{text}` leaves its folder; use a relative path without `..`");
         }
@@ -37,9 +42,13 @@ impl RelPath {
     }
 
     pub fn below(root: &Path, path: &Path) -> Result<Self> {
-        let rest =
-            path.strip_prefix(root).with_context(|| format!("{} is outside {}", path.display(), root.display()))?;
-        Self::new(rest.to_str().with_context(|| format!("{}: the name is not UTF-8; rename it", path.display()))?)
+        let rest = path
+            .strip_prefix(root)
+            .with_context(|| format!("{} is outside {}", path.display(), root.display()))?;
+        Self::new(
+            rest.to_str()
+                .with_context(|| format!("{}: the name is not UTF-8; rename it", path.display()))?,
+        )
     }
 
     pub fn join(&self, rest: &str) -> Result<Self> {
@@ -48,7 +57,11 @@ impl RelPath {
 
     /// This path below a folder that is spelt out in this program; an empty one changes nothing.
     pub fn under(&self, folder: &'static str) -> Self {
-        if folder.is_empty() { self.clone() } else { Self(format!("{folder}/{self}")) }
+        if folder.is_empty() {
+            self.clone()
+        } else {
+            Self(format!("{folder}/{self}"))
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -56,12 +69,16 @@ impl RelPath {
     }
 
     pub fn stem(&self) -> &str {
-        self.name().rsplit_once('.').map_or(self.name(), |(stem, _)| stem)
+        self.name()
+            .rsplit_once('.')
+            .map_or(self.name(), |(stem, _)| stem)
     }
 
     /// Lower-cased, and empty where there is none.
     pub fn extension(&self) -> String {
-        self.name().rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_lowercase())
+        self.name()
+            .rsplit_once('.')
+            .map_or_else(String::new, |(_, extension)| extension.to_lowercase())
     }
 
     pub fn inside(&self, folder: &str) -> Option<&str> {
@@ -94,7 +111,10 @@ pub fn check_name(name: &str) -> Result<()> {
 /// `*` stays within a folder and `**` crosses folders.
 pub fn glob(pattern: &str) -> Result<GlobMatcher> {
     let bare = pattern.trim_start_matches("./").trim_matches('/');
-    Ok(GlobBuilder::new(bare).literal_separator(true).build()?.compile_matcher())
+    Ok(GlobBuilder::new(bare)
+        .literal_separator(true)
+        .build()?
+        .compile_matcher())
 }
 
 /// Much cheaper than compiling it.
@@ -121,7 +141,9 @@ pub fn resolve(path: &Path) -> PathBuf {
         if let Ok(real) = path.canonicalize() {
             return real;
         }
-        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return normalize(path) };
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
+            return normalize(path);
+        };
         let parent = follow(parent, links_left);
         match parent.join(name).read_link() {
             Ok(target) if links_left > 0 => follow(&parent.join(target), links_left - 1),
@@ -129,25 +151,40 @@ pub fn resolve(path: &Path) -> PathBuf {
         }
     }
     // No file system takes a longer path, and each missing part costs a level of recursion.
-    if path.as_os_str().len() > 4096 { normalize(path) } else { follow(path, 8) }
+    if path.as_os_str().len() > 4096 {
+        normalize(path)
+    } else {
+        follow(path, 8)
+    }
 }
 
 /// What a path with `*` in it stands for on disk, as in the shell; nothing for one without.
 pub fn expand_stars(path: &Path) -> Vec<PathBuf> {
     let has_star = |path: &Path| path.as_os_str().as_encoded_bytes().contains(&b'*');
-    let Some(start) = path.ancestors().find(|above| !has_star(above)).filter(|start| *start != path) else {
+    let Some(start) = path
+        .ancestors()
+        .find(|above| !has_star(above))
+        .filter(|start| *start != path)
+    else {
         return Vec::new();
     };
-    path.iter().skip(start.iter().count()).fold(vec![start.into()], |folders: Vec<PathBuf>, pattern| {
-        let pattern = pattern.to_string_lossy();
-        let fits = |name: &str| wildcard(&pattern, name) && (pattern.starts_with('.') || !name.starts_with('.'));
-        let entries = folders.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
-        entries
-            .filter(|entry| fits(&entry.file_name().to_string_lossy()))
-            .take(LOOK_LIMIT)
-            .map(|entry| entry.path())
-            .collect()
-    })
+    path.iter().skip(start.iter().count()).fold(
+        vec![start.into()],
+        |folders: Vec<PathBuf>, pattern| {
+            let pattern = pattern.to_string_lossy();
+            let fits = |name: &str| {
+                wildcard(&pattern, name) && (pattern.starts_with('.') || !name.starts_with('.'))
+            };
+            let entries = folders
+                .iter()
+                .flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+            entries
+                .filter(|entry| fits(&entry.file_name().to_string_lossy()))
+                .take(LOOK_LIMIT)
+                .map(|entry| entry.path())
+                .collect()
+        },
+    )
 }
 
 pub fn expand_home(text: &str) -> PathBuf {
@@ -158,7 +195,8 @@ pub fn expand_home(text: &str) -> PathBuf {
 }
 
 pub fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 impl TryFrom<String> for RelPath {

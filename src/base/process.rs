@@ -54,9 +54,19 @@ pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> Result<Finis
 }
 
 /// Also hands standard output to `echo` as it comes. The program stays in our process group, so Ctrl-C reaches it.
-pub fn stream(command: &mut Command, input: &[u8], limit: Duration, echo: Option<fn(&[u8])>) -> Result<Finished> {
-    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = spawned.with_context(|| format!("cannot start `{}`", command.get_program().display()))?;
+pub fn stream(
+    command: &mut Command,
+    input: &[u8],
+    limit: Duration,
+    echo: Option<fn(&[u8])>,
+) -> Result<Finished> {
+    let spawned = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
+    let mut child =
+        spawned.with_context(|| format!("cannot start `{}`", command.get_program().display()))?;
     if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
         let input = input.to_vec();
         thread::spawn(move || stdin.write_all(&input));
@@ -64,10 +74,17 @@ pub fn stream(command: &mut Command, input: &[u8], limit: Duration, echo: Option
     // Echoing has a thread of its own, so that a slow reader does not use up the grace.
     let (to_echo, echoing) = mpsc::channel::<Vec<u8>>();
     let echoer = echo.map(|echo| {
-        thread::spawn(move || echoing.iter().take_while(|chunk| !chunk.is_empty()).for_each(|chunk| echo(&chunk)))
+        thread::spawn(move || {
+            echoing
+                .iter()
+                .take_while(|chunk| !chunk.is_empty())
+                .for_each(|chunk| echo(&chunk))
+        })
     });
-    let (stdout, stderr) =
-        (drain(child.stdout.take(), echo.map(|_| to_echo.clone())), drain(child.stderr.take(), None));
+    let (stdout, stderr) = (
+        drain(child.stdout.take(), echo.map(|_| to_echo.clone())),
+        drain(child.stderr.take(), None),
+    );
     let status = child.wait_timeout(limit)?;
     if status.is_none() {
         stop(&mut child)?;
@@ -85,7 +102,10 @@ pub fn stream(command: &mut Command, input: &[u8], limit: Duration, echo: Option
         (String::from_utf8_lossy(&bytes).into_owned(), is_whole)
     };
     let ((stdout, is_whole), (stderr, _)) = (collect(stdout), collect(stderr));
-    _ = (to_echo.send(Vec::new()), echoer.map(thread::JoinHandle::join));
+    _ = (
+        to_echo.send(Vec::new()),
+        echoer.map(thread::JoinHandle::join),
+    );
     Ok(Finished {
         code: status.and_then(|status| status.code()),
         timed_out: status.is_none(),
@@ -101,7 +121,8 @@ fn stop(child: &mut Child) -> Result<()> {
     {
         use rustix::process::{Pid, Signal, kill_process, kill_process_group};
         let pid = Pid::from_child(child);
-        if kill_process_group(pid, Signal::KILL).is_err() && kill_process(pid, Signal::TERM).is_ok() {
+        if kill_process_group(pid, Signal::KILL).is_err() && kill_process(pid, Signal::TERM).is_ok()
+        {
             child.wait_timeout(Duration::from_secs(2))?;
         }
     }
@@ -109,7 +130,10 @@ fn stop(child: &mut Child) -> Result<()> {
     Ok(child.wait().map(drop)?)
 }
 
-fn drain(pipe: Option<impl Read + Send + 'static>, copy: Option<mpsc::Sender<Vec<u8>>>) -> mpsc::Receiver<Vec<u8>> {
+fn drain(
+    pipe: Option<impl Read + Send + 'static>,
+    copy: Option<mpsc::Sender<Vec<u8>>>,
+) -> mpsc::Receiver<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
         let (mut pipe, mut buffer, mut total) = (pipe?, vec![0; 1 << 16], 0);
@@ -129,7 +153,11 @@ fn drain(pipe: Option<impl Read + Send + 'static>, copy: Option<mpsc::Sender<Vec
 
 /// A command line that its author wrote as shell code. Data reaches it through the environment or stdin only.
 pub fn shell(line: &str) -> Command {
-    let mut command = Command::new(if which::which("bash").is_ok() { "bash" } else { "sh" });
+    let mut command = Command::new(if which::which("bash").is_ok() {
+        "bash"
+    } else {
+        "sh"
+    });
     command.args(["-c", line]);
     command
 }
@@ -138,18 +166,35 @@ pub fn shell(line: &str) -> Command {
 pub fn script(path: &Path) -> Result<Command> {
     let mut head = Vec::new();
     anyhow::ensure!(path.is_file(), "{} does not exist", path.display());
-    std::fs::File::open(path)?.take(256).read_to_end(&mut head)?;
+    std::fs::File::open(path)?
+        .take(256)
+        .read_to_end(&mut head)?;
     let head = String::from_utf8_lossy(&head);
-    let shebang = head.trim_start_matches(super::text::BOM).strip_prefix("#!").and_then(|rest| rest.lines().next());
-    let words: Vec<&str> = match (shebang, path.extension().and_then(|extension| extension.to_str())) {
+    let shebang = head
+        .trim_start_matches(super::text::BOM)
+        .strip_prefix("#!")
+        .and_then(|rest| rest.lines().next());
+    let words: Vec<&str> = match (
+        shebang,
+        path.extension().and_then(|extension| extension.to_str()),
+    ) {
         (Some(line), _) => line.split_whitespace().collect(),
         (None, Some("py")) => vec![if cfg!(windows) { "python" } else { "python3" }],
-        (None, Some("sh")) => vec![if which::which("bash").is_ok() { "bash" } else { "sh" }],
+        (None, Some("sh")) => vec![if which::which("bash").is_ok() {
+            "bash"
+        } else {
+            "sh"
+        }],
         _ => Vec::new(),
     };
-    let Some((interpreter, flags)) = words.split_first() else { return Ok(Command::new(path)) };
+    let Some((interpreter, flags)) = words.split_first() else {
+        return Ok(Command::new(path));
+    };
     // Where the interpreter is not at that very path, as on Windows or NixOS, PATH finds it.
-    let by_name = interpreter.rsplit('/').next().filter(|_| !Path::new(interpreter).exists());
+    let by_name = interpreter
+        .rsplit('/')
+        .next()
+        .filter(|_| !Path::new(interpreter).exists());
     let mut command = Command::new(by_name.unwrap_or(interpreter));
     command.args(flags).arg(path);
     Ok(command)
@@ -158,6 +203,11 @@ pub fn script(path: &Path) -> Result<Command> {
 /// What a quick git query printed; `None` without git, outside a repository, or on any failure.
 pub fn git_query(folder: &Path, arguments: &[&str]) -> Option<String> {
     let mut git = Command::new("git");
-    git.current_dir(folder).args(["--no-optional-locks", "-c", "core.quotePath=false"]).args(arguments);
-    run(&mut git, b"", Duration::from_secs(3)).ok().filter(Finished::succeeded).map(|finished| finished.stdout)
+    git.current_dir(folder)
+        .args(["--no-optional-locks", "-c", "core.quotePath=false"])
+        .args(arguments);
+    run(&mut git, b"", Duration::from_secs(3))
+        .ok()
+        .filter(Finished::succeeded)
+        .map(|finished| finished.stdout)
 }

@@ -3,27 +3,28 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::Result;
 use sha2::{Digest, Sha256};
 
+#[deprecated = "decode::Text takes the mark off, and puts it back"]
 pub const BOM: &str = "\u{feff}";
 /// Between the parts of a composed file.
 pub const SEPARATOR: &str = "\n\n---\n\n";
 
 /// Text without its byte order mark, and with LF line ends.
 pub fn decode(bytes: &[u8], file: impl Display) -> Result<String> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    if malformed {
-        bail!("{file}:{}: not UTF-8 text; save the file as UTF-8", line_of(&text, "\u{fffd}"));
-    }
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into_owned() })
+    Ok(super::decode::Text::decode(bytes, file)?.into_lf())
 }
 
 /// Text hashes the same with CRLF or a BOM, so an editor or `core.autocrlf` does not count as an edit.
 pub fn hash(bytes: &[u8]) -> String {
     let content = match str::from_utf8(bytes) {
         Ok(text) if (text.contains('\r') || text.starts_with(BOM)) && !text.contains('\0') => {
-            Cow::Owned(text.trim_start_matches(BOM).replace("\r\n", "\n").into_bytes())
+            Cow::Owned(
+                text.trim_start_matches(BOM)
+                    .replace("\r\n", "\n")
+                    .into_bytes(),
+            )
         }
         _ => Cow::Borrowed(bytes),
     };
@@ -33,14 +34,21 @@ pub fn hash(bytes: &[u8]) -> String {
 }
 
 pub fn line_at(text: &str, offset: usize) -> usize {
-    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+    text.bytes()
+        .take(offset)
+        .filter(|byte| *byte == b'\n')
+        .count()
+        + 1
 }
 
 /// The line on which `needle` first stands as a whole word; else line 1.
+#[deprecated = "use base::locate"]
 pub fn line_of(text: &str, needle: &str) -> usize {
     let in_word = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
     let mut hits = text.match_indices(needle).map(|(at, _)| at);
-    let whole = hits.find(|&at| !text[..at].ends_with(in_word) && !text[at + needle.len()..].starts_with(in_word));
+    let whole = hits.find(|&at| {
+        !text[..at].ends_with(in_word) && !text[at + needle.len()..].starts_with(in_word)
+    });
     line_at(text, whole.or_else(|| text.find(needle)).unwrap_or(0))
 }
 
@@ -51,7 +59,11 @@ pub fn line_ending(text: &str) -> &'static str {
 /// At most `limit` characters, with an ellipsis where something was cut.
 pub fn clip(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
-        Some(_) => text.chars().take(limit.saturating_sub(1)).chain(['…']).collect(),
+        Some(_) => text
+            .chars()
+            .take(limit.saturating_sub(1))
+            .chain(['…'])
+            .collect(),
         None => text.into(),
     }
 }
@@ -60,33 +72,20 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-pub fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
-    let name = clip(name, 100).to_lowercase();
-    let likeness = |other: &str| {
-        let contained = name.len() > 2 && other.len() > 2 && (other.contains(&name) || name.contains(other));
-        strsim::normalized_damerau_levenshtein(&name, other).max(if contained { 0.55 } else { 0.0 })
-    };
-    let scored = known.into_iter().map(|other| (likeness(&other.as_ref().to_lowercase()), other));
-    scored.filter(|(score, _)| *score >= 0.5).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, other)| other)
-}
-
-/// The error for a mistyped name: the nearest real one, else what there is.
-pub fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> anyhow::Error {
-    let mut known: Vec<String> = known.into_iter().map(|other| other.as_ref().into()).collect();
-    known.sort();
-    known.dedup();
-    match nearest(name, &known) {
-        Some(near) => anyhow!("unknown {what} `{name}`; did you mean `{near}`?"),
-        None if known.is_empty() => anyhow!("unknown {what} `{name}`; there are none"),
-        None => anyhow!("unknown {what} `{name}`; choose from: {}", clip(&known.join(", "), 400)),
-    }
-}
-
 /// The deepest nesting of brackets, quoted or not: a cheap way to refuse input before a parser chokes on it.
 pub fn bracket_depth(text: &str, opening: &[u8], closing: &[u8]) -> usize {
     let depths = text.bytes().scan(0_usize, |depth, byte| {
-        *depth = (*depth + usize::from(opening.contains(&byte))).saturating_sub(closing.contains(&byte).into());
+        *depth = (*depth + usize::from(opening.contains(&byte)))
+            .saturating_sub(closing.contains(&byte).into());
         Some(*depth)
     });
     depths.max().unwrap_or(0)
+}
+
+/// About four bytes of ASCII make a token, and so does one character of Japanese.
+pub fn tokens(text: &str) -> usize {
+    text.chars()
+        .map(|c| if c >= '\u{3000}' { 4 } else { c.len_utf8() })
+        .sum::<usize>()
+        .div_ceil(4)
 }

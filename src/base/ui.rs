@@ -41,12 +41,22 @@ pub fn error(error: &anyhow::Error) {
 pub fn table(header: &[&str], rows: &[Vec<String>]) {
     let header: Vec<String> = header.iter().map(|&title| title.into()).collect();
     let all = || std::iter::once(&header).chain(rows);
-    let width = |column| all().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max();
+    let width = |column| {
+        all()
+            .filter_map(|row| row.get(column))
+            .map(|cell: &String| cell.chars().count())
+            .max()
+    };
     let widths: Vec<usize> = (0..).map_while(width).collect();
     for (index, row) in all().enumerate().filter(|(_, row)| !row.is_empty()) {
-        let cells =
-            row.iter().zip(&widths).map(|(cell, &width)| format!("{:width$}", cell.replace(char::is_control, " ")));
+        let cells = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, &width)| format!("{:width$}", cell.replace(char::is_control, " ")));
         let style = if index == 0 { BOLD } else { Style::new() };
-        out(format_args!("{style}{}{style:#}", cells.collect::<Vec<_>>().join("  ").trim_end()));
+        out(format_args!(
+            "{style}{}{style:#}",
+            cells.collect::<Vec<_>>().join("  ").trim_end()
+        ));
     }
 }

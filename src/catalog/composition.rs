@@ -3,56 +3,56 @@
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
+use crate::base::diagnostic::Location;
 use crate::base::disk::Reader;
 use crate::base::lenient::{self, List, or_default};
+use crate::base::locate;
 use crate::base::path::{self, RelPath};
 use crate::base::{json, text, yaml};
+use crate::model::item::Kind;
 
-pub const KEYS: &str =
-    "name type description frontmatter persona policies output_contracts instruction knowledge scripts";
+pub const KEYS: &str = "name type description frontmatter persona policies output_contracts instruction knowledge scripts";
 /// Frontmatter that is easily written one level too high, where a rule would lose its scope or an agent its limits.
-const CLIENT_KEYS: [&str; 5] = ["paths", "tools", "model", "allowed-tools", "disable-model-invocation"];
+const CLIENT_KEYS: [&str; 5] = [
+    "paths",
+    "tools",
+    "model",
+    "allowed-tools",
+    "disable-model-invocation",
+];
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    #[default]
-    Skill,
-    Rule,
-    Agent,
-    Command,
+#[derive(Clone, Copy, PartialEq, Eq, strum::EnumIter)]
+pub enum FacetKind {
+    Persona,
+    Policy,
+    OutputContract,
+    Instruction,
+    Knowledge,
+    Script,
 }
 
-impl Kind {
-    pub const ALL: [Self; 4] = [Self::Skill, Self::Rule, Self::Agent, Self::Command];
-
-    /// The folder's name, both in a package and under `.claude/`.
-    pub fn folder(self) -> &'static str {
+impl FacetKind {
+    /// The key that names such facets in a composition.
+    pub fn key(self) -> &'static str {
         match self {
-            Self::Skill => "skills",
-            Self::Rule => "rules",
-            Self::Agent => "agents",
-            Self::Command => "commands",
+            Self::Persona => "persona",
+            Self::Policy => "policies",
+            Self::OutputContract => "output_contracts",
+            Self::Instruction => "instruction",
+            Self::Knowledge => "knowledge",
+            Self::Script => "scripts",
         }
     }
 
-    pub fn noun(self) -> &'static str {
-        self.folder().trim_end_matches('s')
-    }
-
-    pub fn main_file(self, name: &str) -> Result<RelPath> {
-        let file = if self == Self::Skill { format!("{name}/SKILL.md") } else { format!("{name}.md") };
-        RelPath::known(".claude").join(self.folder())?.join(&file)
-    }
-
-    /// The kind and name, if `path` is the main file of something under `.claude/`.
-    pub fn of(path: &RelPath) -> Option<(Self, &str)> {
-        let (folder, rest) = path.inside(".claude")?.split_once('/')?;
-        match Self::ALL.into_iter().find(|kind| kind.folder() == folder)? {
-            Self::Skill => {
-                rest.strip_suffix("/SKILL.md").filter(|name| !name.contains('/')).map(|name| (Self::Skill, name))
-            }
-            kind => rest.strip_suffix(".md").map(|name| (kind, name)),
+    /// Their folder in `facets/`.
+    pub fn folder(self) -> &'static str {
+        match self {
+            Self::Persona => "personas",
+            Self::Policy => "policies",
+            Self::OutputContract => "output-contracts",
+            Self::Instruction => "instructions",
+            Self::Knowledge => "knowledge",
+            Self::Script => "scripts",
         }
     }
 }
@@ -88,29 +88,59 @@ pub struct Composition {
 }
 
 impl Composition {
-    pub fn parse(text: String, layer: usize, path: RelPath, shown: String, reader: &Reader) -> Result<Self> {
+    pub fn parse(
+        text: String,
+        layer: usize,
+        path: RelPath,
+        shown: String,
+        reader: &Reader,
+    ) -> Result<Self> {
         let mut recipe: Recipe = yaml::parse(&text, &shown)?;
         if recipe.frontmatter.values().any(yaml::has_decimal) {
-            recipe.frontmatter = serde_json::from_value(yaml::parse_loosely(&text, &shown)?["frontmatter"].take())?;
+            recipe.frontmatter =
+                serde_json::from_value(yaml::parse_loosely(&text, &shown)?["frontmatter"].take())?;
         }
-        for key in CLIENT_KEYS.into_iter().filter(|key| recipe.extra.shift_remove(*key).is_some()) {
-            reader.warn(format!("{shown}:{}: ignored `{key}`; put it under `frontmatter`", text::line_of(&text, key)));
+        for key in CLIENT_KEYS
+            .into_iter()
+            .filter(|key| recipe.extra.shift_remove(*key).is_some())
+        {
+            reader.warn(format!(
+                "{shown}:{}: ignored `{key}`; put it under `frontmatter`",
+                text::line_of(&text, key)
+            ));
         }
         lenient::warn_unknown(reader, &recipe.extra, KEYS, &shown, &text);
         if recipe.name.is_empty() {
             recipe.name = path.stem().into();
         }
-        let composition = Self { recipe, layer, path, shown, text };
+        let composition = Self {
+            recipe,
+            layer,
+            path,
+            shown,
+            text,
+        };
         path::check_name(&composition.recipe.name).with_context(|| composition.locate("name"))?;
         Ok(composition)
     }
 
     /// `FILE:LINE` of a text in the composition. The search starts at `key`, since a facet often shares its name.
+    #[deprecated = "use `location`"]
     pub fn locate_in(&self, key: &str, needle: &str) -> String {
         let start = self.text.find(&format!("{key}:")).unwrap_or(0);
-        format!("{}:{}", self.shown, text::line_at(&self.text, start) + text::line_of(&self.text[start..], needle) - 1)
+        format!(
+            "{}:{}",
+            self.shown,
+            text::line_at(&self.text, start) + text::line_of(&self.text[start..], needle) - 1
+        )
     }
 
+    /// The place of a value in the composition's file.
+    pub fn location(&self, path: &[&str]) -> Location {
+        Location::line(&self.shown, locate::in_yaml(&self.text, path))
+    }
+
+    #[deprecated = "use `location`"]
     pub fn locate(&self, key: &str) -> String {
         self.locate_in(key, key)
     }
@@ -121,17 +151,24 @@ impl Recipe {
         self.instruction.contains('\n') || self.instruction.chars().count() > 100
     }
 
-    /// Each facet that this names, in the order of the output: its key, its folder and its name.
-    pub fn facets(&self) -> impl Iterator<Item = (&'static str, &'static str, &String)> {
+    /// Each facet that this names, in the order of the output: its kind and its name.
+    pub fn facets(&self) -> impl Iterator<Item = (FacetKind, &String)> {
         let is_named = !self.instruction.is_empty() && !self.has_inline_instruction();
-        let lists: [(_, _, &[String]); 6] = [
-            ("persona", "personas", &self.persona),
-            ("policies", "policies", &self.policies),
-            ("output_contracts", "output-contracts", &self.output_contracts),
-            ("instruction", "instructions", if is_named { std::slice::from_ref(&self.instruction) } else { &[] }),
-            ("knowledge", "knowledge", &self.knowledge),
-            ("scripts", "scripts", &self.scripts),
+        let instruction = if is_named {
+            std::slice::from_ref(&self.instruction)
+        } else {
+            &[]
+        };
+        let lists: [(FacetKind, &[String]); 6] = [
+            (FacetKind::Persona, &self.persona),
+            (FacetKind::Policy, &self.policies),
+            (FacetKind::OutputContract, &self.output_contracts),
+            (FacetKind::Instruction, instruction),
+            (FacetKind::Knowledge, &self.knowledge),
+            (FacetKind::Script, &self.scripts),
         ];
-        lists.into_iter().flat_map(|(key, folder, names)| names.iter().map(move |name| (key, folder, name)))
+        lists
+            .into_iter()
+            .flat_map(|(kind, names)| names.iter().map(move |name| (kind, name)))
     }
 }

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::composition::Kind;
 use crate::base::json;
 use crate::base::lenient::{List, Short, or_default};
+use crate::model::ids::PackageId;
+use crate::model::item::Kind;
 
 /// With `files` and `context_files` of the Python tool, which are accepted and have no effect.
 pub const KEYS: &str = "name version description depends skills rules agents commands config hooks scripts \
@@ -24,7 +25,7 @@ pub struct Manifest {
     #[serde(default, deserialize_with = "or_default")]
     pub description: String,
     #[serde(default)]
-    pub depends: List<String>,
+    pub depends: List<PackageId>,
     #[serde(default)]
     pub skills: List<String>,
     #[serde(default)]
@@ -57,7 +58,11 @@ pub struct Manifest {
 
 impl Manifest {
     pub fn version(&self) -> String {
-        if self.version.is_null() { String::new() } else { json::plain(&self.version) }
+        if self.version.is_null() {
+            String::new()
+        } else {
+            json::plain(&self.version)
+        }
     }
 
     pub fn items(&self) -> impl Iterator<Item = (Kind, &String)> {
@@ -67,20 +72,36 @@ impl Manifest {
             (Kind::Agent, &self.agents),
             (Kind::Command, &self.commands),
         ];
-        lists.into_iter().flat_map(|(kind, list)| list.iter().map(move |item| (kind, item)))
+        lists
+            .into_iter()
+            .flat_map(|(kind, list)| list.iter().map(move |item| (kind, item)))
     }
 }
 
 /// As assets, these would let a package act without being asked about, or overwrite orchex's own records.
 pub fn is_reserved(file: &str) -> bool {
-    let reserved = ["settings", "orchestra.", "guards.", "state/", "logs/", "facets/"];
-    reserved.iter().any(|start| file.to_lowercase().starts_with(start))
+    let reserved = [
+        "settings",
+        "orchestra.",
+        "guards.",
+        "state/",
+        "logs/",
+        "facets/",
+    ];
+    reserved
+        .iter()
+        .any(|start| file.to_lowercase().starts_with(start))
 }
 
 /// The `command` and `args` of a handler in `settings.json`, as one text.
 pub fn command_line(handler: &Value) -> String {
-    let words = [&handler["command"]].into_iter().chain(handler["args"].as_array().into_iter().flatten());
-    words.filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
+    let words = [&handler["command"]]
+        .into_iter()
+        .chain(handler["args"].as_array().into_iter().flatten());
+    words
+        .filter_map(Value::as_str)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Exactly one of `file`, `builtin` and `command` is set.
@@ -100,7 +121,10 @@ pub struct Hook {
 
 impl From<String> for Hook {
     fn from(file: String) -> Self {
-        Self { file: Some(file), ..Self::default() }
+        Self {
+            file: Some(file),
+            ..Self::default()
+        }
     }
 }
 
@@ -113,7 +137,10 @@ pub struct Script {
 
 impl From<String> for Script {
     fn from(path: String) -> Self {
-        Self { path, description: String::new() }
+        Self {
+            path,
+            description: String::new(),
+        }
     }
 }
 
@@ -130,11 +157,17 @@ pub struct Server {
     pub command: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub args: List<Value>,
-    #[serde(skip_serializing_if = "json::Map::is_empty", deserialize_with = "or_default")]
+    #[serde(
+        skip_serializing_if = "json::Map::is_empty",
+        deserialize_with = "or_default"
+    )]
     pub env: json::Map,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
-    #[serde(skip_serializing_if = "json::Map::is_empty", deserialize_with = "or_default")]
+    #[serde(
+        skip_serializing_if = "json::Map::is_empty",
+        deserialize_with = "or_default"
+    )]
     pub headers: json::Map,
     #[serde(flatten)]
     pub extra: json::Map,
@@ -144,10 +177,14 @@ impl<'de> Deserialize<'de> for Server {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let given = json::Map::deserialize(input)?;
         let is_blank = |(key, value): &(String, Value)| {
-            ["args", "env", "headers"].contains(&&**key) && ["[]", "{}"].contains(&&*value.to_string())
+            ["args", "env", "headers"].contains(&&**key)
+                && ["[]", "{}"].contains(&&*value.to_string())
         };
         let blank = given.clone().into_iter().filter(is_blank).collect();
-        Ok(Self { blank, ..Self::deserialize(Value::Object(given)).map_err(serde::de::Error::custom)? })
+        Ok(Self {
+            blank,
+            ..Self::deserialize(Value::Object(given)).map_err(serde::de::Error::custom)?
+        })
     }
 }
 

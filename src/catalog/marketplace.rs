@@ -41,8 +41,12 @@ struct Marketplace {
 
 pub fn entries(source: &Source, reader: &Reader) -> Result<Vec<Entry>> {
     let tree = &source.tree;
-    let whole =
-        |name: &str, fields| Entry { name: name.into(), fields, place: Place::Folder(String::new()), is_part: false };
+    let whole = |name: &str, fields| Entry {
+        name: name.into(),
+        fields,
+        place: Place::Folder(String::new()),
+        is_part: false,
+    };
     if tree.root().is_none() {
         return Ok(Vec::new());
     }
@@ -52,12 +56,29 @@ pub fn entries(source: &Source, reader: &Reader) -> Result<Vec<Entry>> {
     if let Some(text) = tree.text(&RelPath::known(MARKETPLACE), reader)? {
         let market: Marketplace = json::parse(&text, tree.show(MARKETPLACE))?;
         let each = market.plugins.into_iter().map(|fields| {
-            let name = fields.get("name").and_then(Value::as_str).filter(|name| !name.is_empty()).map(str::to_owned);
-            let name =
-                name.with_context(|| format!("{}: a plugin has no `name`; give it one", tree.show(MARKETPLACE)))?;
-            path::check_name(&name)
-                .with_context(|| format!("{}:{}", tree.show(MARKETPLACE), crate::base::text::line_of(&text, &name)))?;
-            let place = place(&fields, market.metadata["pluginRoot"].as_str().unwrap_or("."), &source.name);
+            let name = fields
+                .get("name")
+                .and_then(Value::as_str)
+                .filter(|name| !name.is_empty())
+                .map(str::to_owned);
+            let name = name.with_context(|| {
+                format!(
+                    "{}: a plugin has no `name`; give it one",
+                    tree.show(MARKETPLACE)
+                )
+            })?;
+            path::check_name(&name).with_context(|| {
+                format!(
+                    "{}:{}",
+                    tree.show(MARKETPLACE),
+                    crate::base::text::line_of(&text, &name)
+                )
+            })?;
+            let place = place(
+                &fields,
+                market.metadata["pluginRoot"].as_str().unwrap_or("."),
+                &source.name,
+            );
             Ok(Entry {
                 place: place.unwrap_or_else(|error| Place::Unsupported(error.to_string())),
                 name,
@@ -75,7 +96,11 @@ pub fn entries(source: &Source, reader: &Reader) -> Result<Vec<Entry>> {
     }
     let has = |path: &str| Ok::<_, anyhow::Error>(tree.node(path, reader)? != Node::Absent);
     if has("facets")?
-        || !(has("skills")? || has("SKILL.md")? || has("agents")? || has("commands")? || has("hooks/hooks.json")?)
+        || !(has("skills")?
+            || has("SKILL.md")?
+            || has("agents")?
+            || has("commands")?
+            || has("hooks/hooks.json")?)
     {
         return Ok(Vec::new());
     }
@@ -111,19 +136,40 @@ fn place(fields: &json::Map, plugin_root: &str, market: &str) -> Result<Place> {
         (Some("git-subdir" | "url"), Some(url)) => git::public(&url),
         _ => anyhow::bail!("its source, {}, is not in git", source["source"]),
     };
-    let carried = ["skills", "agents", "commands", "hooks", "mcpServers", "lspServers", "strict"];
+    let carried = [
+        "skills",
+        "agents",
+        "commands",
+        "hooks",
+        "mcpServers",
+        "lspServers",
+        "strict",
+    ];
     Ok(Place::Remote(SourceSpec {
         url: Some(url),
         reference: text("sha").or(text("ref")),
-        path: text("path").map(|path| inner_folder(&path)).transpose()?.filter(|path| !path.is_empty()),
+        path: text("path")
+            .map(|path| inner_folder(&path))
+            .transpose()?
+            .filter(|path| !path.is_empty()),
         via: Some(market.into()),
-        plugin: Some(carried.iter().filter_map(|key| Some(((*key).into(), json!(fields.get(*key)?)))).collect()),
+        plugin: Some(
+            carried
+                .iter()
+                .filter_map(|key| Some(((*key).into(), json!(fields.get(*key)?))))
+                .collect(),
+        ),
         ..SourceSpec::default()
     }))
 }
 
 /// A checked relative path, or nothing for the folder itself.
 pub fn inner_folder(given: &str) -> Result<String> {
-    let is_itself = !given.starts_with('/') && given.split('/').all(|part| matches!(part, "" | "."));
-    if is_itself { Ok(String::new()) } else { Ok(RelPath::new(given)?.to_string()) }
+    let is_itself =
+        !given.starts_with('/') && given.split('/').all(|part| matches!(part, "" | "."));
+    if is_itself {
+        Ok(String::new())
+    } else {
+        Ok(RelPath::new(given)?.to_string())
+    }
 }

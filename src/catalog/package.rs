@@ -5,9 +5,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::manifest::{self, Manifest};
+use crate::base::diagnostic::Location;
 use crate::base::disk::Reader;
+use crate::base::locate;
 use crate::base::path::{self, RelPath};
 use crate::base::{json, lenient, text};
+use crate::model::ids::PackageId;
 use crate::project::intent::SourceSpec;
 use crate::source::Source;
 
@@ -53,12 +56,28 @@ impl Package {
     pub fn load(source: &Arc<Source>, name: &str, reader: &Reader) -> Result<Option<Self>> {
         let folder = format!("packages/{name}");
         let path = RelPath::new(&format!("{folder}/manifest.json"))?;
-        let Some(manifest_text) = source.tree.text(&path, reader)? else { return Ok(None) };
+        let Some(manifest_text) = source.tree.text(&path, reader)? else {
+            return Ok(None);
+        };
         let manifest_path = source.tree.show(&path);
         let mut manifest: Manifest = json::parse(&manifest_text, &manifest_path)?;
-        lenient::warn_unknown(reader, &manifest.extra, manifest::KEYS, &manifest_path, &manifest_text);
-        lenient::warn_unknown(reader, &manifest.permissions, PERMISSION_KEYS, &manifest_path, &manifest_text);
-        manifest.permissions.retain(|key, _| PERMISSION_KEYS.split(' ').any(|known| known == key));
+        lenient::warn_unknown(
+            reader,
+            &manifest.extra,
+            manifest::KEYS,
+            &manifest_path,
+            &manifest_text,
+        );
+        lenient::warn_unknown(
+            reader,
+            &manifest.permissions,
+            PERMISSION_KEYS,
+            &manifest_path,
+            &manifest_text,
+        );
+        manifest
+            .permissions
+            .retain(|key, _| PERMISSION_KEYS.split(' ').any(|known| known == key));
         for hook in manifest.hooks.values().flat_map(|hooks| hooks.iter()) {
             lenient::warn_unknown(
                 reader,
@@ -68,7 +87,13 @@ impl Package {
                 &manifest_text,
             );
         }
-        let package = Self { manifest, folder, manifest_path, manifest_text, ..Self::unread(source, name) };
+        let package = Self {
+            manifest,
+            folder,
+            manifest_path,
+            manifest_text,
+            ..Self::unread(source, name)
+        };
         let stated = &package.manifest.name;
         path::check_name(stated).with_context(|| package.locate("name"))?;
         if stated != name {
@@ -80,24 +105,44 @@ impl Package {
         Ok(Some(package))
     }
 
-    pub fn id(&self) -> String {
-        format!("{}/{}", self.source.name, self.name)
+    pub fn id(&self) -> PackageId {
+        PackageId::from_source(&self.source.name, &self.name)
+    }
+
+    /// The place of a value in the manifest.
+    pub fn location(&self, path: &[&str]) -> Location {
+        Location::line(
+            &self.manifest_path,
+            locate::in_json(&self.manifest_text, path),
+        )
     }
 
     /// `FILE:LINE` of a text in the manifest.
+    #[deprecated = "use `location`"]
     pub fn locate(&self, needle: &str) -> String {
-        format!("{}:{}", self.manifest_path, text::line_of(&self.manifest_text, needle))
+        format!(
+            "{}:{}",
+            self.manifest_path,
+            text::line_of(&self.manifest_text, needle)
+        )
     }
 
     /// A path that the manifest gives, as a path in the source's tree.
     pub fn path(&self, given: &str) -> Result<RelPath> {
         let inner = RelPath::new(given).with_context(|| self.locate(given))?;
-        if self.folder.is_empty() { Ok(inner) } else { RelPath::new(&self.folder)?.join(&inner) }
+        if self.folder.is_empty() {
+            Ok(inner)
+        } else {
+            RelPath::new(&self.folder)?.join(&inner)
+        }
     }
 
     /// The same for a file in one of the package's own folders, which the manifest may or may not spell out.
     pub fn path_in(&self, folder: &str, given: &str) -> Result<RelPath> {
         let inner = RelPath::new(given).with_context(|| self.locate(given))?;
-        self.path(&format!("{folder}/{}", inner.inside(folder).unwrap_or(&inner)))
+        self.path(&format!(
+            "{folder}/{}",
+            inner.inside(folder).unwrap_or(&inner)
+        ))
     }
 }

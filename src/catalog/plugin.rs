@@ -11,7 +11,7 @@ use super::package::{Package, Plugin};
 use crate::base::disk::Reader;
 use crate::base::json;
 use crate::base::lenient::{List, Short};
-use crate::base::matcher::Matcher;
+use crate::model::matcher::Matcher;
 use crate::source::Source;
 use crate::source::tree::Node;
 
@@ -46,51 +46,102 @@ pub fn load(source: &Arc<Source>, entry: &Entry, reader: &Reader) -> Result<Pack
                 manifests.insert(0, json::parse(&text, &package.manifest_path)?);
                 package.manifest_text = text;
             }
-            let mut reading =
-                Reading { package: &package, manifests: manifests.clone(), reader, uncarried: Vec::new() };
+            let mut reading = Reading {
+                package: &package,
+                manifests: manifests.clone(),
+                reader,
+                uncarried: Vec::new(),
+            };
             match reading.manifest() {
-                Ok(manifest) => (plugin.uncarried, package.manifest) = (reading.uncarried, manifest),
+                Ok(manifest) => {
+                    (plugin.uncarried, package.manifest) = (reading.uncarried, manifest)
+                }
                 // One broken plugin must not close a whole marketplace.
                 Err(error) => plugin.obstacle = Some(format!("{error:#}")),
             }
         }
     }
-    let stated = |key: &str| manifests.iter().find_map(|manifest| manifest.get(key)).cloned().unwrap_or_default();
-    (package.manifest.version, package.manifest.description) =
-        (stated("version"), stated("description").as_str().unwrap_or_default().into());
+    let stated = |key: &str| {
+        manifests
+            .iter()
+            .find_map(|manifest| manifest.get(key))
+            .cloned()
+            .unwrap_or_default()
+    };
+    (package.manifest.version, package.manifest.description) = (
+        stated("version"),
+        stated("description").as_str().unwrap_or_default().into(),
+    );
     package.plugin = Some(plugin);
     Ok(package)
 }
 
 /// The client names the tools of a plugin's server after both, and those of a server in `.mcp.json` after it alone.
 pub fn with_plain_tool_names(text: &str, plugin: &str, manifest: &Manifest) -> String {
-    manifest.mcp_servers.keys().fold(text.into(), |text: String, server| {
-        text.replace(&format!("mcp__plugin_{plugin}_{server}"), &format!("mcp__{server}"))
-    })
+    manifest
+        .mcp_servers
+        .keys()
+        .fold(text.into(), |text: String, server| {
+            text.replace(
+                &format!("mcp__plugin_{plugin}_{server}"),
+                &format!("mcp__{server}"),
+            )
+        })
 }
 
 impl Reading<'_> {
     fn manifest(&mut self) -> Result<Manifest> {
-        let (skills, agents, commands) = (self.skills()?, self.markdown("agents")?, self.markdown("commands")?);
-        let mut manifest =
-            Manifest { name: self.package.name.clone(), skills, agents, commands, ..Manifest::default() };
+        let (skills, agents, commands) = (
+            self.skills()?,
+            self.markdown("agents")?,
+            self.markdown("commands")?,
+        );
+        let mut manifest = Manifest {
+            name: self.package.name.clone(),
+            skills,
+            agents,
+            commands,
+            ..Manifest::default()
+        };
         for config in self.configs("mcpServers", ".mcp.json")? {
-            for (name, server) in config.get("mcpServers").unwrap_or(&config).as_object().into_iter().flatten() {
-                let server = self
-                    .server(server)
-                    .with_context(|| format!("{}: MCP server `{name}`", self.package.manifest_path))?;
+            for (name, server) in config
+                .get("mcpServers")
+                .unwrap_or(&config)
+                .as_object()
+                .into_iter()
+                .flatten()
+            {
+                let server = self.server(server).with_context(|| {
+                    format!("{}: MCP server `{name}`", self.package.manifest_path)
+                })?;
                 manifest.mcp_servers.insert(name.clone(), server);
             }
         }
         for config in self.configs("hooks", "hooks/hooks.json")? {
-            for (event, groups) in config.get("hooks").unwrap_or(&config).as_object().into_iter().flatten() {
+            for (event, groups) in config
+                .get("hooks")
+                .unwrap_or(&config)
+                .as_object()
+                .into_iter()
+                .flatten()
+            {
                 for group in groups.as_array().into_iter().flatten() {
                     let matcher = group["matcher"].as_str().unwrap_or_default();
                     let matcher = with_plain_tool_names(matcher, &self.package.name, &manifest);
                     // A flat entry is its own handler.
-                    let handlers = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
-                    let hooks = handlers.iter().filter_map(|handler| self.hook(event, &matcher, handler)).map(Short);
-                    manifest.hooks.entry(event.clone()).or_default().0.extend(hooks);
+                    let handlers = group["hooks"]
+                        .as_array()
+                        .map_or(std::slice::from_ref(group), Vec::as_slice);
+                    let hooks = handlers
+                        .iter()
+                        .filter_map(|handler| self.hook(event, &matcher, handler))
+                        .map(Short);
+                    manifest
+                        .hooks
+                        .entry(event.clone())
+                        .or_default()
+                        .0
+                        .extend(hooks);
                 }
             }
         }
@@ -108,35 +159,55 @@ impl Reading<'_> {
             }
         }
         if self.listed("dependencies").next().is_some() {
-            self.uncarried.push("its dependencies; install them yourself".into());
+            self.uncarried
+                .push("its dependencies; install them yourself".into());
         }
         if self.listed("commands").any(Value::is_object) {
-            self.uncarried.push("the commands that its manifest defines inline".into());
+            self.uncarried
+                .push("the commands that its manifest defines inline".into());
         }
         Ok(manifest)
     }
 
     fn node(&self, inner: &str) -> Result<Node> {
-        self.package.source.tree.node(&self.package.path(inner)?, self.reader)
+        self.package
+            .source
+            .tree
+            .node(&self.package.path(inner)?, self.reader)
     }
 
     fn listed(&self, key: &str) -> impl Iterator<Item = &Value> {
-        let given = self.manifests.iter().filter_map(move |manifest| manifest.get(key));
-        given.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
+        let given = self
+            .manifests
+            .iter()
+            .filter_map(move |manifest| manifest.get(key));
+        given.flat_map(|value| {
+            value
+                .as_array()
+                .map_or(std::slice::from_ref(value), Vec::as_slice)
+        })
     }
 
     /// What the manifests list, with the usual folder. Plugins that share one tree get only what their entries list.
     fn paths(&mut self, key: &str) -> Result<Vec<String>> {
-        let mut paths: Vec<String> =
-            self.listed(key).filter_map(Value::as_str).map(marketplace::inner_folder).collect::<Result<_>>()?;
+        let mut paths: Vec<String> = self
+            .listed(key)
+            .filter_map(Value::as_str)
+            .map(marketplace::inner_folder)
+            .collect::<Result<_>>()?;
         for missing in paths
             .iter()
             .filter(|path| !path.is_empty() && self.node(path).ok() == Some(Node::Absent))
             .collect::<Vec<_>>()
         {
-            self.uncarried.push(format!("`{missing}`, which is listed but does not exist"));
+            self.uncarried
+                .push(format!("`{missing}`, which is listed but does not exist"));
         }
-        if self.manifests.last().is_none_or(|entry| entry.get(key).is_none()) {
+        if self
+            .manifests
+            .last()
+            .is_none_or(|entry| entry.get(key).is_none())
+        {
             paths.push(key.into());
         }
         Ok(paths)
@@ -148,15 +219,25 @@ impl Reading<'_> {
             let children = if path.is_empty() {
                 Vec::new()
             } else {
-                self.package.source.tree.folders(&self.package.path(&path)?, self.reader)?
+                self.package
+                    .source
+                    .tree
+                    .folders(&self.package.path(&path)?, self.reader)?
             };
             let own = format!("./{}/SKILL.md", path.trim_end_matches("/SKILL.md"));
             let candidates = if self.node(&own)? == Node::File {
                 vec![own]
             } else {
-                children.iter().map(|child| format!("./{path}/{child}/SKILL.md")).collect()
+                children
+                    .iter()
+                    .map(|child| format!("./{path}/{child}/SKILL.md"))
+                    .collect()
             };
-            found.extend(candidates.into_iter().filter(|file| self.node(file).ok() == Some(Node::File)));
+            found.extend(
+                candidates
+                    .into_iter()
+                    .filter(|file| self.node(file).ok() == Some(Node::File)),
+            );
         }
         if found.is_empty() && self.node("SKILL.md")? == Node::File {
             found.insert("./SKILL.md".into());
@@ -172,7 +253,11 @@ impl Reading<'_> {
             .into_iter()
             .filter(|path| !path.is_empty() && self.node("SKILL.md").ok() != Some(Node::File))
         {
-            let files = self.package.source.tree.files(&self.package.path(&path)?, self.reader)?;
+            let files = self
+                .package
+                .source
+                .tree
+                .files(&self.package.path(&path)?, self.reader)?;
             found.extend(
                 files
                     .iter()
@@ -187,10 +272,17 @@ impl Reading<'_> {
     /// Each is given inline or as a file.
     fn configs(&self, key: &str, usual: &str) -> Result<Vec<Value>> {
         let (tree, mut configs) = (&self.package.source.tree, Vec::new());
-        let files = self.listed(key).filter_map(Value::as_str).chain([usual]).map(|file| self.package.path(file));
+        let files = self
+            .listed(key)
+            .filter_map(Value::as_str)
+            .chain([usual])
+            .map(|file| self.package.path(file));
         for path in files.collect::<Result<std::collections::BTreeSet<_>>>()? {
-            configs
-                .extend(tree.text(&path, self.reader)?.map(|text| json::parse(&text, tree.show(&path))).transpose()?);
+            configs.extend(
+                tree.text(&path, self.reader)?
+                    .map(|text| json::parse(&text, tree.show(&path)))
+                    .transpose()?,
+            );
         }
         configs.extend(self.listed(key).filter(|value| value.is_object()).cloned());
         configs.dedup();
@@ -199,12 +291,14 @@ impl Reading<'_> {
 
     fn hook(&mut self, event: &str, matcher: &str, handler: &Value) -> Option<Hook> {
         let Some(command) = handler["command"].as_str() else {
-            self.uncarried.push(format!("a {event} hook of type {}", handler["type"]));
+            self.uncarried
+                .push(format!("a {event} hook of type {}", handler["type"]));
             return None;
         };
         if matcher.contains("mcp__plugin_") {
-            self.uncarried
-                .push(format!("the tool names in the {event} matcher `{matcher}`; here they are mcp__SERVER__TOOL"));
+            self.uncarried.push(format!(
+                "the tool names in the {event} matcher `{matcher}`; here they are mcp__SERVER__TOOL"
+            ));
         }
         if let Err(error) = Matcher::new(matcher) {
             self.uncarried.push(format!("a {event} hook, as {error:#}"));
@@ -216,21 +310,28 @@ impl Reading<'_> {
             ));
         }
         self.uncarried.extend(
-            (handler["async"] == true).then(|| format!("`async` on a {event} hook, which therefore holds the call up")),
+            (handler["async"] == true)
+                .then(|| format!("`async` on a {event} hook, which therefore holds the call up")),
         );
         self.uncarried.extend(
-            command.contains("CLAUDE_PLUGIN_DATA").then(|| format!("CLAUDE_PLUGIN_DATA, which a {event} hook uses")),
+            command
+                .contains("CLAUDE_PLUGIN_DATA")
+                .then(|| format!("CLAUDE_PLUGIN_DATA, which a {event} hook uses")),
         );
         // The exec form has no shell, so all but the client's own variables must stay text.
         let word = |word: &str| {
             let quoted = format!("'{}'", word.replace('\'', r"'\''"));
             [ROOT_VARIABLE, "${CLAUDE_PROJECT_DIR}"]
                 .iter()
-                .fold(quoted, |quoted, variable| quoted.replace(variable, &format!("'\"{variable}\"'")))
+                .fold(quoted, |quoted, variable| {
+                    quoted.replace(variable, &format!("'\"{variable}\"'"))
+                })
         };
-        let exec_form = handler["args"]
-            .as_array()
-            .map(|args| args.iter().fold(word(command), |line, arg| format!("{line} {}", word(&json::plain(arg)))));
+        let exec_form = handler["args"].as_array().map(|args| {
+            args.iter().fold(word(command), |line, arg| {
+                format!("{line} {}", word(&json::plain(arg)))
+            })
+        });
         Some(Hook {
             command: Some(exec_form.unwrap_or_else(|| command.into())),
             matcher: matcher.into(),
@@ -249,7 +350,10 @@ impl Reading<'_> {
         let text = given.to_string();
         let mut server: Server = serde_json::from_str(&text.replace(ROOT_VARIABLE, ROOT_MARK))?;
         if let Some(command) = server.command.take_if(|_| text.contains(ROOT_VARIABLE)) {
-            server.args.0.splice(0..0, ["root", &self.package.name, "--", &command].map(Value::from));
+            server.args.0.splice(
+                0..0,
+                ["root", &self.package.name, "--", &command].map(Value::from),
+            );
             server.blank.shift_remove("args");
             server.command = Some("orchex".into());
         }

@@ -9,6 +9,7 @@ use super::Catalog;
 use crate::base::json;
 use crate::base::lenient::{List, or_default};
 use crate::base::path::RelPath;
+use crate::model::ids::PackageId;
 
 const EVERYTHING: &str = "__all__";
 
@@ -16,7 +17,7 @@ const EVERYTHING: &str = "__all__";
 pub struct Preset {
     #[serde(default, deserialize_with = "or_default")]
     pub description: String,
-    pub packages: List<String>,
+    pub packages: List<PackageId>,
 }
 
 /// `all` always exists, and means the main catalog: an added marketplace is not installed wholesale.
@@ -30,20 +31,41 @@ pub fn load(catalog: &Catalog) -> Result<BTreeMap<String, Preset>> {
             }
         }
         if rank == 0 {
-            let all = Preset { description: "Every package".into(), packages: List(vec![EVERYTHING.into()]) };
+            let all = Preset {
+                description: "Every package".into(),
+                packages: List(vec![EVERYTHING.into()]),
+            };
             own.entry("all".into()).or_insert(all);
         }
         for (name, mut preset) in own {
             let offered = catalog.offered_by(source)?;
-            if *preset.packages == [EVERYTHING] {
-                preset.packages = List(offered.iter().map(|package| package.name.clone()).collect());
+            if *preset.packages == [EVERYTHING.into()] {
+                preset.packages = List(
+                    offered
+                        .iter()
+                        .map(|package| PackageId::named(&package.name))
+                        .collect(),
+                );
             }
-            for id in preset.packages.0.iter_mut().filter(|_| catalog.sources.len() > 1) {
-                if catalog.find(id, None).is_err() && offered.iter().any(|package| package.name == *id) {
-                    *id = format!("{}/{id}", source.name);
+            for id in preset
+                .packages
+                .0
+                .iter_mut()
+                .filter(|_| catalog.sources.len() > 1)
+            {
+                if catalog.find(id, None).is_err()
+                    && offered
+                        .iter()
+                        .any(|package| PackageId::named(&package.name) == *id)
+                {
+                    *id = PackageId::from_source(&source.name, &id.name);
                 }
             }
-            let name = if presets.contains_key(&name) { format!("{}/{name}", source.name) } else { name };
+            let name = if presets.contains_key(&name) {
+                format!("{}/{name}", source.name)
+            } else {
+                name
+            };
             presets.insert(name, preset);
         }
     }

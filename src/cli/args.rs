@@ -6,11 +6,17 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::client::Client;
+use crate::clients::ClientId;
+use crate::model::ids::PackageId;
 
 /// A package manager for the harness around a coding agent
 #[derive(Parser)]
-#[command(name = "orchex", version, arg_required_else_help = true, max_term_width = 110)]
+#[command(
+    name = "orchex",
+    version,
+    arg_required_else_help = true,
+    max_term_width = 110
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -51,7 +57,7 @@ pub struct Writing {
 pub struct Packages {
     /// PACKAGE, or SOURCE/PACKAGE where two sources offer the name
     #[arg(required = true, value_name = "PACKAGE")]
-    pub names: Vec<String>,
+    pub names: Vec<PackageId>,
     #[command(flatten)]
     pub writing: Writing,
 }
@@ -68,7 +74,7 @@ pub enum Command {
         source: Option<String>,
         /// Deliver to this client too, from now on; repeatable [default: claude]
         #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "preset")]
-        target: Vec<Client>,
+        target: Vec<ClientId>,
         #[command(flatten)]
         writing: Writing,
     },
@@ -80,7 +86,7 @@ pub enum Command {
         hook: bool,
         /// The client that calls the hook
         #[arg(long, value_name = "NAME", requires = "hook")]
-        client: Option<Client>,
+        client: Option<ClientId>,
         /// The same as `orchex check`
         #[arg(long, conflicts_with_all = ["force", "yes"])]
         check: bool,
@@ -113,7 +119,7 @@ pub enum Command {
     Uninstall {
         /// Installed packages
         #[arg(required_unless_present = "all", value_name = "PACKAGE")]
-        names: Vec<String>,
+        names: Vec<PackageId>,
         /// Give the project back as it was, apart from what you have written since
         #[arg(long, conflicts_with = "names")]
         all: bool,
@@ -141,13 +147,22 @@ pub enum Command {
         path: String,
     },
     /// Build compositions, or make a facet your own
-    #[command(subcommand, after_help = "Example: orchex facet eject policies/code-quality")]
+    #[command(
+        subcommand,
+        after_help = "Example: orchex facet eject policies/code-quality"
+    )]
     Facet(super::facet::Command),
     /// Read or set a package's config
-    #[command(subcommand, after_help = "Example: orchex config set agent-routing subagent.default_model sonnet")]
+    #[command(
+        subcommand,
+        after_help = "Example: orchex config set agent-routing subagent.default_model sonnet"
+    )]
     Config(super::config::Command),
     /// Add, list and test the project's own hard rules
-    #[command(subcommand, after_help = "Example: orchex guard add no-destroy --deny --command 'terraform destroy*'")]
+    #[command(
+        subcommand,
+        after_help = "Example: orchex guard add no-destroy --deny --command 'terraform destroy*'"
+    )]
     Guard(super::guard::Command),
     /// List the scripts that packages offer
     #[command(after_help = "Example: orchex scripts --package team")]
@@ -174,7 +189,7 @@ pub enum Command {
         event: String,
         /// Whose hook protocol to speak [default: claude]
         #[arg(long, value_name = "NAME")]
-        client: Option<Client>,
+        client: Option<ClientId>,
     },
     /// Show which agent and tool a prompt would go to, and why
     #[command(after_help = "Example: orchex route 'review this change for security holes'")]
@@ -201,7 +216,10 @@ pub enum Command {
     #[command(after_help = "Example: orchex report kpi --days 30 --html kpi.html")]
     Report(super::report::Args),
     /// Add, remove and list the places that packages come from
-    #[command(subcommand, after_help = "Example: orchex source add acme/harness --ref v1.2.0")]
+    #[command(
+        subcommand,
+        after_help = "Example: orchex source add acme/harness --ref v1.2.0"
+    )]
     Source(super::sources::Command),
     /// Show which git sources have something newer than their pins
     #[command(after_help = "Example: orchex outdated --json")]

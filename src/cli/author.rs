@@ -8,13 +8,16 @@ use serde_json::json;
 use super::args::Common;
 use super::{Exit, changes, converge};
 use crate::author::{self, Files, import, scaffold, validate};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::disk::Reader;
-use crate::base::edit::{self, Found, Place};
+use crate::base::edit::{self, Found};
 use crate::base::path::{self, RelPath};
 use crate::base::{text, ui};
-use crate::catalog::composition::Kind;
+use crate::catalog::composition::FacetKind;
 use crate::catalog::facets::{Facets, PROJECT};
 use crate::guard::own;
+use crate::model::item::Kind;
+use crate::model::place::Place;
 use crate::project::lock::Lock;
 use crate::project::{FACETS, Project};
 use crate::reconcile::apply;
@@ -64,19 +67,32 @@ pub struct Import {
 
 /// The catalog that a command is run in, if it is run in one.
 pub fn catalog_here(common: &Common) -> Result<Option<Project>> {
-    let (project, start) = (common.project()?, common.project.as_deref().unwrap_or(Path::new(".")));
+    let (project, start) = (
+        common.project()?,
+        common.project.as_deref().unwrap_or(Path::new(".")),
+    );
     let start = path::resolve(start);
-    let mut above = start.ancestors().take_while(|folder| folder.starts_with(&project.root) && !common.global);
-    above.find(|folder| author::is_catalog(folder)).map(Project::at).transpose()
+    let mut above = start
+        .ancestors()
+        .take_while(|folder| folder.starts_with(&project.root) && !common.global);
+    above
+        .find(|folder| author::is_catalog(folder))
+        .map(Project::at)
+        .transpose()
 }
 
 pub fn check(common: &Common, catalog: &Project) -> Result<Exit> {
     let findings = validate::catalog(catalog)?;
     findings.warnings.iter().for_each(ui::warn);
     if common.json {
-        ui::json(&json!({ "packages": findings.packages, "errors": findings.errors, "warnings": findings.warnings }));
+        ui::json(
+            &json!({ "packages": findings.packages, "errors": findings.errors, "warnings": findings.warnings }),
+        );
     } else if findings.errors.is_empty() {
-        ui::say(format_args!("The catalog is sound: {}.", text::count(findings.packages, "package")));
+        ui::say(format_args!(
+            "The catalog is sound: {}.",
+            text::count(findings.packages, "package")
+        ));
     } else {
         findings.errors.iter().for_each(ui::out);
     }
@@ -85,10 +101,14 @@ pub fn check(common: &Common, catalog: &Project) -> Result<Exit> {
 
 pub fn new(common: &Common, new: &New) -> Result<Exit> {
     let (name, dry_run) = (&new.name, new.writing.dry_run);
-    let kind = [(Thing::Skill, Kind::Skill), (Thing::Rule, Kind::Rule), (Thing::Agent, Kind::Agent)]
-        .into_iter()
-        .find(|(thing, _)| *thing == new.thing)
-        .map(|(_, kind)| kind);
+    let kind = [
+        (Thing::Skill, Kind::Skill),
+        (Thing::Rule, Kind::Rule),
+        (Thing::Agent, Kind::Agent),
+    ]
+    .into_iter()
+    .find(|(thing, _)| *thing == new.thing)
+    .map(|(_, kind)| kind);
     if kind.is_none() && (!new.policy.is_empty() || new.package.is_some()) {
         bail!("`--policy` and `--package` are for a skill, a rule or an agent");
     }
@@ -106,16 +126,25 @@ pub fn new(common: &Common, new: &New) -> Result<Exit> {
         );
     }
     path::check_name(name)?;
-    let facets = kind.map_or_else(|| scaffold::policy(name), |kind| scaffold::composition(kind, name, &new.policy))?;
+    let facets = kind.map_or_else(
+        || scaffold::policy(name),
+        |kind| scaffold::composition(kind, name, &new.policy),
+    )?;
     let next = |command: &str| match kind {
         Some(_) => {
-            format!("Next: write the description in {name}.yaml and the text in {name}.md, then run `{command}`.")
+            format!(
+                "Next: write the description in {name}.yaml and the text in {name}.md, then run `{command}`."
+            )
         }
-        None => format!("Next: write it, then use it, as in `orchex new skill NAME --policy {name}`."),
+        None => {
+            format!("Next: write it, then use it, as in `orchex new skill NAME --policy {name}`.")
+        }
     };
     let Some(catalog) = catalog_here(common)? else {
         if new.thing == Thing::Package || new.package.is_some() {
-            bail!("a package lives in a catalog; start one with `orchex new catalog DIR`, and run this there");
+            bail!(
+                "a package lives in a catalog; start one with `orchex new catalog DIR`, and run this there"
+            );
         }
         let exit = converge::run(common, new.writing, |workspace| {
             refuse_namesake(&workspace.facets(&workspace.catalog()?)?, kind, name)?;
@@ -143,21 +172,43 @@ pub fn new(common: &Common, new: &New) -> Result<Exit> {
     if !new.policy.is_empty() {
         let workspace = validate::workspace(&catalog)?;
         let known = workspace.facets(&workspace.catalog()?)?;
-        new.policy.iter().try_for_each(|policy| known.find("policies", policy, "this").map(drop))?;
+        new.policy
+            .iter()
+            .try_for_each(|policy| known.find(FacetKind::Policy, policy, "this").map(drop))?;
     }
-    let listing = kind.map(|kind| list_in_package(&catalog, new.package.as_deref(), kind, name)).transpose()?.flatten();
-    let files = facets.into_iter().map(|(path, blob)| (path.under("facets"), blob)).collect();
-    create(common, &catalog.root, files, Vec::from_iter(listing), dry_run, &next("orchex check"))
+    let listing = kind
+        .map(|kind| list_in_package(&catalog, new.package.as_deref(), kind, name))
+        .transpose()?
+        .flatten();
+    let files = facets
+        .into_iter()
+        .map(|(path, blob)| (path.under("facets"), blob))
+        .collect();
+    create(
+        common,
+        &catalog.root,
+        files,
+        Vec::from_iter(listing),
+        dry_run,
+        &next("orchex check"),
+    )
 }
 
 /// The stub would replace its namesake, or never be built if that one's package is not installed.
 fn refuse_namesake(facets: &Facets, kind: Option<Kind>, name: &str) -> Result<()> {
     let taken = match kind {
         Some(kind) => {
-            let found = facets.composition(kind, name, PROJECT).map(|index| &facets.compositions[index]);
-            found.filter(|found| found.recipe.kind == kind).map(|found| found.shown.clone())
+            let found = facets
+                .composition(kind, name, PROJECT)
+                .map(|index| &facets.compositions[index]);
+            found
+                .filter(|found| found.recipe.kind == kind)
+                .map(|found| found.shown.clone())
         }
-        None => facets.find("policies", name, PROJECT).ok().map(|facet| facets.show(&facet)),
+        None => facets
+            .find(FacetKind::Policy, name, PROJECT)
+            .ok()
+            .map(|facet| facets.show(&facet)),
     };
     if let Some(taken) = taken {
         bail!(
@@ -175,22 +226,35 @@ fn list_in_package(
     name: &str,
 ) -> Result<Option<(RelPath, crate::base::disk::Blob)>> {
     let reader = Reader::default();
-    let known =
-        Tree::folder(&catalog.root, ".", &reader)?.context("the catalog has vanished")?.folders("packages", &reader)?;
+    let known = Tree::folder(&catalog.root, ".", &reader)?
+        .context("the catalog has vanished")?
+        .folders("packages", &reader)?;
     let package = match (package, &known[..]) {
-        (Some(given), _) => {
-            known.iter().find(|known| *known == given).ok_or_else(|| text::unknown("package", given, &known))?
-        }
+        (Some(given), _) => known
+            .iter()
+            .find(|known| *known == given)
+            .ok_or_else(|| Diagnostic::unknown("package", given, &known))?,
         (None, []) => return Ok(None),
         (None, [only]) => only,
-        (None, _) => bail!("say with `--package` which package lists it: {}", known.join(", ")),
+        (None, _) => bail!(
+            "say with `--package` which package lists it: {}",
+            known.join(", ")
+        ),
     };
     let path = RelPath::new(&format!("packages/{package}/manifest.json"))?;
-    let source = reader.document(&catalog.path(&path))?.with_context(|| format!("{path} does not exist"))?;
-    let mut names = crate::base::frontmatter::list(&edit::json::read(&path, &source)?[kind.folder()]);
+    let source = reader
+        .document(&catalog.path(&path))?
+        .with_context(|| format!("{path} does not exist"))?;
+    let mut names =
+        crate::base::frontmatter::list(&edit::json::read(&path, &source)?[kind.folder()]);
     names.push(name.into());
-    let edited =
-        edit::json::set(&path, Some(&source), &Place::key(&[kind.folder()]), Some(&json!(names)), &mut Found::new())?;
+    let edited = edit::json::set(
+        &path,
+        Some(&source),
+        &Place::key(&[kind.folder()]),
+        Some(&json!(names)),
+        &mut Found::new(),
+    )?;
     Ok(edited.map(|text| (path, text.into())))
 }
 
@@ -202,39 +266,76 @@ pub fn import(common: &Common, request: &Import) -> Result<Exit> {
     reader.take_warnings().iter().for_each(ui::warn);
     if project.path(FACETS).is_dir() {
         let into = request.into.join("facets");
-        ui::warn(format_args!("{FACETS} is left out; to share it, move what it holds to {}", into.display()));
+        ui::warn(format_args!(
+            "{FACETS} is left out; to share it, move what it holds to {}",
+            into.display()
+        ));
     }
     let guards = own::file(&project);
     if project.path(guards).exists() {
-        ui::warn(format_args!("{guards} is left out, because each project has its own"));
+        ui::warn(format_args!(
+            "{guards} is left out, because each project has its own"
+        ));
     }
-    for path in [".claude/CLAUDE.md", ".claude/output-styles"].into_iter().filter(|path| project.path(path).exists()) {
-        ui::warn(format_args!("{path} is left out, because a package cannot carry it"));
+    for path in [".claude/CLAUDE.md", ".claude/output-styles"]
+        .into_iter()
+        .filter(|path| project.path(path).exists())
+    {
+        ui::warn(format_args!(
+            "{path} is left out, because a package cannot carry it"
+        ));
     }
-    let next = format!("Next: `orchex source add {}`, then `orchex install {}`.", request.into.display(), request.name);
+    let next = format!(
+        "Next: `orchex source add {}`, then `orchex install {}`.",
+        request.into.display(),
+        request.name
+    );
     create(common, &root, files, Vec::new(), request.dry_run, &next)
 }
 
 fn refuse_existing(path: &Path) -> Result<()> {
     if path.symlink_metadata().is_ok() {
-        bail!("{} already exists; choose another name, or delete it first", path.display());
+        bail!(
+            "{} already exists; choose another name, or delete it first",
+            path.display()
+        );
     }
     Ok(())
 }
 
 /// Writes `new` files, none of which may exist, and `edited` ones into a catalog.
-fn create(common: &Common, root: &Path, new: Files, edited: Files, dry_run: bool, next: &str) -> Result<Exit> {
-    new.iter().try_for_each(|(path, _)| refuse_existing(&root.join(&**path)))?;
+fn create(
+    common: &Common,
+    root: &Path,
+    new: Files,
+    edited: Files,
+    dry_run: bool,
+    next: &str,
+) -> Result<Exit> {
+    new.iter()
+        .try_for_each(|(path, _)| refuse_existing(&root.join(&**path)))?;
     let writes: Vec<Write> = new
         .into_iter()
         .chain(edited)
-        .map(|(path, blob)| Write { path, blob: Some(blob), backup: false, precious: false })
+        .map(|(path, blob)| Write {
+            path,
+            blob: Some(blob),
+            backup: false,
+            precious: false,
+        })
         .collect();
     if !dry_run {
-        std::fs::create_dir_all(root).with_context(|| format!("cannot create {}", root.display()))?;
+        std::fs::create_dir_all(root)
+            .with_context(|| format!("cannot create {}", root.display()))?;
         let catalog = Project::at(root)?;
         let exclusive = catalog.lock()?;
-        apply::apply(&catalog, &writes, &Recorded::load(&catalog, &Reader::default())?, &Lock::default(), &exclusive)?;
+        apply::apply(
+            &catalog,
+            &writes,
+            &Recorded::load(&catalog, &Reader::default())?,
+            &Lock::default(),
+            &exclusive,
+        )?;
     }
     let paths: Vec<&RelPath> = writes.iter().map(|write| &write.path).collect();
     if common.json {
@@ -243,8 +344,15 @@ fn create(common: &Common, root: &Path, new: Files, edited: Files, dry_run: bool
         paths.iter().for_each(ui::out);
         changes::say_dry_run(paths.len(), 0);
     } else {
-        paths.iter().take(12).for_each(|path| ui::say(format_args!("{}wrote{:#}    {path}", ui::GREEN, ui::GREEN)));
-        ui::say(if paths.len() > 12 { format!("…and {} more. {next}", paths.len() - 12) } else { next.into() });
+        paths
+            .iter()
+            .take(12)
+            .for_each(|path| ui::say(format_args!("{}wrote{:#}    {path}", ui::GREEN, ui::GREEN)));
+        ui::say(if paths.len() > 12 {
+            format!("…and {} more. {next}", paths.len() - 12)
+        } else {
+            next.into()
+        });
     }
     Ok(Exit::DONE)
 }

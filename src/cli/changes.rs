@@ -28,22 +28,35 @@ fn fix(outcome: &Outcome, change: &Change) -> String {
     if let Some(obstacle) = outcome.plan.obstacles.get(&change.slot) {
         return format!("{obstacle} is in the way: move it and run `orchex sync`, or {keep}");
     }
+    let package = change.package.as_deref().unwrap_or_default();
     let is_ours = outcome.plan.lock.get(&change.slot).is_some();
     let carry_over = match (&output.origin.composition, output.origin.parts.first()) {
         (Some(name), _) if is_ours => format!("`orchex facet extract --name {name}`, or "),
         _ if change.slot.path.starts_with(".claude/config/") => {
-            format!("`orchex config set {} KEY VALUE`, or ", change.package)
+            format!("`orchex config set {} KEY VALUE`, or ", package)
         }
         (None, Some(_)) if is_ours && change.slot.place.is_some() => {
-            format!("move it out of the block, or into a facet that `orchex why {}` names, or ", change.slot.path)
+            format!(
+                "move it out of the block, or into a facet that `orchex why {}` names, or ",
+                change.slot.path
+            )
         }
         (None, Some(part)) if is_ours => format!("make the edit in {}, or ", part.from),
-        _ if !is_ours && change.slot.place.is_none() && outcome.plan.lock.packages.contains_key(&change.package) => {
-            format!("`orchex install {} --exclude {}`, or ", change.package, shell_word(&change.slot.path))
+        _ if !is_ours
+            && change.slot.place.is_none()
+            && outcome.plan.lock.packages.contains_key(package) =>
+        {
+            format!(
+                "`orchex install {} --exclude {}`, or ",
+                package,
+                shell_word(&change.slot.path)
+            )
         }
         _ => String::new(),
     };
-    format!("to keep yours, {carry_over}{keep}; to replace it after a backup, `orchex sync --force`")
+    format!(
+        "to keep yours, {carry_over}{keep}; to replace it after a backup, `orchex sync --force`"
+    )
 }
 
 fn shell_word(path: &str) -> String {
@@ -58,7 +71,7 @@ pub fn to_json(outcome: &Outcome) -> Value {
             "entry": change.slot.place,
             "state": change.state,
             "action": change.action,
-            "package": Some(&change.package).filter(|package| !package.is_empty()),
+            "package": change.package,
             "fix": fix(outcome, change),
         })
     });
@@ -72,16 +85,26 @@ pub fn to_json(outcome: &Outcome) -> Value {
 
 /// Each change under the name of its state. This is data, so it goes to stdout.
 pub fn list(outcome: &Outcome) {
-    outcome.plan.changes.iter().for_each(|change| ui::out(line(outcome, change)));
+    outcome
+        .plan
+        .changes
+        .iter()
+        .for_each(|change| ui::out(line(outcome, change)));
 }
 
 pub fn line(outcome: &Outcome, change: &Change) -> String {
     let state = json::plain(&json!(change.state));
     if change.action == Action::Keep {
         // One way out a line.
-        let ways =
-            fix(outcome, change).replace("`, or add ", "`,\n           or add ").replace("; to ", "\n         to ");
-        return format!("{}{state:9}{:#}{}\n         {ways}", ui::RED, ui::RED, change.slot);
+        let ways = fix(outcome, change)
+            .replace("`, or add ", "`,\n           or add ")
+            .replace("; to ", "\n         to ");
+        return format!(
+            "{}{state:9}{:#}{}\n         {ways}",
+            ui::RED,
+            ui::RED,
+            change.slot
+        );
     }
     format!("{}{state:9}{:#}{}", ui::YELLOW, ui::YELLOW, change.slot)
 }
@@ -89,8 +112,11 @@ pub fn line(outcome: &Outcome, change: &Change) -> String {
 /// Such as "3 files created, 1 updated".
 pub fn tally(outcome: &Outcome) -> String {
     let writes = |wanted: Action| {
-        let changes =
-            outcome.plan.changes.iter().filter(|change| change.action == wanted && change.slot.place.is_none());
+        let changes = outcome
+            .plan
+            .changes
+            .iter()
+            .filter(|change| change.action == wanted && change.slot.place.is_none());
         changes.count()
     };
     let entries = outcome
@@ -99,7 +125,11 @@ pub fn tally(outcome: &Outcome) -> String {
         .iter()
         .filter(|change| change.slot.place.is_some() && change.action != Action::Keep)
         .count();
-    let files = [(Action::Create, "created"), (Action::Update, "updated"), (Action::Delete, "deleted")];
+    let files = [
+        (Action::Create, "created"),
+        (Action::Update, "updated"),
+        (Action::Delete, "deleted"),
+    ];
     let mut parts: Vec<String> = files
         .into_iter()
         .filter(|(action, _)| writes(*action) > 0)
@@ -112,9 +142,18 @@ pub fn tally(outcome: &Outcome) -> String {
 pub fn say_dry_run(written: usize, deleted: usize) {
     ui::say(match (written, deleted) {
         (0, 0) => "Dry run: nothing would change.".into(),
-        (_, 0) => format!("Dry run: {} would be written.", text::count(written, "file")),
-        (0, _) => format!("Dry run: {} would be deleted.", text::count(deleted, "file")),
-        _ => format!("Dry run: {} would be written and {deleted} deleted.", text::count(written, "file")),
+        (_, 0) => format!(
+            "Dry run: {} would be written.",
+            text::count(written, "file")
+        ),
+        (0, _) => format!(
+            "Dry run: {} would be deleted.",
+            text::count(deleted, "file")
+        ),
+        _ => format!(
+            "Dry run: {} would be written and {deleted} deleted.",
+            text::count(written, "file")
+        ),
     });
 }
 
@@ -126,32 +165,52 @@ pub fn report(common: &Common, outcome: &Outcome, dry_run: bool) -> Exit {
         ui::json(&to_json(outcome));
     } else if dry_run {
         list(outcome);
-        let deleted = outcome.plan.writes.iter().filter(|write| write.blob.is_none()).count();
+        let deleted = outcome
+            .plan
+            .writes
+            .iter()
+            .filter(|write| write.blob.is_none())
+            .count();
         say_dry_run(outcome.plan.writes.len() - deleted, deleted);
     } else {
         if !outcome.headline.is_empty() {
             ui::say(&outcome.headline);
         }
-        let done: Vec<&Change> = outcome.plan.changes.iter().filter(|change| change.action != Action::Keep).collect();
+        let done: Vec<&Change> = outcome
+            .plan
+            .changes
+            .iter()
+            .filter(|change| change.action != Action::Keep)
+            .collect();
         match done.len() {
             0 if outcome.desired.outputs.is_empty() && !outcome.headline.is_empty() => {}
             0 if conflicts == 0 => ui::say(UP_TO_DATE),
             0..=LISTED => {
                 for change in done {
                     let verb = format!("{}d", json::plain(&json!(change.action)));
-                    ui::say(format_args!("{}{verb:9}{:#}{}", ui::GREEN, ui::GREEN, change.slot));
+                    ui::say(format_args!(
+                        "{}{verb:9}{:#}{}",
+                        ui::GREEN,
+                        ui::GREEN,
+                        change.slot
+                    ));
                 }
             }
             _ => ui::say(format_args!("{}.", tally(outcome))),
         }
-        outcome
-            .backups
-            .iter()
-            .for_each(|folder| ui::say(format_args!("What was replaced is saved in {}", folder.display())));
-        outcome.plan.conflicts().for_each(|change| match outcome.desired.outputs.len() {
-            0 => ui::say(format_args!("kept     {}, which you changed", change.slot)),
-            _ => ui::say(line(outcome, change)),
+        outcome.backups.iter().for_each(|folder| {
+            ui::say(format_args!(
+                "What was replaced is saved in {}",
+                folder.display()
+            ))
         });
+        outcome
+            .plan
+            .conflicts()
+            .for_each(|change| match outcome.desired.outputs.len() {
+                0 => ui::say(format_args!("kept     {}, which you changed", change.slot)),
+                _ => ui::say(line(outcome, change)),
+            });
     }
     Exit::unless(conflicts > 0)
 }

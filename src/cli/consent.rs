@@ -8,14 +8,15 @@ use std::sync::Mutex;
 use anyhow::{Result, bail};
 
 use super::args::Writing;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::parallel::locked;
 use crate::base::{text, ui};
+use crate::ops::workspace::Workspace;
 use crate::project::Project;
 use crate::project::lock::Lock;
 use crate::render::Desired;
 use crate::render::third_party::{Code, SCRIPT, is_invisible};
 use crate::source::{self, Access};
-use crate::workspace::Workspace;
 
 const SHOWN_LINES: usize = 20;
 const SHOWN_IN_FULL: usize = 30;
@@ -41,26 +42,49 @@ impl Pending<'_> {
     /// Against the script that was agreed to, where that is at hand: its first lines may not be the ones that changed.
     fn diff(&self, project: &Project, lock: Option<&Lock>) -> Option<String> {
         let (path, agreed) = (self.label.strip_prefix(SCRIPT)?, self.agreed(lock)?);
-        let folders = [source::pinned_folder(lock?.sources.get(self.source)?).ok()?, project.root.clone()];
-        let mut texts = folders.iter().filter_map(|folder| fs::read_to_string(folder.join(path)).ok());
+        let folders = [
+            source::pinned_folder(lock?.sources.get(self.source)?).ok()?,
+            project.root.clone(),
+        ];
+        let mut texts = folders
+            .iter()
+            .filter_map(|folder| fs::read_to_string(folder.join(path)).ok());
         let old = texts.find(|old| text::hash(old.as_bytes()) == *agreed)?;
-        Some(similar::TextDiff::from_lines(&old, &self.code.shown).unified_diff().context_radius(2).to_string())
+        Some(
+            similar::TextDiff::from_lines(&old, &self.code.shown)
+                .unified_diff()
+                .context_radius(2)
+                .to_string(),
+        )
     }
 }
 
 /// `warnings` are shown before the question, and then not again.
-pub fn obtain(workspace: &Workspace, desired: &Desired, writing: Writing, warnings: &mut Vec<String>) -> Result<()> {
+pub fn obtain(
+    workspace: &Workspace,
+    desired: &Desired,
+    writing: Writing,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<()> {
     let lock = workspace.recorded.lock.as_ref();
-    let all = desired
-        .code
-        .iter()
-        .flat_map(|(source, code)| code.iter().map(move |(label, code)| Pending { source, label, code }));
-    let mut pending: Vec<_> = all.filter(|one| one.agreed(lock) != Some(&one.code.hash)).collect();
+    let all = desired.code.iter().flat_map(|(source, code)| {
+        code.iter().map(move |(label, code)| Pending {
+            source,
+            label,
+            code,
+        })
+    });
+    let mut pending: Vec<_> = all
+        .filter(|one| one.agreed(lock) != Some(&one.code.hash))
+        .collect();
     if pending.is_empty() || writing.access == Access::Pinned {
         return Ok(());
     }
     if writing.access == Access::Unattended {
-        bail!("source `{}` has code that nobody has agreed to; run `orchex sync` in a terminal", pending[0].source);
+        bail!(
+            "source `{}` has code that nobody has agreed to; run `orchex sync` in a terminal",
+            pending[0].source
+        );
     }
     let mut answers = locked(&ANSWERS);
     pending.retain(|one| answers.get(&one.key()) != Some(&true));
@@ -74,7 +98,9 @@ pub fn obtain(workspace: &Workspace, desired: &Desired, writing: Writing, warnin
     } else if io::stdin().is_terminal() {
         bail!("nothing was changed")
     } else {
-        bail!("nothing was changed: there is no terminal to ask on. Read the above, and run again with `--yes`")
+        bail!(
+            "nothing was changed: there is no terminal to ask on. Read the above, and run again with `--yes`"
+        )
     }
 }
 
@@ -82,23 +108,39 @@ fn show(pending: &[Pending], workspace: &Workspace, desired: &Desired) {
     let mut abridged = BTreeSet::new();
     ui::say("This installs or changes code and permissions from a git source:");
     for (index, one) in pending.iter().enumerate() {
-        ui::say(format_args!("{}{}: {}{:#}", ui::BOLD, one.source, visible(one.label), ui::BOLD));
+        ui::say(format_args!(
+            "{}{}: {}{:#}",
+            ui::BOLD,
+            one.source,
+            visible(one.label),
+            ui::BOLD
+        ));
         let diff = one.diff(&workspace.project, workspace.recorded.lock.as_ref());
         let lines = diff.as_ref().unwrap_or(&one.code.shown).lines();
-        let shown = if index < SHOWN_IN_FULL { SHOWN_LINES } else { 0 };
-        lines.clone().take(shown).for_each(|line| ui::say(format_args!("  | {}", visible(&text::clip(line, 2000)))));
+        let shown = if index < SHOWN_IN_FULL {
+            SHOWN_LINES
+        } else {
+            0
+        };
+        lines
+            .clone()
+            .take(shown)
+            .for_each(|line| ui::say(format_args!("  | {}", visible(&text::clip(line, 2000)))));
         let more = lines.count().saturating_sub(shown);
         if more > 0 {
             ui::say(format_args!("  | … and {}", text::count(more, "more line")));
             abridged.insert(one.source);
         }
     }
-    for folder in abridged.into_iter().filter_map(|name| source::pinned_folder(desired.pins.get(name)?).ok()) {
+    for folder in abridged
+        .into_iter()
+        .filter_map(|name| source::pinned_folder(desired.pins.get(name)?).ok())
+    {
         ui::say(format_args!("Read the rest in {}", folder.display()));
     }
 }
 
-fn ask(warnings: &mut Vec<String>) -> Result<bool> {
+fn ask(warnings: &mut Vec<Diagnostic>) -> Result<bool> {
     warnings.drain(..).for_each(ui::warn);
     if !io::stdin().is_terminal() {
         return Ok(false);
@@ -111,7 +153,13 @@ fn ask(warnings: &mut Vec<String>) -> Result<bool> {
 /// What is asked about must not be able to hide part of itself.
 fn visible(line: &str) -> String {
     line.chars()
-        .map(|c| if is_invisible(c) || c.is_control() && c != '\t' { c.escape_unicode().to_string() } else { c.into() })
+        .map(|c| {
+            if is_invisible(c) || c.is_control() && c != '\t' {
+                c.escape_unicode().to_string()
+            } else {
+                c.into()
+            }
+        })
         .collect()
 }
 

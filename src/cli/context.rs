@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::args::{Common, Writing};
 use super::{Exit, converge, sync};
-use crate::render::targets::INSTRUCTION_FILES;
-use crate::workspace::Workspace;
+
+use crate::ops::workspace::Workspace;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -23,15 +23,24 @@ pub enum Command {
 pub fn run(common: &Common, command: &Command) -> Result<Exit> {
     match command {
         Command::Build(writing) | Command::Sync(writing) => converge::run(common, *writing, narrow),
-        Command::Check => {
-            Ok(sync::verdict(common, &converge::converge(&common.project()?, converge::READ_ONLY, narrow)?))
-        }
+        Command::Check => Ok(sync::verdict(
+            common,
+            &converge::converge(&common.project()?, converge::READ_ONLY, narrow)?,
+        )),
     }
 }
 
 fn narrow(workspace: &mut Workspace) -> Result<String> {
     workspace.require_setup()?;
-    let slots = workspace.desired()?.outputs.into_keys().chain(workspace.recorded.slots());
-    workspace.options.only = Some(slots.filter(|slot| INSTRUCTION_FILES.contains(&&*slot.path)).collect());
+    let slots = workspace
+        .desired()?
+        .outputs
+        .into_keys()
+        .chain(workspace.recorded.slots());
+    workspace.limit_to(
+        slots
+            .filter(|slot| crate::clients::is_instruction_file(&slot.path))
+            .collect(),
+    );
     Ok(String::new())
 }

@@ -6,22 +6,28 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::args::{Common, Writing};
-use super::{Exit, changes, consent, targets};
+use super::{Exit, changes, consent};
+use crate::base::diagnostic::Diagnostic;
+use crate::ops::workspace::{self, Workspace};
 use crate::project::Project;
 use crate::reconcile::plan::Plan;
 use crate::render::Desired;
 use crate::render::third_party;
 use crate::source::{Access, BUILTIN};
-use crate::workspace::{self, Workspace};
 
-pub const READ_ONLY: Writing = Writing { dry_run: true, force: false, yes: false, access: Access::Pinned };
+pub const READ_ONLY: Writing = Writing {
+    dry_run: true,
+    force: false,
+    yes: false,
+    access: Access::Pinned,
+};
 
 #[derive(Default)]
 pub struct Outcome {
     pub desired: Desired,
     /// Once it is applied, its writes no longer hold their bytes.
     pub plan: Plan,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
     pub backups: Option<PathBuf>,
     /// What the command did, in the user's terms; empty where the changes say it all.
     pub headline: String,
@@ -48,41 +54,76 @@ pub fn converge(
     }
     consent::obtain(&workspace, &desired, writing, &mut warnings)?;
     if leaving && plan.changes.is_empty() {
-        headline = format!("Nothing to uninstall: orchex is not set up in {}.", project.root.display());
+        headline = format!(
+            "Nothing to uninstall: orchex is not set up in {}.",
+            project.root.display()
+        );
     }
     let mut backups = None;
     if let Some(exclusive) = &exclusive {
         backups = workspace.apply(&plan, exclusive)?;
         // What follows renders everything once more, so first let go of what is now on disk.
         drop(workspace);
-        plan.writes.iter_mut().flat_map(|write| &mut write.blob).for_each(|blob| blob.bytes = Cow::default());
+        plan.writes
+            .iter_mut()
+            .flat_map(|write| &mut write.blob)
+            .for_each(|blob| blob.bytes = Cow::default());
         if !leaving && plan.conflicts().next().is_none() {
             workspace::remember_if_clean(project, exclusive);
         }
     }
-    Ok(Outcome { desired, plan, warnings, backups, headline })
+    Ok(Outcome {
+        desired,
+        plan,
+        warnings,
+        backups,
+        headline,
+    })
 }
 
 /// What the user should know of the things that this plan brings, said once and not on every later run.
-fn news(desired: &Desired, plan: &Plan, workspace: &Workspace) -> Vec<String> {
-    let written = plan.changes.iter().filter_map(|change| desired.outputs.get(&change.slot));
-    let hidden = written.filter(|output| output.origin.source != BUILTIN).filter_map(third_party::hidden_text);
+fn news(desired: &Desired, plan: &Plan, workspace: &Workspace) -> Vec<Diagnostic> {
+    let written = plan
+        .changes
+        .iter()
+        .filter_map(|change| desired.outputs.get(&change.slot));
+    let hidden = written
+        .filter(|output| output.origin.source.as_deref() != Some(BUILTIN))
+        .filter_map(third_party::hidden_text);
     let is_new = |package: &String| {
-        workspace.options.arriving.contains(package) || plan.changes.iter().any(|change| change.package == *package)
+        workspace.options.arriving.contains(package)
+            || plan
+                .changes
+                .iter()
+                .any(|change| change.package.as_ref() == Some(package))
     };
     let uncarried = desired
         .uncarried
         .iter()
         .filter(|(package, _)| is_new(package))
         .map(|(package, part)| format!("plugin {package}: not carried: {part}"));
-    hidden.chain(uncarried).chain(targets::warnings(desired, plan)).collect()
+    hidden
+        .chain(uncarried)
+        .map(Diagnostic::from)
+        .chain(crate::ops::delivery::warnings(desired, plan))
+        .collect()
 }
 
 /// The plan of a sync, without writing and without the stat cache.
 pub fn preview(project: &Project) -> Result<Outcome> {
-    converge(project, READ_ONLY, |workspace| workspace.require_setup().map(|()| String::new()))
+    converge(project, READ_ONLY, |workspace| {
+        workspace.require_setup().map(|()| String::new())
+    })
 }
 
-pub fn run(common: &Common, writing: Writing, edit: impl FnOnce(&mut Workspace) -> Result<String>) -> Result<Exit> {
-    Ok(changes::report(common, &converge(&common.project()?, writing, edit)?, writing.dry_run))
+pub fn run(
+    common: &Common,
+    writing: Writing,
+    edit: impl FnOnce(&mut Workspace) -> Result<String>,
+) -> Result<Exit> {
+    Ok(changes::report(
+        common,
+        &converge(&common.project()?, writing, edit)?,
+        writing.dry_run,
+    ))
 }

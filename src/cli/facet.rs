@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 
 use super::args::{Common, Writing};
-use super::{Exit, converge, extract};
+use super::{Exit, converge};
+use crate::author::extract::{self, built_from};
 use crate::base::text;
 use crate::catalog::facets::PROJECT;
-use crate::client::Client;
+use crate::clients::ClientId;
+use crate::model::slot::Slot;
+use crate::ops::workspace::Workspace;
 use crate::project::FACETS;
-use crate::project::lock::Slot;
 use crate::render::Desired;
-use crate::workspace::Workspace;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -40,7 +41,7 @@ pub struct Composed {
     pub name: Option<String>,
     /// Build for this client too, from now on. `extract` finds an edit under any target
     #[arg(long, value_name = "NAME")]
-    pub target: Option<Client>,
+    pub target: Option<ClientId>,
     #[command(flatten)]
     pub writing: Writing,
 }
@@ -52,31 +53,26 @@ pub fn run(common: &Common, command: Command) -> Result<Exit> {
             if !workspace.project.path(FACETS).is_dir() {
                 workspace.require_setup()?;
             }
-            let is_new_target = which.target.is_some_and(|target| !workspace.intent.clients().contains(&target));
+            let is_new_target = which
+                .target
+                .is_some_and(|target| !workspace.intent.clients().contains(&target));
             // Recorded, or the next sync would remove what is built here.
             if is_new_target {
-                workspace.intent.targets.0 = [workspace.intent.clients(), Vec::from_iter(which.target)].concat();
+                workspace.intent.targets.0 =
+                    [workspace.intent.clients(), Vec::from_iter(which.target)].concat();
             }
             if let Some(name) = &which.name {
-                workspace.options.only = Some(built_from(&workspace.desired()?, name)?);
+                workspace.limit_to(built_from(&workspace.desired()?, name)?);
             }
             Ok(String::new())
         }),
-        Command::Extract(which) => {
-            converge::run(common, which.writing, |workspace| extract::into_facets(workspace, which.name.as_deref()))
+        Command::Extract(which) => converge::run(common, which.writing, |workspace| {
+            extract::into_facets(workspace, which.name.as_deref())
+        }),
+        Command::Eject { facets, writing } => {
+            converge::run(common, writing, |workspace| eject(workspace, &facets))
         }
-        Command::Eject { facets, writing } => converge::run(common, writing, |workspace| eject(workspace, &facets)),
     }
-}
-
-pub fn built_from(desired: &Desired, name: &str) -> Result<BTreeSet<Slot>> {
-    let named = desired.outputs.values().filter(|output| output.origin.composition.as_deref() == Some(name));
-    let slots: BTreeSet<Slot> = named.map(|output| output.slot.clone()).collect();
-    if slots.is_empty() {
-        let known: BTreeSet<&String> = desired.outputs.values().flat_map(|output| &output.origin.composition).collect();
-        return Err(text::unknown("installed composition", name, known));
-    }
-    Ok(slots)
 }
 
 fn eject(workspace: &mut Workspace, names: &[String]) -> Result<String> {

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::args::{Common, Writing};
 use super::converge::{self, Outcome};
 use super::{Exit, changes, diff, sources, sync};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::disk::Reader;
 use crate::base::{parallel, text, ui};
 use crate::project::intent::Intent;
@@ -62,38 +63,61 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     }
     let folders = find(&args.folders);
     if let Some(name) = &args.source {
-        let intents =
-            folders.iter().filter_map(|folder| Intent::load(&Project::at(folder).ok()?, &Reader::default()).ok()?);
-        let known: BTreeSet<String> = intents.flat_map(|(intent, _)| intent.sources.into_keys()).collect();
+        let intents = folders.iter().filter_map(|folder| {
+            Intent::load(&Project::at(folder).ok()?, &Reader::default()).ok()?
+        });
+        let known: BTreeSet<String> = intents
+            .flat_map(|(intent, _)| intent.sources.into_keys())
+            .collect();
         if !known.contains(name) {
-            return Err(text::unknown("source", name, known));
+            return Err(Diagnostic::unknown("source", name, known).into());
         }
     }
     let bar = ProgressBar::new(folders.len() as u64);
     let rows = parallel::map(&folders, 1, |folder| {
-        let row = Project::at(folder).and_then(|project| visit(&project, args)).unwrap_or_else(|error| {
-            let detail = format!("{error:#}");
-            Row { exit: Exit::FAILED, state: "error", json: json!({ "error": detail }), detail, patch: String::new() }
-        });
+        let row = Project::at(folder)
+            .and_then(|project| visit(&project, args))
+            .unwrap_or_else(|error| {
+                let detail = format!("{error:#}");
+                Row {
+                    exit: Exit::FAILED,
+                    state: "error",
+                    json: json!({ "error": detail }),
+                    detail,
+                    patch: String::new(),
+                }
+            });
         super::consent::when_quiet(|| bar.inc(1));
         (folder.display().to_string(), row)
     });
     bar.finish_and_clear();
     print(common, &rows);
-    Ok(rows.iter().map(|(_, row)| row.exit).max().unwrap_or(Exit::DONE))
+    Ok(rows
+        .iter()
+        .map(|(_, row)| row.exit)
+        .max()
+        .unwrap_or(Exit::DONE))
 }
 
 /// A folder with no project in it stays in the list, and so is reported.
 fn find(given: &[PathBuf]) -> Vec<PathBuf> {
     let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
     for start in given {
-        let (mut walk, mut any) =
-            (walkdir::WalkDir::new(start).max_depth(SEARCH_DEPTH).sort_by_file_name().into_iter(), false);
+        let (mut walk, mut any) = (
+            walkdir::WalkDir::new(start)
+                .max_depth(SEARCH_DEPTH)
+                .sort_by_file_name()
+                .into_iter(),
+            false,
+        );
         while let Some(entry) = walk.next() {
-            let Some(entry) = entry.ok().filter(|entry| !entry.file_type().is_file()) else { continue };
+            let Some(entry) = entry.ok().filter(|entry| !entry.file_type().is_file()) else {
+                continue;
+            };
             let name = entry.file_name().to_string_lossy();
-            let is_passed_over =
-                entry.depth() > 0 && (name.starts_with('.') || ["node_modules", "target", "vendor"].contains(&&*name));
+            let is_passed_over = entry.depth() > 0
+                && (name.starts_with('.')
+                    || ["node_modules", "target", "vendor"].contains(&&*name));
             let is_project = !is_passed_over
                 && entry.path().join(INTENT).is_file()
                 && !Project::at(entry.path()).is_ok_and(|project| project.is_user_tier());
@@ -102,7 +126,8 @@ fn find(given: &[PathBuf]) -> Vec<PathBuf> {
             }
             any |= is_project;
             found.extend(
-                (is_project && seen.insert(crate::base::path::resolve(entry.path()))).then(|| entry.into_path()),
+                (is_project && seen.insert(crate::base::path::resolve(entry.path())))
+                    .then(|| entry.into_path()),
             );
         }
         found.extend((!any).then(|| start.clone()));
@@ -118,12 +143,19 @@ fn visit(project: &Project, args: &Args) -> Result<Row> {
             let has_it = args
                 .source
                 .as_ref()
-                .map_or(!workspace.pins.is_empty(), |name| workspace.intent.sources.contains_key(name));
+                .map_or(!workspace.pins.is_empty(), |name| {
+                    workspace.intent.sources.contains_key(name)
+                });
             if has_it {
                 sources::unpin(workspace, args.source.as_deref(), args.reference.as_deref())
             } else {
-                let remark = args.source.as_ref().map(|name| format!("has no source `{name}`"));
-                workspace.require_setup().map(|()| remark.unwrap_or_default())
+                let remark = args
+                    .source
+                    .as_ref()
+                    .map(|name| format!("has no source `{name}`"));
+                workspace
+                    .require_setup()
+                    .map(|()| remark.unwrap_or_default())
             }
         })?,
     };
@@ -143,19 +175,40 @@ fn visit(project: &Project, args: &Args) -> Result<Row> {
         .filter(|change| conflicts == 0 || change.action == crate::reconcile::plan::Action::Keep)
         .map(|change| change.slot.to_string())
         .collect();
-    let mut details = vec![outcome.headline.replace('\n', "; "), text::clip(&named.join(", "), 100)];
+    let mut details = vec![
+        outcome.headline.replace('\n', "; "),
+        text::clip(&named.join(", "), 100),
+    ];
     details.extend(
-        outcome.backups.iter().map(|folder| format!("backups in {}", folder.display())).chain(outcome.warnings.clone()),
+        outcome
+            .backups
+            .iter()
+            .map(|folder| format!("backups in {}", folder.display()))
+            .chain(outcome.warnings.iter().map(ToString::to_string)),
     );
     let shows_text = args.job == Job::Diff || args.job == Job::Update && args.writing.dry_run;
-    let patch = if shows_text { diff::patch(project, &outcome)? } else { String::new() };
-    let exit = Exit::unless(args.job != Job::Status && if writes { conflicts > 0 } else { pending > 0 });
-    let mut row = Row { exit, state, detail: String::new(), json: changes::to_json(&outcome), patch };
+    let patch = if shows_text {
+        diff::patch(project, &outcome)?
+    } else {
+        String::new()
+    };
+    let exit =
+        Exit::unless(args.job != Job::Status && if writes { conflicts > 0 } else { pending > 0 });
+    let mut row = Row {
+        exit,
+        state,
+        detail: String::new(),
+        json: changes::to_json(&outcome),
+        patch,
+    };
     if args.job == Job::Status {
         details.insert(0, standing(project, &outcome, &mut row));
     }
     details.retain(|detail| !detail.is_empty());
-    Ok(Row { detail: details.join("; "), ..row })
+    Ok(Row {
+        detail: details.join("; "),
+        ..row
+    })
 }
 
 /// Each source's pin, and whether the remote has moved on.
@@ -166,14 +219,28 @@ fn standing(project: &Project, outcome: &Outcome, row: &mut Row) -> String {
     for (name, pin) in &lock.sources {
         let newer = upstream::newer(project, pin).map(|newer| newer.describe());
         let latest = newer.as_ref().ok().and_then(Option::as_ref);
-        row.state = if row.state == "ok" && latest.is_some() { "behind" } else { row.state };
+        row.state = if row.state == "ok" && latest.is_some() {
+            "behind"
+        } else {
+            row.state
+        };
         let remark = latest.map_or_else(
-            || if newer.is_ok() { "" } else { " (remote unreachable)" }.into(),
+            || {
+                if newer.is_ok() {
+                    ""
+                } else {
+                    " (remote unreachable)"
+                }
+                .into()
+            },
             |latest| format!(" (behind {latest})"),
         );
         parts.push(format!("{name} {}{remark}", pin.describe()));
         let source = json!({ "name": name, "ref": pin.reference, "commit": pin.commit, "newer": latest, "reachable": newer.is_ok() });
-        row.json["sources"].as_array_mut().into_iter().for_each(|sources| sources.push(source.clone()));
+        row.json["sources"]
+            .as_array_mut()
+            .into_iter()
+            .for_each(|sources| sources.push(source.clone()));
     }
     parts.join(", ")
 }
@@ -191,6 +258,8 @@ fn print(common: &Common, rows: &[(String, Row)]) {
         ui::out(format_args!("{}== {project}{:#}", ui::BOLD, ui::BOLD));
         diff::print(&row.patch);
     }
-    let table = rows.iter().map(|(project, row)| vec![project.clone(), row.state.into(), row.detail.clone()]);
+    let table = rows
+        .iter()
+        .map(|(project, row)| vec![project.clone(), row.state.into(), row.detail.clone()]);
     ui::table(&["PROJECT", "STATE", "DETAIL"], &table.collect::<Vec<_>>());
 }

@@ -7,7 +7,10 @@ use crate::base::ui::BOLD;
 
 const GROUPS: [(&str, &str); 6] = [
     ("Set up and keep current", "setup sync check diff status"),
-    ("Packages", "list install uninstall enable disable config scripts run"),
+    (
+        "Packages",
+        "list install uninstall enable disable config scripts run",
+    ),
     ("Write your own", "new guard import facet why context"),
     ("Share with a team", "source outdated update fleet"),
     ("See whether it works", "doctor report"),
@@ -19,12 +22,18 @@ pub fn command() -> Command {
     let mut lines = Vec::new();
     for (title, names) in GROUPS {
         lines.push(format!("\n{BOLD}{title}:{BOLD:#}"));
-        for sub in names.split(' ').filter_map(|name| command.find_subcommand(name)) {
-            lines.push(format!("  {:12} {}", sub.get_name(), sub.get_about().unwrap_or_default()));
+        for sub in names
+            .split(' ')
+            .filter_map(|name| command.find_subcommand(name))
+        {
+            lines.push(format!(
+                "  {:12} {}",
+                sub.get_name(),
+                sub.get_about().unwrap_or_default()
+            ));
         }
     }
-    let example =
-        "Example: orchex setup all --project\nExit status: 0 done, 1 drift, conflicts or findings, 2 could not run.";
+    let example = "Example: orchex setup all --project\nExit status: 0 done, 1 drift, conflicts or findings, 2 could not run.";
     let lines = lines.join("\n");
     command.help_template(format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n{lines}\n\n{BOLD}Options:{BOLD:#}\n{{options}}\n\n{example}"

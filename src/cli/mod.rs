@@ -9,7 +9,7 @@ mod context;
 mod converge;
 mod diff;
 mod doctor;
-mod extract;
+
 mod facet;
 mod fleet;
 mod guard;
@@ -45,7 +45,8 @@ impl Exit {
     const FAILED: Self = Self(2);
 
     fn of_child(code: Option<i32>) -> Self {
-        code.and_then(|code| code.try_into().ok()).map_or(Self::FAILED, Self)
+        code.and_then(|code| code.try_into().ok())
+            .map_or(Self::FAILED, Self)
     }
 
     fn unless(found: bool) -> Self {
@@ -58,36 +59,45 @@ impl Common {
         if self.global {
             return Project::user_tier();
         }
-        let Some(folder) = &self.project else { return Project::discover() };
+        let Some(folder) = &self.project else {
+            return Project::discover();
+        };
         Project::at(folder).map_err(|error| anyhow!("{error:#} (a bare `--project` goes last)"))
     }
 }
 
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
-    if words.get(1).is_some_and(|word| word == "hook") && !words.iter().any(|word| word == "--help" || word == "-h") {
+    if words.get(1).is_some_and(|word| word == "hook")
+        && !words.iter().any(|word| word == "--help" || word == "-h")
+    {
         hook::run(&words[1..]);
         return ExitCode::SUCCESS;
     }
     // The sync of every session's start mostly has nothing to do, and need not wait for the parser to be built.
-    let is_plain_sync =
-        matches!(&words[..], [_, sync, rest @ ..] if sync == "sync" && (rest.is_empty() || rest == ["--hook"]));
+    let is_plain_sync = matches!(&words[..], [_, sync, rest @ ..] if sync == "sync" && (rest.is_empty() || rest == ["--hook"]));
     if is_plain_sync && Project::discover().is_ok_and(|project| stat_cache::is_fresh(&project)) {
         if words.len() == 2 {
             ui::say(changes::UP_TO_DATE);
         }
         return ExitCode::SUCCESS;
     }
-    let is_sync_hook = words.iter().any(|word| word == "sync") && words.iter().any(|word| word == "--hook");
-    let exit = match help::command().try_get_matches_from(&words).and_then(|matches| Cli::from_arg_matches(&matches)) {
+    let is_sync_hook =
+        words.iter().any(|word| word == "sync") && words.iter().any(|word| word == "--hook");
+    let exit = match help::command()
+        .try_get_matches_from(&words)
+        .and_then(|matches| Cli::from_arg_matches(&matches))
+    {
         Ok(cli) => run(cli).unwrap_or_else(|error| {
             ui::error(&error);
             Exit::FAILED
         }),
         // To a client, the exit status 2 of a usage error would mean "block".
-        Err(usage) if is_sync_hook && usage.use_stderr() => {
-            sync::as_hook(Err(anyhow!("{usage}")), crate::client::Client::Claude, args::Writing::default())
-        }
+        Err(usage) if is_sync_hook && usage.use_stderr() => sync::as_hook(
+            Err(anyhow!("{usage}")),
+            crate::clients::ClientId::Claude,
+            args::Writing::default(),
+        ),
         Err(usage)
             if usage.use_stderr()
                 && words.iter().take(4).any(|word| word == "hook")
@@ -98,7 +108,11 @@ pub fn main() -> ExitCode {
         }
         Err(usage) => {
             _ = usage.print();
-            if usage.use_stderr() { Exit::FAILED } else { Exit::DONE }
+            if usage.use_stderr() {
+                Exit::FAILED
+            } else {
+                Exit::DONE
+            }
         }
     };
     exit.0.into()
@@ -107,7 +121,9 @@ pub fn main() -> ExitCode {
 /// Clap offers the common flags to every command. Where one can have no effect, silence would mislead.
 fn refuse_idle_flags(command: &Command, common: &Common) -> Result<()> {
     match command {
-        Command::Run { .. } if common.json => bail!("`run` has no `--json`; a script's own flags go after `--`"),
+        Command::Run { .. } if common.json => {
+            bail!("`run` has no `--json`; a script's own flags go after `--`")
+        }
         Command::Completions { .. } if common.json => bail!("`completions` has no `--json`"),
         Command::Fleet(_) if common.global => {
             bail!("`fleet` works on the folders that you name, and has no `--global`")
@@ -120,19 +136,39 @@ fn run(Cli { command, common }: Cli) -> Result<Exit> {
     let common = &common;
     refuse_idle_flags(&command, common)?;
     match command {
-        Command::Setup { preset, source, target, writing } => {
-            packages::setup(common, preset.as_deref(), source.as_deref(), &target, writing)
-        }
-        Command::Sync { hook: true, client, writing, .. } => {
-            Ok(sync::as_hook(common.project(), client.unwrap_or_default(), writing))
-        }
+        Command::Setup {
+            preset,
+            source,
+            target,
+            writing,
+        } => packages::setup(
+            common,
+            preset.as_deref(),
+            source.as_deref(),
+            &target,
+            writing,
+        ),
+        Command::Sync {
+            hook: true,
+            client,
+            writing,
+            ..
+        } => Ok(sync::as_hook(
+            common.project(),
+            client.unwrap_or_default(),
+            writing,
+        )),
         Command::Sync { check: true, .. } | Command::Check => sync::check(common),
         Command::Sync { writing, .. } => sync::sync(common, writing),
         Command::Diff => diff::run(common),
-        Command::Install { packages, exclude, source } => {
-            packages::install(common, &packages, &exclude, source.as_deref())
-        }
-        Command::Uninstall { all: true, writing, .. } => packages::uninstall_all(common, writing),
+        Command::Install {
+            packages,
+            exclude,
+            source,
+        } => packages::install(common, &packages, &exclude, source.as_deref()),
+        Command::Uninstall {
+            all: true, writing, ..
+        } => packages::uninstall_all(common, writing),
         Command::Uninstall { names, writing, .. } => packages::uninstall(common, &names, writing),
         Command::Enable(packages) => packages::switch(common, &packages, true),
         Command::Disable(packages) => packages::switch(common, &packages, false),
@@ -143,7 +179,11 @@ fn run(Cli { command, common }: Cli) -> Result<Exit> {
         Command::Config(command) => config::run(common, command),
         Command::Guard(command) => guard::run(common, command),
         Command::Scripts { package } => scripts::list(common, package.as_deref()),
-        Command::Run { package, script, arguments } => scripts::run(common, &package, &script, &arguments),
+        Command::Run {
+            package,
+            script,
+            arguments,
+        } => scripts::run(common, &package, &script, &arguments),
         Command::Hook { .. } => {
             hook::run(&std::env::args_os().skip(1).collect::<Vec<_>>());
             Ok(Exit::DONE)
@@ -159,9 +199,11 @@ fn run(Cli { command, common }: Cli) -> Result<Exit> {
         Command::Report(args) => report::run(common, &args),
         Command::Source(command) => sources::run(common, command),
         Command::Outdated => sources::outdated(common),
-        Command::Update { source, reference, writing } => {
-            sources::update(common, source.as_deref(), reference.as_deref(), writing)
-        }
+        Command::Update {
+            source,
+            reference,
+            writing,
+        } => sources::update(common, source.as_deref(), reference.as_deref(), writing),
         Command::New(new) => author::new(common, &new),
         Command::Import(import) => author::import(common, &import),
         Command::Fleet(args) => fleet::run(common, &args),

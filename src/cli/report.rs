@@ -7,10 +7,11 @@ use jiff::Timestamp;
 
 use super::Exit;
 use super::args::Common;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::{disk, text, ui};
-use crate::hooks::harness::Harness;
 use crate::log;
 use crate::report::{events, html, kpi, usage};
+use crate::resolve::Resolved;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -57,28 +58,55 @@ enum Which {
 }
 
 fn moment(text: &str) -> Result<i64, &'static str> {
-    let parsed = ["", "Z", "T00:00:00Z"].iter().find_map(|rest| format!("{text}{rest}").parse::<Timestamp>().ok());
-    parsed.map(Timestamp::as_second).ok_or("give a date such as 2026-03-01, or a time such as 2026-03-01T09:30")
+    let parsed = ["", "Z", "T00:00:00Z"]
+        .iter()
+        .find_map(|rest| format!("{text}{rest}").parse::<Timestamp>().ok());
+    parsed
+        .map(Timestamp::as_second)
+        .ok_or("give a date such as 2026-03-01, or a time such as 2026-03-01T09:30")
 }
 
 pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     let (project, from) = (common.project()?, args.days.map_or(i64::MIN, log::days_ago));
     let page = match &args.which {
         Which::Kpi => kpi::page(&project, from)?,
-        Which::Usage => usage::page(&Harness::load(project), from)?,
-        Which::Log { types, session, since, until, limit } => {
-            for kind in types.iter().filter(|kind| !log::TYPES.split(' ').any(|known| known == *kind)) {
-                ui::warn(text::unknown("event type", kind, log::TYPES.split(' ')));
+        Which::Usage => usage::page(&Resolved::load(project), from)?,
+        Which::Log {
+            types,
+            session,
+            since,
+            until,
+            limit,
+        } => {
+            for kind in types
+                .iter()
+                .filter(|kind| !log::TYPES.split(' ').any(|known| known == *kind))
+            {
+                ui::warn(Diagnostic::unknown(
+                    "event type",
+                    kind,
+                    log::TYPES.split(' '),
+                ));
             }
             let (since, until) = (since.unwrap_or(from).max(from), until.unwrap_or(i64::MAX));
             events::page(
                 &project,
-                &events::Filter { types, session: session.as_deref().unwrap_or_default(), since, until, limit: *limit },
+                &events::Filter {
+                    types,
+                    session: session.as_deref().unwrap_or_default(),
+                    since,
+                    until,
+                    limit: *limit,
+                },
             )?
         }
     };
     if let Some(file) = &args.html {
-        disk::write(&std::path::absolute(file)?, &html::render(&page).into(), false)?;
+        disk::write(
+            &std::path::absolute(file)?,
+            &html::render(&page).into(),
+            false,
+        )?;
         ui::say(format_args!("Wrote {}", file.display()));
     }
     if common.json {

@@ -8,10 +8,11 @@ use serde_json::json;
 
 use super::Exit;
 use super::args::Common;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::edit::toml;
 use crate::base::{path, process, text, ui};
 use crate::hooks::builtin::audit::cli_calls::CliCall;
-use crate::hooks::harness::Harness;
+use crate::resolve::Resolved;
 use crate::routing::keywords::{Decision, Router};
 use crate::routing::{self, Routes, Tool};
 
@@ -61,57 +62,68 @@ fn is_stdin_a_pipe() -> bool {
 }
 
 pub fn route(common: &Common, words: &[String], agent: Option<String>) -> Result<Exit> {
-    let harness = Harness::load(common.project()?);
-    let routes: Routes = harness.config(routing::PACKAGE);
+    let resolved = Resolved::load(common.project()?);
+    let routes: Routes = resolved.config(routing::PACKAGE);
     let decision = match agent {
         Some(agent) => {
             if !routes.agents.contains_key(&agent) {
-                instructions(&harness, &routes, &agent)?;
+                routing::delegate::installed_instructions(&resolved, &routes, &agent)?;
             }
-            Decision { agent: Some(agent), reason: String::new(), scores: Vec::new() }
+            Decision {
+                agent: Some(agent),
+                reason: String::new(),
+                scores: Vec::new(),
+            }
         }
-        None if words == [""] => harness.config::<Router>(routing::PACKAGE).decide(""),
-        None => harness.config::<Router>(routing::PACKAGE).decide(&text_or_stdin(words)?),
+        None if words == [""] => resolved.config::<Router>(routing::PACKAGE).decide(""),
+        None => resolved
+            .config::<Router>(routing::PACKAGE)
+            .decide(&text_or_stdin(words)?),
     };
-    harness.take_problems().iter().chain(&harness.slips(routing::PACKAGE)).for_each(ui::warn);
-    let (tool, why) = decision.agent.as_ref().map(|agent| routes.tool(agent, None)).unzip();
-    let reason = [decision.reason, why.unwrap_or_default()].join("; ").trim_matches([';', ' ']).to_owned();
+    resolved
+        .take_problems()
+        .iter()
+        .chain(&resolved.suspect_overrides(routing::PACKAGE))
+        .for_each(ui::warn);
+    let (tool, why) = decision
+        .agent
+        .as_ref()
+        .map(|agent| routes.tool(agent, None))
+        .unzip();
+    let reason = [decision.reason, why.unwrap_or_default()]
+        .join("; ")
+        .trim_matches([';', ' '])
+        .to_owned();
     if common.json {
-        ui::json(&json!({ "agent": decision.agent, "tool": tool, "reason": reason, "scores": decision.scores }));
+        ui::json(
+            &json!({ "agent": decision.agent, "tool": tool, "reason": reason, "scores": decision.scores }),
+        );
     } else {
-        ui::out(decision.agent.zip(tool).map_or("no hint".into(), |(agent, tool)| format!("{agent}: {}", tool.name())));
+        ui::out(
+            decision
+                .agent
+                .zip(tool)
+                .map_or("no hint".into(), |(agent, tool)| {
+                    format!("{agent}: {}", tool.name())
+                }),
+        );
         ui::out(reason);
     }
     Ok(Exit::DONE)
 }
 
-/// From the agent's file for whichever target this project has.
-fn instructions(harness: &Harness, routes: &Routes, agent: &str) -> Result<String> {
-    path::check_name(agent)?;
-    let read = |file: String| harness.reader.text(&harness.project.path(&file));
-    if let Some(markdown) = read(format!(".claude/agents/{agent}.md"))?.or(read(format!(".gemini/agents/{agent}.md"))?)
-    {
-        return Ok(routing::instructions(&markdown));
-    }
-    let file = format!(".codex/agents/{agent}.toml");
-    match read(file.clone())? {
-        Some(source) => Ok(toml::read(&file, &source)?["developer_instructions"].as_str().unwrap_or_default().into()),
-        None if routes.agents.contains_key(agent) => {
-            bail!("the agent `{agent}` is not installed; run `orchex install agent-routing`")
-        }
-        None => Err(text::unknown("agent", agent, routes.agents.keys())),
-    }
-}
-
 pub fn delegate(common: &Common, request: &Delegate) -> Result<Exit> {
-    let (harness, agent) = (Harness::load(common.project()?), &request.agent);
-    let routes: Routes = harness.config(routing::PACKAGE);
+    let (resolved, agent) = (Resolved::load(common.project()?), &request.agent);
+    let routes: Routes = resolved.config(routing::PACKAGE);
     // The layer that is left out may be the one that narrows the sandbox.
-    if let Some(problem) = harness.take_problems().first() {
+    if let Some(problem) = resolved.take_problems().first() {
         bail!("nothing was delegated: {problem}");
     }
-    harness.slips(routing::PACKAGE).iter().for_each(ui::warn);
-    let instructions = instructions(&harness, &routes, agent)?;
+    resolved
+        .suspect_overrides(routing::PACKAGE)
+        .iter()
+        .for_each(ui::warn);
+    let instructions = routing::delegate::installed_instructions(&resolved, &routes, agent)?;
     let (tool, why) = routes.tool(agent, request.tool);
     if tool == Tool::ClaudeDirect {
         bail!("{why}: there is no CLI to run. Use the `{agent}` subagent");
@@ -122,7 +134,10 @@ pub fn delegate(common: &Common, request: &Delegate) -> Result<Exit> {
     let mut call = routes.call(agent, tool)?;
     call.warnings.iter().for_each(ui::warn);
     if request.dry_run {
-        let arguments = call.command.get_args().map(|word| word.to_string_lossy().into_owned());
+        let arguments = call
+            .command
+            .get_args()
+            .map(|word| word.to_string_lossy().into_owned());
         let words: Vec<String> = [tool.name().into()].into_iter().chain(arguments).collect();
         if common.json {
             ui::json(&json!({ "tool": tool, "command": words }));
@@ -134,14 +149,25 @@ pub fn delegate(common: &Common, request: &Delegate) -> Result<Exit> {
 
     let task = text_or_stdin(&request.text)?;
     let prompt = routing::delegate::prompt(tool, &instructions, &task);
-    let limit = request.timeout.map_or(call.timeout, |seconds| Duration::from_secs(seconds.into()));
+    let limit = request
+        .timeout
+        .map_or(call.timeout, |seconds| Duration::from_secs(seconds.into()));
     let echo = (!common.json).then_some(ui::raw as fn(&[u8]));
     let started = Instant::now();
-    let finished = process::stream(call.command.current_dir(&harness.project.root), prompt.as_bytes(), limit, echo)?;
+    let finished = process::stream(
+        call.command.current_dir(&resolved.project.root),
+        prompt.as_bytes(),
+        limit,
+        echo,
+    )?;
     // Codex repeats the prompt on stderr; only the last lines say what went wrong.
-    let lines: Vec<&str> = finished.stderr.lines().filter(|line| !prompt.lines().any(|sent| sent == *line)).collect();
+    let lines: Vec<&str> = finished
+        .stderr
+        .lines()
+        .filter(|line| !prompt.lines().any(|sent| sent == *line))
+        .collect();
     let complaint = lines[lines.len().saturating_sub(12)..].join("\n");
-    if harness.is_enabled("cli-logging") {
+    if resolved.is_enabled("cli-logging") {
         let failure = (!finished.succeeded() || finished.stdout.trim().is_empty())
             .then(|| format!("{}\n{complaint}", finished.ending()));
         let duration_ms = started.elapsed().as_millis().try_into()?;
@@ -154,7 +180,7 @@ pub fn delegate(common: &Common, request: &Delegate) -> Result<Exit> {
             failure: failure.as_deref(),
         };
         let session = std::env::var("CLAUDE_CODE_SESSION_ID").unwrap_or_default();
-        crate::log::write(&harness.project, &session, "cli_call", &entry.fields())
+        crate::log::write(&resolved.project, &session, "cli_call", &entry.fields())
             .err()
             .iter()
             .for_each(|error| ui::warn(format_args!("{error:#}")));
@@ -171,7 +197,13 @@ pub fn delegate(common: &Common, request: &Delegate) -> Result<Exit> {
         } else {
             String::new()
         };
-        ui::error(&anyhow::anyhow!("{} {}{more}", tool.name(), finished.ending()));
+        ui::error(&anyhow::anyhow!(
+            "{} {}{more}",
+            tool.name(),
+            finished.ending()
+        ));
     }
-    Ok(Exit::of_child(finished.timed_out.then_some(TIMED_OUT).or(finished.code)))
+    Ok(Exit::of_child(
+        finished.timed_out.then_some(TIMED_OUT).or(finished.code),
+    ))
 }

@@ -9,8 +9,8 @@ use super::{Exit, changes, targets};
 use crate::base::{json, text, ui};
 use crate::catalog::package::Package;
 use crate::hooks::handler::{Action, Handler};
-use crate::project::lock::Slot;
-use crate::workspace::{Rendered, Workspace};
+use crate::model::slot::Slot;
+use crate::ops::workspace::{Rendered, Workspace};
 
 fn describe(package: &Package) -> Value {
     json!({
@@ -25,8 +25,12 @@ fn describe(package: &Package) -> Value {
 pub fn list(common: &Common) -> Result<Exit> {
     let workspace = Workspace::open(&common.project()?)?;
     let catalog = workspace.catalog()?;
-    let installed: Vec<String> =
-        catalog.closure(&workspace.intent.installed_packages).iter().flatten().map(Package::id).collect();
+    let installed: Vec<crate::model::ids::PackageId> = catalog
+        .with_dependencies(&workspace.intent.installed_packages)
+        .iter()
+        .flatten()
+        .map(Package::id)
+        .collect();
     let (mut rows, mut objects) = (Vec::new(), Vec::new());
     for package in catalog.offered()? {
         let is_installed = installed.contains(&package.id());
@@ -47,7 +51,10 @@ pub fn list(common: &Common) -> Result<Exit> {
     if common.json {
         ui::json(&json!({ "packages": objects }));
     } else {
-        ui::table(&["PACKAGE", "VERSION", "SOURCE", "STATE", "DESCRIPTION"], &rows);
+        ui::table(
+            &["PACKAGE", "VERSION", "SOURCE", "STATE", "DESCRIPTION"],
+            &rows,
+        );
     }
     Ok(Exit::DONE)
 }
@@ -55,18 +62,33 @@ pub fn list(common: &Common) -> Result<Exit> {
 pub fn status(common: &Common) -> Result<Exit> {
     let workspace = Workspace::open(&common.project()?)?;
     workspace.require_setup()?;
-    let Rendered { packages, desired, .. } = workspace.render()?;
+    let Rendered {
+        resolved, desired, ..
+    } = workspace.render()?;
+    let packages = resolved.packages;
     let outcome = Outcome {
         plan: workspace.plan(&desired)?,
         desired,
         warnings: workspace.reader.take_warnings(),
         ..Outcome::default()
     };
-    outcome.warnings.iter().chain(&targets::missing_launchers(outcome.desired.outputs.values())).for_each(ui::warn);
+    outcome
+        .warnings
+        .iter()
+        .chain(&crate::ops::delivery::missing_launchers(
+            outcome.desired.outputs.values(),
+        ))
+        .for_each(ui::warn);
 
     let (mut rows, mut objects) = (Vec::new(), Vec::new());
     for package in &packages {
-        let files = outcome.plan.lock.files.values().filter(|record| record.package == package.name).count();
+        let files = outcome
+            .plan
+            .lock
+            .files
+            .values()
+            .filter(|record| record.package.as_ref() == Some(&package.name))
+            .count();
         let enabled = !workspace.intent.is_disabled(&package.name);
         let mut object = describe(package);
         (object["enabled"], object["files"]) = (enabled.into(), files.into());
@@ -87,14 +109,20 @@ pub fn status(common: &Common) -> Result<Exit> {
         report["project"] = workspace.project.root.to_string_lossy().into();
         (report["up_to_date"], report["packages"]) = ((pending == 0).into(), objects.into());
         (report["hooks"], report["targets"]) = (hooks.into(), json!(workspace.intent.clients()));
-        (report["pins"], report["not_carried"]) = (json!(outcome.desired.pins), json!(outcome.desired.uncarried));
+        (report["pins"], report["not_carried"]) = (
+            json!(outcome.desired.pins),
+            json!(outcome.desired.uncarried),
+        );
         report["delivery"] = json!(outcome.desired.account);
         ui::json(&report);
         return Ok(Exit::DONE);
     }
     ui::table(&["PACKAGE", "VERSION", "SOURCE", "STATE", "FILES"], &rows);
     for (name, pin) in &outcome.desired.pins {
-        ui::out(format_args!("Source {name} is pinned to {}.", pin.describe()));
+        ui::out(format_args!(
+            "Source {name} is pinned to {}.",
+            pin.describe()
+        ));
     }
     for (plugin, part) in &outcome.desired.uncarried {
         ui::out(format_args!("Plugin {plugin}, not carried: {part}."));
@@ -103,11 +131,20 @@ pub fn status(common: &Common) -> Result<Exit> {
     targets::print(&outcome.desired);
     ui::out(match (pending, outcome.plan.conflicts().count()) {
         (0, _) => "\nUp to date.".into(),
-        (_, 0) => format!("\n{} out of date; run `orchex sync`.", text::count(pending, "item")),
+        (_, 0) => format!(
+            "\n{} out of date; run `orchex sync`.",
+            text::count(pending, "item")
+        ),
         (_, conflicts) => {
-            let stale =
-                if pending > conflicts { format!(", {} out of date", pending - conflicts) } else { String::new() };
-            format!("\n{} changed by hand{stale}; see `orchex check`.", text::count(conflicts, "item"))
+            let stale = if pending > conflicts {
+                format!(", {} out of date", pending - conflicts)
+            } else {
+                String::new()
+            };
+            format!(
+                "\n{} changed by hand{stale}; see `orchex check`.",
+                text::count(conflicts, "item")
+            )
         }
     });
     Ok(Exit::DONE)
@@ -120,13 +157,24 @@ fn hooks(workspace: &Workspace, packages: &[Package], outcome: &Outcome) -> Resu
     for package in packages {
         for handler in Handler::of([package], None) {
             let handler = handler?;
-            let events = workspace.intent.clients().into_iter().filter_map(|client| client.event(&handler.event));
-            let calls: Vec<String> = events.map(|event| format!("[orchex hook {event}]")).collect();
+            let events = workspace
+                .intent
+                .clients()
+                .into_iter()
+                .filter_map(|client| client.event(&handler.event));
+            let calls: Vec<String> = events
+                .map(|event| format!("[orchex hook {event}]"))
+                .collect();
             let is_call = |slot: &Slot| calls.iter().any(|call| slot.to_string().ends_with(call));
             let state = match &handler.action {
                 _ if workspace.intent.is_disabled(&package.name) => "disabled",
                 Action::Script(path) if !path.is_file() => "off: the script is missing",
-                _ if outcome.plan.changes.iter().any(|change| is_call(&change.slot)) => {
+                _ if outcome
+                    .plan
+                    .changes
+                    .iter()
+                    .any(|change| is_call(&change.slot)) =>
+                {
                     "off until `orchex check` passes"
                 }
                 _ if !outcome.desired.outputs.keys().any(is_call) => {
@@ -145,7 +193,10 @@ fn print_hooks(hooks: &[Value]) {
     let mut rows: Vec<Vec<String>> = Vec::new();
     for hook in hooks {
         let field = |key: &str| json::plain(&hook[key]);
-        let (id, state) = (format!("{}/{}", field("package"), field("name")), field("state"));
+        let (id, state) = (
+            format!("{}/{}", field("package"), field("name")),
+            field("state"),
+        );
         match rows.iter_mut().find(|row| row[0] == id && row[1] == state) {
             Some(row) if row[2].split(", ").any(|event| event == field("event")) => {}
             Some(row) => row[2] = format!("{}, {}", row[2], field("event")),

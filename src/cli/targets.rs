@@ -2,79 +2,41 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::edit::Place;
 use crate::base::{json, text, ui};
-use crate::client::Client;
+use crate::clients::ClientId;
+use crate::clients::{Delivery, Fate};
+use crate::model::output::Content;
+use crate::model::place::Place;
+use crate::ops::delivery::counted;
 use crate::reconcile::plan::{Action, Plan};
 use crate::render::Desired;
-use crate::render::output::Content;
-use crate::render::targets::{Delivery, Fate};
-
-fn counted<'a>(deliveries: impl IntoIterator<Item = &'a Delivery>) -> String {
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    deliveries.into_iter().for_each(|delivery| *counts.entry(delivery.kind).or_default() += 1);
-    counts.into_iter().map(|(kind, count)| text::count(count, kind)).collect::<Vec<_>>().join(", ")
-}
 
 pub fn print(desired: &Desired) {
-    let mut groups: BTreeMap<(Client, Fate, &str), Vec<&Delivery>> = BTreeMap::new();
-    desired.account.iter().for_each(|one| groups.entry((one.target, one.state, &one.reason)).or_default().push(one));
+    let mut groups: BTreeMap<(ClientId, Fate, &str), Vec<&Delivery>> = BTreeMap::new();
+    desired.account.iter().for_each(|one| {
+        groups
+            .entry((one.target, one.state, &one.reason))
+            .or_default()
+            .push(one)
+    });
     let rows = groups.into_iter().map(|((target, state, reason), group)| {
         let names: Vec<&str> = group.iter().map(|delivery| &*delivery.name).collect();
-        let wider = if group.iter().any(|delivery| delivery.widens_access) { " (wider access)" } else { "" };
+        let wider = if group.iter().any(|delivery| delivery.widens_access) {
+            " (wider access)"
+        } else {
+            ""
+        };
         let detail = if reason.is_empty() {
             String::new()
         } else {
             format!(" ({}): {reason}{wider}", text::clip(&names.join(", "), 70))
         };
-        vec![target.name().into(), json::plain(&serde_json::json!(state)), counted(group) + &detail]
+        vec![
+            target.name().into(),
+            json::plain(&serde_json::json!(state)),
+            counted(group) + &detail,
+        ]
     });
     ui::out("");
     ui::table(&["TARGET", "STATE", "WHAT"], &rows.collect::<Vec<_>>());
-}
-
-/// Said when a run writes the files concerned, and not again on every later run.
-pub fn warnings(desired: &Desired, plan: &Plan) -> Vec<String> {
-    let written = || plan.changes.iter().filter(|change| matches!(change.action, Action::Create | Action::Update));
-    let mut warnings = Vec::new();
-    for (client, step) in [
-        (Client::Codex, "runs project hooks only after you trust each one, in the dialog at its start"),
-        (Client::Gemini, "needs the folder trusted, and each project agent acknowledged"),
-    ] {
-        let wider: Vec<&Delivery> =
-            desired.account.iter().filter(|one| one.target == client && one.widens_access).collect();
-        let is_among_changes =
-            |one: &&Delivery| one.kind == "setting" || written().any(|change| change.slot.path.contains(&one.name));
-        let touches_target = written().any(|change| {
-            change.slot.place.is_some()
-                || change.slot.path.starts_with(&format!(".{}/", client.name()))
-                || change.slot.path.starts_with(".agents/")
-        });
-        if touches_target && wider.iter().any(is_among_changes) {
-            warnings.push(format!(
-                "{} cannot enforce the limits of {}, so access is wider there; see `orchex status`",
-                client.name(),
-                counted(wider)
-            ));
-        }
-        if written().any(|change| *change.slot.path == *client.hooks_file()) {
-            warnings.push(format!("{} {step}", client.name()));
-        }
-    }
-    let servers = written().filter_map(|change| desired.outputs.get(&change.slot));
-    warnings.extend(missing_launchers(servers));
-    warnings
-}
-
-pub fn missing_launchers<'a>(outputs: impl Iterator<Item = &'a crate::render::output::Output>) -> Vec<String> {
-    let missing = outputs.filter_map(|output| {
-        let (Some(Place::Key(keys)), Content::Entry(server)) = (&output.slot.place, &output.content) else {
-            return None;
-        };
-        let command = server["command"]
-            .as_str()
-            .filter(|command| !command.contains(['$', '/']) && which::which(command).is_err())?;
-        Some(format!("the MCP server `{}` cannot start, because `{command}` is not on PATH; install it", keys.last()?))
-    });
-    missing.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }

@@ -7,16 +7,25 @@ use super::Exit;
 use super::args::Common;
 use crate::base::path::RelPath;
 use crate::base::{text, ui};
-use crate::render::output::{Content, Output, Part};
-use crate::workspace::{Rendered, Workspace};
+use crate::model::output::{Content, Output, Part};
+use crate::ops::workspace::{Rendered, Workspace};
 
 pub fn run(common: &Common, given: &str) -> Result<Exit> {
     let workspace = Workspace::open(&common.project()?)?;
     workspace.require_setup()?;
     let rendered = workspace.render()?;
-    let from_here = std::path::absolute(given).ok().and_then(|path| workspace.project.relative(&path));
+    let from_here = std::path::absolute(given)
+        .ok()
+        .and_then(|path| workspace.project.relative(&path));
     let from_root = RelPath::new(given).ok();
-    for path in [from_here, from_root.clone(), from_root.map(|path| path.under(".claude"))].into_iter().flatten() {
+    for path in [
+        from_here,
+        from_root.clone(),
+        from_root.map(|path| path.under(".claude")),
+    ]
+    .into_iter()
+    .flatten()
+    {
         let below = rendered
             .desired
             .outputs
@@ -25,7 +34,9 @@ pub fn run(common: &Common, given: &str) -> Result<Exit> {
         let outputs: Vec<&Output> = below.collect();
         if !outputs.is_empty() {
             if common.json {
-                ui::json(&json!({ "outputs": outputs.into_iter().map(to_json).collect::<Vec<_>>() }));
+                ui::json(
+                    &json!({ "outputs": outputs.into_iter().map(to_json).collect::<Vec<_>>() }),
+                );
             } else {
                 outputs.into_iter().for_each(explain);
             }
@@ -34,8 +45,10 @@ pub fn run(common: &Common, given: &str) -> Result<Exit> {
     }
     uses(common, &rendered, given).map_err(|error| {
         let paths = rendered.desired.outputs.keys().map(|slot| &*slot.path);
-        match text::nearest(given, paths).filter(|_| given.starts_with('.')) {
-            _ if workspace.project.path(given).exists() => anyhow!("orchex does not write {given}; it is yours"),
+        match crate::base::spelling::nearest(given, paths).filter(|_| given.starts_with('.')) {
+            _ if workspace.project.path(given).exists() => {
+                anyhow!("orchex does not write {given}; it is yours")
+            }
             Some(near) => anyhow!("orchex does not write {given}; did you mean {near}?"),
             None => error,
         }
@@ -43,19 +56,21 @@ pub fn run(common: &Common, given: &str) -> Result<Exit> {
 }
 
 fn line_range(part: &Part) -> Option<(usize, usize)> {
-    part.lines.as_ref().map(|lines| (lines.start + 1, lines.end))
+    part.lines
+        .as_ref()
+        .map(|lines| (lines.start + 1, lines.end))
 }
 
 fn to_json(output: &Output) -> Value {
     let parts = output.origin.parts.iter().map(
         |part| json!({ "lines": line_range(part), "from": part.from, "source": part.source, "facet": part.facet }),
     );
-    let named = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty());
+
     json!({
         "path": output.slot.path,
         "entry": output.slot.place,
-        "package": named(&output.origin.package),
-        "source": named(&output.origin.source),
+        "package": output.origin.package,
+        "source": output.origin.source,
         "composition": output.origin.composition,
         "parts": parts.collect::<Vec<_>>(),
     })
@@ -63,18 +78,27 @@ fn to_json(output: &Output) -> Value {
 
 fn explain(output: &Output) {
     let origin = &output.origin;
-    let owner = match (&*origin.package, &*origin.source) {
+    let owner = match (&origin.package, &origin.source) {
         _ if matches!(output.content, Content::Seed(_)) => {
             "written once where there is none; yours from then on".into()
         }
-        ("", "") => "orchex itself".into(),
-        ("", source) => format!("a composition that no package names, source {source}"),
-        (package, source) => format!("package {package}, source {source}"),
+        (_, None) => "orchex itself".into(),
+        (None, Some(source)) => format!("a composition that no package names, source {source}"),
+        (Some(package), Some(source)) => format!("package {package}, source {source}"),
     };
-    ui::out(format_args!("{}{}{:#}: {owner}", ui::BOLD, output.slot, ui::BOLD));
+    ui::out(format_args!(
+        "{}{}{:#}: {owner}",
+        ui::BOLD,
+        output.slot,
+        ui::BOLD
+    ));
     for part in &origin.parts {
         let lines = line_range(part).map_or("all".into(), |(first, last)| {
-            if first == last { first.to_string() } else { format!("{first}-{last}") }
+            if first == last {
+                first.to_string()
+            } else {
+                format!("{first}-{last}")
+            }
         });
         ui::out(format_args!("  {lines:>9}  {}", part.from));
     }
@@ -82,9 +106,20 @@ fn explain(output: &Output) {
 
 fn uses(common: &Common, rendered: &Rendered, given: &str) -> Result<Exit> {
     let facet = rendered.facets.named(given)?;
-    let is_use = |output: &&Output| output.origin.parts.iter().any(|part| part.facet.as_ref() == Some(&facet.path));
-    let users: Vec<String> =
-        rendered.desired.outputs.values().filter(is_use).map(|output| output.slot.to_string()).collect();
+    let is_use = |output: &&Output| {
+        output
+            .origin
+            .parts
+            .iter()
+            .any(|part| part.facet.as_ref() == Some(&facet.path))
+    };
+    let users: Vec<String> = rendered
+        .desired
+        .outputs
+        .values()
+        .filter(is_use)
+        .map(|output| output.slot.to_string())
+        .collect();
     let from = rendered.facets.show(&facet);
     if common.json {
         ui::json(&json!({ "facet": facet.path, "from": from, "used_by": users }));

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::base::diagnostic::Diagnostic;
 use crate::base::{path, text};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -35,7 +36,9 @@ const IDS: [(Severity, &str); 3] = [
 ];
 
 pub fn severity(id: &str) -> Severity {
-    let found = IDS.iter().find(|(_, ids)| ids.split(' ').any(|known| known == id));
+    let found = IDS
+        .iter()
+        .find(|(_, ids)| ids.split(' ').any(|known| known == id));
     debug_assert!(found.is_some(), "{id} is not listed");
     found.map_or(Severity::Warning, |(severity, _)| *severity)
 }
@@ -45,7 +48,7 @@ pub fn validate(silence: &str) -> Result<()> {
     let (id, glob) = silence.split_once(':').unwrap_or((silence, ""));
     let mut known = IDS.iter().flat_map(|(_, ids)| ids.split(' '));
     if known.clone().all(|known| known != id) {
-        return Err(text::unknown("finding id", id, &mut known));
+        return Err(Diagnostic::unknown("finding id", id, &mut known).into());
     }
     path::check_glob(glob)
 }

@@ -10,7 +10,8 @@ use super::files::File;
 use super::settings::Settings;
 use crate::base::path::RelPath;
 use crate::base::text;
-use crate::catalog::composition::Kind;
+use crate::base::text::tokens;
+use crate::model::item::Kind;
 
 /// Characters for the skill listing: with a context of a million tokens, and with Haiku.
 const BUDGET: f64 = 30_000.0;
@@ -45,21 +46,32 @@ pub struct Listing {
     pub tokens: usize,
 }
 
-/// About four bytes of ASCII make a token, and so does one character of Japanese.
-fn tokens(text: &str) -> usize {
-    text.chars().map(|c| if c >= '\u{3000}' { 4 } else { c.len_utf8() }).sum::<usize>().div_ceil(4)
-}
-
 fn package(exam: &Exam, file: &File) -> String {
-    let record = RelPath::new(&file.at.path).ok().and_then(|path| exam.lock.files.get(&path));
-    match record.filter(|record| !record.seed && !record.package.is_empty()) {
-        Some(record) => record.package.clone(),
-        None if exam.user.as_ref().is_some_and(|user| file.path.starts_with(user)) => "(user)".into(),
+    let record = RelPath::new(&file.at.path)
+        .ok()
+        .and_then(|path| exam.lock.files.get(&path));
+    match record
+        .filter(|record| !record.seed)
+        .and_then(|record| record.package.clone())
+    {
+        Some(package) => package,
+        None if exam
+            .user
+            .as_ref()
+            .is_some_and(|user| file.path.starts_with(user)) =>
+        {
+            "(user)".into()
+        }
         None => "(project)".into(),
     }
 }
 
-pub(super) fn measure(exam: &Exam, instructions: &[File], definitions: &[Definition], settings: &Settings) -> Cost {
+pub(super) fn measure(
+    exam: &Exam,
+    instructions: &[File],
+    definitions: &[Definition],
+    settings: &Settings,
+) -> Cost {
     let (mut files, mut packages) = (Vec::new(), BTreeMap::new());
     for file in instructions {
         let lines: Vec<&str> = file.loaded_lines().map(|(_, line, _)| line).collect();
@@ -75,9 +87,18 @@ pub(super) fn measure(exam: &Exam, instructions: &[File], definitions: &[Definit
     files.sort_by_key(|file| std::cmp::Reverse(file.tokens));
 
     let (mut listing, mut agent_listing_tokens, mut longest) = (Listing::default(), 0, None);
-    for listed in definitions.iter().filter(|listed| listed.kind != Kind::Rule && listed.is_offered()) {
-        let description = listed.description().or_else(|| listed.body().lines().find(|line| !line.trim().is_empty()));
-        let entry = format!("- {}: {}\n", listed.name, text::clip(description.unwrap_or_default(), DESCRIPTION_LIMIT));
+    for listed in definitions
+        .iter()
+        .filter(|listed| listed.kind != Kind::Rule && listed.is_offered())
+    {
+        let description = listed
+            .description()
+            .or_else(|| listed.body().lines().find(|line| !line.trim().is_empty()));
+        let entry = format!(
+            "- {}: {}\n",
+            listed.name,
+            text::clip(description.unwrap_or_default(), DESCRIPTION_LIMIT)
+        );
         *packages.entry(package(exam, &listed.file)).or_default() += tokens(&entry);
         if listed.kind == Kind::Agent {
             agent_listing_tokens += tokens(&entry);
@@ -88,8 +109,14 @@ pub(super) fn measure(exam: &Exam, instructions: &[File], definitions: &[Definit
         }
     }
 
-    let fraction = settings.get("skillListingBudgetFraction").and_then(|(_, fraction)| fraction.as_f64());
-    #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "the cast saturates")]
+    let fraction = settings
+        .get("skillListingBudgetFraction")
+        .and_then(|(_, fraction)| fraction.as_f64());
+    #[expect(
+        clippy::cast_possible_truncation,
+        clippy::cast_sign_loss,
+        reason = "the cast saturates"
+    )]
     let budget = |base: f64| {
         exam.options
             .skill_listing_budget
@@ -98,10 +125,16 @@ pub(super) fn measure(exam: &Exam, instructions: &[File], definitions: &[Definit
     listing.budget = budget(BUDGET);
     let limits = [
         ("skill-listing-over-budget", listing.budget, "the budget"),
-        ("skill-listing-tight", budget(SMALL_BUDGET), "a small model's budget"),
+        (
+            "skill-listing-tight",
+            budget(SMALL_BUDGET),
+            "a small model's budget",
+        ),
     ];
-    if let Some(((id, limit, whose), (_, longest))) =
-        limits.into_iter().find(|(_, limit, _)| listing.characters > *limit).zip(longest)
+    if let Some(((id, limit, whose), (_, longest))) = limits
+        .into_iter()
+        .find(|(_, limit, _)| listing.characters > *limit)
+        .zip(longest)
     {
         let message = format!(
             "the skill listing takes {} characters, over {whose} of {limit}: some skills are listed without their description",

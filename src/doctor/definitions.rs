@@ -9,11 +9,12 @@ use super::Exam;
 use super::files::File;
 use crate::base::text::{self, BOM};
 use crate::base::{frontmatter, json, path};
-use crate::catalog::composition::Kind;
+use crate::model::item::Kind;
 
 /// The client cuts a description here.
 pub const DESCRIPTION_LIMIT: usize = 1536;
-const SKILL_KEYS: &str = "name description allowed-tools argument-hint disable-model-invocation user-invocable";
+const SKILL_KEYS: &str =
+    "name description allowed-tools argument-hint disable-model-invocation user-invocable";
 const AGENT_KEYS: &str = "name description tools disallowedTools permissionMode model";
 /// What other tools, or a slip, put for a rule's `paths`.
 const SCOPE_KEYS: [&str; 4] = ["globs", "glob", "path", "applyTo"];
@@ -31,7 +32,11 @@ pub struct Definition {
 
 impl Definition {
     pub fn description(&self) -> Option<&str> {
-        self.fields.get("description")?.as_str().map(str::trim).filter(|text| !text.is_empty())
+        self.fields
+            .get("description")?
+            .as_str()
+            .map(str::trim)
+            .filter(|text| !text.is_empty())
     }
 
     pub fn body(&self) -> &str {
@@ -40,12 +45,18 @@ impl Definition {
 
     /// Whether the model is told of it.
     pub fn is_offered(&self) -> bool {
-        self.fields.get("disable-model-invocation").is_none_or(|value| json::plain(value) != "true")
+        self.fields
+            .get("disable-model-invocation")
+            .is_none_or(|value| json::plain(value) != "true")
     }
 
     fn at(&self, key: &str) -> super::At {
         self.file.at.line(
-            self.file.text.lines().position(|line| line.starts_with(&format!("{key}:"))).map_or(1, |index| index + 1),
+            self.file
+                .text
+                .lines()
+                .position(|line| line.starts_with(&format!("{key}:")))
+                .map_or(1, |index| index + 1),
         )
     }
 }
@@ -58,16 +69,25 @@ pub fn check(exam: &Exam) -> Vec<Definition> {
             let folder = tier.join(kind.folder());
             for path in exam.walk(&folder, if kind == Kind::Skill { 4 } else { 16 }) {
                 let relative = path::with_slashes(path.strip_prefix(&folder).unwrap_or(&path));
-                let Some(definition) =
-                    name(exam, kind, &folder, &relative).and_then(|name| load(exam, kind, name, exam.read(&path)?))
+                let Some(definition) = name(exam, kind, &folder, &relative)
+                    .and_then(|name| load(exam, kind, name, exam.read(&path)?))
                 else {
                     continue;
                 };
                 if kind == Kind::Agent
-                    && let Some(other) = agents.insert(definition.name.clone(), definition.file.at.path.clone())
+                    && let Some(other) =
+                        agents.insert(definition.name.clone(), definition.file.at.path.clone())
                 {
-                    let message = format!("{other} is also named `{}`: Claude Code keeps only one", definition.name);
-                    exam.report("agent-name-taken", &definition.at("name"), message, "rename one");
+                    let message = format!(
+                        "{other} is also named `{}`: Claude Code keeps only one",
+                        definition.name
+                    );
+                    exam.report(
+                        "agent-name-taken",
+                        &definition.at("name"),
+                        message,
+                        "rename one",
+                    );
                 }
                 all.push(definition);
             }
@@ -94,7 +114,10 @@ fn name<'a>(exam: &Exam, kind: Kind, folder: &Path, relative: &'a str) -> Option
     let is_misplaced = match relative.split_once('/') {
         Some((name, "SKILL.md")) => return Some(name),
         Some((top, rest)) => {
-            let is_main = rest.rsplit('/').next().is_some_and(|file| file.eq_ignore_ascii_case("SKILL.md"));
+            let is_main = rest
+                .rsplit('/')
+                .next()
+                .is_some_and(|file| file.eq_ignore_ascii_case("SKILL.md"));
             // A folder that ignores case finds `skill.md` too.
             let is_found = is_main && folder.join(top).join("SKILL.md").exists();
             if is_found && !rest.contains('/') {
@@ -116,9 +139,16 @@ fn name<'a>(exam: &Exam, kind: Kind, folder: &Path, relative: &'a str) -> Option
 }
 
 fn is_readme(stem: &str) -> bool {
-    ["README", "CLAUDE", "AGENTS", "INDEX", "LICENSE", "CHANGELOG"]
-        .iter()
-        .any(|name| stem.to_uppercase().starts_with(name))
+    [
+        "README",
+        "CLAUDE",
+        "AGENTS",
+        "INDEX",
+        "LICENSE",
+        "CHANGELOG",
+    ]
+    .iter()
+    .any(|name| stem.to_uppercase().starts_with(name))
 }
 
 fn load(exam: &Exam, kind: Kind, name: &str, mut file: File) -> Option<Definition> {
@@ -142,8 +172,13 @@ fn load(exam: &Exam, kind: Kind, name: &str, mut file: File) -> Option<Definitio
     // With a line for the fence, so that errors have the file's line numbers.
     let parsed = frontmatter::read(&format!("\n{}", head.unwrap_or_default()));
     if let Err(error) = parsed.as_ref().map_err(ToString::to_string) {
-        let (line, cause) = error.trim_start_matches(':').split_once(": ").unwrap_or_default();
-        let (cause, fix) = cause.rsplit_once("; ").unwrap_or((cause, "correct the YAML"));
+        let (line, cause) = error
+            .trim_start_matches(':')
+            .split_once(": ")
+            .unwrap_or_default();
+        let (cause, fix) = cause
+            .rsplit_once("; ")
+            .unwrap_or((cause, "correct the YAML"));
         exam.report(
             "frontmatter-invalid",
             &file.at.line(line.parse().unwrap_or(1)),
@@ -152,7 +187,12 @@ fn load(exam: &Exam, kind: Kind, name: &str, mut file: File) -> Option<Definitio
         );
     }
     let (has_head, is_parsed) = (head.is_some(), parsed.is_ok());
-    let mut definition = Definition { kind, name: name.replace('/', ":"), file, fields: parsed.unwrap_or_default() };
+    let mut definition = Definition {
+        kind,
+        name: name.replace('/', ":"),
+        file,
+        fields: parsed.unwrap_or_default(),
+    };
     match kind {
         _ if !is_parsed => {}
         Kind::Rule => is_repaired |= check_scope(exam, &mut definition),
@@ -184,24 +224,39 @@ fn with_frontmatter_first(source: &str) -> Option<String> {
     let (head, body) = frontmatter::split(rest);
     let fields = frontmatter::parse(head.filter(|_| !above.is_empty())?)?;
     // Between two rules of a plain text there may be anything.
-    ["name", "description", "paths", "globs", "allowed-tools"].iter().find(|key| fields.contains_key(**key))?;
-    let (bom, fenced) = (&source[..source.len() - bare.len()], rest[..rest.len() - body.len()].trim_end());
+    ["name", "description", "paths", "globs", "allowed-tools"]
+        .iter()
+        .find(|key| fields.contains_key(**key))?;
+    let (bom, fenced) = (
+        &source[..source.len() - bare.len()],
+        rest[..rest.len() - body.len()].trim_end(),
+    );
     Some([bom, fenced, text::line_ending(source), above, body].concat())
 }
 
 /// Returns whether it changed the rule.
 fn check_scope(exam: &Exam, rule: &mut Definition) -> bool {
-    let is_meant_for_all =
-        rule.fields.contains_key("paths") || rule.fields.get("alwaysApply") == Some(&Value::Bool(true));
-    let scope = SCOPE_KEYS.into_iter().find_map(|key| Some((key, rule.fields.get(key)?)));
-    let Some((key, globs)) = scope.filter(|(_, globs)| !is_meant_for_all && !frontmatter::list(globs).is_empty())
+    let is_meant_for_all = rule.fields.contains_key("paths")
+        || rule.fields.get("alwaysApply") == Some(&Value::Bool(true));
+    let scope = SCOPE_KEYS
+        .into_iter()
+        .find_map(|key| Some((key, rule.fields.get(key)?)));
+    let Some((key, globs)) =
+        scope.filter(|(_, globs)| !is_meant_for_all && !frontmatter::list(globs).is_empty())
     else {
         return false;
     };
     let renamed = rule.file.text.replacen(&format!("\n{key}:"), "\npaths:", 1);
     let has_repair = frontmatter::fields(&renamed).get("paths") == Some(globs);
-    let message = format!("Claude Code does not know `{key}`, and loads this rule with every request");
-    let is_repaired = exam.offer("rule-globs", &rule.at(key), has_repair, message, "write `paths:`");
+    let message =
+        format!("Claude Code does not know `{key}`, and loads this rule with every request");
+    let is_repaired = exam.offer(
+        "rule-globs",
+        &rule.at(key),
+        has_repair,
+        message,
+        "write `paths:`",
+    );
     if is_repaired {
         rule.file.text = renamed;
     }
@@ -209,7 +264,11 @@ fn check_scope(exam: &Exam, rule: &mut Definition) -> bool {
 }
 
 fn check_fields(exam: &Exam, definition: &Definition) {
-    let (fields, noun, is_agent) = (&definition.fields, definition.kind.noun(), definition.kind == Kind::Agent);
+    let (fields, noun, is_agent) = (
+        &definition.fields,
+        definition.kind.noun(),
+        definition.kind == Kind::Agent,
+    );
     let plain = |key: &str| key.replace(['-', '_'], "").to_lowercase();
     for key in fields.keys() {
         let mut known = if is_agent { AGENT_KEYS } else { SKILL_KEYS }.split(' ');
@@ -222,16 +281,34 @@ fn check_fields(exam: &Exam, definition: &Definition) {
             );
         }
     }
-    let missing =
-        [("name", fields.get("name").is_none_or(Value::is_null)), ("description", definition.description().is_none())];
-    let missing: Vec<&str> = missing.into_iter().filter_map(|(key, is_missing)| is_missing.then_some(key)).collect();
+    let missing = [
+        ("name", fields.get("name").is_none_or(Value::is_null)),
+        ("description", definition.description().is_none()),
+    ];
+    let missing: Vec<&str> = missing
+        .into_iter()
+        .filter_map(|(key, is_missing)| is_missing.then_some(key))
+        .collect();
     if is_agent && !missing.is_empty() {
-        let message =
-            format!("no `{}` in the frontmatter: Claude Code does not load this agent", missing.join("` or `"));
-        return exam.report("agent-incomplete", &definition.file.at, message, "give it a `name` and a `description`");
+        let message = format!(
+            "no `{}` in the frontmatter: Claude Code does not load this agent",
+            missing.join("` or `")
+        );
+        return exam.report(
+            "agent-incomplete",
+            &definition.file.at,
+            message,
+            "give it a `name` and a `description`",
+        );
     }
-    let tools = fields.get("tools").filter(|tools| !tools.is_null()).map(frontmatter::list);
-    if is_agent && tools.is_none_or(|tools| tools == ["*"]) && !fields.contains_key("disallowedTools") {
+    let tools = fields
+        .get("tools")
+        .filter(|tools| !tools.is_null())
+        .map(frontmatter::list);
+    if is_agent
+        && tools.is_none_or(|tools| tools == ["*"])
+        && !fields.contains_key("disallowedTools")
+    {
         exam.report(
             "agent-all-tools",
             &definition.at("tools"),
@@ -239,7 +316,10 @@ fn check_fields(exam: &Exam, definition: &Definition) {
             "list what it needs, as in `tools: Read, Grep, Glob`",
         );
     }
-    let (at, fix) = (definition.at("description"), "say what it does and when to use it, in a sentence or two");
+    let (at, fix) = (
+        definition.at("description"),
+        "say what it does and when to use it, in a sentence or two",
+    );
     match definition.description() {
         _ if !definition.is_offered() => {}
         Some(description) if description.chars().count() > DESCRIPTION_LIMIT && !is_agent => {
@@ -271,9 +351,21 @@ fn check_fields(exam: &Exam, definition: &Definition) {
 }
 
 fn is_vague(description: &str) -> bool {
-    let words = description.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let telling = words.filter(|word| !FILLER.split(' ').any(|filler| filler.eq_ignore_ascii_case(word)));
+    let words = description
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    let telling = words.filter(|word| {
+        !FILLER
+            .split(' ')
+            .any(|filler| filler.eq_ignore_ascii_case(word))
+    });
     // Japanese and Chinese have no spaces; a word is about three characters.
-    let sizes = telling.map(|word| word.chars().filter(|c| *c >= '\u{3000}').count().div_ceil(3).max(1));
+    let sizes = telling.map(|word| {
+        word.chars()
+            .filter(|c| *c >= '\u{3000}')
+            .count()
+            .div_ceil(3)
+            .max(1)
+    });
     sizes.take(3).sum::<usize>() < 3
 }

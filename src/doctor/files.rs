@@ -20,11 +20,18 @@ impl File {
     /// comments on lines of their own do not.
     pub fn loaded_lines(&self) -> impl Iterator<Item = (usize, &str, bool)> {
         let body = frontmatter::split(&self.text).1;
-        let first = self.text[..self.text.len() - body.len()].matches('\n').count() + 1;
+        let first = self.text[..self.text.len() - body.len()]
+            .matches('\n')
+            .count()
+            + 1;
         let (mut is_code, mut is_comment) = (false, false);
         body.lines().zip(first..).filter_map(move |(line, number)| {
             let bare = line.trim();
-            if is_comment || !is_code && bare.starts_with("<!--") && (bare.ends_with("-->") || !bare.contains("-->")) {
+            if is_comment
+                || !is_code
+                    && bare.starts_with("<!--")
+                    && (bare.ends_with("-->") || !bare.contains("-->"))
+            {
                 is_comment = !bare.contains("-->");
                 return None;
             }
@@ -37,7 +44,13 @@ impl File {
 impl Exam<'_> {
     pub(super) fn read(&self, path: &Path) -> Option<File> {
         match self.reader.document(path) {
-            Ok(Some(text)) => return Some(File { path: path.into(), at: self.at(path), text }),
+            Ok(Some(text)) => {
+                return Some(File {
+                    path: path.into(),
+                    at: self.at(path),
+                    text,
+                });
+            }
             Ok(None) if path.is_symlink() => self.unreadable(path, "it is a link to nothing"),
             Ok(None) => {}
             Err(error) => self.unreadable(path, &format!("{error:#}")),
@@ -48,8 +61,15 @@ impl Exam<'_> {
     fn unreadable(&self, path: &Path, why: &str) {
         let at = self.at(path);
         let why = why.replace(&*path.to_string_lossy(), &at.path);
-        let (why, fix) = why.rsplit_once("; ").unwrap_or((&why, "make it readable, or remove it"));
-        self.report("unreadable", &at, format!("not checked, and Claude Code may not load it either: {why}"), fix);
+        let (why, fix) = why
+            .rsplit_once("; ")
+            .unwrap_or((&why, "make it readable, or remove it"));
+        self.report(
+            "unreadable",
+            &at,
+            format!("not checked, and Claude Code may not load it either: {why}"),
+            fix,
+        );
     }
 
     /// Everything but folders, down to `depth`, in a fixed order.
@@ -57,12 +77,25 @@ impl Exam<'_> {
         if folder.symlink_metadata().is_err() {
             return Vec::new();
         }
-        let walk =
-            WalkDir::new(folder).follow_links(true).min_depth(1).max_depth(depth).sort_by_file_name().into_iter();
-        let entries = walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
-        let readable = entries.filter_map(|entry| {
-            entry.map_err(|error| self.unreadable(error.path().unwrap_or(folder), &error.to_string())).ok()
+        let walk = WalkDir::new(folder)
+            .follow_links(true)
+            .min_depth(1)
+            .max_depth(depth)
+            .sort_by_file_name()
+            .into_iter();
+        let entries = walk.filter_entry(|entry| {
+            entry.file_name() != ".git" && entry.file_name() != "node_modules"
         });
-        readable.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path).collect()
+        let readable = entries.filter_map(|entry| {
+            entry
+                .map_err(|error| {
+                    self.unreadable(error.path().unwrap_or(folder), &error.to_string())
+                })
+                .ok()
+        });
+        readable
+            .filter(|entry| !entry.file_type().is_dir())
+            .map(walkdir::DirEntry::into_path)
+            .collect()
     }
 }

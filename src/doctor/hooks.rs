@@ -6,8 +6,8 @@ use super::document::Document;
 use super::settings::{self, Type};
 use super::{At, Exam, hook_commands, permissions};
 use crate::base::json;
-use crate::base::matcher::Matcher;
-use crate::client::TOOLS;
+use crate::clients::TOOLS;
+use crate::model::matcher::Matcher;
 
 const EVENTS: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification UserPromptSubmit \
     UserPromptExpansion SessionStart SessionEnd Stop StopFailure Interrupt SubagentStart SubagentStop PreCompact \
@@ -16,11 +16,21 @@ const EVENTS: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch No
     FileChanged DirectoryAdded MessageDisplay PreSkillShellCommand";
 /// A malformed hook on one of these costs the whole file; elsewhere, only itself.
 const GATES: [&str; 2] = ["PreToolUse", "PermissionRequest"];
-const TOOL_EVENTS: [&str; 5] =
-    ["PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "PermissionDenied"];
+const TOOL_EVENTS: [&str; 5] = [
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PermissionRequest",
+    "PermissionDenied",
+];
 /// Each type of handler, and the field that it needs.
-const HANDLERS: [(&str, &str); 5] =
-    [("command", "command"), ("prompt", "prompt"), ("agent", "prompt"), ("http", "url"), ("mcp_tool", "tool")];
+const HANDLERS: [(&str, &str); 5] = [
+    ("command", "command"),
+    ("prompt", "prompt"),
+    ("agent", "prompt"),
+    ("http", "url"),
+    ("mcp_tool", "tool"),
+];
 const HANDLER_KEYS: &str = "type command args prompt url headers allowedEnvVars server tool input model timeout async \
     asyncRewake if once shell statusMessage";
 
@@ -47,19 +57,33 @@ struct Walk<'a> {
     found: Vec<Hook>,
 }
 
-pub fn check(exam: &Exam, document: &Document, settings: &mut Value, is_project: bool) -> Vec<Hook> {
-    let mut walk = Walk { exam, document, is_project, event: String::new(), found: Vec::new() };
+pub fn check(
+    exam: &Exam,
+    document: &Document,
+    settings: &mut Value,
+    is_project: bool,
+) -> Vec<Hook> {
+    let mut walk = Walk {
+        exam,
+        document,
+        is_project,
+        event: String::new(),
+        found: Vec::new(),
+    };
     match settings.get_mut("hooks") {
         Some(Value::Object(events)) => {
-            for (event, groups) in events.iter_mut().filter(|(event, _)| !super::document::is_remark(event)) {
+            for (event, groups) in events
+                .iter_mut()
+                .filter(|(event, _)| !super::document::is_remark(event))
+            {
                 let pointer = format!("/hooks/{event}");
                 if is_event(event) {
                     walk.groups(event, &pointer, groups);
                 } else {
-                    let fix = settings::slip(event, EVENTS)
-                        .map_or("look the name up in Claude Code's hooks reference".into(), |meant| {
-                            format!("did you mean `{meant}`?")
-                        });
+                    let fix = settings::slip(event, EVENTS).map_or(
+                        "look the name up in Claude Code's hooks reference".into(),
+                        |meant| format!("did you mean `{meant}`?"),
+                    );
                     exam.report(
                         "unknown-event",
                         &document.locate(&pointer),
@@ -81,14 +105,17 @@ pub fn check(exam: &Exam, document: &Document, settings: &mut Value, is_project:
         _ => {}
     }
     for event in EVENTS.split(' ') {
-        let Some(groups) =
-            settings.get_mut(event).filter(|groups| groups.as_array().is_none_or(|list| !list.is_empty()))
+        let Some(groups) = settings
+            .get_mut(event)
+            .filter(|groups| groups.as_array().is_none_or(|list| !list.is_empty()))
         else {
             continue;
         };
         walk.groups(event, &format!("/{event}"), groups);
         let (groups, mut moved) = (groups.as_array().cloned(), settings.clone());
-        let is_moved = groups.and_then(|groups| permissions::extend(&mut moved, &["hooks", event], &groups)).is_some();
+        let is_moved = groups
+            .and_then(|groups| permissions::extend(&mut moved, &["hooks", event], &groups))
+            .is_some();
         let message = format!("`{event}` stands outside `hooks`: {}", walk.loss());
         if exam.offer(
             "hook-misplaced",
@@ -97,7 +124,9 @@ pub fn check(exam: &Exam, document: &Document, settings: &mut Value, is_project:
             message,
             "move it into `hooks`",
         ) {
-            moved.as_object_mut().and_then(|moved| moved.shift_remove(event));
+            moved
+                .as_object_mut()
+                .and_then(|moved| moved.shift_remove(event));
             *settings = moved;
         }
     }
@@ -106,13 +135,23 @@ pub fn check(exam: &Exam, document: &Document, settings: &mut Value, is_project:
 
 impl Walk<'_> {
     fn loss(&self) -> &str {
-        if GATES.contains(&&*self.event) { &self.document.dropped } else { "Claude Code skips this hook" }
+        if GATES.contains(&&*self.event) {
+            &self.document.dropped
+        } else {
+            "Claude Code skips this hook"
+        }
     }
 
     /// Reports a malformed value, and puts `meant` in its place.
     fn mend(&self, pointer: &str, value: &mut Value, fault: &str, fix: &str, meant: Option<Value>) {
         let message = format!("{fault}: {}", self.loss());
-        if self.exam.offer("hook-malformed", &self.document.locate(pointer), meant.is_some(), message, fix) {
+        if self.exam.offer(
+            "hook-malformed",
+            &self.document.locate(pointer),
+            meant.is_some(),
+            message,
+            fix,
+        ) {
             *value = meant.unwrap_or_default();
         }
     }
@@ -121,7 +160,13 @@ impl Walk<'_> {
         self.event = event.into();
         if !groups.is_array() && !groups.is_null() {
             let meant = (groups.is_object() || groups.is_string()).then(|| json!([groups]));
-            self.mend(pointer, groups, &format!("`{event}` must be a list"), "put it in `[ ]`", meant);
+            self.mend(
+                pointer,
+                groups,
+                &format!("`{event}` must be a list"),
+                "put it in `[ ]`",
+                meant,
+            );
         }
         for (index, group) in groups.as_array_mut().into_iter().flatten().enumerate() {
             self.group(&format!("{pointer}/{index}"), group);
@@ -130,12 +175,30 @@ impl Walk<'_> {
 
     fn group(&mut self, pointer: &str, group: &mut Value) {
         if group.get("hooks").is_none() {
-            let mut handler = if group.is_string() { json!({ "command": group }) } else { group.clone() };
-            let matcher = handler.as_object_mut().and_then(|handler| handler.shift_remove("matcher"));
-            let has_action = HANDLERS.iter().any(|(_, field)| handler.get(field).is_some());
-            let message = format!("this {} entry has no nested `hooks` list: {}", self.event, self.loss());
+            let mut handler = if group.is_string() {
+                json!({ "command": group })
+            } else {
+                group.clone()
+            };
+            let matcher = handler
+                .as_object_mut()
+                .and_then(|handler| handler.shift_remove("matcher"));
+            let has_action = HANDLERS
+                .iter()
+                .any(|(_, field)| handler.get(field).is_some());
+            let message = format!(
+                "this {} entry has no nested `hooks` list: {}",
+                self.event,
+                self.loss()
+            );
             let fix = r#"write {"matcher": …, "hooks": [{"type": "command", "command": …}]}"#;
-            if !self.exam.offer("hook-flat", &self.document.locate(pointer), has_action, message, fix) {
+            if !self.exam.offer(
+                "hook-flat",
+                &self.document.locate(pointer),
+                has_action,
+                message,
+                fix,
+            ) {
                 return;
             }
             *group = matcher.map_or(json!({}), |matcher| json!({ "matcher": matcher }));
@@ -144,12 +207,25 @@ impl Walk<'_> {
         let handlers = &mut group["hooks"];
         if !handlers.is_array() {
             let meant = handlers.is_object().then(|| json!([handlers]));
-            self.mend(&format!("{pointer}/hooks"), handlers, "`hooks` must be a list here", "put it in `[ ]`", meant);
+            self.mend(
+                &format!("{pointer}/hooks"),
+                handlers,
+                "`hooks` must be a list here",
+                "put it in `[ ]`",
+                meant,
+            );
         }
-        if let Some(matcher) = group.get_mut("matcher").filter(|matcher| !matcher.is_string()) {
-            let names =
-                matcher.as_array().and_then(|names| names.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
-            let meant = names.map(|names| names.join("|")).or(matcher.is_null().then(String::new)).map(Value::from);
+        if let Some(matcher) = group
+            .get_mut("matcher")
+            .filter(|matcher| !matcher.is_string())
+        {
+            let names = matcher
+                .as_array()
+                .and_then(|names| names.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
+            let meant = names
+                .map(|names| names.join("|"))
+                .or(matcher.is_null().then(String::new))
+                .map(Value::from);
             self.mend(
                 &format!("{pointer}/matcher"),
                 matcher,
@@ -160,24 +236,40 @@ impl Walk<'_> {
         }
         self.matcher(&self.document.locate(&format!("{pointer}/matcher")), group);
         let keys = group.as_object().into_iter().flat_map(json::Map::keys);
-        keys.for_each(|key| settings::check_key(self.exam, self.document, pointer, key, "matcher hooks"));
+        keys.for_each(|key| {
+            settings::check_key(self.exam, self.document, pointer, key, "matcher hooks")
+        });
         let matcher = group.get("matcher").map(json::plain).unwrap_or_default();
-        for (index, handler) in group["hooks"].as_array_mut().into_iter().flatten().enumerate() {
+        for (index, handler) in group["hooks"]
+            .as_array_mut()
+            .into_iter()
+            .flatten()
+            .enumerate()
+        {
             self.handler(&format!("{pointer}/hooks/{index}"), handler, &matcher);
         }
     }
 
     fn handler(&mut self, pointer: &str, handler: &mut Value, matcher: &str) {
-        let kind =
-            |handler: &Value| HANDLERS.iter().find(|(kind, _)| handler.get("type").is_some_and(|given| given == kind));
+        let kind = |handler: &Value| {
+            HANDLERS
+                .iter()
+                .find(|(kind, _)| handler.get("type").is_some_and(|given| given == kind))
+        };
         if kind(handler).is_none() {
-            let mut meant = if handler.is_string() { json!({ "command": handler }) } else { handler.clone() };
+            let mut meant = if handler.is_string() {
+                json!({ "command": handler })
+            } else {
+                handler.clone()
+            };
             let is_command = meant.get("command").is_some();
             // A type without a command may be newer than this list.
             if !is_command && handler.get("type").is_some_and(Value::is_string) {
                 return;
             }
-            meant.as_object_mut().and_then(|meant| meant.insert("type".into(), "command".into()));
+            meant
+                .as_object_mut()
+                .and_then(|meant| meant.insert("type".into(), "command".into()));
             self.mend(
                 pointer,
                 handler,
@@ -186,14 +278,27 @@ impl Walk<'_> {
                 is_command.then_some(meant),
             );
         }
-        let Some((_, field)) = kind(handler) else { return };
+        let Some((_, field)) = kind(handler) else {
+            return;
+        };
         if !handler.get(field).is_some_and(Value::is_string) {
-            return self.mend(pointer, handler, &format!("this handler has no `{field}` string"), "add it", None);
+            return self.mend(
+                pointer,
+                handler,
+                &format!("this handler has no `{field}` string"),
+                "add it",
+                None,
+            );
         }
-        for (key, kind) in
-            [("timeout", Type::Number), ("async", Type::Switch), ("if", Type::Text), ("args", Type::List)]
-        {
-            let Some(value) = handler.get_mut(key) else { continue };
+        for (key, kind) in [
+            ("timeout", Type::Number),
+            ("async", Type::Switch),
+            ("if", Type::Text),
+            ("args", Type::List),
+        ] {
+            let Some(value) = handler.get_mut(key) else {
+                continue;
+            };
             let pointer = format!("{pointer}/{key}");
             if let Some((wanted, meant)) = kind.misfit(value) {
                 self.mend(
@@ -205,18 +310,30 @@ impl Walk<'_> {
                 );
             }
             if key == "timeout" && value.as_f64().is_some_and(|seconds| seconds <= 0.0) {
-                self.mend(&pointer, value, "`timeout` must be above 0", "give it in seconds, or remove it", None);
+                self.mend(
+                    &pointer,
+                    value,
+                    "`timeout` must be above 0",
+                    "give it in seconds, or remove it",
+                    None,
+                );
             }
         }
         let keys = handler.as_object().into_iter().flat_map(json::Map::keys);
-        keys.for_each(|key| settings::check_key(self.exam, self.document, pointer, key, HANDLER_KEYS));
+        keys.for_each(|key| {
+            settings::check_key(self.exam, self.document, pointer, key, HANDLER_KEYS)
+        });
         let at = self.document.locate(&format!("{pointer}/{field}"));
         let scripts = if *field == "command" {
             hook_commands::check(self.exam, &at, handler, self.is_project)
         } else {
             String::new()
         };
-        let action = json::plain(&handler[field]) + &handler.get("args").map(Value::to_string).unwrap_or_default();
+        let action = json::plain(&handler[field])
+            + &handler
+                .get("args")
+                .map(Value::to_string)
+                .unwrap_or_default();
         self.found.push(Hook {
             at,
             event: self.event.clone(),
@@ -227,20 +344,38 @@ impl Walk<'_> {
     }
 
     fn matcher(&self, at: &At, group: &mut Value) {
-        let Some(given) = group.get("matcher").and_then(Value::as_str).map(str::to_owned) else { return };
+        let Some(given) = group
+            .get("matcher")
+            .and_then(Value::as_str)
+            .map(str::to_owned)
+        else {
+            return;
+        };
         let dead = |why: &str, meant: Option<&str>, fix: &str| {
             let fix = meant.map_or(fix.into(), |meant| format!("write `{meant}`{fix}"));
-            self.exam.offer("matcher-dead", at, meant.is_some(), format!("the matcher `{given}` {why}"), fix)
+            self.exam.offer(
+                "matcher-dead",
+                at,
+                meant.is_some(),
+                format!("the matcher `{given}` {why}"),
+                fix,
+            )
         };
         let (parsed, is_on_tools) = (Matcher::new(&given), TOOL_EVENTS.contains(&&*self.event));
-        let matches_a_tool = parsed.as_ref().is_ok_and(|parsed| TOOLS.split(' ').any(|tool| parsed.matches(tool)));
+        let matches_a_tool = parsed
+            .as_ref()
+            .is_ok_and(|parsed| TOOLS.split(' ').any(|tool| parsed.matches(tool)));
         match (permissions::parts(&given), parsed) {
             ((tool, Some(inner)), _)
-                if is_on_tools && !matches_a_tool && TOOLS.split(' ').any(|known| known == tool) =>
+                if is_on_tools
+                    && !matches_a_tool
+                    && TOOLS.split(' ').any(|known| known == tool) =>
             {
                 let handlers = group["hooks"].as_array_mut().filter(|handlers| {
                     !inner.contains(")|")
-                        && handlers.iter().all(|handler| handler.is_object() && handler.get("if").is_none())
+                        && handlers
+                            .iter()
+                            .all(|handler| handler.is_object() && handler.get("if").is_none())
                 });
                 let fix = if handlers.is_some() {
                     format!(", with \"if\": {} on the handler", json!(given))
@@ -252,14 +387,19 @@ impl Walk<'_> {
                     handlers.as_ref().map(|_| tool),
                     &fix,
                 ) {
-                    handlers.into_iter().flatten().for_each(|handler| handler["if"] = given.clone().into());
+                    handlers
+                        .into_iter()
+                        .flatten()
+                        .for_each(|handler| handler["if"] = given.clone().into());
                     group["matcher"] = tool.into();
                 }
             }
             // JavaScript reads more than our engine does: look-around, back references, a lone brace.
             (_, Err(_))
                 if (is_on_tools || !given.contains('*'))
-                    && !["(?", "\\", "{", "[]", "[^]"].iter().any(|syntax| given.contains(syntax)) =>
+                    && !["(?", "\\", "{", "[]", "[^]"]
+                        .iter()
+                        .any(|syntax| given.contains(syntax)) =>
             {
                 dead(
                     "is no valid regular expression: the hook never runs",
@@ -269,10 +409,18 @@ impl Walk<'_> {
             }
             (_, Ok(Matcher::Names(list))) if is_on_tools => {
                 let names: Vec<&str> = list.split(['|', ',']).map(str::trim).collect();
-                let meant: Vec<String> = names.iter().map(|name| self.tool_meant(at, name, &names)).collect();
+                let meant: Vec<String> = names
+                    .iter()
+                    .map(|name| self.tool_meant(at, name, &names))
+                    .collect();
                 if meant != names {
-                    let is_pattern = meant.len() > 1 && meant.iter().any(|name| name.ends_with('*'));
-                    let meant = if is_pattern { format!("^({})$", meant.join("|")) } else { meant.join("|") };
+                    let is_pattern =
+                        meant.len() > 1 && meant.iter().any(|name| name.ends_with('*'));
+                    let meant = if is_pattern {
+                        format!("^({})$", meant.join("|"))
+                    } else {
+                        meant.join("|")
+                    };
                     if dead(
                         "misses its tool, since names must be whole and in the right case: the hook does not run for it",
                         Some(&meant),
@@ -288,10 +436,9 @@ impl Walk<'_> {
 
     /// The name as it must be written. One that is only like a tool's may be a new tool, and gets a warning.
     fn tool_meant(&self, at: &At, name: &str, beside: &[&str]) -> String {
-        if name
-            .strip_prefix("mcp__")
-            .is_some_and(|server| !server.is_empty() && !server.trim_end_matches('_').contains("__"))
-        {
+        if name.strip_prefix("mcp__").is_some_and(|server| {
+            !server.is_empty() && !server.trim_end_matches('_').contains("__")
+        }) {
             return format!("{}__.*", name.trim_end_matches('_'));
         }
         match settings::slip(name, TOOLS).filter(|tool| !beside.contains(tool)) {

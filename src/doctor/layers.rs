@@ -8,7 +8,7 @@ use super::definitions::Definition;
 use super::files::File;
 use super::settings::Settings;
 use super::{Exam, instructions};
-use crate::catalog::composition::Kind;
+use crate::model::item::Kind;
 
 #[derive(Serialize)]
 pub struct Layer {
@@ -25,7 +25,11 @@ pub(super) fn count(
 ) -> Vec<Layer> {
     // One command in two files runs once.
     let mut seen = HashSet::new();
-    let hooks: Vec<_> = settings.hooks.iter().filter(|hook| seen.insert((&hook.event, &hook.action))).collect();
+    let hooks: Vec<_> = settings
+        .hooks
+        .iter()
+        .filter(|hook| seen.insert((&hook.event, &hook.action)))
+        .collect();
     if let Some(hook) = hooks.get(exam.options.max_hooks) {
         let message = format!(
             "{} hooks, more than {}: each costs a process, and together they are hard to reason about",
@@ -39,9 +43,21 @@ pub(super) fn count(
             "merge the hooks of one event, and remove those that no longer earn their keep",
         );
     }
-    let of = |kind: Kind| definitions.iter().filter(|definition| definition.kind == kind).count();
+    let of = |kind: Kind| {
+        definitions
+            .iter()
+            .filter(|definition| definition.kind == kind)
+            .count()
+    };
     let counts = [
-        ("instructions", always.len() + definitions.iter().filter(|rule| instructions::is_scoped(rule)).count()),
+        (
+            "instructions",
+            always.len()
+                + definitions
+                    .iter()
+                    .filter(|rule| instructions::is_scoped(rule))
+                    .count(),
+        ),
         ("hooks", hooks.len()),
         ("skills", of(Kind::Skill) + of(Kind::Command)),
         ("subagents", of(Kind::Agent)),

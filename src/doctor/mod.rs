@@ -32,13 +32,13 @@ use crate::base::disk::{Blob, Reader};
 use crate::base::lenient::List;
 use crate::base::path::{self, RelPath};
 use crate::base::{text, yaml};
-use crate::hooks::harness::Harness;
 use crate::project::Project;
 use crate::project::exclusive::Exclusive;
 use crate::project::lock::Lock;
 use crate::reconcile::apply;
 use crate::reconcile::plan::Write;
 use crate::reconcile::recorded::Recorded;
+use crate::resolve::Resolved;
 use checks::Severity;
 
 const OPTIONS: [&str; 2] = [".claude/doctor.yaml", ".claude/doctor.yml"];
@@ -98,7 +98,10 @@ struct At {
 
 impl At {
     fn line(&self, line: usize) -> Self {
-        Self { line, ..self.clone() }
+        Self {
+            line,
+            ..self.clone()
+        }
     }
 }
 
@@ -108,7 +111,7 @@ struct Exam<'a> {
     /// The user tier.
     user: Option<PathBuf>,
     reader: Reader,
-    harness: Harness,
+    resolved: Resolved,
     lock: Lock,
     options: Options,
     findings: RefCell<Vec<Finding>>,
@@ -129,9 +132,16 @@ pub fn examine(project: &Project, ignore: &[String]) -> Result<Diagnosis> {
     let layers = layers::count(&exam, &instructions, &definitions, &settings, servers);
 
     let mut findings = exam.findings.into_inner();
-    findings.sort_by(|a, b| (a.severity, &a.path, a.line, &a.message).cmp(&(b.severity, &b.path, b.line, &b.message)));
+    findings.sort_by(|a, b| {
+        (a.severity, &a.path, a.line, &a.message).cmp(&(b.severity, &b.path, b.line, &b.message))
+    });
     findings.dedup_by(|a, b| (&a.path, a.line, &a.message) == (&b.path, b.line, &b.message));
-    Ok(Diagnosis { findings, context, layers, repairs: exam.repairs.into_inner() })
+    Ok(Diagnosis {
+        findings,
+        context,
+        layers,
+        repairs: exam.repairs.into_inner(),
+    })
 }
 
 impl Diagnosis {
@@ -141,7 +151,10 @@ impl Diagnosis {
             return Ok(None);
         }
         let recorded = Recorded::load(project, &Reader::default())?;
-        ensure!(recorded.ledger.is_empty(), "an earlier run was interrupted; run `orchex sync`, then `--fix` again");
+        ensure!(
+            recorded.ledger.is_empty(),
+            "an earlier run was interrupted; run `orchex sync`, then `--fix` again"
+        );
         // In reverse, `.mcp.json` gains a server before `.claude/settings.json` loses it.
         let writes = self.repairs.iter().rev().map(|(path, blob)| Write {
             path: path.clone(),
@@ -150,36 +163,66 @@ impl Diagnosis {
             precious: true,
         });
         let lock = recorded.lock.clone().unwrap_or_default();
-        apply::apply(project, &writes.collect::<Vec<_>>(), &recorded, &lock, exclusive)
+        apply::apply(
+            project,
+            &writes.collect::<Vec<_>>(),
+            &recorded,
+            &lock,
+            exclusive,
+        )
     }
 }
 
 impl<'a> Exam<'a> {
     fn start(project: &'a Project, ignore: &[String]) -> Result<Self> {
-        ignore.iter().try_for_each(|silence| checks::validate(silence))?;
+        ignore
+            .iter()
+            .try_for_each(|silence| checks::validate(silence))?;
         let reader = Reader::default();
-        let user = env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let user = env::var_os("CLAUDE_CONFIG_DIR")
+            .filter(|folder| !folder.is_empty())
+            .map(PathBuf::from);
         let mut exam = Self {
             project,
-            user: user.or_else(|| Some(dirs::home_dir()?.join(".claude"))).map(|folder| path::resolve(&folder)),
-            harness: Harness::load(project.clone()),
+            user: user
+                .or_else(|| Some(dirs::home_dir()?.join(".claude")))
+                .map(|folder| path::resolve(&folder)),
+            resolved: Resolved::load(project.clone()),
             // The check for drift names a lock that cannot be read, and `repair` refuses to work without it.
-            lock: Lock::load(project, &reader).ok().flatten().unwrap_or_default(),
+            lock: Lock::load(project, &reader)
+                .ok()
+                .flatten()
+                .unwrap_or_default(),
             reader,
             options: Options::default(),
             findings: RefCell::default(),
             repairs: RefCell::default(),
         };
         exam.options.ignore.0 = ignore.into();
-        if let Some(file) = OPTIONS.into_iter().find_map(|name| exam.read(&project.path(name))) {
-            match yaml::parse::<Option<Options>>(file.text.trim_start_matches(text::BOM), &file.at.path) {
+        if let Some(file) = OPTIONS
+            .into_iter()
+            .find_map(|name| exam.read(&project.path(name)))
+        {
+            match yaml::parse::<Option<Options>>(
+                file.text.trim_start_matches(text::BOM),
+                &file.at.path,
+            ) {
                 Ok(options) => exam.options = options.unwrap_or_default(),
                 Err(error) => {
-                    exam.relay("doctor-config", &file.at.path, &format!("{error}. Until then the defaults apply"));
+                    exam.relay(
+                        "doctor-config",
+                        &file.at.path,
+                        &format!("{error}. Until then the defaults apply"),
+                    );
                 }
             }
             exam.options.ignore.0.extend_from_slice(ignore);
-            for error in exam.options.ignore.iter().filter_map(|silence| checks::validate(silence).err()) {
+            for error in exam
+                .options
+                .ignore
+                .iter()
+                .filter_map(|silence| checks::validate(silence).err())
+            {
                 exam.report(
                     "doctor-config",
                     &file.at.line(text::line_of(&file.text, "ignore")),
@@ -192,16 +235,28 @@ impl<'a> Exam<'a> {
     }
 
     fn is_ignored(&self, id: &str, file: &str) -> bool {
-        self.options.ignore.iter().any(|silence| match silence.split_once(':') {
-            Some((silenced, glob)) => {
-                silenced == id && path::glob(glob.trim()).is_ok_and(|glob| glob.is_match(file.trim_start_matches('/')))
-            }
-            None => silence == id,
-        })
+        self.options
+            .ignore
+            .iter()
+            .any(|silence| match silence.split_once(':') {
+                Some((silenced, glob)) => {
+                    silenced == id
+                        && path::glob(glob.trim())
+                            .is_ok_and(|glob| glob.is_match(file.trim_start_matches('/')))
+                }
+                None => silence == id,
+            })
     }
 
     /// Reports a finding. Returns whether to make its repair: there is one, and the user has not silenced the finding.
-    fn offer(&self, id: &'static str, at: &At, has_repair: bool, message: impl Display, fix: impl Display) -> bool {
+    fn offer(
+        &self,
+        id: &'static str,
+        at: &At,
+        has_repair: bool,
+        message: impl Display,
+        fix: impl Display,
+    ) -> bool {
         let is_heard = !self.is_ignored(id, &at.path);
         if is_heard {
             self.findings.borrow_mut().push(Finding {
@@ -223,12 +278,25 @@ impl<'a> Exam<'a> {
 
     /// Reports a message of the usual form, `FILE:LINE: fault; way out`. `file` stands in where it names none.
     fn relay(&self, id: &'static str, file: &str, message: &str) {
-        let (place, rest) =
-            message.split_once(": ").filter(|(place, _)| place.starts_with('.')).unwrap_or((file, message));
-        let (path, line) =
-            place.rsplit_once(':').and_then(|(path, line)| Some((path, line.parse().ok()?))).unwrap_or((place, 1));
+        let (place, rest) = message
+            .split_once(": ")
+            .filter(|(place, _)| place.starts_with('.'))
+            .unwrap_or((file, message));
+        let (path, line) = place
+            .rsplit_once(':')
+            .and_then(|(path, line)| Some((path, line.parse().ok()?)))
+            .unwrap_or((place, 1));
         let (fault, fix) = rest.rsplit_once("; ").unwrap_or((rest, "correct it"));
-        self.report(id, &At { path: path.into(), line, is_repairable: false }, fault, fix);
+        self.report(
+            id,
+            &At {
+                path: path.into(),
+                line,
+                is_repairable: false,
+            },
+            fault,
+            fix,
+        );
     }
 
     fn save(&self, at: &At, blob: Blob) {
@@ -241,22 +309,35 @@ impl<'a> Exam<'a> {
     fn at(&self, file: &Path) -> At {
         let relative = RelPath::below(&self.project.root, &path::normalize(file)).ok();
         let at_home = || Some(Path::new("~").join(file.strip_prefix(dirs::home_dir()?).ok()?));
-        let path = relative
-            .as_ref()
-            .map_or_else(|| path::with_slashes(&at_home().unwrap_or_else(|| file.into())), RelPath::to_string);
+        let path = relative.as_ref().map_or_else(
+            || path::with_slashes(&at_home().unwrap_or_else(|| file.into())),
+            RelPath::to_string,
+        );
         // A link may lead to a personal file, a generated one, or out of the project.
         let real = path::resolve(file);
-        let is_free = |path: RelPath| !path.is_local() && self.lock.files.get(&path).is_none_or(|record| record.seed);
+        let is_free = |path: RelPath| {
+            !path.is_local() && self.lock.files.get(&path).is_none_or(|record| record.seed)
+        };
         let is_repairable = relative.is_some_and(is_free)
             && RelPath::below(&self.project.root, &real).is_ok_and(is_free)
-            && !self.user.as_ref().is_some_and(|user| real.starts_with(user));
-        At { path, line: 1, is_repairable }
+            && !self
+                .user
+                .as_ref()
+                .is_some_and(|user| real.starts_with(user));
+        At {
+            path,
+            line: 1,
+            is_repairable,
+        }
     }
 
     /// The project's `.claude`, then the user's, unless they are one.
     fn tiers(&self) -> Vec<PathBuf> {
         let own = self.project.path(".claude");
-        let user = self.user.clone().filter(|user| *user != path::resolve(&own));
+        let user = self
+            .user
+            .clone()
+            .filter(|user| *user != path::resolve(&own));
         [own].into_iter().chain(user).collect()
     }
 }

@@ -3,21 +3,24 @@
 use std::cell::OnceCell;
 use std::path::Path;
 
-use super::event::Event;
-use super::harness::Harness;
-use super::reply::Reply;
 use super::session::{Journal, Session};
 use crate::base::path::{RelPath, expand_stars};
-use crate::base::shell::{self, Simple};
-use crate::guard::own::Guards;
+use crate::clients::ClientId;
+use crate::guard::own::GuardSet;
+use crate::guard::shell::{self, Simple};
+use crate::model::event::Event;
+use crate::model::reply::Reply;
 use crate::project::Project;
+use crate::resolve::Resolved;
 
 pub struct Context<'a> {
-    pub harness: &'a Harness,
+    pub resolved: &'a Resolved,
     pub project: &'a Project,
+    /// Who calls.
+    pub client: ClientId,
     pub event: &'a Event,
     pub session: Session,
-    pub(super) guards: OnceCell<Guards>,
+
     parsed: OnceCell<anyhow::Result<Vec<Simple>>>,
     edited: OnceCell<Option<RelPath>>,
     touched: OnceCell<Vec<(RelPath, bool)>>,
@@ -25,14 +28,20 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(harness: &'a Harness, event: &'a Event, session: Session) -> Self {
-        let project = &harness.project;
+    pub fn new(
+        resolved: &'a Resolved,
+        client: ClientId,
+        event: &'a Event,
+        session: Session,
+    ) -> Self {
+        let project = &resolved.project;
         Self {
-            harness,
+            resolved,
             project,
+            client,
             event,
             session,
-            guards: OnceCell::new(),
+
             parsed: OnceCell::new(),
             edited: OnceCell::new(),
             touched: OnceCell::new(),
@@ -42,9 +51,10 @@ impl<'a> Context<'a> {
 
     pub fn parsed(&self) -> &anyhow::Result<Vec<Simple>> {
         self.parsed.get_or_init(|| match self.event.tool() {
-            "Bash" | "Monitor" => {
-                shell::parse(self.event.input("command"), &crate::base::path::resolve(&self.event.cwd()))
-            }
+            "Bash" | "Monitor" => shell::parse(
+                self.event.input("command"),
+                &crate::base::path::resolve(&self.event.cwd()),
+            ),
             _ => Ok(Vec::new()),
         })
     }
@@ -56,16 +66,27 @@ impl<'a> Context<'a> {
 
     /// The file in the project that an edit tool is called on.
     pub fn edited(&self) -> Option<&RelPath> {
-        self.edited.get_or_init(|| self.project.relative(&self.event.file().filter(|_| self.event.is_edit())?)).as_ref()
+        self.edited
+            .get_or_init(|| {
+                self.project
+                    .relative(&self.event.file().filter(|_| self.event.is_edit())?)
+            })
+            .as_ref()
     }
 
     /// The files in the project that this call would change, each with whether it is removed.
     pub fn touched(&self) -> &[(RelPath, bool)] {
-        self.touched.get_or_init(|| self.touched_below(&self.project.root))
+        self.touched
+            .get_or_init(|| self.touched_below(&self.project.root))
     }
 
     pub fn touched_below(&self, root: &Path) -> Vec<(RelPath, bool)> {
-        let mut paths = Vec::from_iter(self.event.file().filter(|_| self.event.is_edit()).map(|file| (file, false)));
+        let mut paths = Vec::from_iter(
+            self.event
+                .file()
+                .filter(|_| self.event.is_edit())
+                .map(|file| (file, false)),
+        );
         for command in self.commands() {
             paths.extend(command.written().into_iter().map(|path| (path, false)));
             for path in command.removed() {
@@ -76,16 +97,23 @@ impl<'a> Context<'a> {
                 paths.push((path, is_whole));
             }
         }
-        let patterns = paths.iter().filter(|(path, _)| path.starts_with(root) && path.to_string_lossy().contains('*'));
-        let matches =
-            patterns.take(8).flat_map(|(path, removed)| expand_stars(path).into_iter().map(|path| (path, *removed)));
+        let patterns = paths
+            .iter()
+            .filter(|(path, _)| path.starts_with(root) && path.to_string_lossy().contains('*'));
+        let matches = patterns.take(8).flat_map(|(path, removed)| {
+            expand_stars(path).into_iter().map(|path| (path, *removed))
+        });
         paths.extend(matches.collect::<Vec<_>>());
         // By the name given, and by where a symlink leads.
-        let spellings = paths
-            .into_iter()
-            .flat_map(|(path, removed)| [(crate::base::path::resolve(&path), removed), (path, removed)]);
-        let mut touched: Vec<_> =
-            spellings.filter_map(|(path, removed)| Some((RelPath::below(root, &path).ok()?, removed))).collect();
+        let spellings = paths.into_iter().flat_map(|(path, removed)| {
+            [
+                (crate::base::path::resolve(&path), removed),
+                (path, removed),
+            ]
+        });
+        let mut touched: Vec<_> = spellings
+            .filter_map(|(path, removed)| Some((RelPath::below(root, &path).ok()?, removed)))
+            .collect();
         touched.dedup();
         touched
     }
@@ -93,22 +121,34 @@ impl<'a> Context<'a> {
     /// The session's edits, with the one that this event reports. Its first use records that edit.
     pub fn journal(&self) -> &Journal {
         self.journal.get_or_init(|| {
-            if let Some(file) =
-                self.edited().filter(|file| self.event.name == "PostToolUse" && !file.starts_with(".claude/"))
+            if let Some(file) = self
+                .edited()
+                .filter(|file| self.event.name == "PostToolUse" && !file.starts_with(".claude/"))
             {
-                self.session
-                    .note_edit(file, self.event.replacement().1.lines().filter(|line| !line.trim().is_empty()).count());
+                self.session.note_edit(
+                    file,
+                    self.event
+                        .replacement()
+                        .1
+                        .lines()
+                        .filter(|line| !line.trim().is_empty())
+                        .count(),
+                );
             }
             self.session.journal()
         })
     }
 
-    pub fn guards(&self) -> &Guards {
-        self.guards.get_or_init(|| Guards::load(self.project, &self.harness.reader))
+    pub fn guards(&self) -> &GuardSet {
+        self.resolved.guards()
     }
 
     /// Context for the model, the first time in this session that `key` comes up.
     pub fn hint_once(&self, key: &str, text: impl Into<String>) -> Reply {
-        if self.session.first_time(key) { Reply::context(text) } else { Reply::default() }
+        if self.session.first_time(key) {
+            Reply::context(text)
+        } else {
+            Reply::default()
+        }
     }
 }

@@ -16,9 +16,17 @@ pub struct Session {
 
 impl Session {
     pub fn open(project: &Project, id: &str) -> Self {
-        let is_plain =
-            (1..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-        Self { folder: Some(project.state(FOLDER).join(if is_plain { id.into() } else { text::hash(id.as_bytes()) })) }
+        let is_plain = (1..=64).contains(&id.len())
+            && id
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+        Self {
+            folder: Some(project.state(FOLDER).join(if is_plain {
+                id.into()
+            } else {
+                text::hash(id.as_bytes())
+            })),
+        }
     }
 
     /// Remembers nothing.
@@ -34,7 +42,10 @@ impl Session {
     /// Of any number of parallel calls with one key, exactly one is the first.
     pub fn first_time(&self, key: &str) -> bool {
         let created = self.create(&once(key), |path| File::create_new(path));
-        created.map_or_else(|error| error.kind() != io::ErrorKind::AlreadyExists, |_| true)
+        created.map_or_else(
+            |error| error.kind() != io::ErrorKind::AlreadyExists,
+            |_| true,
+        )
     }
 
     /// Asks without using up the first time.
@@ -50,22 +61,29 @@ impl Session {
     pub fn put(&self, name: &str, text: &str) {
         let Some(folder) = &self.folder else { return };
         let scratch = format!("{}.tmp", std::process::id());
-        let written =
-            self.create(&scratch, |path| File::create(path)).and_then(|mut file| file.write_all(text.as_bytes()));
+        let written = self
+            .create(&scratch, |path| File::create(path))
+            .and_then(|mut file| file.write_all(text.as_bytes()));
         _ = written.and_then(|()| fs::rename(folder.join(scratch), folder.join(name)));
     }
 
     pub fn append(&self, name: &str, line: &str) {
-        let file = self.create(name, |path| File::options().create(true).append(true).open(path));
+        let file = self.create(name, |path| {
+            File::options().create(true).append(true).open(path)
+        });
         _ = file.and_then(|mut file| file.write_all(format!("{line}\n").as_bytes()));
     }
 
     pub fn remove(&self, name: &str) {
-        self.folder.iter().for_each(|folder| _ = fs::remove_file(folder.join(name)));
+        self.folder
+            .iter()
+            .for_each(|folder| _ = fs::remove_file(folder.join(name)));
     }
 
     pub fn end(&self) {
-        self.folder.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
+        self.folder
+            .iter()
+            .for_each(|folder| _ = fs::remove_dir_all(folder));
     }
 
     pub fn note_edit(&self, file: &str, lines: usize) {
@@ -101,10 +119,20 @@ pub struct Stretch<'a> {
 impl Journal {
     /// An empty milestone means the start of the session.
     pub fn since(&self, milestone: &str, counts: impl Fn(&str) -> bool) -> Stretch<'_> {
-        let id = self.0.rfind(&format!("\n{milestone}\n")).map_or(0, |at| at + 1);
-        let mut stretch = Stretch { id, ..Stretch::default() };
+        let id = self
+            .0
+            .rfind(&format!("\n{milestone}\n"))
+            .map_or(0, |at| at + 1);
+        let mut stretch = Stretch {
+            id,
+            ..Stretch::default()
+        };
         // Only the recent past matters, however long the session has been.
-        let edits = self.0[id..].lines().rev().take(500).filter_map(|line| line.split_once('\t'));
+        let edits = self.0[id..]
+            .lines()
+            .rev()
+            .take(500)
+            .filter_map(|line| line.split_once('\t'));
         for (lines, file) in edits.filter(|(_, file)| counts(file)) {
             stretch.lines += lines.parse().unwrap_or(0);
             if stretch.files.len() < 100 && !stretch.files.contains(&file) {

@@ -3,7 +3,8 @@
 use crate::base::disk::Reader;
 use crate::base::path::RelPath;
 use crate::base::{frontmatter, json};
-use crate::catalog::composition::Kind;
+use crate::clients::claude::layout;
+use crate::model::item::Kind;
 use crate::project::Project;
 
 #[derive(Default)]
@@ -27,7 +28,11 @@ impl Item {
 
 /// Each client spells an MCP server's name in its own way; `_` for every other sign fits them all.
 pub fn key(kind: &str, name: &str) -> String {
-    if kind == "mcp" { format!("mcp:{}", mcp_name(name).replace('-', "_")) } else { [kind, ":", name].concat() }
+    if kind == "mcp" {
+        format!("mcp:{}", mcp_name(name).replace('-', "_"))
+    } else {
+        [kind, ":", name].concat()
+    }
 }
 
 /// Hand-made things count too. What cannot be read is `doctor`'s business.
@@ -39,33 +44,57 @@ pub fn take(project: &Project, reader: &Reader) -> Vec<Item> {
             .follow_links(true)
             .max_depth(if folder.ends_with("skills") { 2 } else { 8 })
             .sort_by_file_name();
-        for entry in walk.into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
-            let Ok(path) = RelPath::below(&root, entry.path()).and_then(|rest| RelPath::new(&folder)?.join(&rest))
+        for entry in walk
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+        {
+            let Ok(path) = RelPath::below(&root, entry.path())
+                .and_then(|rest| RelPath::new(&folder)?.join(&rest))
             else {
                 continue;
             };
-            let Some((kind, name)) = Kind::of(&path) else { continue };
+            let Some((kind, name)) = layout::item_at(&path) else {
+                continue;
+            };
             let text = reader.text(entry.path()).ok().flatten().unwrap_or_default();
             let fields = frontmatter::fields(&text);
             let field = |key: &str| fields.get(key).map(json::plain);
             let name = field("name")
                 .filter(|_| kind == Kind::Agent)
-                .unwrap_or_else(|| if kind == Kind::Command { name.replace('/', ":") } else { name.into() });
+                .unwrap_or_else(|| {
+                    if kind == Kind::Command {
+                        name.replace('/', ":")
+                    } else {
+                        name.into()
+                    }
+                });
             let context_bytes = match kind {
                 Kind::Rule if fields.contains_key("paths") => 0,
                 Kind::Rule => frontmatter::split(&text).1.len(),
                 _ => {
                     name.len()
-                        + ["description", "tools"].into_iter().filter_map(field).map(|text| text.len()).sum::<usize>()
+                        + ["description", "tools"]
+                            .into_iter()
+                            .filter_map(field)
+                            .map(|text| text.len())
+                            .sum::<usize>()
                 }
             };
             let address = path.trim_end_matches("/SKILL.md").into();
             items.push(Item {
-                kind: if kind == Kind::Command { "skill" } else { kind.noun() },
+                kind: if kind == Kind::Command {
+                    "skill"
+                } else {
+                    kind.noun()
+                },
                 name,
                 address,
                 context_bytes,
-                preloads: fields.get("skills").map(frontmatter::list).unwrap_or_default(),
+                preloads: fields
+                    .get("skills")
+                    .map(frontmatter::list)
+                    .unwrap_or_default(),
             });
         }
     }
@@ -74,9 +103,21 @@ pub fn take(project: &Project, reader: &Reader) -> Vec<Item> {
         .ok()
         .flatten()
         .and_then(|text| json::parse::<json::Map>(&text, "").ok());
-    for name in config.iter().filter_map(|config| config.get("mcpServers")?.as_object()).flat_map(json::Map::keys) {
-        let address = format!(".mcp.json#{}", crate::base::edit::Place::key(&["mcpServers", name]));
-        items.push(Item { kind: "mcp", name: name.clone(), address, ..Item::default() });
+    for name in config
+        .iter()
+        .filter_map(|config| config.get("mcpServers")?.as_object())
+        .flat_map(json::Map::keys)
+    {
+        let address = format!(
+            ".mcp.json#{}",
+            crate::model::place::Place::key(&["mcpServers", name])
+        );
+        items.push(Item {
+            kind: "mcp",
+            name: name.clone(),
+            address,
+            ..Item::default()
+        });
     }
     items
 }

@@ -13,14 +13,35 @@ const NAME_SIGNS: &str = "pass|pwd|secret|token|key|credential|auth";
 /// Signs, and a pattern that is compiled only for a text that has one: most have none, and a hook must be quick.
 /// Group 1 leads up to the secret and stays, and so does group 2 after it.
 const SHAPES: [(&str, &str); 10] = [
-    ("private key", r"(?s)()-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|$)"),
-    ("private key", r"(?s)^().*-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----"),
-    ("authorization|cookie", r#"(?i)(\b(?:authorization|cookie)\\?["']?[:=] *\\?["']?)[^\n"']+"#),
-    ("bearer ", r"(?i)(\bbearer +)(?:[\w.~+/=-]{20,}|[a-z]*[\d_=][\w.~+/=-]{5,})"),
+    (
+        "private key",
+        r"(?s)()-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|$)",
+    ),
+    (
+        "private key",
+        r"(?s)^().*-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----",
+    ),
+    (
+        "authorization|cookie",
+        r#"(?i)(\b(?:authorization|cookie)\\?["']?[:=] *\\?["']?)[^\n"']+"#,
+    ),
+    (
+        "bearer ",
+        r"(?i)(\bbearer +)(?:[\w.~+/=-]{20,}|[a-z]*[\d_=][\w.~+/=-]{5,})",
+    ),
     ("://", r"(://)(?:[^/\s:@]*:[^/\s]+|[\w-]{20,})(@)"),
-    ("hooks|sig", r"(hooks\.slack\.com/services/|/api/webhooks/|[?&](?:sig|[\w-]*[sS]ignature)=)[\w/%+=-]+"),
-    (NAME_SIGNS, r#"(?i)((?:NAME|[?&]key)\\?["']?[ \t]*(?:=>|:=|=|:)[ \t]*\\?)VALUE"#),
-    (NAME_SIGNS, r"(?i)((?:--[\w-]*|_)NAME +|\b(?:password|passphrase) is +)VALUE"),
+    (
+        "hooks|sig",
+        r"(hooks\.slack\.com/services/|/api/webhooks/|[?&](?:sig|[\w-]*[sS]ignature)=)[\w/%+=-]+",
+    ),
+    (
+        NAME_SIGNS,
+        r#"(?i)((?:NAME|[?&]key)\\?["']?[ \t]*(?:=>|:=|=|:)[ \t]*\\?)VALUE"#,
+    ),
+    (
+        NAME_SIGNS,
+        r"(?i)((?:--[\w-]*|_)NAME +|\b(?:password|passphrase) is +)VALUE",
+    ),
     (
         "curl|mysql|mariadb|redis-cli|sshpass|login",
         r"(\bcurl\b.*? (?:-u|--user)[ =]?|\b(?:mysql\w*|mariadb)\b.*? -p|\bredis-cli\b.*? (?:-a|--pass) +|\b(?:sshpass|(?:docker|podman|az) login)\b.*? -p ?)VALUE",
@@ -34,7 +55,8 @@ const SHAPES: [(&str, &str); 10] = [
 const NAME: &str = r"(?:pass(?:word|wd|phrase)|[_-](?:pass|pwd|auth)|[;&?]pwd|secret|token|credentials?|(?:api|access|account|private|secret|signing|encryption|master|license)[_-]?key(?:_base)?|(?-i:_KEY))";
 const VALUE: &str = r#"(?:"[^"]*"?|'[^']*'?|[^\s"':=][^\s"']*)"#;
 
-static COMPILED: [OnceLock<Option<Regex>>; SHAPES.len()] = [const { OnceLock::new() }; SHAPES.len()];
+static COMPILED: [OnceLock<Option<Regex>>; SHAPES.len()] =
+    [const { OnceLock::new() }; SHAPES.len()];
 
 fn compile(pattern: &str) -> Option<Regex> {
     Regex::new(&pattern.replace("NAME", NAME).replace("VALUE", VALUE)).ok()
@@ -42,11 +64,23 @@ fn compile(pattern: &str) -> Option<Regex> {
 
 fn mask(text: &str) -> String {
     let lower = text.to_ascii_lowercase();
-    let likely =
-        SHAPES.iter().zip(&COMPILED).filter(|((signs, _), _)| signs.split('|').any(|sign| lower.contains(sign)));
-    let patterns = likely.filter_map(|((_, pattern), cell)| cell.get_or_init(|| compile(pattern)).as_ref());
-    let hide = |found: &Captures| [&found[1], "[masked]", found.get(2).map_or("", |rest| rest.as_str())].concat();
-    patterns.fold(text.into(), |text, pattern| pattern.replace_all(&text, hide).into_owned())
+    let likely = SHAPES
+        .iter()
+        .zip(&COMPILED)
+        .filter(|((signs, _), _)| signs.split('|').any(|sign| lower.contains(sign)));
+    let patterns =
+        likely.filter_map(|((_, pattern), cell)| cell.get_or_init(|| compile(pattern)).as_ref());
+    let hide = |found: &Captures| {
+        [
+            &found[1],
+            "[masked]",
+            found.get(2).map_or("", |rest| rest.as_str()),
+        ]
+        .concat()
+    };
+    patterns.fold(text.into(), |text, pattern| {
+        pattern.replace_all(&text, hide).into_owned()
+    })
 }
 
 /// The start of a text, masked before it is cut so that no half of a secret is left.
@@ -57,7 +91,13 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     };
     // Masking can shrink the text until its end shows, so a word that was cut there goes.
     let masked = mask(&text[..end]);
-    text::clip(&format!("{}…", masked.trim_end_matches(|c: char| c.is_ascii_graphic())), limit)
+    text::clip(
+        &format!(
+            "{}…",
+            masked.trim_end_matches(|c: char| c.is_ascii_graphic())
+        ),
+        limit,
+    )
 }
 
 /// The start and the last lines of a program's output: test runners and CLIs say last what went wrong.
@@ -65,8 +105,14 @@ pub fn both_ends(text: &str, limit: usize) -> String {
     let (text, head) = (text.trim(), limit / 3);
     // Whole lines only, so that no secret is parted from the name that gives it away.
     let last_lines = |text: &str, length: usize| {
-        let from = text.char_indices().nth_back(length).map(|(at, _)| &text[at..]);
-        from.map_or(text, |rest| rest.split_once('\n').map_or("", |(_, lines)| lines)).to_owned()
+        let from = text
+            .char_indices()
+            .nth_back(length)
+            .map(|(at, _)| &text[at..]);
+        from.map_or(text, |rest| {
+            rest.split_once('\n').map_or("", |(_, lines)| lines)
+        })
+        .to_owned()
     };
     if text.chars().nth(limit).is_none() {
         return excerpt(text, limit);

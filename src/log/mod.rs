@@ -26,9 +26,12 @@ pub const TYPES: &str = "session_start session_end inventory prompt route cli_ca
 /// Text that came from a person, a model or a program must have been through `excerpt`.
 pub fn write(project: &Project, session: &str, kind: &str, fields: &Value) -> Result<()> {
     let now = format!("{:.3}", Timestamp::now());
-    let mut line = json!({ "v": 1, "ts": now, "sid": crate::base::text::clip(session, 64), "type": kind });
+    let mut line =
+        json!({ "v": 1, "ts": now, "sid": crate::base::text::clip(session, 64), "type": kind });
     json::merge(&mut line, fields);
-    line.as_object_mut().into_iter().for_each(|line| line.retain(|_, value| !value.is_null()));
+    line.as_object_mut()
+        .into_iter()
+        .for_each(|line| line.retain(|_, value| !value.is_null()));
 
     let folder = project.path(FOLDER);
     let path = folder.join(format!("events-{}.jsonl", &now[..10]));
@@ -38,12 +41,16 @@ pub fn write(project: &Project, session: &str, kind: &str, fields: &Value) -> Re
     {
         use std::os::unix::fs::OpenOptionsExt;
         // A link that came with a clone must not turn the log onto another file.
-        options.mode(0o600).custom_flags(rustix::fs::OFlags::NOFOLLOW.bits().cast_signed());
+        options
+            .mode(0o600)
+            .custom_flags(rustix::fs::OFlags::NOFOLLOW.bits().cast_signed());
     }
     let appended = disk::in_private_folder(&folder, || options.open(&path)).and_then(|mut file| {
         // A line that a crash has torn must not take this one with it.
         let mut last = [b'\n'];
-        _ = file.seek(SeekFrom::End(-1)).and_then(|_| file.read(&mut last));
+        _ = file
+            .seek(SeekFrom::End(-1))
+            .and_then(|_| file.read(&mut last));
         file.write_all(format!("{}{line}\n", if last == [b'\n'] { "" } else { "\n" }).as_bytes())
     });
     appended.with_context(|| format!("cannot append to {}", path.display()))
@@ -51,12 +58,26 @@ pub fn write(project: &Project, session: &str, kind: &str, fields: &Value) -> Re
 
 /// The log's files, the oldest first, each with the second at which its day ends.
 pub fn files(project: &Project) -> Vec<(i64, PathBuf)> {
-    let entries = fs::read_dir(project.path(FOLDER)).into_iter().flatten().flatten();
+    let entries = fs::read_dir(project.path(FOLDER))
+        .into_iter()
+        .flatten()
+        .flatten();
     let dated = entries.filter_map(|entry| {
-        let name = entry.file_name().into_string().ok().filter(|name| !path::is_local(name))?;
-        let start: Timestamp =
-            format!("{}T00:00:00Z", name.strip_prefix("events-")?.strip_suffix(".jsonl")?).parse().ok()?;
-        entry.path().is_file().then(|| (start.as_second() + DAY_SECONDS, entry.path()))
+        let name = entry
+            .file_name()
+            .into_string()
+            .ok()
+            .filter(|name| !path::is_local(name))?;
+        let start: Timestamp = format!(
+            "{}T00:00:00Z",
+            name.strip_prefix("events-")?.strip_suffix(".jsonl")?
+        )
+        .parse()
+        .ok()?;
+        entry
+            .path()
+            .is_file()
+            .then(|| (start.as_second() + DAY_SECONDS, entry.path()))
     });
     let mut files: Vec<_> = dated.collect();
     files.sort();

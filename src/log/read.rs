@@ -45,20 +45,29 @@ pub struct Line<'a> {
 /// Visits each event at or after `since`, with its raw line. Returns how many torn or foreign lines it skipped.
 pub fn each(project: &Project, since: i64, mut visit: impl FnMut(&Line, &str)) -> Result<usize> {
     let (mut skipped, mut bytes) = (0, Vec::new());
-    for (_, path) in super::files(project).into_iter().filter(|(end, _)| *end > since) {
+    for (_, path) in super::files(project)
+        .into_iter()
+        .filter(|(end, _)| *end > since)
+    {
         let mut file = BufReader::with_capacity(
             1 << 16,
             File::open(&path).with_context(|| format!("cannot read {}", path.display()))?,
         );
         loop {
             bytes.clear();
-            if file.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut bytes)? == 0 {
+            if file
+                .by_ref()
+                .take(LINE_LIMIT)
+                .read_until(b'\n', &mut bytes)?
+                == 0
+            {
                 break;
             }
             if !bytes.ends_with(b"\n") {
                 file.skip_until(b'\n')?;
             }
-            let raw = str::from_utf8(bytes.trim_ascii()).map(|raw| raw.trim_start_matches(crate::base::text::BOM));
+            let raw = str::from_utf8(bytes.trim_ascii())
+                .map(|raw| raw.trim_start_matches(crate::base::text::BOM));
             match raw.ok().and_then(|raw| Some((parse(raw)?, raw))) {
                 Some((line, raw)) if line.second >= since => visit(&line, raw),
                 None if raw != Ok("") => skipped += 1,
@@ -73,5 +82,8 @@ fn parse(raw: &str) -> Option<Line<'_>> {
     let line: Line = serde_json::from_str(raw)
         .ok()
         .filter(|line: &Line| raw.starts_with('{') && line.v > 0 && !line.kind.0.is_empty())?;
-    Some(Line { second: line.ts.0.parse::<Timestamp>().ok()?.as_second(), ..line })
+    Some(Line {
+        second: line.ts.0.parse::<Timestamp>().ok()?.as_second(),
+        ..line
+    })
 }

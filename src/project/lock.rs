@@ -3,7 +3,7 @@
 //! Each record spans several lines, so hashes are never on adjacent lines and git merges unrelated changes.
 
 use std::collections::BTreeMap;
-use std::fmt;
+
 use std::ops::Not;
 
 use anyhow::{Context, Result, bail};
@@ -12,40 +12,16 @@ use serde::{Deserialize, Serialize};
 use super::intent::FORMAT;
 use super::{LOCK, Project};
 use crate::base::disk::{FILE_LIMIT, Reader};
-use crate::base::edit::{Found, Place};
+use crate::base::edit::Found;
 use crate::base::path::RelPath;
 use crate::base::{json, text};
-
-/// A whole file, or one entry of a shared file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Slot {
-    pub path: RelPath,
-    pub place: Option<Place>,
-}
-
-impl Slot {
-    pub fn is_hook(&self) -> bool {
-        matches!(&self.place, Some(Place::Item(keys, _)) if keys[0] == "hooks")
-    }
-}
-
-impl From<RelPath> for Slot {
-    fn from(path: RelPath) -> Self {
-        Self { path, place: None }
-    }
-}
-
-impl fmt::Display for Slot {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}", self.path)?;
-        self.place.iter().try_for_each(|place| write!(f, "#{place}"))
-    }
-}
+use crate::model::place::Place;
+use crate::model::slot::Slot;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub package: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub package: Option<String>,
     pub hash: String,
     /// The main facet of a composed file, for the guard to point at.
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -79,7 +55,10 @@ impl Pin {
     }
 
     pub fn describe(&self) -> String {
-        let named = self.reference.as_ref().filter(|name| !self.commit.starts_with(*name));
+        let named = self
+            .reference
+            .as_ref()
+            .filter(|name| !self.commit.starts_with(*name));
         named.map_or_else(|| self.short(), |name| format!("{name} ({})", self.short()))
     }
 }
@@ -127,11 +106,19 @@ impl Default for Lock {
 
 impl Lock {
     pub fn load(project: &Project, reader: &Reader) -> Result<Option<Self>> {
-        let Some(blob) = reader.blob(&project.path(LOCK), FILE_LIMIT)? else { return Ok(None) };
+        let Some(blob) = reader.blob(&project.path(LOCK), FILE_LIMIT)? else {
+            return Ok(None);
+        };
         let source = text::decode(&blob.bytes, LOCK)?;
         json::check_format(&source, LOCK, FORMAT)?;
-        let lock: Self = json::parse(&source, LOCK).context("cannot read the lock (restore it from git if need be)")?;
-        if let Some(stray) = lock.files.keys().chain(lock.entries.keys()).find(|path| !can_own(path)) {
+        let lock: Self = json::parse(&source, LOCK)
+            .context("cannot read the lock (restore it from git if need be)")?;
+        if let Some(stray) = lock
+            .files
+            .keys()
+            .chain(lock.entries.keys())
+            .find(|path| !can_own(path))
+        {
             let line = text::line_of(&source, stray);
             bail!("{LOCK}:{line}: `{stray}` is not a file that orchex writes; remove that record");
         }
@@ -148,13 +135,20 @@ impl Lock {
     pub fn insert(&mut self, slot: Slot, record: Record) {
         match slot.place {
             None => self.files.insert(slot.path, record),
-            Some(place) => self.entries.entry(slot.path).or_default().insert(place, record),
+            Some(place) => self
+                .entries
+                .entry(slot.path)
+                .or_default()
+                .insert(place, record),
         };
     }
 
     pub fn slots(&self) -> impl Iterator<Item = Slot> {
         let entries = self.entries.iter().flat_map(|(path, places)| {
-            places.keys().map(|place| Slot { path: path.clone(), place: Some(place.clone()) })
+            places.keys().map(|place| Slot {
+                path: path.clone(),
+                place: Some(place.clone()),
+            })
         });
         self.files.keys().cloned().map(Slot::from).chain(entries)
     }
@@ -166,10 +160,10 @@ impl Lock {
 
 /// The lock is a committed file that anyone can edit; it must not be able to point a delete at other files.
 pub fn can_own(path: &RelPath) -> bool {
-    let top = path.ancestors().last().unwrap_or_default();
-    let ours =
-        [".claude", ".agents", ".codex", ".gemini", ".gitignore", ".mcp.json", "CLAUDE.md", "AGENTS.md", "GEMINI.md"];
-    ours.contains(&top) && !path.is_local()
+    !path.is_local()
+        && (&**path == ".gitignore"
+            || path.inside(".claude").is_some()
+            || crate::clients::may_own(path))
 }
 
 #[cfg(test)]

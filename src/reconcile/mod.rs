@@ -9,6 +9,7 @@
 //! in the ledger, and a file that equals either record is still ours. Recovery is a rerun.
 
 pub mod apply;
+pub mod entries;
 pub mod observe;
 pub mod plan;
 pub mod recorded;

@@ -9,8 +9,9 @@ use crate::base::disk::{FILE_LIMIT, Reader};
 use crate::base::edit::Found;
 use crate::base::path::RelPath;
 use crate::base::{json, text};
+use crate::model::slot::Slot;
 use crate::project::Project;
-use crate::project::lock::{self, Lock, Record, Slot};
+use crate::project::lock::{self, Lock, Record};
 
 pub(super) const LEDGER: &str = "ledger.json";
 
@@ -29,9 +30,13 @@ impl Recorded {
         let ledger = reader
             .blob(&path, FILE_LIMIT)?
             .map(|blob| json::parse(&text::decode(&blob.bytes, path.display())?, path.display()));
-        let ledger =
-            ledger.transpose().context("cannot read the ledger of an interrupted run (it is safe to delete)")?;
-        Ok(Self { lock: Lock::load(project, reader)?, ledger: ledger.unwrap_or_default() })
+        let ledger = ledger
+            .transpose()
+            .context("cannot read the ledger of an interrupted run (it is safe to delete)")?;
+        Ok(Self {
+            lock: Lock::load(project, reader)?,
+            ledger: ledger.unwrap_or_default(),
+        })
     }
 
     fn locks(&self) -> impl Iterator<Item = &Lock> {
@@ -48,10 +53,16 @@ impl Recorded {
     }
 
     pub fn slots(&self) -> BTreeSet<Slot> {
-        self.locks().flat_map(Lock::slots).filter(|slot| lock::can_own(&slot.path)).collect()
+        self.locks()
+            .flat_map(Lock::slots)
+            .filter(|slot| lock::can_own(&slot.path))
+            .collect()
     }
 
     pub fn found(&self, file: &RelPath) -> Found {
-        self.locks().filter_map(|lock| lock.found.get(file)).flat_map(Clone::clone).collect()
+        self.locks()
+            .filter_map(|lock| lock.found.get(file))
+            .flat_map(Clone::clone)
+            .collect()
     }
 }

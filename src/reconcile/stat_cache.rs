@@ -41,13 +41,22 @@ fn header(project: &Project) -> Option<String> {
 }
 
 fn stamp(path: &Path) -> Option<Stamp> {
-    Some(if_present(fs::metadata(path)).ok()?.as_ref().map(Stamp::of).unwrap_or_default())
+    Some(
+        if_present(fs::metadata(path))
+            .ok()?
+            .as_ref()
+            .map(Stamp::of)
+            .unwrap_or_default(),
+    )
 }
 
 fn encode(stamp: Stamp) -> [u8; STAMP_BYTES] {
     let mut bytes = [0; STAMP_BYTES];
-    bytes
-        .copy_from_slice([stamp.size, stamp.modified, stamp.changed, stamp.inode].map(u64::to_le_bytes).as_flattened());
+    bytes.copy_from_slice(
+        [stamp.size, stamp.modified, stamp.changed, stamp.inode]
+            .map(u64::to_le_bytes)
+            .as_flattened(),
+    );
     bytes
 }
 
@@ -63,15 +72,22 @@ pub fn is_fresh(project: &Project) -> bool {
             records.push((path, recorded));
             rest = after;
         }
-        let holds =
-            |(path, recorded): &(&str, &[u8; STAMP_BYTES])| stamp(path.as_ref()).map(encode).as_ref() == Some(recorded);
-        parallel::map(&records, STAT_BATCH, holds).into_iter().all(|holds| holds).then_some(())
+        let holds = |(path, recorded): &(&str, &[u8; STAMP_BYTES])| {
+            stamp(path.as_ref()).map(encode).as_ref() == Some(recorded)
+        };
+        parallel::map(&records, STAT_BATCH, holds)
+            .into_iter()
+            .all(|holds| holds)
+            .then_some(())
     };
     check().is_some()
 }
 
 /// Runs `verify`, which gives the stamps of all that it read if it found nothing to do, and keeps them if they are safe.
-pub fn save(project: &Project, verify: impl FnOnce() -> Result<Option<HashMap<PathBuf, Stamp>>>) -> Result<()> {
+pub fn save(
+    project: &Project,
+    verify: impl FnOnce() -> Result<Option<HashMap<PathBuf, Stamp>>>,
+) -> Result<()> {
     let path = project.state(FILE);
     let clock = || -> Result<u64> {
         disk::write(&path, &String::new().into(), false)?;
@@ -86,18 +102,31 @@ pub fn save(project: &Project, verify: impl FnOnce() -> Result<Option<HashMap<Pa
             began = clock()?;
         }
     }
-    let (Some(stamps), Some(header)) = (verify()?, header(project)) else { return Ok(()) };
+    let (Some(stamps), Some(header)) = (verify()?, header(project)) else {
+        return Ok(());
+    };
     let mut stamps: Vec<_> = stamps.into_iter().collect();
     stamps.sort_unstable_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
     let mut bytes = header.into_bytes();
     for (path, stamp) in stamps {
         // Whole seconds betray a coarser clock than the project's.
-        let slack = if stamp.changed % SECOND == 0 { 2 * SECOND } else { 0 };
+        let slack = if stamp.changed % SECOND == 0 {
+            2 * SECOND
+        } else {
+            0
+        };
         if stamp.changed.saturating_add(slack) >= began {
             return Ok(());
         }
         bytes.extend([path.as_os_str().as_encoded_bytes(), &[0], &encode(stamp)].concat());
     }
     bytes.push(0);
-    disk::write(&path, &Blob { bytes: bytes.into(), executable: false }, false)
+    disk::write(
+        &path,
+        &Blob {
+            bytes: bytes.into(),
+            executable: false,
+        },
+        false,
+    )
 }

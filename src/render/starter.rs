@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use super::Inputs;
-use super::output::{Content, Origin, Output};
-use crate::base::edit::{Place, block};
+use crate::base::edit::block;
 use crate::base::path::RelPath;
+use crate::model::output::{Content, Origin, Output};
+use crate::model::place::Place;
 
 const IGNORED: &str = "\
 .claude/state/
@@ -24,16 +25,42 @@ orchex builds the skills, rules and agents under `.claude/`. Before changing one
 ";
 
 pub fn outputs(inputs: &Inputs) -> Result<Vec<Output>> {
-    let mut outputs = vec![Output::entry(".gitignore", Place::Block, IGNORED.into(), Origin::default())];
+    let mut outputs = vec![Output::entry(
+        ".gitignore",
+        Place::Block,
+        IGNORED.into(),
+        Origin::default(),
+    )];
     let reader = &inputs.catalog.reader;
-    if reader.stat(&inputs.project.path(".claude/CLAUDE.md"))?.is_none() {
+    if reader
+        .stat(&inputs.project.path(".claude/CLAUDE.md"))?
+        .is_none()
+    {
         // A CLAUDE.md switches AGENTS.md off, unless it imports it.
-        let agents = reader.blob(&inputs.project.path("AGENTS.md"), crate::base::disk::TEXT_LIMIT)?;
-        let agents =
-            agents.map(|blob| block::outside(&RelPath::known("AGENTS.md"), &String::from_utf8_lossy(&blob.bytes)));
-        let import = if agents.transpose()?.is_some_and(|own| !own.trim().is_empty()) { "\n@AGENTS.md\n" } else { "" };
+        let agents = reader.blob(
+            &inputs.project.path("AGENTS.md"),
+            crate::base::disk::TEXT_LIMIT,
+        )?;
+        let agents = agents.map(|blob| {
+            block::outside(
+                &RelPath::known("AGENTS.md"),
+                &String::from_utf8_lossy(&blob.bytes),
+            )
+        });
+        let import = if agents
+            .transpose()?
+            .is_some_and(|own| !own.trim().is_empty())
+        {
+            "\n@AGENTS.md\n"
+        } else {
+            ""
+        };
         let content = Content::Seed(format!("{CLAUDE_MD}{import}").into());
-        outputs.push(Output { slot: RelPath::known("CLAUDE.md").into(), content, origin: Origin::default() });
+        outputs.push(Output {
+            slot: RelPath::known("CLAUDE.md").into(),
+            content,
+            origin: Origin::default(),
+        });
     }
     Ok(outputs)
 }

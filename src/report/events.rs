@@ -22,7 +22,8 @@ pub struct Filter<'a> {
 pub fn page(project: &Project, filter: &Filter) -> Result<Page> {
     let (mut latest, mut matching) = (VecDeque::new(), 0);
     let skipped = read::each(project, filter.since, |line, raw| {
-        let is_of_type = filter.types.is_empty() || filter.types.iter().any(|kind| *kind == line.kind.0);
+        let is_of_type =
+            filter.types.is_empty() || filter.types.iter().any(|kind| *kind == line.kind.0);
         if is_of_type && line.sid.0.starts_with(filter.session) && line.second < filter.until {
             matching += 1;
             latest.push_back(raw.to_owned());
@@ -31,14 +32,26 @@ pub fn page(project: &Project, filter: &Filter) -> Result<Page> {
             }
         }
     })?;
-    let events: Vec<json::Map> = latest.iter().flat_map(|raw| serde_json::from_str(raw)).collect();
+    let events: Vec<json::Map> = latest
+        .iter()
+        .flat_map(|raw| serde_json::from_str(raw))
+        .collect();
     let rows = events.iter().map(|event| {
         let field = |key: &str, length| {
-            event.get(key).and_then(Value::as_str).unwrap_or_default().chars().take(length).collect()
+            event
+                .get(key)
+                .and_then(Value::as_str)
+                .unwrap_or_default()
+                .chars()
+                .take(length)
+                .collect()
         };
-        let details =
-            event.iter().filter(|(key, _)| !["v", "ts", "sid", "type", "name", "ran", "items"].contains(&key.as_str()));
-        let details: Vec<String> = details.map(|(key, value)| format!("{key}={}", json::plain(value))).collect();
+        let details = event.iter().filter(|(key, _)| {
+            !["v", "ts", "sid", "type", "name", "ran", "items"].contains(&key.as_str())
+        });
+        let details: Vec<String> = details
+            .map(|(key, value)| format!("{key}={}", json::plain(value)))
+            .collect();
         vec![
             field("ts", 19),
             field("sid", 8),
@@ -51,7 +64,11 @@ pub fn page(project: &Project, filter: &Filter) -> Result<Page> {
         title: "Event log",
         summary: match matching {
             0 => "No events match.".into(),
-            _ => format!("The latest {} of {}; times are UTC.", events.len(), text::count(matching, "matching event")),
+            _ => format!(
+                "The latest {} of {}; times are UTC.",
+                events.len(),
+                text::count(matching, "matching event")
+            ),
         } + &super::skipped_note(skipped),
         tables: vec![Table {
             title: "Events",

@@ -39,14 +39,23 @@ impl History {
         self.span.add(line.second);
         // `cli-logging` goes on writing while `route-audit` is off.
         if line.kind.0 != "cli_call" {
-            self.clock += self.watched_until.map_or(0, |until| (line.second - until).clamp(0, LONGEST_GAP));
+            self.clock += self
+                .watched_until
+                .map_or(0, |until| (line.second - until).clamp(0, LONGEST_GAP));
             self.watched_until = self.watched_until.max(Some(line.second));
         }
         match &*line.kind.0 {
-            "hook" => line.ran.keys().for_each(|handler| self.used("hook", &handler.0, line.second)),
-            kind @ ("skill" | "agent" | "rule" | "mcp") => self.used(kind, &line.name.0, line.second),
+            "hook" => line
+                .ran
+                .keys()
+                .for_each(|handler| self.used("hook", &handler.0, line.second)),
+            kind @ ("skill" | "agent" | "rule" | "mcp") => {
+                self.used(kind, &line.name.0, line.second)
+            }
             "cli_call" => self.used("agent", &line.agent.0, line.second),
-            "session_start" if self.clients.len() < 10 => _ = self.clients.insert(line.client.0.to_string()),
+            "session_start" if self.clients.len() < 10 => {
+                _ = self.clients.insert(line.client.0.to_string())
+            }
             "failure" => *entry(&mut self.failures, &line.command.0) += 1,
             "inventory" => {
                 for item in &line.items {
@@ -65,13 +74,25 @@ impl History {
     fn used(&mut self, kind: &str, name: &str, second: i64) {
         let thing = entry(&mut self.uses, &inventory::key(kind, name));
         let (count, last) = (thing.count + 1, thing.last.max(Some(second)));
-        *thing = Use { count, last, idle_from: self.clock, present_at: Some(self.inventories) };
+        *thing = Use {
+            count,
+            last,
+            idle_from: self.clock,
+            present_at: Some(self.inventories),
+        };
     }
 
     /// With its idle days.
     pub fn of(&self, key: &str) -> (Use, i64) {
         let thing = self.uses.get(key).copied().unwrap_or_default();
         let is_watched = thing.present_at == Some(self.inventories);
-        (thing, if is_watched { (self.clock - thing.idle_from) / DAY_SECONDS } else { 0 })
+        (
+            thing,
+            if is_watched {
+                (self.clock - thing.idle_from) / DAY_SECONDS
+            } else {
+                0
+            },
+        )
     }
 }

@@ -22,40 +22,71 @@ svg { width: 9rem; height: .8rem; margin-right: .6rem; background: #8882; fill: 
 "#;
 
 fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 pub fn render(page: &Page) -> String {
     let tables: String = page.filled().map(table).collect();
     let parts = page.summary.split('`').map(escape).enumerate();
-    let summary: String =
-        parts.map(|(at, part)| if at % 2 == 0 { part } else { format!("<code>{part}</code>") }).collect();
-    format!("{HEAD}<title>orchex: {0}</title>\n<h1>{0}</h1>\n<p>{summary}</p>\n{tables}</html>\n", page.title)
+    let summary: String = parts
+        .map(|(at, part)| {
+            if at % 2 == 0 {
+                part
+            } else {
+                format!("<code>{part}</code>")
+            }
+        })
+        .collect();
+    format!(
+        "{HEAD}<title>orchex: {0}</title>\n<h1>{0}</h1>\n<p>{summary}</p>\n{tables}</html>\n",
+        page.title
+    )
 }
 
 fn table(table: &Table) -> String {
     let number = |cell: &str| cell.trim_end_matches('%').parse::<f64>().ok();
     let charted = table.rows.iter().filter_map(|row| row.get(table.chart?));
     let full = charted
-        .map(|cell| if cell.ends_with('%') { 100.0 } else { number(cell).unwrap_or(0.0) })
+        .map(|cell| {
+            if cell.ends_with('%') {
+                100.0
+            } else {
+                number(cell).unwrap_or(0.0)
+            }
+        })
         .fold(f64::MIN_POSITIVE, f64::max);
     let cell = |(column, text): (usize, &String)| {
         let bar = number(text).filter(|_| table.chart == Some(column));
         let bar = bar.map(|value| {
-            format!(r#"<svg aria-hidden="true"><rect width="{:.1}%" height="100%"/></svg>"#, value / full * 100.0)
+            format!(
+                r#"<svg aria-hidden="true"><rect width="{:.1}%" height="100%"/></svg>"#,
+                value / full * 100.0
+            )
         });
         ["<td>", &bar.unwrap_or_default(), &escape(text), "</td>"].concat()
     };
     let rows: Vec<String> = table
         .rows
         .iter()
-        .map(|row| format!("<tr>{}</tr>", row.iter().enumerate().map(cell).collect::<String>()))
+        .map(|row| {
+            format!(
+                "<tr>{}</tr>",
+                row.iter().enumerate().map(cell).collect::<String>()
+            )
+        })
         .collect();
     format!(
         "<h2>{}</h2>\n<section><table{}>\n<tr><th>{}</th></tr>\n{}\n</table></section>\n",
         table.title,
         // Bars line up from one table to the next.
-        if table.chart == Some(1) { r#" class="bars-second""# } else { "" },
+        if table.chart == Some(1) {
+            r#" class="bars-second""#
+        } else {
+            ""
+        },
         table.header.join("</th><th>"),
         rows.join("\n")
     )

@@ -32,7 +32,11 @@ impl Rate {
     fn row(self, name: &str) -> Vec<String> {
         vec![
             name.into(),
-            if self.all == 0 { "no data".into() } else { format!("{:.1}%", self.percent()) },
+            if self.all == 0 {
+                "no data".into()
+            } else {
+                format!("{:.1}%", self.percent())
+            },
             format!("{} of {}", self.good, self.all),
         ]
     }
@@ -88,13 +92,24 @@ pub fn page(project: &Project, since: i64) -> Result<Page> {
     let (mut totals, hasher) = (Totals::default(), RandomState::new());
     let skipped = read::each(project, since, |line, _| {
         totals.span.add(line.second);
-        totals.sessions.extend((!line.sid.0.is_empty()).then(|| hasher.hash_one(&line.sid.0)));
+        totals
+            .sessions
+            .extend((!line.sid.0.is_empty()).then(|| hasher.hash_one(&line.sid.0)));
         let name = &*line.name.0;
         match &*line.kind.0 {
             "route" => totals.routes.add(line.ok),
             "quality_gate" => totals.gates.add(line.ok),
             "agent" => *entry(&mut totals.subagents, name) += 1,
-            "guard" => *entry(if line.decision.0 == "ask" { &mut totals.asks } else { &mut totals.blocks }, name) += 1,
+            "guard" => {
+                *entry(
+                    if line.decision.0 == "ask" {
+                        &mut totals.asks
+                    } else {
+                        &mut totals.blocks
+                    },
+                    name,
+                ) += 1
+            }
             "hook" => {
                 entry(&mut totals.latency, name).add(line.us);
                 totals.failed_hooks += usize::from(line.ok == Some(false));
@@ -159,7 +174,11 @@ impl Totals {
             Table {
                 title,
                 header,
-                rows: pairs.iter().take(50).map(|(name, count)| vec![(*name).clone(), count.to_string()]).collect(),
+                rows: pairs
+                    .iter()
+                    .take(50)
+                    .map(|(name, count)| vec![(*name).clone(), count.to_string()])
+                    .collect(),
                 chart: Some(1),
             }
         };
@@ -171,7 +190,10 @@ impl Totals {
         let clis = self.by_cli.iter().map(|(tool, (rate, millis))| {
             [
                 rate.row(tool),
-                vec![format!("{:.1}", Duration::from_millis(millis / u64::from(rate.all.max(1))).as_secs_f64())],
+                vec![format!(
+                    "{:.1}",
+                    Duration::from_millis(millis / u64::from(rate.all.max(1))).as_secs_f64()
+                )],
             ]
             .concat()
         });
@@ -190,7 +212,12 @@ impl Totals {
             .rev()
             .map(|(day, count)| vec![date(day * DAY_SECONDS), count.to_string()]);
         vec![
-            Table { title: "Rates", header: &["Measure", "Rate", "Count"], rows: rates.into(), chart: Some(1) },
+            Table {
+                title: "Rates",
+                header: &["Measure", "Rate", "Count"],
+                rows: rates.into(),
+                chart: Some(1),
+            },
             counts("Blocks by guard", &["Guard", "Blocks"], &self.blocks),
             counts("Questions by guard", &["Guard", "Asked"], &self.asks),
             Table {
@@ -207,7 +234,12 @@ impl Totals {
                 rows: latency.collect(),
                 chart: Some(2),
             },
-            Table { title: "Latest days", header: &["Day", "Events"], rows: days.collect(), chart: Some(1) },
+            Table {
+                title: "Latest days",
+                header: &["Day", "Events"],
+                rows: days.collect(),
+                chart: Some(1),
+            },
         ]
     }
 }

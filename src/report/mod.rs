@@ -39,15 +39,24 @@ pub struct Span {
 
 impl Span {
     fn add(&mut self, second: i64) {
-        (self.first, self.last) =
-            if self.events == 0 { (second, second) } else { (self.first.min(second), self.last.max(second)) };
+        (self.first, self.last) = if self.events == 0 {
+            (second, second)
+        } else {
+            (self.first.min(second), self.last.max(second))
+        };
         self.events += 1;
-        *self.by_day.entry(second.div_euclid(DAY_SECONDS)).or_default() += 1;
+        *self
+            .by_day
+            .entry(second.div_euclid(DAY_SECONDS))
+            .or_default() += 1;
     }
 
     fn days(&self) -> usize {
         let calendar = self.last.div_euclid(DAY_SECONDS) - self.first.div_euclid(DAY_SECONDS) + 1;
-        usize::try_from(calendar).ok().filter(|_| self.events > 0).unwrap_or(0)
+        usize::try_from(calendar)
+            .ok()
+            .filter(|_| self.events > 0)
+            .unwrap_or(0)
     }
 
     fn describe(&self, skipped: usize) -> String {
@@ -67,16 +76,27 @@ impl Span {
 }
 
 fn skipped_note(skipped: usize) -> String {
-    if skipped == 0 { String::new() } else { format!(" Skipped {}.", text::count(skipped, "torn or foreign line")) }
+    if skipped == 0 {
+        String::new()
+    } else {
+        format!(" Skipped {}.", text::count(skipped, "torn or foreign line"))
+    }
 }
 
 fn date(second: i64) -> String {
-    jiff::Timestamp::from_second(second).unwrap_or_default().strftime("%F").to_string()
+    jiff::Timestamp::from_second(second)
+        .unwrap_or_default()
+        .strftime("%F")
+        .to_string()
 }
 
 /// Past 10,000 names, new ones share one entry, which bounds the memory of a report.
 fn entry<'a, T: Default>(map: &'a mut BTreeMap<String, T>, key: &str) -> &'a mut T {
-    let key = if map.len() < 10_000 || map.contains_key(key) { key } else { "(others)" };
+    let key = if map.len() < 10_000 || map.contains_key(key) {
+        key
+    } else {
+        "(others)"
+    };
     map.entry(key.into()).or_default()
 }
 
@@ -89,15 +109,30 @@ impl Page {
         ui::out(&self.summary);
         for table in self.filled() {
             ui::out(format_args!("\n{}{}{:#}", ui::BOLD, table.title, ui::BOLD));
-            let header: Vec<String> = table.header.iter().map(|title| title.to_uppercase()).collect();
-            ui::table(&header.iter().map(String::as_str).collect::<Vec<_>>(), &table.rows);
+            let header: Vec<String> = table
+                .header
+                .iter()
+                .map(|title| title.to_uppercase())
+                .collect();
+            ui::table(
+                &header.iter().map(String::as_str).collect::<Vec<_>>(),
+                &table.rows,
+            );
         }
     }
 
     pub fn to_markdown(&self) -> String {
         let escape = |cell: &str| -> String {
             let plain = cell.chars().map(|c| if c.is_control() { ' ' } else { c });
-            plain.flat_map(|c| "\\|<>[]*_`&~$".contains(c).then_some('\\').into_iter().chain([c])).collect()
+            plain
+                .flat_map(|c| {
+                    "\\|<>[]*_`&~$"
+                        .contains(c)
+                        .then_some('\\')
+                        .into_iter()
+                        .chain([c])
+                })
+                .collect()
         };
         let row = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
         let mut lines = vec![format!("# {}\n\n{}", self.title, self.summary)];
@@ -107,7 +142,12 @@ impl Page {
                 row(table.header.iter().map(|title| escape(title)).collect()),
                 row(vec!["---".into(); table.header.len()]),
             ]);
-            lines.extend(table.rows.iter().map(|cells| row(cells.iter().map(|cell| escape(cell)).collect())));
+            lines.extend(
+                table
+                    .rows
+                    .iter()
+                    .map(|cells| row(cells.iter().map(|cell| escape(cell)).collect())),
+            );
         }
         lines.join("\n") + "\n"
     }

@@ -68,7 +68,11 @@ pub struct Agent {
 
 impl Routes {
     fn cli(&self, tool: Tool) -> &Cli {
-        if tool == Tool::Gemini { &self.gemini } else { &self.codex }
+        if tool == Tool::Gemini {
+            &self.gemini
+        } else {
+            &self.codex
+        }
     }
 
     /// Why Codex or Gemini cannot be used, if it cannot.
@@ -85,7 +89,9 @@ impl Routes {
 
     /// The tool that will run an agent, and why. `chosen` overrides the config.
     pub fn tool(&self, agent: &str, chosen: Option<Tool>) -> (Tool, String) {
-        let wanted = chosen.or(self.agents.get(agent).map(|agent| agent.tool)).unwrap_or_default();
+        let wanted = chosen
+            .or(self.agents.get(agent).map(|agent| agent.tool))
+            .unwrap_or_default();
         let candidates = match wanted {
             Tool::ClaudeDirect => return (wanted, format!("{agent} is routed to claude-direct")),
             Tool::Auto => vec![Tool::Codex, Tool::Gemini],
@@ -115,8 +121,12 @@ pub fn is_delegated() -> bool {
 
 /// An agent's text for another CLI: without its frontmatter, or the part that tells it to delegate.
 pub fn instructions(agent_file: &str) -> String {
-    let body = frontmatter::split(agent_file).1.trim().replace("\r\n", "\n");
-    let parts =
-        body.split(SEPARATOR).filter(|part| !(part.starts_with("## Routing\n") && part.contains("orchex delegate")));
+    let body = frontmatter::split(agent_file)
+        .1
+        .trim()
+        .replace("\r\n", "\n");
+    let parts = body
+        .split(SEPARATOR)
+        .filter(|part| !(part.starts_with("## Routing\n") && part.contains("orchex delegate")));
     parts.collect::<Vec<_>>().join(SEPARATOR)
 }

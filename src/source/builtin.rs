@@ -9,11 +9,15 @@ static CONTENTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/contents"));
 static TABLE: &[(Range<usize>, Range<usize>)] = &include!(concat!(env!("OUT_DIR"), "/table.rs"));
 
 pub fn file(path: &str) -> Option<&'static [u8]> {
-    let index = TABLE.binary_search_by(|(name, _)| PATHS[name.clone()].cmp(path)).ok()?;
+    let index = TABLE
+        .binary_search_by(|(name, _)| PATHS[name.clone()].cmp(path))
+        .ok()?;
     Some(&CONTENTS[TABLE[index].1.clone()])
 }
 
 /// Paths relative to `folder`, sorted.
 pub fn files_in(folder: &str) -> impl Iterator<Item = &'static str> {
-    TABLE.iter().filter_map(move |(name, _)| PATHS[name.clone()].strip_prefix(folder)?.strip_prefix('/'))
+    TABLE
+        .iter()
+        .filter_map(move |(name, _)| PATHS[name.clone()].strip_prefix(folder)?.strip_prefix('/'))
 }

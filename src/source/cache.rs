@@ -31,16 +31,24 @@ impl<T: Clone> Once<T> {
 
     pub fn get(&self, question: String, ask: impl FnOnce() -> Result<T>) -> Result<T> {
         let answer = locked(&self.0).entry(question).or_default().clone();
-        answer.get_or_init(|| ask().map_err(|error| format!("{error:#}"))).clone().map_err(|error| anyhow!(error))
+        answer
+            .get_or_init(|| ask().map_err(|error| format!("{error:#}")))
+            .clone()
+            .map_err(|error| anyhow!(error))
     }
 }
 
 fn root() -> Result<PathBuf> {
-    Ok(dirs::cache_dir().context("there is no home folder for the cache of git sources; set HOME")?.join("orchex/git"))
+    Ok(dirs::cache_dir()
+        .context("there is no home folder for the cache of git sources; set HOME")?
+        .join("orchex/git"))
 }
 
 pub fn folder(commit: &str) -> Result<PathBuf> {
-    ensure!(git::is_commit(commit), "`{commit}` is no commit id; run `orchex update`");
+    ensure!(
+        git::is_commit(commit),
+        "`{commit}` is no commit id; run `orchex update`"
+    );
     Ok(root()?.join(commit))
 }
 
@@ -67,13 +75,16 @@ fn fill(remote: &Remote, wanted: &str) -> Result<String> {
         .with_context(|| format!("cannot fetch `{wanted}` from {}", remote.url))?;
     let folder = folder(&commit)?;
     let is_other = |there: &Path| {
-        digest(there, &Reader::default()).ok() != digest(&scratch.path().join("tree"), &Reader::default()).ok()
+        digest(there, &Reader::default()).ok()
+            != digest(&scratch.path().join("tree"), &Reader::default()).ok()
     };
     if folder.exists() && is_other(&folder) {
         _ = fs::rename(&folder, scratch.path().join("damaged"));
     }
     match fs::rename(scratch.path().join("tree"), &folder) {
-        Err(error) if !folder.is_dir() => Err(error).with_context(|| format!("cannot fill {}", folder.display())),
+        Err(error) if !folder.is_dir() => {
+            Err(error).with_context(|| format!("cannot fill {}", folder.display()))
+        }
         _ => Ok(commit),
     }
 }
@@ -82,12 +93,19 @@ fn fill(remote: &Remote, wanted: &str) -> Result<String> {
 fn scratch() -> Result<tempfile::TempDir> {
     let root = root()?;
     for entry in fs::read_dir(&root).into_iter().flatten().flatten() {
-        let idle = entry.metadata().and_then(|meta| meta.modified()).ok().and_then(|time| time.elapsed().ok());
-        if entry.file_name().to_string_lossy().starts_with(SCRATCH) && idle.is_some_and(|idle| idle > ABANDONED_AFTER) {
+        let idle = entry
+            .metadata()
+            .and_then(|meta| meta.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
+        if entry.file_name().to_string_lossy().starts_with(SCRATCH)
+            && idle.is_some_and(|idle| idle > ABANDONED_AFTER)
+        {
             _ = fs::remove_dir_all(entry.path());
         }
     }
-    let made = fs::create_dir_all(&root).and_then(|()| tempfile::Builder::new().prefix(SCRATCH).tempdir_in(&root));
+    let made = fs::create_dir_all(&root)
+        .and_then(|()| tempfile::Builder::new().prefix(SCRATCH).tempdir_in(&root));
     made.with_context(|| format!("cannot write to the cache {}", root.display()))
 }
 
@@ -103,9 +121,17 @@ pub fn digest(folder: &Path, reader: &Reader) -> Result<String> {
             reader.stat(entry.path())?;
             continue;
         } else {
-            text::hash(&reader.blob(entry.path(), FILE_LIMIT)?.context("the cache changed while it was read")?.bytes)
+            text::hash(
+                &reader
+                    .blob(entry.path(), FILE_LIMIT)?
+                    .context("the cache changed while it was read")?
+                    .bytes,
+            )
         };
-        lines.push(format!("{hash} {}", path::with_slashes(entry.path().strip_prefix(folder)?)));
+        lines.push(format!(
+            "{hash} {}",
+            path::with_slashes(entry.path().strip_prefix(folder)?)
+        ));
         if lines.len() > super::tree::FILE_COUNT_LIMIT {
             bail!(
                 "it holds more than the limit of {} files; name a subfolder with `--path`",

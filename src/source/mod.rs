@@ -7,8 +7,10 @@ pub mod spec;
 pub mod tree;
 pub mod upstream;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -48,7 +50,12 @@ pub enum Access {
 
 impl Source {
     pub fn of(name: &str, tree: Tree) -> Self {
-        Self { name: name.into(), tree, pin: None, plugin: None }
+        Self {
+            name: name.into(),
+            tree,
+            pin: None,
+            plugin: None,
+        }
     }
 
     pub fn builtin() -> Self {
@@ -56,7 +63,12 @@ impl Source {
     }
 }
 
+/// The sources that one command has opened, so that each is fetched and hashed once.
+#[derive(Default)]
+pub struct OpenSources(RefCell<Vec<(SourceSpec, Option<Pin>, Arc<Source>)>>);
+
 pub struct Opener<'a> {
+    pub opened: &'a OpenSources,
     pub project: &'a Project,
     pub pins: &'a BTreeMap<String, Pin>,
     pub access: Access,
@@ -65,46 +77,92 @@ pub struct Opener<'a> {
 
 impl Opener<'_> {
     /// The sources that can be opened, the main catalog first, and what is wrong with the others.
-    pub fn open_each(&self, intent: &Intent) -> (Vec<Source>, Vec<anyhow::Error>) {
+    pub fn open_each(&self, intent: &Intent) -> (Vec<Arc<Source>>, Vec<anyhow::Error>) {
         let (mut sources, mut errors) = (Vec::new(), Vec::new());
         if !intent.sources.values().any(|spec| spec.replaces_builtin) {
-            sources.push(Source::builtin());
+            sources.push(Arc::new(Source::builtin()));
         }
         for (name, spec) in &intent.sources {
-            match self.open(name, spec).with_context(|| format!("source `{name}`")) {
-                Ok(source) => sources.insert(if spec.replaces_builtin { 0 } else { sources.len() }, source),
+            match self
+                .open_once(name, spec)
+                .with_context(|| format!("source `{name}`"))
+            {
+                Ok(source) => sources.insert(
+                    if spec.replaces_builtin {
+                        0
+                    } else {
+                        sources.len()
+                    },
+                    source,
+                ),
                 Err(error) => errors.push(error),
             }
         }
         (sources, errors)
     }
 
+    fn open_once(&self, name: &str, spec: &SourceSpec) -> Result<Arc<Source>> {
+        let held = self.pins.get(name);
+        for (earlier, pin, source) in self.opened.0.borrow().iter() {
+            if source.name == name && earlier == spec && pin.as_ref() == held {
+                return Ok(source.clone());
+            }
+        }
+        let source = Arc::new(self.open(name, spec)?);
+        self.opened
+            .0
+            .borrow_mut()
+            .push((spec.clone(), held.cloned(), source.clone()));
+        Ok(source)
+    }
+
     fn open(&self, name: &str, spec: &SourceSpec) -> Result<Source> {
         spec::check_name(name)?;
         let (folder, shown, pin) = match (&spec.dir, &spec.url) {
-            (Some(dir), None) => (self.project.root.join(path::expand_home(dir)), dir.clone(), None),
+            (Some(dir), None) => (
+                self.project.root.join(path::expand_home(dir)),
+                dir.clone(),
+                None,
+            ),
             (None, Some(url)) => {
                 let pin = self.pin(name, spec, url)?;
-                (pinned_folder(&pin)?, format!("{name}@{}", pin.short()), Some(pin))
+                (
+                    pinned_folder(&pin)?,
+                    format!("{name}@{}", pin.short()),
+                    Some(pin),
+                )
             }
             _ => bail!("it needs either a `dir` or a `url` in {INTENT}"),
         };
         let tree = Tree::folder(&folder, &shown, self.reader)?.with_context(|| match pin {
             Some(_) => "it is not fetched yet; run `orchex sync`".into(),
-            None => format!("the folder `{shown}` does not exist; restore it, or correct it in {INTENT}"),
+            None => format!(
+                "the folder `{shown}` does not exist; restore it, or correct it in {INTENT}"
+            ),
         })?;
-        Ok(Source { name: name.into(), tree, pin, plugin: spec.plugin.clone() })
+        Ok(Source {
+            name: name.into(),
+            tree,
+            pin,
+            plugin: spec.plugin.clone(),
+        })
     }
 
     fn pin(&self, name: &str, spec: &SourceSpec, url: &str) -> Result<Pin> {
-        let held = self.pins.get(name).filter(|pin| self.access != Access::Free || is_pin_of(pin, spec));
+        let held = self
+            .pins
+            .get(name)
+            .filter(|pin| self.access != Access::Free || is_pin_of(pin, spec));
         let remote = |url| spec::remote(self.project, url, self.access == Access::Unattended);
         match (held, self.access) {
             (Some(pin), Access::Cached) => Ok(pin.clone()),
             (Some(pin), _) => self.verify(pin, &remote(&pin.url)?).map(|()| pin.clone()),
-            (None, Access::Cached | Access::Unattended) => bail!("{LOCK} has no pin for it; run `orchex sync`"),
+            (None, Access::Cached | Access::Unattended) => {
+                bail!("{LOCK} has no pin for it; run `orchex sync`")
+            }
             (None, _) => {
-                let commit = cache::fetch(&remote(url)?, spec.reference.as_deref().unwrap_or("HEAD"))?;
+                let commit =
+                    cache::fetch(&remote(url)?, spec.reference.as_deref().unwrap_or("HEAD"))?;
                 let pin = Pin {
                     url: git::public(url),
                     reference: spec.reference.clone(),
@@ -119,7 +177,10 @@ impl Opener<'_> {
                     pin.short(),
                     spec.path.as_deref().unwrap_or_default()
                 );
-                Ok(Pin { digest: cache::digest(&folder, self.reader)?, ..pin })
+                Ok(Pin {
+                    digest: cache::digest(&folder, self.reader)?,
+                    ..pin
+                })
             }
         }
     }
@@ -142,7 +203,10 @@ impl Opener<'_> {
                 "commit {} does not have the digest in {LOCK}; restore the lock, or run `orchex update`",
                 pin.short()
             );
-            self.reader.warn(format!("the cached copy of {} had been changed, and was fetched again", pin.url));
+            self.reader.warn(format!(
+                "the cached copy of {} had been changed, and was fetched again",
+                pin.url
+            ));
         }
         Ok(())
     }
@@ -156,7 +220,9 @@ pub fn is_pin_of(pin: &Pin, spec: &SourceSpec) -> bool {
 
 pub fn pinned_folder(pin: &Pin) -> Result<PathBuf> {
     let checkout = cache::folder(&pin.commit)?;
-    let Some(inner) = &pin.path else { return Ok(checkout) };
+    let Some(inner) = &pin.path else {
+        return Ok(checkout);
+    };
     let folder = checkout.join(&*RelPath::new(inner)?);
     ensure!(
         path::resolve(&folder).starts_with(path::resolve(&checkout)),

@@ -13,7 +13,13 @@ use crate::base::text;
 
 pub const FILE_COUNT_LIMIT: usize = 100_000;
 /// What editors, version control and interpreters leave lying about; it differs between clones.
-const LITTER: [&str; 5] = [".git", ".DS_Store", "Thumbs.db", "__pycache__", crate::base::disk::SCRATCH_NAME];
+const LITTER: [&str; 5] = [
+    ".git",
+    ".DS_Store",
+    "Thumbs.db",
+    "__pycache__",
+    crate::base::disk::SCRATCH_NAME,
+];
 
 pub fn is_litter(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -45,11 +51,18 @@ impl Tree {
         if !reader.stat(path)?.is_some_and(|meta| meta.is_dir()) {
             return Ok(None);
         }
-        Ok(Some(Self::Folder { root: path.canonicalize()?, shown: shown.into() }))
+        Ok(Some(Self::Folder {
+            root: path.canonicalize()?,
+            shown: shown.into(),
+        }))
     }
 
     pub fn root(&self) -> Option<&Path> {
-        if let Self::Folder { root, .. } = self { Some(root) } else { None }
+        if let Self::Folder { root, .. } = self {
+            Some(root)
+        } else {
+            None
+        }
     }
 
     /// A path in this tree as messages name it.
@@ -63,10 +76,13 @@ impl Tree {
 
     pub fn node(&self, path: &str, reader: &Reader) -> Result<Node> {
         let (is_file, is_folder) = match self {
-            Self::Builtin => (builtin::file(path).is_some(), builtin::files_in(path).next().is_some()),
-            Self::Folder { root, .. } => {
-                reader.stat(&root.join(path))?.map_or((false, false), |meta| (!meta.is_dir(), meta.is_dir()))
-            }
+            Self::Builtin => (
+                builtin::file(path).is_some(),
+                builtin::files_in(path).next().is_some(),
+            ),
+            Self::Folder { root, .. } => reader
+                .stat(&root.join(path))?
+                .map_or((false, false), |meta| (!meta.is_dir(), meta.is_dir())),
             Self::Drafts(files) => (files.keys().any(|file| **file == *path), path.is_empty()),
         };
         Ok(if is_file {
@@ -90,24 +106,29 @@ impl Tree {
 
     /// Only for a path that `files` gave. The walk has vetted its links, which costs more than the read.
     pub fn listed_blob(&self, path: &RelPath, reader: &Reader) -> Result<Blob> {
-        self.read(path, FILE_LIMIT, reader)?.with_context(|| format!("{} does not exist", self.show(path)))
+        self.read(path, FILE_LIMIT, reader)?
+            .with_context(|| format!("{} does not exist", self.show(path)))
     }
 
     /// See `listed_blob`.
     pub fn listed_text(&self, path: &RelPath, reader: &Reader) -> Result<Option<String>> {
-        self.read(path, TEXT_LIMIT, reader)?.map(|blob| text::decode(&blob.bytes, self.show(path))).transpose()
+        self.read(path, TEXT_LIMIT, reader)?
+            .map(|blob| text::decode(&blob.bytes, self.show(path)))
+            .transpose()
     }
 
     fn vet(&self, path: &RelPath) -> Result<()> {
-        self.root().map_or(Ok(()), |root| self.confined(root.join(&**path)).map(drop))
+        self.root()
+            .map_or(Ok(()), |root| self.confined(root.join(&**path)).map(drop))
     }
 
     fn read(&self, path: &RelPath, limit: u64, reader: &Reader) -> Result<Option<Blob>> {
         match self {
             // A crate or a Windows checkout may have lost the mode, so the shebang decides.
-            Self::Builtin => {
-                Ok(builtin::file(path).map(|bytes| Blob { bytes: bytes.into(), executable: bytes.starts_with(b"#!") }))
-            }
+            Self::Builtin => Ok(builtin::file(path).map(|bytes| Blob {
+                bytes: bytes.into(),
+                executable: bytes.starts_with(b"#!"),
+            })),
             Self::Folder { root, .. } => reader.blob(&root.join(&**path), limit),
             Self::Drafts(files) => Ok(files.get(path).cloned()),
         }
@@ -117,7 +138,10 @@ impl Tree {
     pub fn confined(&self, path: PathBuf) -> Result<PathBuf> {
         match (path.canonicalize(), self.root()) {
             (Ok(real), Some(root)) if !real.starts_with(root) => {
-                bail!("{} is a symlink that leaves its catalog; put the file itself there", path.display())
+                bail!(
+                    "{} is a symlink that leaves its catalog; put the file itself there",
+                    path.display()
+                )
             }
             _ => Ok(path),
         }
@@ -138,12 +162,24 @@ impl Tree {
     /// Every file below `folder` that a program in it could open, also those that `files` leaves out. A link that is
     /// broken or leaves the tree is passed over: it may be nothing to do with the package.
     pub fn everything(&self, folder: &str) -> Vec<RelPath> {
-        let Some(start) = self.root().map(|root| root.join(folder)) else { return Vec::new() };
-        let is_inside =
-            |entry: &walkdir::DirEntry| !entry.path_is_symlink() || self.confined(entry.path().into()).is_ok();
-        let walk = WalkDir::new(&start).follow_links(true).max_depth(NESTING_LIMIT).into_iter().filter_entry(is_inside);
-        let files = walk.take(FILE_COUNT_LIMIT * 2).flatten().filter(|entry| entry.file_type().is_file());
-        files.filter_map(|entry| RelPath::below(&start, entry.path()).ok()).collect()
+        let Some(start) = self.root().map(|root| root.join(folder)) else {
+            return Vec::new();
+        };
+        let is_inside = |entry: &walkdir::DirEntry| {
+            !entry.path_is_symlink() || self.confined(entry.path().into()).is_ok()
+        };
+        let walk = WalkDir::new(&start)
+            .follow_links(true)
+            .max_depth(NESTING_LIMIT)
+            .into_iter()
+            .filter_entry(is_inside);
+        let files = walk
+            .take(FILE_COUNT_LIMIT * 2)
+            .flatten()
+            .filter(|entry| entry.file_type().is_file());
+        files
+            .filter_map(|entry| RelPath::below(&start, entry.path()).ok())
+            .collect()
     }
 
     fn walk(&self, start: &Path, reader: &Reader) -> Result<Vec<RelPath>> {
@@ -151,8 +187,13 @@ impl Tree {
         if !reader.stat(start)?.is_some_and(|meta| meta.is_dir()) {
             return Ok(files);
         }
-        let walk = WalkDir::new(self.confined(start.into())?).follow_links(true).into_iter();
-        for (seen, entry) in walk.filter_entry(|entry| !is_litter(entry.path())).enumerate() {
+        let walk = WalkDir::new(self.confined(start.into())?)
+            .follow_links(true)
+            .into_iter();
+        for (seen, entry) in walk
+            .filter_entry(|entry| !is_litter(entry.path()))
+            .enumerate()
+        {
             let entry = match entry {
                 Ok(entry) => entry,
                 // Emacs locks a file with a dangling link, which fails before the filter sees it.
@@ -160,17 +201,25 @@ impl Tree {
                 Err(error) => bail!(
                     "cannot read {}: {}; repair or remove it",
                     error.path().unwrap_or(start).display(),
-                    error.io_error().map_or_else(|| error.to_string(), ToString::to_string)
+                    error
+                        .io_error()
+                        .map_or_else(|| error.to_string(), ToString::to_string)
                 ),
             };
             if entry.path_is_symlink() {
                 self.confined(entry.path().into())?;
             }
             if entry.depth() > NESTING_LIMIT {
-                bail!("{} is nested deeper than the limit of {NESTING_LIMIT}; flatten it", entry.path().display());
+                bail!(
+                    "{} is nested deeper than the limit of {NESTING_LIMIT}; flatten it",
+                    entry.path().display()
+                );
             }
             if seen > FILE_COUNT_LIMIT {
-                bail!("{} holds more than the limit of {FILE_COUNT_LIMIT} files; split it", start.display());
+                bail!(
+                    "{} holds more than the limit of {FILE_COUNT_LIMIT} files; split it",
+                    start.display()
+                );
             }
             if entry.file_type().is_dir() {
                 reader.stat(entry.path())?;
@@ -186,14 +235,26 @@ impl Tree {
         let mut names: Vec<String> = Vec::new();
         match self {
             Self::Builtin => {
-                names.extend(builtin::files_in(folder).filter_map(|file| Some(file.split_once('/')?.0.into())));
+                names.extend(
+                    builtin::files_in(folder)
+                        .filter_map(|file| Some(file.split_once('/')?.0.into())),
+                );
             }
             Self::Folder { root, .. } if self.node(folder, reader)? == Node::Folder => {
                 let path = self.confined(root.join(folder))?;
-                for entry in path.read_dir().with_context(|| format!("cannot list {}", path.display()))? {
+                for entry in path
+                    .read_dir()
+                    .with_context(|| format!("cannot list {}", path.display()))?
+                {
                     let entry = entry?;
                     if entry.path().is_dir() {
-                        names.extend(entry.file_name().into_string().ok().filter(|name| !name.starts_with('.')));
+                        names.extend(
+                            entry
+                                .file_name()
+                                .into_string()
+                                .ok()
+                                .filter(|name| !name.starts_with('.')),
+                        );
                     }
                 }
             }

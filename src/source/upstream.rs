@@ -21,16 +21,19 @@ pub struct Newer {
 
 impl Newer {
     pub fn describe(&self) -> Option<String> {
-        let commit = self.commit.as_ref().map(|commit| commit.chars().take(12).collect());
+        let commit = self
+            .commit
+            .as_ref()
+            .map(|commit| commit.chars().take(12).collect());
         self.tag.clone().or(commit)
     }
 }
 
 /// `v2` and `v2.1` count as versions too.
 fn version(tag: &str) -> Option<Version> {
-    ["", ".0", ".0.0"]
-        .iter()
-        .find_map(|padding| Version::parse(&format!("{}{padding}", tag.trim_start_matches('v'))).ok())
+    ["", ".0", ".0.0"].iter().find_map(|padding| {
+        Version::parse(&format!("{}{padding}", tag.trim_start_matches('v'))).ok()
+    })
 }
 
 pub fn newer(project: &Project, pin: &Pin) -> Result<Newer> {
@@ -38,16 +41,25 @@ pub fn newer(project: &Project, pin: &Pin) -> Result<Newer> {
     let remote = spec::remote(project, &pin.url, false)?;
     let refs = REFS.get(remote.url.clone(), || remote.refs())?;
     let wanted = pin.reference.as_deref().unwrap_or("HEAD");
-    let now = ["", "refs/tags/", "refs/heads/"].iter().find_map(|prefix| refs.get(&format!("{prefix}{wanted}")));
+    let now = ["", "refs/tags/", "refs/heads/"]
+        .iter()
+        .find_map(|prefix| refs.get(&format!("{prefix}{wanted}")));
     anyhow::ensure!(
         now.is_some() || pin.commit.starts_with(wanted),
         "{} no longer has `{wanted}`; choose another with `orchex update SOURCE --ref REF`",
         pin.url
     );
-    let releases =
-        refs.keys().filter_map(|name| name.strip_prefix("refs/tags/")).filter_map(|tag| Some((version(tag)?, tag)));
+    let releases = refs
+        .keys()
+        .filter_map(|name| name.strip_prefix("refs/tags/"))
+        .filter_map(|tag| Some((version(tag)?, tag)));
     let highest = releases
-        .filter(|(release, _)| release.pre.is_empty() && version(wanted).is_some_and(|ours| *release > ours))
+        .filter(|(release, _)| {
+            release.pre.is_empty() && version(wanted).is_some_and(|ours| *release > ours)
+        })
         .max();
-    Ok(Newer { commit: now.filter(|commit| **commit != pin.commit).cloned(), tag: highest.map(|(_, tag)| tag.into()) })
+    Ok(Newer {
+        commit: now.filter(|commit| **commit != pin.commit).cloned(),
+        tag: highest.map(|(_, tag)| tag.into()),
+    })
 }

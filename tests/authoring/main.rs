@@ -15,20 +15,38 @@ use support::{Run, Sandbox};
 
 /// Runs the `PreToolUse` hooks of a settings file as a client does, for a shell call that is never made.
 #[cfg(unix)]
-fn fire(sandbox: &Sandbox, settings: &str, call: &str, variables: &[(&str, std::path::PathBuf)]) -> String {
+fn fire(
+    sandbox: &Sandbox,
+    settings: &str,
+    call: &str,
+    variables: &[(&str, std::path::PathBuf)],
+) -> String {
     let payload = serde_json::json!({ "session_id": "s", "tool_name": "Bash", "tool_input": { "command": call } });
     sandbox.write("../payload.json", payload.to_string());
-    let groups: Vec<serde_json::Value> =
-        sandbox.json(settings)["hooks"]["PreToolUse"].as_array().cloned().unwrap_or_default();
-    let outputs = groups.iter().flat_map(|group| group["hooks"].as_array().unwrap()).map(|handler| {
-        let mut shell = sandbox.command("sh");
-        shell.args(["-c", handler["command"].as_str().unwrap()]);
-        shell.env("CLAUDE_PROJECT_DIR", &sandbox.root).envs(variables.iter().cloned());
-        Run::of(shell.stdin(std::fs::File::open(sandbox.path("../payload.json")).unwrap())).ok().stdout
-    });
+    let groups: Vec<serde_json::Value> = sandbox.json(settings)["hooks"]["PreToolUse"]
+        .as_array()
+        .cloned()
+        .unwrap_or_default();
+    let outputs = groups
+        .iter()
+        .flat_map(|group| group["hooks"].as_array().unwrap())
+        .map(|handler| {
+            let mut shell = sandbox.command("sh");
+            shell.args(["-c", handler["command"].as_str().unwrap()]);
+            shell
+                .env("CLAUDE_PROJECT_DIR", &sandbox.root)
+                .envs(variables.iter().cloned());
+            Run::of(shell.stdin(std::fs::File::open(sandbox.path("../payload.json")).unwrap()))
+                .ok()
+                .stdout
+        });
     outputs.collect()
 }
 
 fn in_catalog(sandbox: &Sandbox, line: &str) -> Run {
-    Run::of(sandbox.orchex_command(line).current_dir(sandbox.path("../catalog")))
+    Run::of(
+        sandbox
+            .orchex_command(line)
+            .current_dir(sandbox.path("../catalog")),
+    )
 }

@@ -5,7 +5,13 @@ use crate::support::{Sandbox, assert_same};
 fn a_new_catalog_is_sound_at_each_step_and_installs() {
     let sandbox = Sandbox::new();
     sandbox.orchex("new catalog ../catalog").ok();
-    for step in ["package team", "policy tone", "skill ship --policy tone", "rule api", "agent dba"] {
+    for step in [
+        "package team",
+        "policy tone",
+        "skill ship --policy tone",
+        "rule api",
+        "agent dba",
+    ] {
         in_catalog(&sandbox, &format!("new {step}")).ok();
         in_catalog(&sandbox, "check").ok();
     }
@@ -14,7 +20,11 @@ fn a_new_catalog_is_sound_at_each_step_and_installs() {
 
     sandbox.orchex("source add ../catalog").ok();
     sandbox.orchex("install team").ok().omits("warning");
-    assert!(sandbox.read(".claude/skills/ship/SKILL.md").contains("## tone"));
+    assert!(
+        sandbox
+            .read(".claude/skills/ship/SKILL.md")
+            .contains("## tone")
+    );
     assert!(sandbox.exists(".claude/rules/api.md") && sandbox.exists(".claude/agents/dba.md"));
 }
 
@@ -31,12 +41,19 @@ fn a_refusal_or_a_dry_run_writes_nothing() {
         ("skill ship --package two", "already exists"),
         ("skill other", "--package"),
         ("skill other --package tow", "two"),
-        ("skill other --package one --policy absent", "policies/absent.md"),
+        (
+            "skill other --package one --policy absent",
+            "policies/absent.md",
+        ),
         ("skill ../other --package one", "../other"),
     ] {
-        in_catalog(&sandbox, &format!("new {line}")).exits(2).says(reason);
+        in_catalog(&sandbox, &format!("new {line}"))
+            .exits(2)
+            .says(reason);
     }
-    in_catalog(&sandbox, "new rule api --package one --dry-run").ok().says("api.yaml");
+    in_catalog(&sandbox, "new rule api --package one --dry-run")
+        .ok()
+        .says("api.yaml");
     assert_same(&before, &sandbox.snapshot_of("../catalog"));
 }
 
@@ -53,13 +70,19 @@ fn in_a_project_it_is_built_at_once() {
     sandbox.orchex("new rule api --policy tone").ok();
     assert!(sandbox.read(".claude/rules/api.md").contains("## tone"));
     sandbox.orchex("check").ok();
-    sandbox.orchex("new package team").exits(2).says("new catalog");
+    sandbox
+        .orchex("new package team")
+        .exits(2)
+        .says("new catalog");
 }
 
 #[test]
 fn a_stub_never_hides_a_catalogs_facet() {
     let sandbox = Sandbox::new();
-    sandbox.facet("compositions/ship.yaml", "description: Ship\npolicies: [tone]\n");
+    sandbox.facet(
+        "compositions/ship.yaml",
+        "description: Ship\npolicies: [tone]\n",
+    );
     sandbox.facet("policies/tone.md", "Be brief.\n");
     sandbox.orchex("source add ../catalog").ok();
     let before = sandbox.snapshot();

@@ -15,7 +15,10 @@ const GENERATED: [&str; 7] = [
 ];
 
 fn personal_settings(commands: &[&str]) -> Value {
-    let handlers: Vec<Value> = commands.iter().map(|line| json!({ "type": "command", "command": line })).collect();
+    let handlers: Vec<Value> = commands
+        .iter()
+        .map(|line| json!({ "type": "command", "command": line }))
+        .collect();
     json!({ "model": "opus", "hooks": { "SessionStart": [{ "hooks": handlers }] } })
 }
 
@@ -27,17 +30,24 @@ fn from_python(packages: &[&str]) -> Sandbox {
         "synced_files": ["agents/planner.md", "config/audit/audit-flags.json", "config/core/task-memory.yaml"],
     });
     sandbox.write(".claude/orchestra.json", format!("{intent:#}\n"));
-    let built = json!({ "skills": ["preflight", "retired"], "rules": ["coding-principles"] }).to_string();
+    let built =
+        json!({ "skills": ["preflight", "retired"], "rules": ["coding-principles"] }).to_string();
     sandbox.write(".claude/.facet-manifest.json", &built);
     sandbox.write(".codex/.facet-manifest.json", &built);
     sandbox.write(".claude/.facet-packages-hash", "0");
     for path in GENERATED {
         sandbox.write(path, OLD);
     }
-    let hooks = ["python3 \"$AI_ORCHESTRA_DIR/scripts/sync-orchestra.py\"", "echo mine"];
+    let hooks = [
+        "python3 \"$AI_ORCHESTRA_DIR/scripts/sync-orchestra.py\"",
+        "echo mine",
+    ];
     sandbox.write(LOCAL, personal_settings(&hooks).to_string());
     sandbox.write(".claude/skills/mine/SKILL.md", "Mine.\n");
-    sandbox.write(".claude/config/core/task-memory.local.yaml", "max_display_tasks: 7\n");
+    sandbox.write(
+        ".claude/config/core/task-memory.local.yaml",
+        "max_display_tasks: 7\n",
+    );
     sandbox
 }
 
@@ -45,34 +55,68 @@ fn from_python(packages: &[&str]) -> Sandbox {
 fn assert_backed_up(sandbox: &Sandbox, paths: &[&str]) {
     let backups = sandbox.snapshot_of(".claude/state/backups");
     for path in paths {
-        assert!(backups.iter().any(|(name, text)| name.ends_with(path) && text == OLD), "no backup of {path}");
-        assert!(!sandbox.exists(path) || sandbox.read(path) != OLD, "{path} is still the old one");
+        assert!(
+            backups
+                .iter()
+                .any(|(name, text)| name.ends_with(path) && text == OLD),
+            "no backup of {path}"
+        );
+        assert!(
+            !sandbox.exists(path) || sandbox.read(path) != OLD,
+            "{path} is still the old one"
+        );
     }
 }
 
 #[test]
 fn one_sync_replaces_what_was_generated_and_keeps_the_rest() {
-    let packages = ["agent-routing", "audit", "cocoindex", "core", "git-workflow"];
+    let packages = [
+        "agent-routing",
+        "audit",
+        "cocoindex",
+        "core",
+        "git-workflow",
+    ];
     let sandbox = from_python(&packages);
     let servers = json!({ "cocoindex-code": { "command": "uvx", "args": ["old"] }, "mine": { "command": "sh" } });
     sandbox.write(".mcp.json", json!({ "mcpServers": servers }).to_string());
     sandbox.write(".claude/config/audit/audit-flags.local.json", "{}");
-    sandbox.write(".claude/config/agent-routing/cli-tools.local.yaml", "agents: { planner: { model: haiku } }\n");
+    sandbox.write(
+        ".claude/config/agent-routing/cli-tools.local.yaml",
+        "agents: { planner: { model: haiku } }\n",
+    );
     let before = sandbox.snapshot();
     sandbox.orchex("check").exits(1);
     sandbox.orchex("sync --dry-run").ok();
     assert_same(&before, &sandbox.snapshot());
 
-    let run = sandbox.orchex("sync").ok().says("audit-flags.local.json no longer").says("--target codex");
-    run.says("`agents.planner.model` no longer").omits("task-memory.local.yaml");
+    let run = sandbox
+        .orchex("sync")
+        .ok()
+        .says("audit-flags.local.json no longer")
+        .says("--target codex");
+    run.says("`agents.planner.model` no longer")
+        .omits("task-memory.local.yaml");
     sandbox.orchex("check").ok();
     assert_backed_up(&sandbox, &GENERATED);
-    assert_eq!(sandbox.json(".claude/orchestra.json"), json!({ "installed_packages": packages, "format": 1 }));
-    assert_eq!(sandbox.json(".mcp.json")["mcpServers"]["mine"], servers["mine"]);
-    for (path, text) in before.iter().filter(|(path, _)| path.contains(".local.") || path.contains("mine/S")) {
+    assert_eq!(
+        sandbox.json(".claude/orchestra.json"),
+        json!({ "installed_packages": packages, "format": 1 })
+    );
+    assert_eq!(
+        sandbox.json(".mcp.json")["mcpServers"]["mine"],
+        servers["mine"]
+    );
+    for (path, text) in before
+        .iter()
+        .filter(|(path, _)| path.contains(".local.") || path.contains("mine/S"))
+    {
         assert_eq!(sandbox.read(path), *text);
     }
-    sandbox.orchex("config get core max_display_tasks").ok().says("7");
+    sandbox
+        .orchex("config get core max_display_tasks")
+        .ok()
+        .says("7");
 }
 
 #[test]
@@ -80,7 +124,13 @@ fn one_sync_replaces_what_was_generated_and_keeps_the_rest() {
 fn the_printed_command_removes_only_the_old_hooks() {
     let sandbox = from_python(&["core"]);
     let run = sandbox.orchex("sync").ok();
-    sandbox.sh(run.stderr.lines().find(|line| line.starts_with("  cp ")).unwrap()).ok();
+    sandbox
+        .sh(run
+            .stderr
+            .lines()
+            .find(|line| line.starts_with("  cp "))
+            .unwrap())
+        .ok();
     assert_eq!(sandbox.json(LOCAL), personal_settings(&["echo mine"]));
 }
 
@@ -89,7 +139,13 @@ fn a_clone_upgrades_without_the_records_that_git_ignores() {
     let sandbox = from_python(&["agent-routing", "core"]);
     sandbox.remove(".claude/.facet-manifest.json");
     sandbox.orchex("sync").ok();
-    assert_backed_up(&sandbox, &[".claude/skills/preflight/SKILL.md", ".claude/rules/coding-principles.md"]);
+    assert_backed_up(
+        &sandbox,
+        &[
+            ".claude/skills/preflight/SKILL.md",
+            ".claude/rules/coding-principles.md",
+        ],
+    );
 }
 
 #[test]
@@ -107,7 +163,14 @@ fn interrupted_at_any_step_a_rerun_ends_the_same() {
     whole.orchex("sync").ok();
     for step in 0.. {
         let sandbox = from_python(&["core"]);
-        if Run::of(sandbox.orchex_command("sync").env("ORCHEX_CRASH_AT_STEP", step.to_string())).code == Some(0) {
+        if Run::of(
+            sandbox
+                .orchex_command("sync")
+                .env("ORCHEX_CRASH_AT_STEP", step.to_string()),
+        )
+        .code
+            == Some(0)
+        {
             assert!(step > GENERATED.len());
             break;
         }

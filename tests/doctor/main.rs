@@ -24,12 +24,18 @@ fn project(files: &[(&str, impl AsRef<str>)]) -> Sandbox {
 }
 
 fn findings(sandbox: &Sandbox) -> Vec<Value> {
-    sandbox.orchex("doctor --json").json()["findings"].as_array().unwrap().clone()
+    sandbox.orchex("doctor --json").json()["findings"]
+        .as_array()
+        .unwrap()
+        .clone()
 }
 
 /// Sorted, between spaces.
 fn ids(findings: &[Value]) -> String {
-    let mut ids: Vec<_> = findings.iter().map(|finding| finding["id"].as_str().unwrap()).collect();
+    let mut ids: Vec<_> = findings
+        .iter()
+        .map(|finding| finding["id"].as_str().unwrap())
+        .collect();
     ids.sort_unstable();
     ids.join(" ")
 }

@@ -14,8 +14,17 @@ fn a_repair_keeps_the_layout_and_the_old_file() {
     let sandbox = project(&[(SETTINGS, old)]);
     let report = sandbox.orchex("doctor --fix --json").ok().json();
     assert_eq!(sandbox.read(SETTINGS), new);
-    assert_eq!(ids(report["fixed"].as_array().unwrap()), "deny-exact deny-write json-syntax");
-    assert_eq!(sandbox.read(&format!("{}/{SETTINGS}", report["backups"].as_str().unwrap())), old);
+    assert_eq!(
+        ids(report["fixed"].as_array().unwrap()),
+        "deny-exact deny-write json-syntax"
+    );
+    assert_eq!(
+        sandbox.read(&format!(
+            "{}/{SETTINGS}",
+            report["backups"].as_str().unwrap()
+        )),
+        old
+    );
 }
 
 #[test]
@@ -31,8 +40,13 @@ fn what_moves_joins_what_is_there() {
         "PreToolUse": [{ "matcher": "Bash(git push:*)", "type": "command", "command": "echo b" }],
         "mcpServers": { "new": { "command": "sh" } },
     });
-    let sandbox =
-        project(&[(SETTINGS, &*format!("{old:#}")), (".mcp.json", r#"{"mcpServers": {"old": {"command": "git"}}}"#)]);
+    let sandbox = project(&[
+        (SETTINGS, &*format!("{old:#}")),
+        (
+            ".mcp.json",
+            r#"{"mcpServers": {"old": {"command": "git"}}}"#,
+        ),
+    ]);
     sandbox.orchex("doctor --fix").ok();
     let new = json!({
         "permissions": {
@@ -61,13 +75,20 @@ fn assert_untouched(sandbox: &Sandbox, line: &str, code: i32) {
 #[test]
 fn personal_files_and_silenced_findings_stay() {
     let sandbox = project(&[
-        (".claude/settings.local.json", r#"{"mcpServers": {"a": {"command": "sh"}},}"#),
+        (
+            ".claude/settings.local.json",
+            r#"{"mcpServers": {"a": {"command": "sh"}},}"#,
+        ),
         (".claude/rules/a.local.md", "---\nglobs: a\n---\n"),
         ("../home/.claude/settings.json", FAULTY),
     ]);
     assert_untouched(&sandbox, "doctor --fix", 1);
     assert_untouched(&sandbox, "doctor --fix --project ../home", 1);
-    assert_untouched(&project(&[(SETTINGS, FAULTY)]), "doctor --fix --ignore deny-write", 0);
+    assert_untouched(
+        &project(&[(SETTINGS, FAULTY)]),
+        "doctor --fix --ignore deny-write",
+        0,
+    );
 }
 
 #[test]
@@ -86,6 +107,9 @@ fn generated_files_and_entries_stay() {
     let manifest = json!({ "rules": ["rules/a.md"], "permissions": { "deny": ["Bash(rm -rf)"] } });
     sandbox.package("team", manifest, &[("rules/a.md", "---\nglobs: a\n---\n")]);
     sandbox.orchex("setup all --source ../catalog").ok();
-    assert_eq!(ids(&findings(&sandbox)), "deny-exact rule-globs subfolder-start");
+    assert_eq!(
+        ids(&findings(&sandbox)),
+        "deny-exact rule-globs subfolder-start"
+    );
     assert_untouched(&sandbox, "doctor --fix", 0);
 }

@@ -13,7 +13,12 @@ fn the_third_failure_in_a_row_says_to_stop() {
     let fail = |session, command| call("PostToolUseFailure", session, command);
     fail("a", "make").is("pass");
     call("PostToolUse", "a", "make").is("pass");
-    for (session, command) in [("a", "make"), ("a", "make"), ("b", "make"), ("a", "make docs")] {
+    for (session, command) in [
+        ("a", "make"),
+        ("a", "make"),
+        ("b", "make"),
+        ("a", "make docs"),
+    ] {
         fail(session, command).is("pass");
     }
     fail("a", "make").is("context").says("failed 3 times");
@@ -29,11 +34,16 @@ fn git_context_comes_with_a_persons_prompt_once_switched_on() {
     let project = guarded();
     let prompt = |text: &str| project.hook("UserPromptSubmit", json!({ "prompt": text }));
     prompt("hello").is("pass");
-    project.orchex("config set guardrails git_context true").ok();
+    project
+        .orchex("config set guardrails git_context true")
+        .ok();
     prompt("before any commit").is("context").says("feature/x");
     project.commit();
     project.write("設計.md", "");
-    prompt("hello").is("context").says("設計.md").says(project.git("rev-parse --short HEAD").trim());
+    prompt("hello")
+        .is("context")
+        .says("設計.md")
+        .says(project.git("rev-parse --short HEAD").trim());
     prompt("<task-notification>done").is("pass");
     project.remove(".git");
     prompt("hello").is("pass");

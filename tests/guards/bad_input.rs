@@ -32,9 +32,15 @@ fn one_fault_in_guards_yaml_leaves_the_other_guards_in_force() {
         ("  - { id: faulty }", "needs one of"),
         ("version: 1", "version"),
     ] {
-        let project = with_guards(&format!("guards:\n  - {{ id: sound, deny: {{ command: deploy }} }}\n{fault}\n"));
+        let project = with_guards(&format!(
+            "guards:\n  - {{ id: sound, deny: {{ command: deploy }} }}\n{fault}\n"
+        ));
         project.bash("deploy").is("deny");
-        project.bash("ls").is("notice").says("guards.yaml:3").says(cause);
+        project
+            .bash("ls")
+            .is("notice")
+            .says("guards.yaml:3")
+            .says(cause);
         project.orchex("guard list").exits(1).says(cause);
     }
 }
@@ -43,11 +49,23 @@ fn one_fault_in_guards_yaml_leaves_the_other_guards_in_force() {
 fn a_broken_payload_blocks_nothing_and_a_stray_byte_hides_nothing() {
     let project = guarded();
     for payload in [&b""[..], b"{\"tool_name\": \"Ba", b"\xff\xfe", b"[]"] {
-        project.orchex_with_stdin("hook PreToolUse", payload).ok().is("notice");
+        project
+            .orchex_with_stdin("hook PreToolUse", payload)
+            .ok()
+            .is("notice");
     }
-    project.hook("PreToolUse", json!({ "tool_name": "Bash", "tool_input": { "command": 3 }, "new": [] })).is("pass");
-    let stray = b"{\"tool_name\": \"Bash\", \"tool_input\": {\"command\": \"git reset --hard # \xff\"}}";
-    project.orchex_with_stdin("hook PreToolUse --unknown", stray).ok().is("deny");
+    project
+        .hook(
+            "PreToolUse",
+            json!({ "tool_name": "Bash", "tool_input": { "command": 3 }, "new": [] }),
+        )
+        .is("pass");
+    let stray =
+        b"{\"tool_name\": \"Bash\", \"tool_input\": {\"command\": \"git reset --hard # \xff\"}}";
+    project
+        .orchex_with_stdin("hook PreToolUse --unknown", stray)
+        .ok()
+        .is("deny");
 }
 
 #[test]
@@ -55,8 +73,13 @@ fn a_broken_payload_blocks_nothing_and_a_stray_byte_hides_nothing() {
 fn a_monstrous_command_is_judged_or_refused_in_bounded_memory() {
     let project = guarded();
     let judge = |command: String| {
-        project.write("../call", json!({ "tool_name": "Bash", "tool_input": { "command": command } }).to_string());
-        project.sh("ulimit -v 400000; orchex hook PreToolUse < ../call").ok()
+        project.write(
+            "../call",
+            json!({ "tool_name": "Bash", "tool_input": { "command": command } }).to_string(),
+        );
+        project
+            .sh("ulimit -v 400000; orchex hook PreToolUse < ../call")
+            .ok()
     };
     let long = "x".repeat(100_000);
     for command in [
@@ -71,8 +94,15 @@ fn a_monstrous_command_is_judged_or_refused_in_bounded_memory() {
         format!("echo {long}{}", " | cat".repeat(5000)),
         format!("echo {long} | xargs -I% echo {}", "%".repeat(50_000)),
     ] {
-        judge(command).is("deny").says("unreadable-command").says("limit");
+        judge(command)
+            .is("deny")
+            .says("unreadable-command")
+            .says("limit");
     }
-    judge(format!("cat > a.txt <<EOF\n{}EOF", "a line (of prose\n".repeat(3000))).is("pass");
+    judge(format!(
+        "cat > a.txt <<EOF\n{}EOF",
+        "a line (of prose\n".repeat(3000)
+    ))
+    .is("pass");
     judge(format!("touch {}", "a/".repeat(100_000))).is("pass");
 }

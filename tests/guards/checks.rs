@@ -5,7 +5,8 @@ use serde_json::json;
 use crate::client::with_guards;
 use crate::support::{Run, Sandbox};
 
-const GREEN: &str = "guards: [{ id: green, before_stop: { run: 'echo run >> ../runs; grep -q good a.txt' } }]";
+const GREEN: &str =
+    "guards: [{ id: green, before_stop: { run: 'echo run >> ../runs; grep -q good a.txt' } }]";
 
 fn stop(project: &Sandbox, again: bool) -> Run {
     project.hook("Stop", json!({ "stop_hook_active": again }))
@@ -13,12 +14,19 @@ fn stop(project: &Sandbox, again: bool) -> Run {
 
 #[test]
 fn a_failure_after_an_edit_goes_back_until_it_is_fixed() {
-    let project =
-        with_guards(r#"guards: [{ id: tidy, after_edit: { path: "*.py", run: '! grep TODO "$ORCHEX_FILE"' } }]"#);
-    project.edit("src/cart.py", "TODO: totals").is("block").says("tidy").says("TODO: totals");
+    let project = with_guards(
+        r#"guards: [{ id: tidy, after_edit: { path: "*.py", run: '! grep TODO "$ORCHEX_FILE"' } }]"#,
+    );
+    project
+        .edit("src/cart.py", "TODO: totals")
+        .is("block")
+        .says("tidy")
+        .says("TODO: totals");
     project.edit("notes.md", "TODO").is("pass");
     project.edit("src/cart.py", "done").is("pass");
-    project.edit("$(touch ran); `touch ran`.py", "TODO").is("block");
+    project
+        .edit("$(touch ran); `touch ran`.py", "TODO")
+        .is("block");
     assert!(!project.exists("ran"));
 }
 
@@ -40,8 +48,15 @@ fn a_stop_is_checked_only_after_a_change_and_blocked_only_once() {
     project.bash("ls").is("pass");
     stop(&project, false).is("pass");
     project.edit("a.txt", "bad");
-    project.hook("Stop", json!({ "session_id": "another" })).is("pass");
-    project.hook("Stop", json!({ "background_tasks": [{ "type": "subagent", "status": "running" }] })).is("pass");
+    project
+        .hook("Stop", json!({ "session_id": "another" }))
+        .is("pass");
+    project
+        .hook(
+            "Stop",
+            json!({ "background_tasks": [{ "type": "subagent", "status": "running" }] }),
+        )
+        .is("pass");
     assert!(!project.exists("../runs"));
 
     stop(&project, false).is("block").says("green");

@@ -27,21 +27,31 @@ impl Sandbox {
         for (key, usual) in [("session_id", json!("one")), ("cwd", json!(self.root))] {
             fields.as_object_mut().unwrap().entry(key).or_insert(usual);
         }
-        self.orchex_with_stdin(&format!("hook {event}"), fields.to_string()).ok()
+        self.orchex_with_stdin(&format!("hook {event}"), fields.to_string())
+            .ok()
     }
 
     pub fn bash(&self, command: &str) -> Run {
-        self.hook("PreToolUse", json!({ "tool_name": "Bash", "tool_input": { "command": command } }))
+        self.hook(
+            "PreToolUse",
+            json!({ "tool_name": "Bash", "tool_input": { "command": command } }),
+        )
     }
 
     pub fn before(&self, tool: &str, file: &str) -> Run {
-        self.hook("PreToolUse", json!({ "tool_name": tool, "tool_input": { "file_path": self.path(file) } }))
+        self.hook(
+            "PreToolUse",
+            json!({ "tool_name": tool, "tool_input": { "file_path": self.path(file) } }),
+        )
     }
 
     /// Writes the file, and reports that.
     pub fn edit(&self, file: &str, content: &str) -> Run {
         self.write(file, content);
-        self.hook("PostToolUse", json!({ "tool_name": "Write", "tool_input": { "file_path": self.path(file) } }))
+        self.hook(
+            "PostToolUse",
+            json!({ "tool_name": "Write", "tool_input": { "file_path": self.path(file) } }),
+        )
     }
 }
 
@@ -52,8 +62,16 @@ impl Run {
             return "pass".into();
         }
         let answer = self.json();
-        let decision = answer["hookSpecificOutput"]["permissionDecision"].as_str().or(answer["decision"].as_str());
-        decision.unwrap_or(if answer["systemMessage"].is_string() { "notice" } else { "context" }).into()
+        let decision = answer["hookSpecificOutput"]["permissionDecision"]
+            .as_str()
+            .or(answer["decision"].as_str());
+        decision
+            .unwrap_or(if answer["systemMessage"].is_string() {
+                "notice"
+            } else {
+                "context"
+            })
+            .into()
     }
 
     #[track_caller]

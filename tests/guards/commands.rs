@@ -8,23 +8,38 @@ use crate::client::{guarded, with_guards};
 fn cases() -> Vec<(bool, String)> {
     let corpus = include_str!("../data/commands.jsonl").lines().map(|line| {
         let case: Value = serde_json::from_str(line).unwrap();
-        (case["verdict"] == "block", case["command"].as_str().unwrap().to_owned())
+        (
+            case["verdict"] == "block",
+            case["command"].as_str().unwrap().to_owned(),
+        )
     });
-    let table = include_str!("commands.txt").lines().filter(|line| !line.starts_with('#'));
+    let table = include_str!("commands.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'));
     let table = table.filter_map(|line| line.split_once(' '));
-    corpus.chain(table.map(|(verdict, command)| (verdict == "block", command.replace('⏎', "\n")))).collect()
+    corpus
+        .chain(table.map(|(verdict, command)| (verdict == "block", command.replace('⏎', "\n"))))
+        .collect()
 }
 
 fn assert_judged(cases: impl IntoIterator<Item = (bool, String)>) {
     let project = with_guards("");
-    let is_wrong =
-        |(blocks, line): &(bool, String)| project.bash(line).verdict() != if *blocks { "deny" } else { "pass" };
+    let is_wrong = |(blocks, line): &(bool, String)| {
+        project.bash(line).verdict() != if *blocks { "deny" } else { "pass" }
+    };
     let wrong: Vec<_> = cases.into_iter().filter(is_wrong).collect();
-    assert!(wrong.is_empty(), "misjudged, each with whether it should be blocked: {wrong:#?}");
+    assert!(
+        wrong.is_empty(),
+        "misjudged, each with whether it should be blocked: {wrong:#?}"
+    );
 }
 
 fn assert_judged_as(wrap: fn(&str) -> String) {
-    assert_judged(cases().into_iter().map(|(blocks, command)| (blocks, wrap(&command))));
+    assert_judged(
+        cases()
+            .into_iter()
+            .map(|(blocks, command)| (blocks, wrap(&command))),
+    );
 }
 
 #[test]
@@ -44,7 +59,12 @@ fn in_a_substitution() {
 
 #[test]
 fn in_a_shell_behind_a_chain_of_wrappers() {
-    assert_judged_as(|command| format!("sudo env A=1 timeout 9 xargs bash -c '{}'", command.replace('\'', r"'\''")));
+    assert_judged_as(|command| {
+        format!(
+            "sudo env A=1 timeout 9 xargs bash -c '{}'",
+            command.replace('\'', r"'\''")
+        )
+    });
 }
 
 #[test]

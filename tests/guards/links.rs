@@ -19,7 +19,11 @@ fn serve() -> (String, Receiver<String>) {
             let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
             let status = &head[0]["GET /".len()..][..3];
             sender.send(status.to_owned()).unwrap();
-            write!(stream, "HTTP/1.1 {status} X\r\nLocation: /410\r\nContent-Length: 0\r\n\r\n").unwrap();
+            write!(
+                stream,
+                "HTTP/1.1 {status} X\r\nLocation: /410\r\nContent-Length: 0\r\n\r\n"
+            )
+            .unwrap();
         }
     });
     (address, asked)
@@ -45,7 +49,8 @@ fn dead_links_are_reported_and_nothing_else_is_asked() {
     assert_eq!(stop(false, 9).1, "");
     assert_eq!(stop(true, 2).1, "404");
     let (run, paths) = stop(true, 9);
-    run.is("notice").says(&format!(": http://{host}/404 (404)\""));
+    run.is("notice")
+        .says(&format!(": http://{host}/404 (404)\""));
     assert_eq!(paths, "200 302 404 503");
     assert!(asked_unlisted.try_recv().is_err());
 }

@@ -20,28 +20,47 @@ guards:
 #[test]
 fn each_kind_of_target_holds_without_a_sync() {
     let project = with_guards(SAMPLE);
-    project.bash("cd infra && A=1 sudo /bin/terraform  destroy -auto-approve").is("deny").says("Use the runbook.");
-    project.bash("echo terraform destroy; terraform plan").is("pass");
+    project
+        .bash("cd infra && A=1 sudo /bin/terraform  destroy -auto-approve")
+        .is("deny")
+        .says("Use the runbook.");
+    project
+        .bash("echo terraform destroy; terraform plan")
+        .is("pass");
     project.bash("npm publish").is("ask");
     project.bash("npm publish; terraform destroy").is("deny");
-    project.before("Edit", "tests/golden/a/b.txt").is("deny").says("golden");
+    project
+        .before("Edit", "tests/golden/a/b.txt")
+        .is("deny")
+        .says("golden");
     project.before("Write", "src/deep/a.snap").is("deny");
     project.before("Read", "tests/golden/a.txt").is("pass");
     project.before("Edit", "tests/golden.rs").is("pass");
     project.bash("cd tests && date > golden/a.txt").is("deny");
     project.bash("rm -r tests").is("deny");
     project.bash("cp tests/golden/a.txt b.txt").is("pass");
-    project.hook("PreToolUse", json!({ "tool_name": "mcp__notion__update" })).is("ask");
-    project.hook("PreToolUse", json!({ "tool_name": "mcp__docs__search" })).is("pass");
+    project
+        .hook("PreToolUse", json!({ "tool_name": "mcp__notion__update" }))
+        .is("ask");
+    project
+        .hook("PreToolUse", json!({ "tool_name": "mcp__docs__search" }))
+        .is("pass");
 }
 
 #[test]
 fn add_keeps_the_file_as_it_was_written() {
-    for written in [SAMPLE.into(), format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n")), "# None yet\n".into()] {
+    for written in [
+        SAMPLE.into(),
+        format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n")),
+        "# None yet\n".into(),
+    ] {
         let project = with_guards(&written);
         project.orchex("guard add no-deploy --command 'deploy *' --reason 'Ask: first # always' --blocks deploy").ok();
         assert!(project.read(GUARDS).starts_with(&written));
-        project.bash("deploy now").is("deny").says("Ask: first # always");
+        project
+            .bash("deploy now")
+            .is("deny")
+            .says("Ask: first # always");
         project.orchex("check").ok();
     }
 }
@@ -66,22 +85,41 @@ fn add_refuses_a_guard_that_would_not_work() {
         ("new --tool 'Bash(git push:*)'", "use `command`"),
         ("new --path 'a['", "a["),
         ("new --tool 'a('", "regular expression"),
-        ("new --command deploy --blocks 'deploy now'", "lets it through"),
+        (
+            "new --command deploy --blocks 'deploy now'",
+            "lets it through",
+        ),
         ("new --command 'deploy*' --allows deploy-status", "narrow"),
     ] {
-        project.orchex(&format!("guard add {arguments}")).exits(2).says(cause);
+        project
+            .orchex(&format!("guard add {arguments}"))
+            .exits(2)
+            .says(cause);
     }
-    project.orchex("guard add new --command deploy --dry-run").ok().says("id: new");
+    project
+        .orchex("guard add new --command deploy --dry-run")
+        .ok()
+        .says("id: new");
     assert_same(&before, &project.snapshot());
 }
 
 #[test]
 fn list_shows_both_origins_with_their_levels() {
     let project = with_guards(SAMPLE);
-    project.orchex("config set guardrails rules.git-clean ask").ok();
+    project
+        .orchex("config set guardrails rules.git-clean ask")
+        .ok();
     let listed = project.orchex("guard list --json").ok().json();
-    for (id, origin, action) in [("git-clean", "builtin", "ask"), ("golden", "project", "deny")] {
-        let guard = listed["guards"].as_array().unwrap().iter().find(|guard| guard["id"] == id).unwrap();
+    for (id, origin, action) in [
+        ("git-clean", "builtin", "ask"),
+        ("golden", "project", "deny"),
+    ] {
+        let guard = listed["guards"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|guard| guard["id"] == id)
+            .unwrap();
         assert_eq!([&guard["origin"], &guard["action"]], [origin, action]);
     }
     project.orchex("guard list").ok().says("terraform destroy*");
@@ -90,21 +128,39 @@ fn list_shows_both_origins_with_their_levels() {
 #[test]
 fn test_judges_examples_and_never_runs_them() {
     let project = with_guards(SAMPLE);
-    project.orchex("guard test").ok().says("2 of 2").says("golden has no example");
+    project
+        .orchex("guard test")
+        .ok()
+        .says("2 of 2")
+        .says("golden has no example");
     project.write(
         GUARDS,
-        SAMPLE.replace("cd infra && terraform destroy", "touch ran").replace("terraform plan", "cat .env"),
+        SAMPLE
+            .replace("cd infra && terraform destroy", "touch ran")
+            .replace("terraform plan", "cat .env"),
     );
-    project.orchex("guard test").exits(1).says("should block `touch ran`").says("protect-env stops it");
-    assert_eq!(project.orchex("guard test --json").exits(1).json()["failed"], 2);
+    project
+        .orchex("guard test")
+        .exits(1)
+        .says("should block `touch ran`")
+        .says("protect-env stops it");
+    assert_eq!(
+        project.orchex("guard test --json").exits(1).json()["failed"],
+        2
+    );
     assert!(!project.exists("ran"));
 }
 
 #[test]
 fn the_recipes_of_the_ratchet_skill_work() {
     let project = guarded();
-    let recipes = project.read(".claude/skills/ratchet/references/guard-recipes.md").replace("\\\n", "");
-    let recipes: Vec<&str> = recipes.lines().filter_map(|line| line.strip_prefix("orchex ")).collect();
+    let recipes = project
+        .read(".claude/skills/ratchet/references/guard-recipes.md")
+        .replace("\\\n", "");
+    let recipes: Vec<&str> = recipes
+        .lines()
+        .filter_map(|line| line.strip_prefix("orchex "))
+        .collect();
     assert!(!recipes.is_empty());
     for recipe in recipes {
         project.orchex(recipe).ok();
@@ -119,16 +175,38 @@ fn a_pattern_fires_as_it_was_meant_or_is_refused() {
         "guards:\n  - id: a\n    deny: { command: 'git commit -m \"wip\"', tool: mcp__chat, path: [tests/golden/**, src/*/schema.sql] }\n",
     );
     project.write("src/main.rs", "");
-    for command in ["git commit -m 'wip'", "rm -rf tests/*", "rm -rf tests/gold*", "rm -r src/orders"] {
+    for command in [
+        "git commit -m 'wip'",
+        "rm -rf tests/*",
+        "rm -rf tests/gold*",
+        "rm -r src/orders",
+    ] {
         project.bash(command).is("deny");
     }
-    for command in ["git commit -m done", "rm -rf tests/unit", "rm src/main.rs", "rm src/orders/notes.md"] {
+    for command in [
+        "git commit -m done",
+        "rm -rf tests/unit",
+        "rm src/main.rs",
+        "rm src/orders/notes.md",
+    ] {
         project.bash(command).is("pass");
     }
-    project.hook("PreToolUse", json!({ "tool_name": "mcp__chat__post" })).is("deny");
-    project.hook("PreToolUse", json!({ "tool_name": "mcp__chatter__post" })).is("pass");
-    for idle in ["--command 'curl * | sh'", "--command 'A=1 make'", "--path '~/.ssh/**'", "--path '../other/**'"] {
-        project.orchex(&format!("guard add b {idle}")).exits(2).says("could never match");
+    project
+        .hook("PreToolUse", json!({ "tool_name": "mcp__chat__post" }))
+        .is("deny");
+    project
+        .hook("PreToolUse", json!({ "tool_name": "mcp__chatter__post" }))
+        .is("pass");
+    for idle in [
+        "--command 'curl * | sh'",
+        "--command 'A=1 make'",
+        "--path '~/.ssh/**'",
+        "--path '../other/**'",
+    ] {
+        project
+            .orchex(&format!("guard add b {idle}"))
+            .exits(2)
+            .says("could never match");
     }
 }
 
@@ -136,13 +214,23 @@ fn a_pattern_fires_as_it_was_meant_or_is_refused() {
 fn guards_hold_in_a_worktree_of_the_client() {
     let project = with_guards(SAMPLE);
     project.write(".claude/worktrees/w/.git", "gitdir: elsewhere\n");
-    project.before("Write", ".claude/worktrees/w/tests/golden/a").is("deny").says("golden");
-    project.before("Write", ".claude/worktrees/w/.claude/settings.json").is("deny");
-    project.before("Write", ".claude/worktrees/w/src/a.rs").is("pass");
+    project
+        .before("Write", ".claude/worktrees/w/tests/golden/a")
+        .is("deny")
+        .says("golden");
+    project
+        .before("Write", ".claude/worktrees/w/.claude/settings.json")
+        .is("deny");
+    project
+        .before("Write", ".claude/worktrees/w/src/a.rs")
+        .is("pass");
     for command in ["rm -rf tests/golden", "rm ../../guards.yaml"] {
         let cwd = project.path(".claude/worktrees/w");
         project
-            .hook("PreToolUse", json!({ "cwd": cwd, "tool_name": "Bash", "tool_input": { "command": command } }))
+            .hook(
+                "PreToolUse",
+                json!({ "cwd": cwd, "tool_name": "Bash", "tool_input": { "command": command } }),
+            )
             .is("deny");
     }
 }
@@ -151,17 +239,28 @@ fn guards_hold_in_a_worktree_of_the_client() {
 fn another_target_or_an_exclude_never_switches_guards_off_in_silence() {
     let project = guarded();
     project.orchex("setup essential --target codex").ok();
-    assert_eq!(project.json(".claude/orchestra.json")["targets"], json!(["claude", "codex"]));
-    project
-        .write(".claude/orchestra.json", r#"{ "installed_packages": ["guardrails"], "exclude": ["settings.json"] }"#);
+    assert_eq!(
+        project.json(".claude/orchestra.json")["targets"],
+        json!(["claude", "codex"])
+    );
+    project.write(
+        ".claude/orchestra.json",
+        r#"{ "installed_packages": ["guardrails"], "exclude": ["settings.json"] }"#,
+    );
     project.orchex("sync").ok();
-    project.orchex("status").ok().says("no target calls it").omits(" live ");
+    project
+        .orchex("status")
+        .ok()
+        .says("no target calls it")
+        .omits(" live ");
 }
 
 #[test]
 fn a_command_is_known_behind_options_and_interpreters() {
     let patterns = "['git push *', 'terraform destroy*', 'kubectl delete *', './bin/deploy.sh *', 'git commit * -n *']";
-    let project = with_guards(&format!("guards: [{{ id: a, deny: {{ command: {patterns} }} }}]"));
+    let project = with_guards(&format!(
+        "guards: [{{ id: a, deny: {{ command: {patterns} }} }}]"
+    ));
     for command in [
         "git -C . --no-pager push",
         "terraform -chdir=infra destroy",
@@ -171,7 +270,12 @@ fn a_command_is_known_behind_options_and_interpreters() {
     ] {
         project.bash(command).is("deny");
     }
-    for command in ["git -C push status", "kubectl -n delete get pods", "bash -n bin/deploy.sh", "cat bin/deploy.sh"] {
+    for command in [
+        "git -C push status",
+        "kubectl -n delete get pods",
+        "bash -n bin/deploy.sh",
+        "cat bin/deploy.sh",
+    ] {
         project.bash(command).is("pass");
     }
 }
@@ -179,7 +283,12 @@ fn a_command_is_known_behind_options_and_interpreters() {
 #[test]
 fn a_path_is_known_behind_stars_copies_and_find() {
     let project = with_guards(SAMPLE);
-    for file in ["tests/golden/a.txt", "tests/unit/a.rs", "out/a.txt", "../other/.claude/guards.yaml"] {
+    for file in [
+        "tests/golden/a.txt",
+        "tests/unit/a.rs",
+        "out/a.txt",
+        "../other/.claude/guards.yaml",
+    ] {
         project.write(file, "");
     }
     for command in [
@@ -207,6 +316,11 @@ fn a_path_is_known_behind_stars_copies_and_find() {
 #[cfg(unix)]
 fn add_takes_a_full_path_as_the_one_in_the_project() {
     let project = guarded();
-    project.orchex(&format!("guard add a --path '{}'", project.path("gold").display())).ok();
+    project
+        .orchex(&format!(
+            "guard add a --path '{}'",
+            project.path("gold").display()
+        ))
+        .ok();
     project.before("Write", "gold/a").is("deny");
 }

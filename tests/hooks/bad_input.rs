@@ -7,10 +7,19 @@ use crate::client::with;
 #[test]
 fn unreadable_stdin_is_reported() {
     let sandbox = with("quality-gates");
-    let inputs: [&[u8]; 6] =
-        [b"", b"{\"tool_name\":\"Ba", b"\xff\xfe\0", b"[]", &vec![b'['; 100_000], &vec![b' '; (64 << 20) + 1]];
+    let inputs: [&[u8]; 6] = [
+        b"",
+        b"{\"tool_name\":\"Ba",
+        b"\xff\xfe\0",
+        b"[]",
+        &vec![b'['; 100_000],
+        &vec![b' '; (64 << 20) + 1],
+    ];
     for input in inputs {
-        sandbox.orchex_with_stdin("hook PreToolUse", input).ok().only_tells_user("no hook or guard ran");
+        sandbox
+            .orchex_with_stdin("hook PreToolUse", input)
+            .ok()
+            .only_tells_user("no hook or guard ran");
     }
 }
 
@@ -18,21 +27,50 @@ fn unreadable_stdin_is_reported() {
 fn unknown_flags_and_stray_bytes_are_passed_over() {
     let sandbox = with("core");
     sandbox.write(".claude/Plans.md", "- [ ] Ship it\n");
-    for line in ["hook SessionStart --new", "hook --new=1 SessionStart -x", "hook --project . SessionStart", "hook"] {
-        let payload = b"{\"hook_event_name\":\"SessionStart\",\"source\":\"startup\",\"x\":\"\xff\"}";
-        sandbox.orchex_with_stdin(line, payload).ok().tells_model("Ship it");
+    for line in [
+        "hook SessionStart --new",
+        "hook --new=1 SessionStart -x",
+        "hook --project . SessionStart",
+        "hook",
+    ] {
+        let payload =
+            b"{\"hook_event_name\":\"SessionStart\",\"source\":\"startup\",\"x\":\"\xff\"}";
+        sandbox
+            .orchex_with_stdin(line, payload)
+            .ok()
+            .tells_model("Ship it");
     }
 }
 
 #[test]
 fn a_field_of_any_type_is_harmless() {
     let sandbox = with("quality-gates");
-    for name in ["PreToolUse-Read", "PostToolUse-Edit", "PostToolUse-Agent", "PostToolUse-Bash", "SubagentStop", "Stop"]
-    {
+    for name in [
+        "PreToolUse-Read",
+        "PostToolUse-Edit",
+        "PostToolUse-Agent",
+        "PostToolUse-Bash",
+        "SubagentStop",
+        "Stop",
+    ] {
         for odd in [Value::Null, json!(7), json!([{}]), json!("\0")] {
-            let keys = ["session_id", "cwd", "tool_input", "tool_response", "agent_type", "background_tasks"];
-            let fields = keys.iter().map(|key| ((*key).to_owned(), odd.clone())).collect();
-            sandbox.fire(name, Value::Object(fields)).omits("crashed").omits("failed").omits("ecision");
+            let keys = [
+                "session_id",
+                "cwd",
+                "tool_input",
+                "tool_response",
+                "agent_type",
+                "background_tasks",
+            ];
+            let fields = keys
+                .iter()
+                .map(|key| ((*key).to_owned(), odd.clone()))
+                .collect();
+            sandbox
+                .fire(name, Value::Object(fields))
+                .omits("crashed")
+                .omits("failed")
+                .omits("ecision");
         }
     }
 }
@@ -43,10 +81,16 @@ fn a_broken_config_is_named_and_the_defaults_hold() {
     sandbox.write(".claude/Plans.md", "- [ ] Ship it\n");
     for text in ["markers: [", "max_display_tasks: many"] {
         sandbox.write(".claude/config/core/task-memory.local.yaml", text);
-        sandbox.event("SessionStart").tells_model("Ship it").says("task-memory.local.yaml");
+        sandbox
+            .event("SessionStart")
+            .tells_model("Ship it")
+            .says("task-memory.local.yaml");
     }
     sandbox.write(".claude/orchestra.json", "{");
-    sandbox.event("SessionStart").tells_model("Ship it").says("orchestra.json");
+    sandbox
+        .event("SessionStart")
+        .tells_model("Ship it")
+        .says("orchestra.json");
 }
 
 #[test]
@@ -65,9 +109,16 @@ fn a_session_id_is_no_path() {
     let sandbox = with("core");
     sandbox.write(".claude/state/sessions/other/journal", "");
     for id in ["", ".", "..", "../../..", "x/../other"] {
-        sandbox.fire("SubagentStop", json!({ "session_id": id })).is_silent();
-        sandbox.fire("SessionEnd", json!({ "session_id": id })).is_silent();
+        sandbox
+            .fire("SubagentStop", json!({ "session_id": id }))
+            .is_silent();
+        sandbox
+            .fire("SessionEnd", json!({ "session_id": id }))
+            .is_silent();
     }
-    let left: Vec<_> = sandbox.snapshot_of(".claude/state/sessions").into_keys().collect();
+    let left: Vec<_> = sandbox
+        .snapshot_of(".claude/state/sessions")
+        .into_keys()
+        .collect();
     assert_eq!(left, ["other/", "other/journal"]);
 }

@@ -24,10 +24,17 @@ pub fn with_team(manifest: Value, files: &[(&str, &str)]) -> Sandbox {
 impl Sandbox {
     /// The recorded payload of this name, moved into the project, with `fields` replaced.
     pub fn payload(&self, name: &str, fields: &Value) -> Value {
-        let file = format!("{}/tests/payloads/claude/{name}.json", env!("CARGO_MANIFEST_DIR"));
+        let file = format!(
+            "{}/tests/payloads/claude/{name}.json",
+            env!("CARGO_MANIFEST_DIR")
+        );
         let mut payload: Value = serde_json::from_str(&fs::read_to_string(file).unwrap()).unwrap();
         (payload["cwd"], payload["session_id"]) = (json!(self.root), json!("one"));
-        fields.as_object().into_iter().flatten().for_each(|(key, value)| payload[key] = value.clone());
+        fields
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(key, value)| payload[key] = value.clone());
         payload
     }
 
@@ -35,7 +42,11 @@ impl Sandbox {
     #[expect(clippy::needless_pass_by_value, reason = "callers write it in place")]
     pub fn fire(&self, name: &str, fields: Value) -> Run {
         let event = name.split('-').next().unwrap();
-        self.orchex_with_stdin(&format!("hook {event}"), self.payload(name, &fields).to_string()).ok()
+        self.orchex_with_stdin(
+            &format!("hook {event}"),
+            self.payload(name, &fields).to_string(),
+        )
+        .ok()
     }
 
     #[track_caller]
@@ -49,7 +60,10 @@ impl Sandbox {
         let response = json!({ "originalFile": fs::read_to_string(self.path(file)).ok() });
         self.write(file, content);
         let input = json!({ "file_path": self.path(file), "content": content });
-        self.fire("PostToolUse-Write", json!({ "tool_input": input, "tool_response": response }))
+        self.fire(
+            "PostToolUse-Write",
+            json!({ "tool_input": input, "tool_response": response }),
+        )
     }
 
     /// Reports a command that exited with 0. Nothing is run.
@@ -64,7 +78,10 @@ impl Sandbox {
     #[track_caller]
     pub fn failed(&self, command: &str, output: &str) -> Run {
         let error = format!("Exit code 1\n{output}");
-        self.fire("PostToolUseFailure-Bash", json!({ "tool_input": { "command": command }, "error": error }))
+        self.fire(
+            "PostToolUseFailure-Bash",
+            json!({ "tool_input": { "command": command }, "error": error }),
+        )
     }
 
     pub fn program(&self, path: &str, body: &str) {
@@ -76,12 +93,19 @@ impl Sandbox {
 impl Run {
     #[track_caller]
     pub fn is_silent(&self) {
-        assert!(self.stdout.is_empty() && self.stderr.is_empty(), "expected silence: {self:#?}");
+        assert!(
+            self.stdout.is_empty() && self.stderr.is_empty(),
+            "expected silence: {self:#?}"
+        );
     }
 
     #[track_caller]
     fn holds(self, pointer: &str, text: &str) -> Self {
-        let is_there = self.json().pointer(pointer).and_then(Value::as_str).is_some_and(|found| found.contains(text));
+        let is_there = self
+            .json()
+            .pointer(pointer)
+            .and_then(Value::as_str)
+            .is_some_and(|found| found.contains(text));
         assert!(is_there, "expected {text:?} at {pointer}: {self:#?}");
         self
     }
@@ -102,7 +126,10 @@ impl Run {
     pub fn decides(self, decision: &str, reason: &str) -> Self {
         let (at, why) = match decision {
             "block" => ("/decision", "/reason"),
-            _ => ("/hookSpecificOutput/permissionDecision", "/hookSpecificOutput/permissionDecisionReason"),
+            _ => (
+                "/hookSpecificOutput/permissionDecision",
+                "/hookSpecificOutput/permissionDecisionReason",
+            ),
         };
         self.holds(at, decision).holds(why, reason)
     }

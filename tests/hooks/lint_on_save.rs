@@ -7,8 +7,12 @@ use crate::support::{Run, Sandbox};
 
 fn project(config: &str, tool: &str, body: &str) -> Sandbox {
     let sandbox = with("quality-gates");
-    sandbox.orchex("config set quality-gates test_file_threshold 0").ok();
-    sandbox.orchex("config set quality-gates review_file_threshold 0").ok();
+    sandbox
+        .orchex("config set quality-gates test_file_threshold 0")
+        .ok();
+    sandbox
+        .orchex("config set quality-gates review_file_threshold 0")
+        .ok();
     sandbox.write(config, "");
     sandbox.program(&format!(".venv/bin/{tool}"), body);
     sandbox
@@ -44,10 +48,18 @@ fn a_failure_reaches_the_model_unless_the_file_is_off_limits() {
     sandbox.save("a.py", "x").tells_model("a.py:1: F821");
     sandbox.write("a.local.py", "");
     std::os::unix::fs::symlink("a.local.py", sandbox.path("link.py")).unwrap();
-    for file in ["a.local.py", "link.py", ".claude/a.py", "../outside.py", "a.txt"] {
+    for file in [
+        "a.local.py",
+        "link.py",
+        ".claude/a.py",
+        "../outside.py",
+        "a.txt",
+    ] {
         sandbox.save(file, "x").is_silent();
     }
-    sandbox.orchex("config set quality-gates lint_on_save false").ok();
+    sandbox
+        .orchex("config set quality-gates lint_on_save false")
+        .ok();
     sandbox.save("a.py", "x").is_silent();
 }
 
@@ -55,11 +67,20 @@ fn a_failure_reaches_the_model_unless_the_file_is_off_limits() {
 fn a_tool_is_found_on_path_and_a_missing_one_is_mentioned_once() {
     let sandbox = project("go.mod", "other", "");
     sandbox.write("a.go", "");
-    let payload = sandbox.payload("PostToolUse-Write", &json!({ "tool_input": { "file_path": "a.go" } }));
+    let payload = sandbox.payload(
+        "PostToolUse-Write",
+        &json!({ "tool_input": { "file_path": "a.go" } }),
+    );
     sandbox.write("../payload", payload.to_string());
     let save = || {
         let payload = std::fs::File::open(sandbox.path("../payload")).unwrap();
-        Run::of(sandbox.orchex_command("hook PostToolUse").env("PATH", sandbox.path("../bin")).stdin(payload)).ok()
+        Run::of(
+            sandbox
+                .orchex_command("hook PostToolUse")
+                .env("PATH", sandbox.path("../bin"))
+                .stdin(payload),
+        )
+        .ok()
     };
     save().only_tells_user("gofmt");
     save().is_silent();
@@ -70,7 +91,13 @@ fn a_tool_is_found_on_path_and_a_missing_one_is_mentioned_once() {
 #[test]
 fn a_file_name_stays_data() {
     let sandbox = project("go.mod", "gofmt", r#"[ $# = 2 ] && echo formatted > "$2""#);
-    for file in ["$(touch marker).go", "`touch marker`.go", "a; touch marker; '\".go", "--help.go", "* 日本.go"] {
+    for file in [
+        "$(touch marker).go",
+        "`touch marker`.go",
+        "a; touch marker; '\".go",
+        "--help.go",
+        "* 日本.go",
+    ] {
         sandbox.save(file, "").is_silent();
         assert_eq!(sandbox.read(file), "formatted\n");
     }

@@ -16,21 +16,38 @@ fn open_tasks_are_listed_by_state_up_to_the_limit() {
     let sandbox = with("core");
     sandbox.event("SessionStart").is_silent();
     let quoted = "```\n- [ ] code\n```\n<!--\n- [ ] comment\n-->\n";
-    sandbox.write(PLAN, format!("- `cc:blocked` c — 理由: x\n- [ ] b\n- `cc:WIP` a\n- [x] d\n- prose\n{quoted}"));
+    sandbox.write(
+        PLAN,
+        format!("- `cc:blocked` c — 理由: x\n- [ ] b\n- `cc:WIP` a\n- [x] d\n- prose\n{quoted}"),
+    );
     let summary = "1 in progress, 1 to do, 1 blocked, 1 done.\n- in progress: a\n- to do: b\n";
-    sandbox.event("SessionStart").tells_model(&format!("{summary}- blocked: c — 理由: x"));
+    sandbox
+        .event("SessionStart")
+        .tells_model(&format!("{summary}- blocked: c — 理由: x"));
     sandbox.orchex("config set core max_display_tasks 2").ok();
-    sandbox.event("SessionStart").tells_model(&format!("{summary}…and 1 more"));
-    sandbox.orchex("config set core show_summary_on_start false").ok();
+    sandbox
+        .event("SessionStart")
+        .tells_model(&format!("{summary}…and 1 more"));
+    sandbox
+        .orchex("config set core show_summary_on_start false")
+        .ok();
     sandbox.event("SessionStart").is_silent();
 }
 
 #[test]
 fn the_file_and_its_markers_can_be_configured() {
     let sandbox = with("core");
-    sandbox.write(".claude/config/core/task-memory.local.yaml", "plans_file: MEMORY.md\nmarkers: { todo: later }\n");
-    sandbox.write("MEMORY.md", format!("- [/] a\n- `later` b\n- [ ] `cc:blocked` c\n{FINISHED}"));
-    sandbox.event("SessionStart").tells_model("- in progress: a\n- to do: b\n- blocked: c");
+    sandbox.write(
+        ".claude/config/core/task-memory.local.yaml",
+        "plans_file: MEMORY.md\nmarkers: { todo: later }\n",
+    );
+    sandbox.write(
+        "MEMORY.md",
+        format!("- [/] a\n- `later` b\n- [ ] `cc:blocked` c\n{FINISHED}"),
+    );
+    sandbox
+        .event("SessionStart")
+        .tells_model("- in progress: a\n- to do: b\n- blocked: c");
     assert!(sandbox.read("MEMORY.archive.md").ends_with(FINISHED));
 }
 
@@ -39,12 +56,20 @@ fn notes_follow_the_last_project_and_parallel_starts_archive_once() {
     let sandbox = with("core");
     sandbox.write(PLAN, format!("# Plans\n{FINISHED}{OPEN}## Notes\n- n\n"));
     thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(|| sandbox.event("SessionStart"))));
-    assert_eq!(sandbox.read(PLAN), format!("# Plans\n{OPEN}## Notes\n- n\n"));
+    assert_eq!(
+        sandbox.read(PLAN),
+        format!("# Plans\n{OPEN}## Notes\n- n\n")
+    );
     sandbox.write(PLAN, sandbox.read(PLAN).replace("TODO", "done"));
-    sandbox.event("SessionStart").only_tells_user("Plans.archive.md");
+    sandbox
+        .event("SessionStart")
+        .only_tells_user("Plans.archive.md");
     assert_eq!(sandbox.read(PLAN), "# Plans\n");
     let archive = sandbox.read(ARCHIVE);
-    assert_eq!([FINISHED, "## Archived: ", "- n\n"].map(|text| archive.matches(text).count()), [1, 2, 1]);
+    assert_eq!(
+        [FINISHED, "## Archived: ", "- n\n"].map(|text| archive.matches(text).count()),
+        [1, 2, 1]
+    );
 }
 
 #[test]
@@ -92,9 +117,11 @@ fn archiving_never_loses_a_line() {
     let (sandbox, mut archived) = (with("core"), 0);
     for seed in 0..150 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let parts: Vec<_> =
-            (0..random.usize(1..14)).map(|at| format!("{} {at}", random.choice(pieces).unwrap())).collect();
-        let plan = (parts.join("\n") + ["", "\n"][random.usize(..2)]).replace('\n', ["\n", "\r\n"][random.usize(..2)]);
+        let parts: Vec<_> = (0..random.usize(1..14))
+            .map(|at| format!("{} {at}", random.choice(pieces).unwrap()))
+            .collect();
+        let plan = (parts.join("\n") + ["", "\n"][random.usize(..2)])
+            .replace('\n', ["\n", "\r\n"][random.usize(..2)]);
         sandbox.write(PLAN, &plan);
         sandbox.write(ARCHIVE, "earlier\n");
         sandbox.event("SessionStart").omits("failed");
@@ -102,14 +129,20 @@ fn archiving_never_loses_a_line() {
         let (kept, archive) = (sandbox.read(PLAN), sandbox.read(ARCHIVE));
         assert!(archive.starts_with("earlier\n"), "seed {seed}");
         // After the earlier text come a blank line, the heading and another blank line.
-        let mut after: Vec<_> = kept.split_inclusive('\n').chain(archive.split_inclusive('\n').skip(4)).collect();
+        let mut after: Vec<_> = kept
+            .split_inclusive('\n')
+            .chain(archive.split_inclusive('\n').skip(4))
+            .collect();
         let mut before: Vec<_> = plan.split_inclusive('\n').collect();
         before.sort_unstable();
         after.sort_unstable();
         assert_eq!(before, after, "seed {seed}");
         archived += usize::from(kept != plan);
     }
-    assert!(archived > 20, "only {archived} plans had anything to archive");
+    assert!(
+        archived > 20,
+        "only {archived} plans had anything to archive"
+    );
 }
 
 #[test]
@@ -117,7 +150,10 @@ fn a_plan_stays_whole_when_the_archive_cannot_be_written() {
     let sandbox = with("core");
     sandbox.write(PLAN, format!("{FINISHED}{OPEN}"));
     fs::create_dir(sandbox.path(ARCHIVE)).unwrap();
-    sandbox.event("SessionStart").tells_model("to do: b").says("nothing was archived");
+    sandbox
+        .event("SessionStart")
+        .tells_model("to do: b")
+        .says("nothing was archived");
     assert_eq!(sandbox.read(PLAN), format!("{FINISHED}{OPEN}"));
 }
 
@@ -128,8 +164,13 @@ fn the_snapshot_returns_after_compaction_to_its_own_session() {
     sandbox.save("a.txt", "").is_silent();
     sandbox.event("PreCompact").is_silent();
     sandbox.event("SessionStart").is_silent();
-    sandbox.fire("SessionStart-compact", json!({ "session_id": "two" })).is_silent();
-    sandbox.event("SessionStart-compact").tells_model("CSV only").tells_model("a.txt");
+    sandbox
+        .fire("SessionStart-compact", json!({ "session_id": "two" }))
+        .is_silent();
+    sandbox
+        .event("SessionStart-compact")
+        .tells_model("CSV only")
+        .tells_model("a.txt");
 }
 
 #[test]

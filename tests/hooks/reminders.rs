@@ -11,14 +11,25 @@ fn each_reminder_comes_once_until_its_work_is_done() {
     sandbox.save("README.md", &long).is_silent();
     sandbox.save("a.py", &"\n".repeat(200)).is_silent();
     sandbox.save("b.py", "x").is_silent();
-    sandbox.save("c.py", "x").tells_model("Run the tests").tells_model("`review`");
+    sandbox
+        .save("c.py", "x")
+        .tells_model("Run the tests")
+        .tells_model("`review`");
     sandbox.failed("pytest", "1 failed");
     sandbox.save("d.py", &long).is_silent();
 
     sandbox.passed("pytest", "3 passed").is_silent();
-    sandbox.save("a.py", &long).tells_model("Run the tests").omits("`review`");
-    sandbox.fire("SubagentStop", json!({ "agent_type": "code-reviewer" })).is_silent();
-    sandbox.save("a.py", &long).tells_model("`review`").omits("Run the tests");
+    sandbox
+        .save("a.py", &long)
+        .tells_model("Run the tests")
+        .omits("`review`");
+    sandbox
+        .fire("SubagentStop", json!({ "agent_type": "code-reviewer" }))
+        .is_silent();
+    sandbox
+        .save("a.py", &long)
+        .tells_model("`review`")
+        .omits("Run the tests");
 }
 
 #[test]
@@ -46,8 +57,17 @@ fn a_context_hint_comes_once_and_only_for_an_unbounded_call() {
             "`cat`",
         ),
     ] {
-        let call = |input| sandbox.fire("PreToolUse-Read", json!({ "tool_name": tool, "tool_input": input }));
-        bounded.as_array().unwrap().iter().for_each(|input| call(input).is_silent());
+        let call = |input| {
+            sandbox.fire(
+                "PreToolUse-Read",
+                json!({ "tool_name": tool, "tool_input": input }),
+            )
+        };
+        bounded
+            .as_array()
+            .unwrap()
+            .iter()
+            .for_each(|input| call(input).is_silent());
         call(&unbounded).tells_model(hint).omits("ecision");
         call(&unbounded).is_silent();
     }
@@ -60,7 +80,9 @@ fn the_summary_tells_the_user_what_is_loose_when_that_changes() {
     sandbox.event("Stop").is_silent();
     for _ in 0..2 {
         sandbox.write("stray", "");
-        sandbox.event("Stop").only_tells_user("1 uncommitted change.");
+        sandbox
+            .event("Stop")
+            .only_tells_user("1 uncommitted change.");
         sandbox.event("Stop").is_silent();
         sandbox.remove("stray");
         sandbox.event("Stop").is_silent();
@@ -72,8 +94,15 @@ fn the_summary_tells_the_user_what_is_loose_when_that_changes() {
     sandbox.write(".claude/Plans.md", "- [ ] a\n- [x] b\n");
     sandbox.commit();
     sandbox.save("a.py", "x");
-    sandbox.fire("Stop", json!({ "stop_hook_active": true })).is_silent();
-    sandbox.fire("Stop", json!({ "background_tasks": [{ "type": "subagent", "status": "running" }] })).is_silent();
+    sandbox
+        .fire("Stop", json!({ "stop_hook_active": true }))
+        .is_silent();
+    sandbox
+        .fire(
+            "Stop",
+            json!({ "background_tasks": [{ "type": "subagent", "status": "running" }] }),
+        )
+        .is_silent();
     let counts = "1 edited file, 1 uncommitted change, 1 unpushed commit, 1 open task.";
     sandbox.event("Stop").only_tells_user(counts).says("a.py");
     sandbox.passed("pytest", "");

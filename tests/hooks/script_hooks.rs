@@ -9,10 +9,18 @@ const BASH: &str = "PreToolUse-Bash";
 
 /// One hook for each body, in `0.sh`, `1.sh` and so on.
 fn scripts(event: &str, bodies: &[&str]) -> Sandbox {
-    let names: Vec<String> = (0..bodies.len()).map(|index| format!("{index}.sh")).collect();
-    let hooks: Vec<Value> = names.iter().map(|name| json!({ "file": name, "timeout": 60 })).collect();
+    let names: Vec<String> = (0..bodies.len())
+        .map(|index| format!("{index}.sh"))
+        .collect();
+    let hooks: Vec<Value> = names
+        .iter()
+        .map(|name| json!({ "file": name, "timeout": 60 }))
+        .collect();
     let sandbox = with_team(json!({ "hooks": { event: hooks } }), &[]);
-    bodies.iter().enumerate().for_each(|(index, body)| rewrite(&sandbox, index, body));
+    bodies
+        .iter()
+        .enumerate()
+        .for_each(|(index, body)| rewrite(&sandbox, index, body));
     sandbox
 }
 
@@ -25,7 +33,9 @@ fn prints(output: &Value) -> String {
 }
 
 fn decides(decision: &str) -> String {
-    prints(&json!({ "hookSpecificOutput": { "permissionDecision": decision, "permissionDecisionReason": decision } }))
+    prints(
+        &json!({ "hookSpecificOutput": { "permissionDecision": decision, "permissionDecisionReason": decision } }),
+    )
 }
 
 #[test]
@@ -38,7 +48,9 @@ fn any_language_runs_without_an_executable_bit() {
     ];
     let hooks = json!(["a.sh", "b", "c.py", { "command": "echo inline" }, "d.py"]);
     let sandbox = with_team(json!({ "hooks": { "SessionStart": hooks } }), &files);
-    let run = sandbox.event("SessionStart").tells_model("by extension\n\nby shebang\n\nby name\n\ninline");
+    let run = sandbox
+        .event("SessionStart")
+        .tells_model("by extension\n\nby shebang\n\nby name\n\ninline");
     if which::which("python3").is_ok() {
         run.tells_model("by python");
     }
@@ -48,12 +60,23 @@ fn any_language_runs_without_an_executable_bit() {
 fn a_script_gets_the_payload_its_folders_and_the_clients_directory() {
     let body = r#"cat > payload; cat "$CLAUDE_PROJECT_DIR/a" "$AI_ORCHESTRA_DIR/b" "$CLAUDE_PLUGIN_ROOT/c""#;
     let sandbox = scripts("UserPromptSubmit", &[body]);
-    for (path, text) in [("a", "1"), ("../catalog/b", "2"), ("../catalog/packages/team/c", "3"), ("sub/x", "")] {
+    for (path, text) in [
+        ("a", "1"),
+        ("../catalog/b", "2"),
+        ("../catalog/packages/team/c", "3"),
+        ("sub/x", ""),
+    ] {
         sandbox.write(path, text);
     }
-    let fields = json!({ "cwd": sandbox.path("sub"), "prompt": "$(touch marker) é", "unheard_of": [1] });
-    sandbox.fire("UserPromptSubmit", fields.clone()).tells_model("123");
-    assert_eq!(sandbox.json("sub/payload"), sandbox.payload("UserPromptSubmit", &fields));
+    let fields =
+        json!({ "cwd": sandbox.path("sub"), "prompt": "$(touch marker) é", "unheard_of": [1] });
+    sandbox
+        .fire("UserPromptSubmit", fields.clone())
+        .tells_model("123");
+    assert_eq!(
+        sandbox.json("sub/payload"),
+        sandbox.payload("UserPromptSubmit", &fields)
+    );
 }
 
 #[test]
@@ -62,35 +85,54 @@ fn matchers_mean_what_they_mean_to_the_client() {
     let hooks =
         matchers.map(|matcher| json!({ "command": format!("echo '<{matcher}>' >&2; exit 2"), "matcher": matcher }));
     let sandbox = with_team(json!({ "hooks": { "PreToolUse": hooks } }), &[]);
-    for (tool, reached) in [("Bash", 0), ("Write", 1), ("mcp__x__y", 3), ("Agent", 4), ("MultiEdit", 5)] {
+    for (tool, reached) in [
+        ("Bash", 0),
+        ("Write", 1),
+        ("mcp__x__y", 3),
+        ("Agent", 4),
+        ("MultiEdit", 5),
+    ] {
         let run = sandbox.fire(BASH, json!({ "tool_name": tool }));
         let seen = matchers.map(|matcher| run.stdout.contains(&format!("<{matcher}>")));
-        assert_eq!(seen, std::array::from_fn(|index| index == reached || index == 5), "{tool}");
+        assert_eq!(
+            seen,
+            std::array::from_fn(|index| index == reached || index == 5),
+            "{tool}"
+        );
     }
 }
 
 #[test]
 fn scripts_run_side_by_side_and_answer_in_the_manifests_order() {
     // Each end of a FIFO waits for the other.
-    let sandbox = scripts("SessionStart", &["cat fifo", "echo first > fifo; echo second"]);
+    let sandbox = scripts(
+        "SessionStart",
+        &["cat fifo", "echo first > fifo; echo second"],
+    );
     sandbox.sh("mkfifo fifo").ok();
     sandbox.event("SessionStart").tells_model("first\n\nsecond");
 }
 
 #[test]
 fn a_hanging_script_is_reported_and_the_others_still_count() {
-    let hooks =
-        json!([{ "command": "cat fifo | cat", "timeout": 1 }, { "command": "echo no >&2; exit 2", "timeout": 0 }]);
+    let hooks = json!([{ "command": "cat fifo | cat", "timeout": 1 }, { "command": "echo no >&2; exit 2", "timeout": 0 }]);
     let sandbox = with_team(json!({ "hooks": { "PreToolUse": hooks } }), &[]);
     sandbox.sh("mkfifo fifo").ok();
-    sandbox.event(BASH).decides("deny", "no").says("timed out after 1s");
+    sandbox
+        .event(BASH)
+        .decides("deny", "no")
+        .says("timed out after 1s");
 }
 
 #[test]
 fn the_strictest_answer_wins_and_silence_is_no_allow() {
     let sandbox = scripts("PreToolUse", &["", "echo chatter"]);
     sandbox.event(BASH).is_silent();
-    for (first, second, outcome) in [("allow", "allow", "allow"), ("ask", "allow", "ask"), ("ask", "deny", "deny")] {
+    for (first, second, outcome) in [
+        ("allow", "allow", "allow"),
+        ("ask", "allow", "ask"),
+        ("ask", "deny", "deny"),
+    ] {
         rewrite(&sandbox, 0, &decides(first));
         rewrite(&sandbox, 1, &decides(second));
         sandbox.event(BASH).decides(outcome, outcome);
@@ -107,13 +149,28 @@ fn other_fields_reach_the_client_and_contexts_share_its_cap() {
     let rewritten = json!({ "systemMessage": "note", "hookSpecificOutput": { "updatedInput": { "command": "ls" } } });
     let sandbox = scripts(
         "PreToolUse",
-        &[&prints(&context(&"x".repeat(30_000))), &prints(&context("short")), &prints(&rewritten)],
+        &[
+            &prints(&context(&"x".repeat(30_000))),
+            &prints(&context("short")),
+            &prints(&rewritten),
+        ],
     );
     let output = sandbox.event(BASH).tells_model("short").json();
     let specific = &output["hookSpecificOutput"];
-    assert!(specific["additionalContext"].as_str().unwrap().chars().count() <= 10_000);
+    assert!(
+        specific["additionalContext"]
+            .as_str()
+            .unwrap()
+            .chars()
+            .count()
+            <= 10_000
+    );
     assert_eq!(
-        [&output["systemMessage"], &specific["updatedInput"]["command"], &specific["hookEventName"]],
+        [
+            &output["systemMessage"],
+            &specific["updatedInput"]["command"],
+            &specific["hookEventName"]
+        ],
         ["note", "ls", "PreToolUse"]
     );
 }
@@ -130,20 +187,31 @@ fn a_failure_is_reported_and_never_blocks() {
         ("if then", "exited with 2"),
         ("true\r\nexit 0\r\n", "exited with 2"),
         ("echo '{\"decision\":'", "malformed JSON"),
-        ("echo hello; echo '{\"decision\":\"block\"}'", "before its JSON"),
+        (
+            "echo hello; echo '{\"decision\":\"block\"}'",
+            "before its JSON",
+        ),
         ("echo '{\"decision\":\"maybe\"}'", "no decision"),
         ("echo '{\"continue\":\"no\"}'", "`continue`"),
-        ("echo '{\"additionalContext\":\"x\"}'", "outside `hookSpecificOutput`"),
+        (
+            "echo '{\"additionalContext\":\"x\"}'",
+            "outside `hookSpecificOutput`",
+        ),
     ] {
         rewrite(&sandbox, 0, body);
-        sandbox.event(BASH).only_tells_user(report).says("team/0.sh");
+        sandbox
+            .event(BASH)
+            .only_tells_user(report)
+            .says("team/0.sh");
     }
 }
 
 #[test]
 fn a_block_may_quote_another_files_syntax_error() {
     let sandbox = scripts("PostToolUse", &["sh -n broken.sh || exit 2"]);
-    sandbox.save("broken.sh", "if then").decides("block", "broken.sh");
+    sandbox
+        .save("broken.sh", "if then")
+        .decides("block", "broken.sh");
 }
 
 #[test]
@@ -159,8 +227,15 @@ fn only_a_block_keeps_a_turn_going() {
 #[test]
 fn an_event_that_we_never_heard_of_works() {
     let sandbox = scripts("MoonRise", &["echo seen"]);
-    assert!(sandbox.read(".claude/settings.json").contains("orchex hook MoonRise"));
-    assert_eq!(sandbox.orchex_with_stdin("hook MoonRise", "{}").ok().stdout, "seen\n");
+    assert!(
+        sandbox
+            .read(".claude/settings.json")
+            .contains("orchex hook MoonRise")
+    );
+    assert_eq!(
+        sandbox.orchex_with_stdin("hook MoonRise", "{}").ok().stdout,
+        "seen\n"
+    );
 }
 
 #[test]

@@ -9,27 +9,42 @@ use crate::client::with;
 use crate::support::{Run, Sandbox};
 
 fn start(sandbox: &Sandbox, session: &str, agent: &str) -> Run {
-    sandbox.fire("PreToolUse-Agent", json!({ "session_id": session, "tool_input": { "subagent_type": agent } }))
+    sandbox.fire(
+        "PreToolUse-Agent",
+        json!({ "session_id": session, "tool_input": { "subagent_type": agent } }),
+    )
 }
 
 #[test]
 fn implementers_wait_until_the_user_has_spoken() {
     let sandbox = with("core");
     let planner = json!({ "tool_input": { "subagent_type": "planner" } });
-    sandbox.fire("PostToolUse-Agent-background", planner.clone()).is_silent();
+    sandbox
+        .fire("PostToolUse-Agent-background", planner.clone())
+        .is_silent();
     start(&sandbox, "one", "tester").is_silent();
 
-    sandbox.fire("SubagentStop", json!({ "agent_type": "Plan" })).is_silent();
-    sandbox.event("UserPromptSubmit-task-notification").tells_model("A plan is waiting");
-    sandbox.event("UserPromptSubmit-task-notification").is_silent();
+    sandbox
+        .fire("SubagentStop", json!({ "agent_type": "Plan" }))
+        .is_silent();
+    sandbox
+        .event("UserPromptSubmit-task-notification")
+        .tells_model("A plan is waiting");
+    sandbox
+        .event("UserPromptSubmit-task-notification")
+        .is_silent();
     start(&sandbox, "one", "tester").decides("deny", "A plan is waiting");
     start(&sandbox, "one", "code-reviewer").is_silent();
-    start(&sandbox, "one", "general-purpose").tells_model("A plan is waiting").omits("deny");
+    start(&sandbox, "one", "general-purpose")
+        .tells_model("A plan is waiting")
+        .omits("deny");
     start(&sandbox, "one", "general-purpose").is_silent();
     sandbox.event("UserPromptSubmit").is_silent();
     start(&sandbox, "one", "tester").is_silent();
 
-    sandbox.fire("PostToolUse-Agent", planner).tells_model("A plan is waiting");
+    sandbox
+        .fire("PostToolUse-Agent", planner)
+        .tells_model("A plan is waiting");
     start(&sandbox, "one", "debugger").decides("deny", "debugger");
 }
 
@@ -37,12 +52,22 @@ fn implementers_wait_until_the_user_has_spoken() {
 fn a_result_is_handed_on_once_with_its_task() {
     let sandbox = with("core");
     sandbox.event("SubagentStart").is_silent();
-    for name in ["SubagentStop", "PostToolUse-Agent", "SubagentStop-internal", "PostToolUse-Agent-background"] {
+    for name in [
+        "SubagentStop",
+        "PostToolUse-Agent",
+        "SubagentStop-internal",
+        "PostToolUse-Agent-background",
+    ] {
         sandbox.event(name).is_silent();
     }
-    sandbox.fire("SubagentStop", json!({ "agent_id": "a728b1675408e9faa", "last_assistant_message": "late" }));
+    sandbox.fire(
+        "SubagentStop",
+        json!({ "agent_id": "a728b1675408e9faa", "last_assistant_message": "late" }),
+    );
     let run = sandbox.event("SubagentStart");
-    let run = run.tells_model("first:\n- reviewer (Review later): late\n- reviewer (Review): review finished");
+    let run = run.tells_model(
+        "first:\n- reviewer (Review later): late\n- reviewer (Review): review finished",
+    );
     assert_eq!(run.stdout.matches("\\n- ").count(), 2);
 }
 
@@ -51,20 +76,39 @@ fn only_the_latest_results_and_files_are_handed_on() {
     let sandbox = with("core");
     for index in 0..21 {
         let answer = format!("<{index}>{}the end", "é".repeat(300));
-        sandbox.fire("SubagentStop", json!({ "agent_id": index.to_string(), "last_assistant_message": answer }));
+        sandbox.fire(
+            "SubagentStop",
+            json!({ "agent_id": index.to_string(), "last_assistant_message": answer }),
+        );
         sandbox.save(&format!("file-{index}.txt"), "");
     }
     sandbox.save(".claude/notes.md", "");
     sandbox.save("../outside.txt", "");
-    let run = sandbox.event("SubagentStart").tells_model("<16>").tells_model("file-1.txt");
-    run.omits("<15>").omits("the end").omits("file-0.txt").omits("notes.md").omits("outside");
+    let run = sandbox
+        .event("SubagentStart")
+        .tells_model("<16>")
+        .tells_model("file-1.txt");
+    run.omits("<15>")
+        .omits("the end")
+        .omits("file-0.txt")
+        .omits("notes.md")
+        .omits("outside");
 }
 
 #[test]
 fn parallel_hooks_of_one_session_lose_nothing() {
     let sandbox = &with("core");
-    thread::scope(|scope| (0..12).for_each(|index| _ = scope.spawn(move || sandbox.save(&format!("{index}.txt"), ""))));
-    assert_eq!(sandbox.event("SubagentStart").stdout.matches(".txt").count(), 12);
+    thread::scope(|scope| {
+        (0..12).for_each(|index| _ = scope.spawn(move || sandbox.save(&format!("{index}.txt"), "")))
+    });
+    assert_eq!(
+        sandbox
+            .event("SubagentStart")
+            .stdout
+            .matches(".txt")
+            .count(),
+        12
+    );
 }
 
 #[test]
@@ -72,11 +116,20 @@ fn two_sessions_neither_share_nor_erase_state() {
     let sandbox = with("core");
     sandbox.fire("SubagentStop", json!({ "agent_type": "planner" }));
     start(&sandbox, "two", "tester").is_silent();
-    for name in ["SessionStart", "SubagentStart", "UserPromptSubmit", "SessionEnd"] {
-        sandbox.fire(name, json!({ "session_id": "two" })).is_silent();
+    for name in [
+        "SessionStart",
+        "SubagentStart",
+        "UserPromptSubmit",
+        "SessionEnd",
+    ] {
+        sandbox
+            .fire(name, json!({ "session_id": "two" }))
+            .is_silent();
     }
     start(&sandbox, "one", "tester").decides("deny", "plan");
-    sandbox.event("SubagentStart").tells_model("review finished");
+    sandbox
+        .event("SubagentStart")
+        .tells_model("review finished");
 }
 
 #[test]
@@ -85,9 +138,14 @@ fn the_end_removes_own_and_abandoned_state() {
     for session in ["one", "old", "live"] {
         sandbox.fire("SubagentStop", json!({ "session_id": session }));
     }
-    filetime::set_file_mtime(sandbox.path(".claude/state/sessions/old"), FileTime::from_unix_time(1, 0)).unwrap();
+    filetime::set_file_mtime(
+        sandbox.path(".claude/state/sessions/old"),
+        FileTime::from_unix_time(1, 0),
+    )
+    .unwrap();
     sandbox.event("SessionEnd").is_silent();
-    let left = ["one", "old", "live"].map(|session| sandbox.exists(&format!(".claude/state/sessions/{session}")));
+    let left = ["one", "old", "live"]
+        .map(|session| sandbox.exists(&format!(".claude/state/sessions/{session}")));
     assert_eq!(left, [false, false, true]);
 }
 
@@ -96,11 +154,19 @@ fn the_gate_also_holds_a_delegated_implementer_until_a_question_is_answered() {
     let sandbox = with("core");
     let delegate = |agent: &str| {
         let command = format!("orchex delegate {agent} --tool codex 'do it'");
-        sandbox.fire("PreToolUse-Bash", json!({ "tool_input": { "command": command } }))
+        sandbox.fire(
+            "PreToolUse-Bash",
+            json!({ "tool_input": { "command": command } }),
+        )
     };
     sandbox.fire("SubagentStop", json!({ "agent_type": "planner" }));
     delegate("frontend-dev").decides("deny", "frontend-dev");
     delegate("architect").is_silent();
-    sandbox.fire("PostToolUse-Read", json!({ "tool_name": "AskUserQuestion" })).is_silent();
+    sandbox
+        .fire(
+            "PostToolUse-Read",
+            json!({ "tool_name": "AskUserQuestion" }),
+        )
+        .is_silent();
     delegate("frontend-dev").is_silent();
 }

@@ -17,7 +17,9 @@ fn a_new_skip_or_suppression_is_questioned_once() {
         ("a_test.go", "t.Skip()"),
         ("src/lib.rs", "#[ignore]"),
     ] {
-        sandbox.save(file, line).tells_model(&format!("{file} gained `{line}`"));
+        sandbox
+            .save(file, line)
+            .tells_model(&format!("{file} gained `{line}`"));
         sandbox.remove(file);
         sandbox.save(file, line).omits(WEAKENS);
     }
@@ -26,14 +28,18 @@ fn a_new_skip_or_suppression_is_questioned_once() {
 #[test]
 fn everyday_code_and_old_skips_are_not() {
     let sandbox = with("quality-gates");
-    for (file, line) in
-        [("a.py", "import a  # noqa"), ("a.rs", "it.skip(1)"), ("a.test.js", "exit(1)"), ("tests/a.md", "# noqa")]
-    {
+    for (file, line) in [
+        ("a.py", "import a  # noqa"),
+        ("a.rs", "it.skip(1)"),
+        ("a.test.js", "exit(1)"),
+        ("tests/a.md", "# noqa"),
+    ] {
         sandbox.save(file, line).omits(WEAKENS);
     }
-    let input =
-        json!({ "file_path": "test_a.py", "old_string": "@unittest.skip('a')", "new_string": "@unittest.skip('b')" });
-    sandbox.fire("PostToolUse-Edit", json!({ "tool_input": input })).omits(WEAKENS);
+    let input = json!({ "file_path": "test_a.py", "old_string": "@unittest.skip('a')", "new_string": "@unittest.skip('b')" });
+    sandbox
+        .fire("PostToolUse-Edit", json!({ "tool_input": input }))
+        .omits(WEAKENS);
 }
 
 #[test]
@@ -51,8 +57,14 @@ fn what_the_shell_did_is_read_from_git() {
         ("git rm -q tests/a/test_a.py", "test_a.py was deleted"),
         ("cd tests/b && rm test_*", "test_b.py was deleted"),
         ("rm -r tests/c; false", "test_c.py was deleted"),
-        ("touch x && mv x y && rm tests/d/test_d.py", "test_d.py was deleted"),
-        ("echo '@pytest.mark.xfail' >> tests/e/test_e.py", "test_e.py gained"),
+        (
+            "touch x && mv x y && rm tests/d/test_d.py",
+            "test_d.py was deleted",
+        ),
+        (
+            "echo '@pytest.mark.xfail' >> tests/e/test_e.py",
+            "test_e.py gained",
+        ),
     ] {
         run(command).tells_model(finding);
     }

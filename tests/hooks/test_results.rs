@@ -11,10 +11,16 @@ fn test_commands_are_known_by_what_they_run() {
     let sandbox = with("quality-gates");
     let tests = "pytest -q, python3 -m pytest, uv run pytest, poetry run pytest, uv run poe test, npm test, pnpm run test:unit, \
                  yarn test, npx vitest, go test ./..., cd a && CI=1 cargo +nightly test, make -C a test, mvn clean test";
-    tests.split(", ").for_each(|command| _ = sandbox.failed(command, command).tells_model(FAILED));
-    for command in
-        ["echo pytest", "git commit -m 'cargo test'", "pip install pytest", "cargo test --no-run", "test -f a"]
-    {
+    tests
+        .split(", ")
+        .for_each(|command| _ = sandbox.failed(command, command).tells_model(FAILED));
+    for command in [
+        "echo pytest",
+        "git commit -m 'cargo test'",
+        "pip install pytest",
+        "cargo test --no-run",
+        "test -f a",
+    ] {
         sandbox.failed(command, "1 failed").is_silent();
     }
 }
@@ -22,12 +28,20 @@ fn test_commands_are_known_by_what_they_run() {
 #[test]
 fn a_pass_is_silent_whatever_words_it_prints() {
     let sandbox = with("quality-gates");
-    for output in
-        ["test result: ok. 3 passed; 0 failed", "test_failed_login PASSED", "attempt 2 failed, retrying", "1 xfailed"]
-    {
+    for output in [
+        "test result: ok. 3 passed; 0 failed",
+        "test_failed_login PASSED",
+        "attempt 2 failed, retrying",
+        "1 xfailed",
+    ] {
         sandbox.passed("cargo test", output).is_silent();
     }
-    sandbox.failed("pytest && git push", "3 passed in 0.1s\nerror: failed to push").is_silent();
+    sandbox
+        .failed(
+            "pytest && git push",
+            "3 passed in 0.1s\nerror: failed to push",
+        )
+        .is_silent();
 }
 
 #[test]
@@ -42,7 +56,9 @@ fn a_failure_is_seen_through_a_pipe() {
         "FAIL\texample/a\t0.1s",
         "error: could not compile `a`",
     ] {
-        sandbox.passed("make test 2>&1 | tail", output).tells_model(FAILED);
+        sandbox
+            .passed("make test 2>&1 | tail", output)
+            .tells_model(FAILED);
     }
 }
 
@@ -51,9 +67,18 @@ fn a_failure_comes_with_its_lines_and_with_advice_once() {
     let sandbox = with("quality-gates");
     let output = "test error_path ... ok\ntest a ... FAILED\npanicked at a.rs:1\nassertion failed\nerror: fourth";
     let lines = "failed.\ntest a ... FAILED\npanicked at a.rs:1\nassertion failed";
-    sandbox.failed("cargo test", output).tells_model(lines).says("Find the cause").omits("fourth");
-    sandbox.failed("cargo test", output).tells_model(lines).omits("Find the cause");
-    sandbox.orchex("config set quality-gates block_on_failed_test true").ok();
+    sandbox
+        .failed("cargo test", output)
+        .tells_model(lines)
+        .says("Find the cause")
+        .omits("fourth");
+    sandbox
+        .failed("cargo test", output)
+        .tells_model(lines)
+        .omits("Find the cause");
+    sandbox
+        .orchex("config set quality-gates block_on_failed_test true")
+        .ok();
     sandbox.failed("cargo test", output).decides("block", lines);
 }
 
@@ -62,8 +87,19 @@ fn a_run_that_has_not_ended_is_neither_pass_nor_failure() {
     let sandbox = with("quality-gates");
     let input = json!({ "command": "pytest" });
     sandbox.save("a.py", "x");
-    sandbox.fire("PostToolUseFailure-Bash", json!({ "tool_input": input, "is_interrupt": true })).is_silent();
-    sandbox.fire("PostToolUse-Bash", json!({ "tool_input": { "command": "pytest", "run_in_background": true } }));
-    sandbox.fire("PostToolUse-Bash", json!({ "tool_input": input, "tool_response": { "backgroundTaskId": "b1" } }));
+    sandbox
+        .fire(
+            "PostToolUseFailure-Bash",
+            json!({ "tool_input": input, "is_interrupt": true }),
+        )
+        .is_silent();
+    sandbox.fire(
+        "PostToolUse-Bash",
+        json!({ "tool_input": { "command": "pytest", "run_in_background": true } }),
+    );
+    sandbox.fire(
+        "PostToolUse-Bash",
+        json!({ "tool_input": input, "tool_response": { "backgroundTaskId": "b1" } }),
+    );
     sandbox.event("Stop").only_tells_user("a.py");
 }

@@ -9,16 +9,22 @@ const HIDDEN: [&str; 2] = ["follow", "root"];
 fn commands(sandbox: &Sandbox) -> Vec<String> {
     let script = sandbox.orchex("completions elvish").ok().stdout;
     let entry = Regex::new("&'orchex;([a-z;-]+)'=").unwrap();
-    let paths = entry.captures_iter(&script).map(|found| found[1].replace(';', " "));
-    let shown: Vec<String> =
-        paths.filter(|path| !HIDDEN.contains(&&**path) && path.split(' ').all(|word| word != "help")).collect();
+    let paths = entry
+        .captures_iter(&script)
+        .map(|found| found[1].replace(';', " "));
+    let shown: Vec<String> = paths
+        .filter(|path| !HIDDEN.contains(&&**path) && path.split(' ').all(|word| word != "help"))
+        .collect();
     assert!(shown.contains(&"guard add".into()), "{shown:?}");
     shown
 }
 
 #[test]
 fn the_top_level_help_reads_as_recorded() {
-    assert_eq!(Sandbox::new().orchex("--help").ok().stdout, include_str!("help.txt"));
+    assert_eq!(
+        Sandbox::new().orchex("--help").ok().stdout,
+        include_str!("help.txt")
+    );
 }
 
 #[test]
@@ -26,10 +32,19 @@ fn every_command_has_a_group_and_an_example() {
     let sandbox = Sandbox::new();
     let top = sandbox.orchex("--help").ok().stdout;
     for command in commands(&sandbox) {
-        assert!(command.contains(' ') || top.contains(&format!("\n  {command} ")), "{command} is in no group");
+        assert!(
+            command.contains(' ') || top.contains(&format!("\n  {command} ")),
+            "{command} is in no group"
+        );
         let help = sandbox.orchex(&format!("{command} --help")).ok().stdout;
-        let examples = help.split_once("\nExample").map(|(_, examples)| examples).unwrap_or_default();
-        assert!(examples.contains(&format!("orchex {command}")), "{command} has no example");
+        let examples = help
+            .split_once("\nExample")
+            .map(|(_, examples)| examples)
+            .unwrap_or_default();
+        assert!(
+            examples.contains(&format!("orchex {command}")),
+            "{command} has no example"
+        );
     }
 }
 
@@ -38,9 +53,16 @@ fn every_command_and_flag_is_in_the_manual() {
     let (sandbox, page) = (Sandbox::new(), crate::page("docs/commands.md"));
     let flag = Regex::new(r"(?m)^ {2,6}(?:-\w, )?(--[a-z-]+)").unwrap();
     for command in commands(&sandbox) {
-        assert!(page.contains(&format!("`{command}")), "{command} is missing");
+        assert!(
+            page.contains(&format!("`{command}")),
+            "{command} is missing"
+        );
         for found in flag.captures_iter(&sandbox.orchex(&format!("{command} --help")).stdout) {
-            assert!(page.contains(&found[1]), "{command} {} is missing", &found[1]);
+            assert!(
+                page.contains(&found[1]),
+                "{command} {} is missing",
+                &found[1]
+            );
         }
     }
 }

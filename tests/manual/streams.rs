@@ -46,7 +46,12 @@ fn a_closed_pipe_does_not_change_the_exit_status() {
     for line in LINES {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let status = sandbox.orchex_command(line).stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap();
+        let status = sandbox
+            .orchex_command(line)
+            .stdout(writer.try_clone().unwrap())
+            .stderr(writer)
+            .status()
+            .unwrap();
         assert_eq!(status.code(), sandbox.orchex(line).code, "{line}");
     }
 }

@@ -20,7 +20,9 @@ fn steps(page: &str) -> Vec<(&str, &str)> {
 /// `…` stands for what differs from run to run, within one line.
 fn fits(shown: &str, printed: &str) -> bool {
     let pattern = regex_lite::escape(shown).replace('…', ".+");
-    regex_lite::Regex::new(&format!("^{pattern}$")).unwrap().is_match(printed)
+    regex_lite::Regex::new(&format!("^{pattern}$"))
+        .unwrap()
+        .is_match(printed)
 }
 
 #[test]
@@ -28,9 +30,18 @@ fn the_tutorial_prints_what_it_shows() {
     let (page, sandbox) = (crate::page("docs/tutorial.md"), Sandbox::new());
     let steps = steps(&page);
     let scripts: Vec<&str> = steps.iter().map(|(script, _)| *script).collect();
-    let run = sandbox.sh(&format!("set -e; exec 2>&1; cd\n{}", scripts.join(&format!("echo '{NEXT_STEP}'\n"))));
-    for ((script, shown), printed) in steps.iter().zip(run.stdout.split(&format!("{NEXT_STEP}\n"))) {
-        assert!(fits(shown, printed), "\n{script}\nprints:\n{printed}\nbut the tutorial shows:\n{shown}");
+    let run = sandbox.sh(&format!(
+        "set -e; exec 2>&1; cd\n{}",
+        scripts.join(&format!("echo '{NEXT_STEP}'\n"))
+    ));
+    for ((script, shown), printed) in steps
+        .iter()
+        .zip(run.stdout.split(&format!("{NEXT_STEP}\n")))
+    {
+        assert!(
+            fits(shown, printed),
+            "\n{script}\nprints:\n{printed}\nbut the tutorial shows:\n{shown}"
+        );
     }
     assert_eq!(run.ok().stdout.matches(NEXT_STEP).count() + 1, steps.len());
 }

@@ -12,9 +12,21 @@ fn it_is_private_and_ignored_by_git() {
     let sandbox = audited();
     sandbox.passed("cargo test");
     let mode = |path: std::path::PathBuf| fs::metadata(path).unwrap().permissions().mode() & 0o777;
-    let file = fs::read_dir(sandbox.path(".claude/logs")).unwrap().next().unwrap().unwrap().path();
-    assert_eq!((mode(sandbox.path(".claude/logs")), mode(file)), (0o700, 0o600));
-    assert!(!sandbox.git("status --porcelain -uall").contains(".claude/logs"));
+    let file = fs::read_dir(sandbox.path(".claude/logs"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    assert_eq!(
+        (mode(sandbox.path(".claude/logs")), mode(file)),
+        (0o700, 0o600)
+    );
+    assert!(
+        !sandbox
+            .git("status --porcelain -uall")
+            .contains(".claude/logs")
+    );
 }
 
 #[test]
@@ -23,9 +35,15 @@ fn a_link_in_its_place_is_not_written_through() {
     sandbox.write("notes.txt", "mine\n");
     fs::create_dir_all(sandbox.path(".claude/logs")).unwrap();
     for day in [0, -1] {
-        symlink(sandbox.path("notes.txt"), sandbox.path(&file_of(&days_ago(day)))).unwrap();
+        symlink(
+            sandbox.path("notes.txt"),
+            sandbox.path(&file_of(&days_ago(day))),
+        )
+        .unwrap();
     }
-    sandbox.fire("claude/PostToolUse-Skill", &json!({})).says("cannot append");
+    sandbox
+        .fire("claude/PostToolUse-Skill", &json!({}))
+        .says("cannot append");
     assert_eq!(sandbox.read("notes.txt"), "mine\n");
 }
 
@@ -35,13 +53,20 @@ fn parallel_writers_lose_nothing() {
     let write = || (0..5).for_each(|_| sandbox.failed("pytest", &"long line\n".repeat(200)));
     thread::scope(|scope| (0..8).for_each(|_| _ = scope.spawn(write)));
     let kpi = sandbox.report("kpi");
-    assert_eq!((&kpi["gates"]["run"], &kpi["skipped_lines"]), (&json!(40), &json!(0)));
+    assert_eq!(
+        (&kpi["gates"]["run"], &kpi["skipped_lines"]),
+        (&json!(40), &json!(0))
+    );
 }
 
 #[test]
 fn retention_deletes_only_old_days_of_the_log() {
     let sandbox = audited();
-    let files = [file_of(&days_ago(202)), file_of(&days_ago(198)), ".claude/logs/events-2001-01-01.local.jsonl".into()];
+    let files = [
+        file_of(&days_ago(202)),
+        file_of(&days_ago(198)),
+        ".claude/logs/events-2001-01-01.local.jsonl".into(),
+    ];
     for file in &files {
         sandbox.write(file, "");
     }
@@ -51,7 +76,9 @@ fn retention_deletes_only_old_days_of_the_log() {
     };
     assert_eq!(left(), [false, true, true]);
     for (days, expected) in [(0, [false, true, true]), (30, [false, false, true])] {
-        sandbox.orchex(&format!("config set cli-logging retention_days {days}")).ok();
+        sandbox
+            .orchex(&format!("config set cli-logging retention_days {days}"))
+            .ok();
         assert_eq!(left(), expected);
     }
 }
@@ -73,7 +100,10 @@ fn torn_and_foreign_lines_are_counted_and_harm_no_other() {
     sandbox.passed("cargo test");
     for report in ["kpi", "usage", "log"] {
         assert_eq!(sandbox.report(report)["skipped_lines"], 7);
-        sandbox.orchex(&format!("report {report}")).ok().says("Skipped 7 torn or foreign lines");
+        sandbox
+            .orchex(&format!("report {report}"))
+            .ok()
+            .says("Skipped 7 torn or foreign lines");
     }
     assert_eq!(sandbox.report("kpi")["gates"]["passed"], 1);
 }

@@ -16,10 +16,21 @@ fn every_figure() {
         { "type": "quality_gate", "ok": true },
         { "type": "guard", "name": "a", "decision": "deny" }, { "type": "guard", "name": "b", "decision": "ask" },
     ]);
-    events.as_array().unwrap().iter().for_each(|event| sandbox.log(time, event));
-    (1..=20)
-        .for_each(|ms| sandbox.log(time, &json!({ "type": "hook", "name": "Stop", "us": ms * 1000, "ok": ms > 1 })));
-    sandbox.log("2020-03-03T01:00:00Z", &json!({ "type": "agent", "name": "scout", "sid": "two" }));
+    events
+        .as_array()
+        .unwrap()
+        .iter()
+        .for_each(|event| sandbox.log(time, event));
+    (1..=20).for_each(|ms| {
+        sandbox.log(
+            time,
+            &json!({ "type": "hook", "name": "Stop", "us": ms * 1000, "ok": ms > 1 }),
+        )
+    });
+    sandbox.log(
+        "2020-03-03T01:00:00Z",
+        &json!({ "type": "agent", "name": "scout", "sid": "two" }),
+    );
 
     let expected = json!({
         "events": 30, "days_covered": 3, "skipped_lines": 0, "sessions": 2,
@@ -34,15 +45,31 @@ fn every_figure() {
         "failed_hook_calls": 1,
     });
     assert_eq!(sandbox.report("kpi"), expected);
-    sandbox.orchex("report kpi").ok().says("66.7%").says("1.5").says("failed in 1 hook call");
+    sandbox
+        .orchex("report kpi")
+        .ok()
+        .says("66.7%")
+        .says("1.5")
+        .says("failed in 1 hook call");
 }
 
 #[test]
 fn days_narrow_it_down_to_nothing() {
     let sandbox = Sandbox::new();
     for days in &[10, 3] {
-        sandbox.log(&days_ago(*days), &json!({ "type": "route", "ok": *days == 3 }));
+        sandbox.log(
+            &days_ago(*days),
+            &json!({ "type": "route", "ok": *days == 3 }),
+        );
     }
-    assert_eq!(sandbox.report("kpi --days 7")["routes"]["match_rate"], 100.0);
-    sandbox.orchex("report kpi --days 1").ok().says("covers 0 days").says("no data").omits("%");
+    assert_eq!(
+        sandbox.report("kpi --days 7")["routes"]["match_rate"],
+        100.0
+    );
+    sandbox
+        .orchex("report kpi --days 1")
+        .ok()
+        .says("covers 0 days")
+        .says("no data")
+        .omits("%");
 }

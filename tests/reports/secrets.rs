@@ -56,21 +56,37 @@ fn no_shape_reaches_the_disk() {
         let text = shape.replace('§', SECRET);
         sandbox.fire("claude/UserPromptSubmit", &json!({ "prompt": text }));
         sandbox.failed(&format!("codex exec x # {text}"), &text);
-        let log = sandbox.snapshot_of(".claude/logs").into_values().collect::<String>();
-        assert!(log.contains("[masked]") && !log.contains(&SECRET[..6]), "{shape}");
+        let log = sandbox
+            .snapshot_of(".claude/logs")
+            .into_values()
+            .collect::<String>();
+        assert!(
+            log.contains("[masked]") && !log.contains(&SECRET[..6]),
+            "{shape}"
+        );
     }
 }
 
 #[test]
 fn a_cut_leaves_no_half() {
     let sandbox = audited();
-    let key = format!("-----BEGIN PRIVATE KEY-----\n{}-----END PRIVATE KEY-----", format!("{SECRET}\n").repeat(200));
+    let key = format!(
+        "-----BEGIN PRIVATE KEY-----\n{}-----END PRIVATE KEY-----",
+        format!("{SECRET}\n").repeat(200)
+    );
     sandbox.failed("./show", &format!("{key}\ndone"));
     for padding in [150, 625] {
-        let prompt = format!("token={} postgres://me:{SECRET}@db {}", "x".repeat(padding), "y ".repeat(400));
+        let prompt = format!(
+            "token={} postgres://me:{SECRET}@db {}",
+            "x".repeat(padding),
+            "y ".repeat(400)
+        );
         sandbox.fire("claude/UserPromptSubmit", &json!({ "prompt": prompt }));
     }
-    sandbox.orchex("report log --json").says("done").omits(&SECRET[..6]);
+    sandbox
+        .orchex("report log --json")
+        .says("done")
+        .omits(&SECRET[..6]);
 }
 
 #[test]
@@ -88,13 +104,18 @@ fn ordinary_text_stays_readable() {
     for text in &texts {
         sandbox.fire("claude/UserPromptSubmit", &json!({ "prompt": text }));
     }
-    assert_eq!(sandbox.logged("prompt", "text"), json!(texts.map(|text| [text])));
+    assert_eq!(
+        sandbox.logged("prompt", "text"),
+        json!(texts.map(|text| [text]))
+    );
 }
 
 #[test]
 fn prompts_can_be_left_out() {
     let sandbox = audited();
-    sandbox.orchex("config set route-audit max_excerpt_chars 0").ok();
+    sandbox
+        .orchex("config set route-audit max_excerpt_chars 0")
+        .ok();
     sandbox.fire("claude/UserPromptSubmit", &json!({}));
     assert_eq!(sandbox.logged("prompt", "text"), json!([[null]]));
 }

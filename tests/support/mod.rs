@@ -29,15 +29,22 @@ impl Sandbox {
 
     pub fn named(folder: &str) -> Self {
         let top = tempfile::tempdir().unwrap();
-        let sandbox = Self { root: top.path().join(folder), top };
+        let sandbox = Self {
+            root: top.path().join(folder),
+            top,
+        };
         fs::create_dir(&sandbox.root).unwrap();
-        sandbox.write("../home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
+        sandbox.write(
+            "../home/.gitconfig",
+            "[user]\nname = Test\nemail = test@example.com\n",
+        );
         sandbox.git("init -q -b main");
         sandbox
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
-        path.strip_prefix("../").map_or_else(|| self.root.join(path), |rest| self.top.path().join(rest))
+        path.strip_prefix("../")
+            .map_or_else(|| self.root.join(path), |rest| self.top.path().join(rest))
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
@@ -61,13 +68,18 @@ impl Sandbox {
 
     #[track_caller]
     pub fn remove(&self, path: &str) {
-        fs::remove_file(self.path(path)).or_else(|_| fs::remove_dir_all(self.path(path))).expect(path);
+        fs::remove_file(self.path(path))
+            .or_else(|_| fs::remove_dir_all(self.path(path)))
+            .expect(path);
     }
 
     /// Adds a package to the folder catalog. `manifest` needs no `name`; `files` lie in the package's folder.
     pub fn package(&self, name: &str, mut manifest: Value, files: &[(&str, &str)]) {
         manifest["name"] = name.into();
-        self.write(&format!("../catalog/packages/{name}/manifest.json"), format!("{manifest:#}\n"));
+        self.write(
+            &format!("../catalog/packages/{name}/manifest.json"),
+            format!("{manifest:#}\n"),
+        );
         for (path, text) in files {
             self.write(&format!("../catalog/packages/{name}/{path}"), text);
         }
@@ -80,16 +92,34 @@ impl Sandbox {
     /// `program` in the project, with the built binary first on PATH and nothing of the caller's own setup.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let personal = ["CLAUDE", "CODEX_", "GEMINI_", "AI_ORCHESTRA_", "ORCHEX_", "XDG_", "GIT_", "CLICOLOR"];
+        let personal = [
+            "CLAUDE",
+            "CODEX_",
+            "GEMINI_",
+            "AI_ORCHESTRA_",
+            "ORCHEX_",
+            "XDG_",
+            "GIT_",
+            "CLICOLOR",
+        ];
         for (name, _) in env::vars_os() {
-            if personal.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            if personal
+                .iter()
+                .any(|prefix| name.to_string_lossy().starts_with(prefix))
+            {
                 command.env_remove(name);
             }
         }
         let inherited = env::var_os("PATH").unwrap_or_default();
-        let folders = [Path::new(BINARY).parent().unwrap().into()].into_iter().chain(env::split_paths(&inherited));
-        command.env("PATH", env::join_paths(folders).unwrap()).env("GIT_CONFIG_NOSYSTEM", "1");
-        command.env("HOME", self.path("../home")).env("USERPROFILE", self.path("../home"));
+        let folders = [Path::new(BINARY).parent().unwrap().into()]
+            .into_iter()
+            .chain(env::split_paths(&inherited));
+        command
+            .env("PATH", env::join_paths(folders).unwrap())
+            .env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+            .env("HOME", self.path("../home"))
+            .env("USERPROFILE", self.path("../home"));
         command.current_dir(&self.root).stdin(Stdio::null());
         command
     }
@@ -107,7 +137,9 @@ impl Sandbox {
 
     pub fn orchex_with_stdin(&self, line: &str, input: impl AsRef<[u8]>) -> Run {
         let mut file = tempfile::tempfile().unwrap();
-        file.write_all(input.as_ref()).and_then(|()| file.rewind()).unwrap();
+        file.write_all(input.as_ref())
+            .and_then(|()| file.rewind())
+            .unwrap();
         Run::of(self.orchex_command(line).stdin(file))
     }
 
@@ -118,7 +150,9 @@ impl Sandbox {
     /// Must succeed. Returns what git printed.
     #[track_caller]
     pub fn git(&self, line: &str) -> String {
-        Run::of(self.command("git").args(shlex::split(line).unwrap())).ok().stdout
+        Run::of(self.command("git").args(shlex::split(line).unwrap()))
+            .ok()
+            .stdout
     }
 
     #[track_caller]
@@ -130,7 +164,9 @@ impl Sandbox {
     /// The project without `.git`, and without what is never committed: `.claude/state` and `.claude/logs`.
     pub fn snapshot(&self) -> Snapshot {
         let mut tree = self.snapshot_of(".");
-        tree.retain(|path, _| !path.starts_with(".claude/state/") && !path.starts_with(".claude/logs/"));
+        tree.retain(|path, _| {
+            !path.starts_with(".claude/state/") && !path.starts_with(".claude/logs/")
+        });
         tree
     }
 
@@ -138,14 +174,25 @@ impl Sandbox {
     pub fn snapshot_of(&self, folder: &str) -> Snapshot {
         let folder = self.path(folder);
         let walk = walkdir::WalkDir::new(&folder).min_depth(1).into_iter();
-        let entries = walk.filter_entry(|entry| entry.file_name() != ".git").map(Result::unwrap).map(|entry| {
-            let name = entry.path().strip_prefix(&folder).unwrap().to_string_lossy().replace('\\', "/");
-            match entry.file_type() {
-                kind if kind.is_dir() => (name + "/", String::new()),
-                kind if kind.is_file() => (name, String::from_utf8_lossy(&fs::read(entry.path()).unwrap()).into()),
-                _ => (name, format!("-> {:?}", entry.path().read_link().ok())),
-            }
-        });
+        let entries = walk
+            .filter_entry(|entry| entry.file_name() != ".git")
+            .map(Result::unwrap)
+            .map(|entry| {
+                let name = entry
+                    .path()
+                    .strip_prefix(&folder)
+                    .unwrap()
+                    .to_string_lossy()
+                    .replace('\\', "/");
+                match entry.file_type() {
+                    kind if kind.is_dir() => (name + "/", String::new()),
+                    kind if kind.is_file() => (
+                        name,
+                        String::from_utf8_lossy(&fs::read(entry.path()).unwrap()).into(),
+                    ),
+                    _ => (name, format!("-> {:?}", entry.path().read_link().ok())),
+                }
+            });
         entries.collect()
     }
 }
@@ -153,8 +200,13 @@ impl Sandbox {
 /// Like `assert_eq!`, but prints only the paths that differ.
 #[track_caller]
 pub fn assert_same(left: &Snapshot, right: &Snapshot) {
-    let differing = left.keys().chain(right.keys()).filter(|path| left.get(*path) != right.get(*path));
-    let differing: BTreeMap<_, _> = differing.map(|path| (path, (left.get(path), right.get(path)))).collect();
+    let differing = left
+        .keys()
+        .chain(right.keys())
+        .filter(|path| left.get(*path) != right.get(*path));
+    let differing: BTreeMap<_, _> = differing
+        .map(|path| (path, (left.get(path), right.get(path))))
+        .collect();
     assert!(differing.is_empty(), "the trees differ: {differing:#?}");
 }
 
@@ -171,9 +223,19 @@ pub struct Run {
 impl Run {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
-        let arguments = command.get_args().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
-        Self { arguments, code: output.status.code(), stdout, stderr }
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
+        let arguments = command
+            .get_args()
+            .map(|word| word.to_string_lossy())
+            .collect::<Vec<_>>()
+            .join(" ");
+        Self {
+            arguments,
+            code: output.status.code(),
+            stdout,
+            stderr,
+        }
     }
 
     #[track_caller]
@@ -190,20 +252,28 @@ impl Run {
     /// On either stream.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "expected {text:?}: {self:#?}");
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "expected {text:?}: {self:#?}"
+        );
         self
     }
 
     #[track_caller]
     pub fn omits(self, text: &str) -> Self {
-        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "did not expect {text:?}: {self:#?}");
+        assert!(
+            !self.stdout.contains(text) && !self.stderr.contains(text),
+            "did not expect {text:?}: {self:#?}"
+        );
         self
     }
 
     /// Stdout, which must be one JSON value.
     #[track_caller]
     pub fn json(&self) -> Value {
-        let Ok(value) = serde_json::from_str(&self.stdout) else { panic!("expected JSON on stdout: {self:#?}") };
+        let Ok(value) = serde_json::from_str(&self.stdout) else {
+            panic!("expected JSON on stdout: {self:#?}")
+        };
         value
     }
 }

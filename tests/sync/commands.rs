@@ -6,7 +6,11 @@ use crate::support::{Run, Sandbox};
 use crate::team::*;
 
 fn names(list: &Value) -> Vec<&str> {
-    list.as_array().unwrap().iter().map(|item| item["name"].as_str().unwrap()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item["name"].as_str().unwrap())
+        .collect()
 }
 
 #[test]
@@ -32,12 +36,24 @@ fn a_dry_run_writes_nothing_and_shows_the_plan_of_the_real_run() {
         }
         let before = project.snapshot_of(".");
         let listed = project.orchex(&format!("{line} --dry-run")).ok();
-        let planned = project.orchex(&format!("{line} --dry-run --json")).ok().json();
+        let planned = project
+            .orchex(&format!("{line} --dry-run --json"))
+            .ok()
+            .json();
         assert_eq!(before, project.snapshot_of("."), "{line}");
         let changes = planned["changes"].as_array().unwrap();
         assert!(!changes.is_empty(), "{line}");
-        assert!(changes.iter().all(|change| listed.stdout.contains(change["path"].as_str().unwrap())), "{listed:?}");
-        assert_eq!(planned["changes"], project.orchex(&format!("{line} --json")).ok().json()["changes"], "{line}");
+        assert!(
+            changes
+                .iter()
+                .all(|change| listed.stdout.contains(change["path"].as_str().unwrap())),
+            "{listed:?}"
+        );
+        assert_eq!(
+            planned["changes"],
+            project.orchex(&format!("{line} --json")).ok().json()["changes"],
+            "{line}"
+        );
     }
 }
 
@@ -46,12 +62,32 @@ fn every_report_goes_to_stdout_as_text_or_json_and_writes_nothing() {
     let project = installed();
     project.write(POLICY, "Use spaces.\n");
     let before = project.snapshot_of(".");
-    let reports =
-        ["setup", "list", "status", "why rules/house.md", "why style", "config get base"].map(|line| (line, 0));
-    for (line, code) in reports.into_iter().chain([("check", 1), ("sync --check", 1), ("diff", 1)]) {
+    let reports = [
+        "setup",
+        "list",
+        "status",
+        "why rules/house.md",
+        "why style",
+        "config get base",
+    ]
+    .map(|line| (line, 0));
+    for (line, code) in reports
+        .into_iter()
+        .chain([("check", 1), ("sync --check", 1), ("diff", 1)])
+    {
         let text = project.orchex(line).exits(code).stdout;
-        assert!(!text.is_empty() && !text.contains('\u{1b}'), "{line}: {text:?}");
-        assert!(project.orchex(&format!("{line} --json")).exits(code).json().is_object(), "{line}");
+        assert!(
+            !text.is_empty() && !text.contains('\u{1b}'),
+            "{line}: {text:?}"
+        );
+        assert!(
+            project
+                .orchex(&format!("{line} --json"))
+                .exits(code)
+                .json()
+                .is_object(),
+            "{line}"
+        );
     }
     assert_eq!(before, project.snapshot_of("."));
 }
@@ -66,10 +102,27 @@ fn check_names_each_state_and_diff_shows_the_text() {
     project.remove("../catalog/packages/team/skills/triage/labels.md");
     let listed = project.orchex("check").exits(1).says("orchex sync").stdout;
     let labels = ".claude/skills/triage/labels.md";
-    for line in [["stale", RULE], ["missing", LIMITS], ["edited", TRIAGE], ["orphaned", labels], ["conflict", AGENT]] {
-        assert!(listed.lines().any(|listed| listed.split_whitespace().eq(line)), "{line:?} in {listed}");
+    for line in [
+        ["stale", RULE],
+        ["missing", LIMITS],
+        ["edited", TRIAGE],
+        ["orphaned", labels],
+        ["conflict", AGENT],
+    ] {
+        assert!(
+            listed
+                .lines()
+                .any(|listed| listed.split_whitespace().eq(line)),
+            "{line:?} in {listed}"
+        );
     }
-    project.orchex("diff").exits(1).says("-Use tabs.\n+Use spaces.\n").says("-Mine.").says("+retries: 3").says("-bug");
+    project
+        .orchex("diff")
+        .exits(1)
+        .says("-Use tabs.\n+Use spaces.\n")
+        .says("-Mine.")
+        .says("+retries: 3")
+        .says("-bug");
     assert_eq!(project.orchex("check --json").json()["conflicts"], 2);
 }
 
@@ -77,14 +130,29 @@ fn check_names_each_state_and_diff_shows_the_text() {
 fn install_brings_dependencies_first_and_uninstall_protects_them() {
     let project = offered();
     project.package("other", json!({}), &[]);
-    project.orchex("install team --source ../catalog").ok().says("base, team");
+    project
+        .orchex("install team --source ../catalog")
+        .ok()
+        .says("base, team");
     project.unchanged_by("install team").ok();
-    assert_eq!(names(&project.orchex("status --json").ok().json()["packages"]), ["base", "team"]);
+    assert_eq!(
+        names(&project.orchex("status --json").ok().json()["packages"]),
+        ["base", "team"]
+    );
     let listed = project.orchex("list --json").ok().json();
     assert_eq!(names(&listed["packages"]), ["base", "other", "team"]);
-    assert_eq!([0, 1].map(|at| listed["packages"][at]["installed"] == true), [true, false]);
-    project.unchanged_by("uninstall base").exits(2).says("needed by team");
-    project.unchanged_by("uninstall other").exits(2).says("not installed");
+    assert_eq!(
+        [0, 1].map(|at| listed["packages"][at]["installed"] == true),
+        [true, false]
+    );
+    project
+        .unchanged_by("uninstall base")
+        .exits(2)
+        .says("needed by team");
+    project
+        .unchanged_by("uninstall other")
+        .exits(2)
+        .says("not installed");
     project.orchex("uninstall team").ok();
     assert!(project.exists(RULE) && !project.exists(".claude/skills"));
     project.assert_settled();
@@ -93,7 +161,11 @@ fn install_brings_dependencies_first_and_uninstall_protects_them() {
 #[test]
 fn a_package_that_its_catalog_dropped_can_be_uninstalled() {
     let project = offered();
-    project.package("old", json!({ "rules": "rules/old.md" }), &[("rules/old.md", "Old.\n")]);
+    project.package(
+        "old",
+        json!({ "rules": "rules/old.md" }),
+        &[("rules/old.md", "Old.\n")],
+    );
     let project = project.set_up();
     project.remove("../catalog/packages/old");
     project.orchex("uninstall old").ok();
@@ -116,12 +188,22 @@ fn disable_lasts_and_keeps_the_files() {
 
 #[test]
 fn presets_are_read_from_either_place_and_all_always_exists() {
-    for place in ["../catalog/presets.json", "../catalog/packages/presets.json"] {
+    for place in [
+        "../catalog/presets.json",
+        "../catalog/packages/presets.json",
+    ] {
         let project = offered();
         let presets = json!({ "small": { "description": "Little", "packages": ["base"] }, "big": { "description": null, "packages": "__all__" } });
         project.write(place, presets.to_string());
-        project.unchanged_by("setup --source ../catalog").ok().says("Little").says("big").says("all");
-        project.orchex("setup small --orchestra-dir ../catalog").ok();
+        project
+            .unchanged_by("setup --source ../catalog")
+            .ok()
+            .says("Little")
+            .says("big")
+            .says("all");
+        project
+            .orchex("setup small --orchestra-dir ../catalog")
+            .ok();
         assert!(project.exists(RULE) && !project.exists(SHIP));
         project.orchex("setup big").ok();
         assert!(project.exists(SHIP));
@@ -132,16 +214,34 @@ fn presets_are_read_from_either_place_and_all_always_exists() {
 fn setup_gives_a_whole_harness_in_a_few_lines() {
     let project = Sandbox::new();
     let run = project.orchex("setup essential").ok().omits("PATH");
-    assert!(run.stdout.is_empty() && run.stderr.lines().count() <= 8, "{run:#?}");
+    assert!(
+        run.stdout.is_empty() && run.stderr.lines().count() <= 8,
+        "{run:#?}"
+    );
     let status = project.orchex("status --json").ok().json();
-    assert!(["core", "agent-routing", "quality-gates"].iter().all(|name| names(&status["packages"]).contains(name)));
-    assert!([".claude/skills", ".claude/rules", ".claude/agents", "CLAUDE.md"].iter().all(|path| project.exists(path)));
+    assert!(
+        ["core", "agent-routing", "quality-gates"]
+            .iter()
+            .all(|name| names(&status["packages"]).contains(name))
+    );
+    assert!(
+        [
+            ".claude/skills",
+            ".claude/rules",
+            ".claude/agents",
+            "CLAUDE.md"
+        ]
+        .iter()
+        .all(|path| project.exists(path))
+    );
     project.assert_settled();
 }
 
 #[test]
 fn setup_warns_when_the_binary_is_not_on_path() {
-    Run::of(offered().orchex_command(SETUP).env("PATH", "")).ok().says("not on PATH");
+    Run::of(offered().orchex_command(SETUP).env("PATH", ""))
+        .ok()
+        .says("not on PATH");
 }
 
 #[test]
@@ -169,7 +269,16 @@ fn a_mistyped_name_gets_the_nearest_real_one() {
 #[test]
 fn a_project_that_is_not_set_up_is_told_how() {
     let project = Sandbox::new();
-    for line in ["sync", "check", "diff", "status", "why x", "uninstall core", "enable core", "config get core"] {
+    for line in [
+        "sync",
+        "check",
+        "diff",
+        "status",
+        "why x",
+        "uninstall core",
+        "enable core",
+        "config get core",
+    ] {
         project.unchanged_by(line).exits(2).says("orchex setup");
     }
     project.unchanged_by("list").ok().says("core");
@@ -179,11 +288,21 @@ fn a_project_that_is_not_set_up_is_told_how() {
 fn completions_know_the_commands() {
     let project = Sandbox::new();
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        assert!(project.orchex(&format!("completions {shell}")).ok().stdout.contains("uninstall"));
+        assert!(
+            project
+                .orchex(&format!("completions {shell}"))
+                .ok()
+                .stdout
+                .contains("uninstall")
+        );
     }
 }
 
 #[test]
 fn uninstall_says_so_where_nothing_was_set_up() {
-    offered().unchanged_by("uninstall --all").ok().says("Nothing to uninstall").omits("Up to date");
+    offered()
+        .unchanged_by("uninstall --all")
+        .ok()
+        .says("Nothing to uninstall")
+        .omits("Up to date");
 }

@@ -21,12 +21,26 @@ fn the_project_is_the_nearest_intent_not_past_the_git_root() {
         ("src", None, "--project ../app", "app"),
     ] {
         let mut command = project.orchex_command(&format!("status --json {flag}"));
-        command.current_dir(project.path(from)).envs(variable.map(|dir| ("CLAUDE_PROJECT_DIR", project.path(dir))));
+        command
+            .current_dir(project.path(from))
+            .envs(variable.map(|dir| ("CLAUDE_PROJECT_DIR", project.path(dir))));
         let found = Run::of(&mut command).ok().json();
-        assert_eq!(Path::new(found["project"].as_str().unwrap()), project.path(expected).canonicalize().unwrap());
+        assert_eq!(
+            Path::new(found["project"].as_str().unwrap()),
+            project.path(expected).canonicalize().unwrap()
+        );
     }
-    Run::of(project.orchex_command("status").current_dir(project.path("vendor/src"))).exits(2).says("vendor has no");
-    project.unchanged_by("sync --project nowhere").exits(2).says("nowhere");
+    Run::of(
+        project
+            .orchex_command("status")
+            .current_dir(project.path("vendor/src")),
+    )
+    .exits(2)
+    .says("vendor has no");
+    project
+        .unchanged_by("sync --project nowhere")
+        .exits(2)
+        .says("nowhere");
 }
 
 #[test]
@@ -35,16 +49,29 @@ fn setup_goes_to_the_git_root_or_else_stays_where_it_started() {
     for (from, expected) in [("src/deep", "."), ("../plain/inner", "../plain/inner")] {
         project.write(&format!("{from}/x"), "");
         let mut command = project.orchex_command("setup all --source");
-        Run::of(command.arg(project.path("../catalog")).current_dir(project.path(from))).ok();
+        Run::of(
+            command
+                .arg(project.path("../catalog"))
+                .current_dir(project.path(from)),
+        )
+        .ok();
         assert!(project.exists(&format!("{expected}/{SHIP}")));
     }
-    assert_eq!(project.json(INTENT)["sources"]["catalog"]["dir"], "../catalog");
+    assert_eq!(
+        project.json(INTENT)["sources"]["catalog"]["dir"],
+        "../catalog"
+    );
 }
 
 #[test]
 fn the_environment_names_a_catalog_only_for_a_project_without_one() {
     let with_variable = |project: &Sandbox, line: &str| {
-        Run::of(project.orchex_command(line).env("AI_ORCHESTRA_DIR", project.path("../catalog"))).ok()
+        Run::of(
+            project
+                .orchex_command(line)
+                .env("AI_ORCHESTRA_DIR", project.path("../catalog")),
+        )
+        .ok()
     };
     let fresh = offered();
     with_variable(&fresh, "setup all");
@@ -66,13 +93,22 @@ fn a_catalog_in_the_home_folder_is_recorded_with_a_tilde() {
     project
         .sh("mv ../catalog ~/catalog && mkdir -p ~/code/app && cd ~/code/app && orchex setup all --source ~/catalog")
         .ok();
-    assert_eq!(project.json(&format!("../home/code/app/{INTENT}"))["sources"]["catalog"]["dir"], "~/catalog");
+    assert_eq!(
+        project.json(&format!("../home/code/app/{INTENT}"))["sources"]["catalog"]["dir"],
+        "~/catalog"
+    );
     project.orchex("check --project ../home/code/app").ok();
 }
 
 #[test]
 fn a_source_that_is_no_catalog_is_named() {
     let project = Sandbox::new();
-    project.unchanged_by("setup all --source ../nowhere").exits(2).says("../nowhere");
-    project.unchanged_by("setup all --source ../home").exits(2).says("no catalog");
+    project
+        .unchanged_by("setup all --source ../nowhere")
+        .exits(2)
+        .says("../nowhere");
+    project
+        .unchanged_by("setup all --source ../home")
+        .exits(2)
+        .says("no catalog");
 }

@@ -7,7 +7,11 @@ use crate::team::*;
 
 /// Whether the run was stopped; `false` once `step` is past its last one.
 fn crashes(project: &Sandbox, line: &str, step: usize) -> bool {
-    let run = Run::of(project.orchex_command(line).env("ORCHEX_CRASH_AT_STEP", step.to_string()));
+    let run = Run::of(
+        project
+            .orchex_command(line)
+            .env("ORCHEX_CRASH_AT_STEP", step.to_string()),
+    );
     assert!(matches!(run.code, Some(0 | 137)), "{run:#?}");
     run.code != Some(0)
 }
@@ -16,7 +20,13 @@ fn crashes(project: &Sandbox, line: &str, step: usize) -> bool {
 fn eight_runs_at_once_give_the_tree_of_one() {
     let (project, alone) = (offered(), installed());
     for line in [SETUP, "sync"] {
-        let start = |_| project.orchex_command(line).stderr(Stdio::null()).spawn().unwrap();
+        let start = |_| {
+            project
+                .orchex_command(line)
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap()
+        };
         for mut child in (0..8).map(start).collect::<Vec<_>>() {
             assert!(child.wait().unwrap().success());
         }
@@ -29,11 +39,17 @@ fn eight_runs_at_once_give_the_tree_of_one() {
 }
 
 #[test]
-#[cfg_attr(not(debug_assertions), ignore = "only a debug build can be told where to stop")]
+#[cfg_attr(
+    not(debug_assertions),
+    ignore = "only a debug build can be told where to stop"
+)]
 fn setup_stopped_at_any_step_can_be_finished_or_undone() {
     let mine = || {
         let project = offered();
-        project.write(SETTINGS, r#"{"hooks": { }, "permissions": {"deny": ["Read(/.env)"]}}"#);
+        project.write(
+            SETTINGS,
+            r#"{"hooks": { }, "permissions": {"deny": ["Read(/.env)"]}}"#,
+        );
         project.write(".gitignore", "target");
         project
     };
@@ -55,9 +71,18 @@ fn setup_stopped_at_any_step_can_be_finished_or_undone() {
 }
 
 #[test]
-#[cfg_attr(not(debug_assertions), ignore = "only a debug build can be told where to stop")]
+#[cfg_attr(
+    not(debug_assertions),
+    ignore = "only a debug build can be told where to stop"
+)]
 fn a_command_stopped_at_any_step_is_finished_by_a_rerun() {
-    for line in ["sync", "sync --force", "facet extract", "config set base retries 9", "uninstall --all"] {
+    for line in [
+        "sync",
+        "sync --force",
+        "facet extract",
+        "config set base retries 9",
+        "uninstall --all",
+    ] {
         let start = || {
             let project = installed();
             project.write(POLICY, "Use spaces.\n");
@@ -91,19 +116,33 @@ fn a_killed_run_leaves_no_cut_file_and_no_false_conflict() {
     let many = || {
         let project = offered();
         for index in 0..60 {
-            project.facet(&format!("compositions/r{index:02}.yaml"), "type: rule\npolicies: style\n");
+            project.facet(
+                &format!("compositions/r{index:02}.yaml"),
+                "type: rule\npolicies: style\n",
+            );
         }
         project.set_up()
     };
     let project = many();
     for (round, watched) in ["00", "15", "30", "59"].into_iter().enumerate() {
         project.write(POLICY, policy(round));
-        let mut child = project.orchex_command("sync").stderr(Stdio::null()).spawn().unwrap();
+        let mut child = project
+            .orchex_command("sync")
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let watched = format!(".claude/rules/r{watched}.md");
         while project.read(&watched) != policy(round) && child.try_wait().unwrap().is_none() {}
         child.kill().and_then(|()| child.wait()).unwrap();
-        for (path, text) in project.snapshot_of(".claude/rules").iter().filter(|(path, _)| path.starts_with('r')) {
-            assert!(text == "Use tabs.\n" || (0..=round).any(|round| *text == policy(round)), "{path} is cut");
+        for (path, text) in project
+            .snapshot_of(".claude/rules")
+            .iter()
+            .filter(|(path, _)| path.starts_with('r'))
+        {
+            assert!(
+                text == "Use tabs.\n" || (0..=round).any(|round| *text == policy(round)),
+                "{path} is cut"
+            );
         }
     }
     let clean = many();
@@ -131,7 +170,10 @@ fn a_full_disk_is_a_clear_error_with_every_file_whole() {
             .says("cannot write")
             .says(failing);
         for (path, text) in project.snapshot() {
-            assert!([old.get(&path), new.get(&path)].contains(&Some(&text)), "{path} is not whole");
+            assert!(
+                [old.get(&path), new.get(&path)].contains(&Some(&text)),
+                "{path} is not whole"
+            );
         }
         project.orchex("sync").ok();
         assert_same(&new, &project.snapshot());

@@ -20,15 +20,34 @@ fn refusal(project: &Sandbox) -> Run {
 }
 
 fn grow(project: &Sandbox, path: &str, size: u64) {
-    std::fs::File::create(project.path(path)).unwrap().set_len(size).unwrap();
+    std::fs::File::create(project.path(path))
+        .unwrap()
+        .set_len(size)
+        .unwrap();
 }
 
 #[test]
 fn an_alias_bomb_is_refused() {
-    let levels = (1..10).map(|level| format!("  a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9)));
-    let deep = format!("frontmatter:\n  a0: &a0 [x]\n{}", levels.collect::<Vec<_>>().concat());
-    let wide = format!("frontmatter:\n  a: &a {}\n  b: [{}]\n", "x".repeat(100_000), "*a,".repeat(10_000));
-    for (path, bomb) in [(RECIPE, &deep), (RECIPE, &wide), ("../catalog/packages/base/config/limits.yaml", &deep)] {
+    let levels = (1..10).map(|level| {
+        format!(
+            "  a{level}: &a{level} [{}]\n",
+            format!("*a{},", level - 1).repeat(9)
+        )
+    });
+    let deep = format!(
+        "frontmatter:\n  a0: &a0 [x]\n{}",
+        levels.collect::<Vec<_>>().concat()
+    );
+    let wide = format!(
+        "frontmatter:\n  a: &a {}\n  b: [{}]\n",
+        "x".repeat(100_000),
+        "*a,".repeat(10_000)
+    );
+    for (path, bomb) in [
+        (RECIPE, &deep),
+        (RECIPE, &wide),
+        ("../catalog/packages/base/config/limits.yaml", &deep),
+    ] {
         let project = installed();
         project.write(path, bomb);
         refusal(&project).says(path).says("limit");
@@ -40,8 +59,14 @@ fn deep_nesting_is_refused_with_the_limit() {
     for depth in [70, 100_000] {
         let nest = "[".repeat(depth) + &"]".repeat(depth);
         for (path, text) in [
-            (RECIPE, format!("policies: style\nfrontmatter:\n  a: {nest}\n")),
-            (MANIFEST, format!(r#"{{"name": "team", "sandbox": {{"a": {nest}}}}}"#)),
+            (
+                RECIPE,
+                format!("policies: style\nfrontmatter:\n  a: {nest}\n"),
+            ),
+            (
+                MANIFEST,
+                format!(r#"{{"name": "team", "sandbox": {{"a": {nest}}}}}"#),
+            ),
             (SETTINGS, format!(r#"{{"a": {nest}}}"#)),
         ] {
             let project = installed();
@@ -64,7 +89,9 @@ fn an_oversize_file_is_refused_unread() {
     for (path, mebibytes) in [(POLICY, 8), (MANIFEST, 8), (&*asset, 256)] {
         let project = installed();
         grow(&project, path, (mebibytes << 20) + 1);
-        refusal(&project).says(path.trim_start_matches('.')).says(&format!("limit of {mebibytes} MiB"));
+        refusal(&project)
+            .says(path.trim_start_matches('.'))
+            .says(&format!("limit of {mebibytes} MiB"));
     }
 }
 
@@ -73,7 +100,14 @@ fn an_asset_may_be_larger_than_a_text_source() {
     let project = installed();
     grow(&project, &format!("{SKILL}/big.bin"), 9 << 20);
     confined_sync(&project).ok();
-    assert_eq!(project.path(".claude/skills/triage/big.bin").metadata().unwrap().len(), 9 << 20);
+    assert_eq!(
+        project
+            .path(".claude/skills/triage/big.bin")
+            .metadata()
+            .unwrap()
+            .len(),
+        9 << 20
+    );
 }
 
 #[test]
@@ -108,7 +142,13 @@ fn a_catalog_of_too_many_files_is_refused() {
     // Links multiply one real folder, which spares making the files.
     (0..500).for_each(|index| project.write(&format!("../catalog/many/{index}.md"), ""));
     for index in 0..201 {
-        std::os::unix::fs::symlink("../many", project.path(&format!("../catalog/facets/{index}"))).unwrap();
+        std::os::unix::fs::symlink(
+            "../many",
+            project.path(&format!("../catalog/facets/{index}")),
+        )
+        .unwrap();
     }
-    refusal(&project).says("catalog").says("limit of 100000 files");
+    refusal(&project)
+        .says("catalog")
+        .says("limit of 100000 files");
 }

@@ -13,7 +13,15 @@ fn a_file_that_was_there_first_is_kept_and_reported_through_uninstall() {
         for path in &mine {
             project.write(path, "mine\n");
         }
-        project.orchex(SETUP).exits(1).says(SHIP).says(TRIAGE).says(RULE).says(AGENT).says("exclude").says("--force");
+        project
+            .orchex(SETUP)
+            .exits(1)
+            .says(SHIP)
+            .says(TRIAGE)
+            .says(RULE)
+            .says(AGENT)
+            .says("exclude")
+            .says("--force");
         assert_eq!(project.state_of(RULE), "conflict");
         assert!(project.exists(LIMITS));
         project.orchex(uninstall).ok();
@@ -42,7 +50,13 @@ fn a_hand_edit_is_kept_while_the_rest_updates() {
     assert_eq!(project.state_of(SHIP), "edited");
     project.write(POLICY, "Use spaces.\n");
     assert_eq!(project.state_of(SHIP), "conflict");
-    project.orchex("sync").exits(1).says(SHIP).says("facet extract").says("exclude").says("--force");
+    project
+        .orchex("sync")
+        .exits(1)
+        .says(SHIP)
+        .says("facet extract")
+        .says("exclude")
+        .says("--force");
     project.unchanged_by("sync").exits(1).says(SHIP);
     assert_eq!(project.read(SHIP), edited);
     project.assert_has(RULE, "Use spaces.");
@@ -63,18 +77,29 @@ fn force_makes_a_backup_that_outlives_uninstall() {
     project.write(RULE, "mine again\n");
     project.orchex("sync --force").ok().says("backups");
     project.orchex("uninstall --all").ok();
-    assert_eq!(project.read(&format!("{}/{RULE}", report["backups"].as_str().unwrap())), "mine\n");
+    assert_eq!(
+        project.read(&format!("{}/{RULE}", report["backups"].as_str().unwrap())),
+        "mine\n"
+    );
 }
 
 #[test]
 fn additions_to_a_skill_survive_its_rebuild_and_removal() {
     let project = installed();
-    let mine = [".claude/skills/ship/notes.local.md", ".claude/skills/ship/references/mine.md"];
+    let mine = [
+        ".claude/skills/ship/notes.local.md",
+        ".claude/skills/ship/references/mine.md",
+    ];
     for path in &mine {
         project.write(path, "mine\n");
     }
     project.write(POLICY, "Use spaces.\n");
-    for line in ["sync", "check", "uninstall team --force", "uninstall --all --force"] {
+    for line in [
+        "sync",
+        "check",
+        "uninstall team --force",
+        "uninstall --all --force",
+    ] {
         project.orchex(line).ok();
         for path in &mine {
             assert_eq!(project.read(path), "mine\n");
@@ -91,7 +116,10 @@ fn a_deleted_or_emptied_output_is_restored() {
         project.remove(path);
     }
     project.write(RULE, "");
-    assert_eq!([project.state_of(SHIP), project.state_of(RULE)], ["missing", "missing"]);
+    assert_eq!(
+        [project.state_of(SHIP), project.state_of(RULE)],
+        ["missing", "missing"]
+    );
     project.orchex("sync").ok();
     assert_same(&before, &project.snapshot());
 }
@@ -108,7 +136,12 @@ fn an_edited_file_that_is_no_longer_wanted_stays() {
 
 #[test]
 fn exclude_settles_a_conflict_and_removes_what_is_untouched() {
-    for pattern in [TRIAGE, "skills/triage", ".claude/skills/tri*/**", "team:skills/triage/"] {
+    for pattern in [
+        TRIAGE,
+        "skills/triage",
+        ".claude/skills/tri*/**",
+        "team:skills/triage/",
+    ] {
         let project = installed();
         project.write(TRIAGE, "mine\n");
         project.set_intent("exclude", json!([pattern, "rules/*.md"]));
@@ -122,16 +155,37 @@ fn exclude_settles_a_conflict_and_removes_what_is_untouched() {
 #[test]
 fn no_package_or_flag_writes_a_local_file() {
     let project = offered();
-    let files = [("rules/a.local.md", "theirs"), ("config/a.local.yaml", "a: 1"), ("skills/s/b.local.md", "theirs")];
+    let files = [
+        ("rules/a.local.md", "theirs"),
+        ("config/a.local.yaml", "a: 1"),
+        ("skills/s/b.local.md", "theirs"),
+    ];
     let manifest = json!({ "rules": "rules/a.local.md", "config": "config/a.local.yaml", "skills": "skills/s" });
     project.package("nosy", manifest, &files);
-    project.facet("compositions/c.yaml", "name: c.local\ntype: rule\npolicies: style\n");
-    for path in &[".claude/rules/a.local.md", ".claude/settings.local.json", ".claude/state/x.local.json"] {
+    project.facet(
+        "compositions/c.yaml",
+        "name: c.local\ntype: rule\npolicies: style\n",
+    );
+    for path in &[
+        ".claude/rules/a.local.md",
+        ".claude/settings.local.json",
+        ".claude/state/x.local.json",
+    ] {
         project.write(path, "{}");
     }
-    let locals = || project.snapshot_of(".").into_iter().filter(|(path, _)| path.contains(".local.")).collect();
+    let locals = || {
+        project
+            .snapshot_of(".")
+            .into_iter()
+            .filter(|(path, _)| path.contains(".local."))
+            .collect()
+    };
     let before = locals();
-    for line in ["setup all --source ../catalog --force", "sync --force", "uninstall --all --force"] {
+    for line in [
+        "setup all --source ../catalog --force",
+        "sync --force",
+        "uninstall --all --force",
+    ] {
         project.orchex(line).ok();
         assert_same(&before, &locals());
     }
@@ -141,7 +195,10 @@ fn no_package_or_flag_writes_a_local_file() {
 fn a_folder_in_the_way_is_kept_and_the_rest_is_written() {
     let project = offered();
     project.write(&format!("{RULE}/mine.txt"), "mine\n");
-    project.orchex(&format!("{SETUP} --force")).exits(1).says(RULE);
+    project
+        .orchex(&format!("{SETUP} --force"))
+        .exits(1)
+        .says(RULE);
     assert!(project.exists(SHIP) && project.exists(&format!("{RULE}/mine.txt")));
 }
 
@@ -158,7 +215,12 @@ fn a_file_where_a_folder_is_needed_is_a_conflict_and_the_rest_is_written() {
 fn a_source_file_may_become_a_folder_and_a_file_again() {
     let project = installed();
     let source = "../catalog/packages/team/skills/triage/labels.md";
-    for (inner, mine) in [("/one.md", false), ("", false), ("/one.md", false), ("", true)] {
+    for (inner, mine) in [
+        ("/one.md", false),
+        ("", false),
+        ("/one.md", false),
+        ("", true),
+    ] {
         project.remove(source);
         project.write(&format!("{source}{inner}"), "new\n");
         if mine {
@@ -189,7 +251,10 @@ fn the_starter_is_short_written_once_and_imports_agents_md() {
     project.write("AGENTS.md", "Run make.\n");
     let project = project.set_up();
     let starter = project.read("CLAUDE.md");
-    assert!(starter.lines().count() <= 30 && starter.lines().any(|line| line == "@AGENTS.md"), "{starter}");
+    assert!(
+        starter.lines().count() <= 30 && starter.lines().any(|line| line == "@AGENTS.md"),
+        "{starter}"
+    );
     project.remove("CLAUDE.md");
     project.assert_settled();
     project.write("CLAUDE.md", "mine\n");

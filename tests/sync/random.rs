@@ -50,7 +50,9 @@ impl History {
         let file = rng.choice(USER_FILES).unwrap();
         let done = match rng.u8(..12) {
             0..=2 => {
-                let source = rng.choice([POLICY, INSTRUCTION, TRIAGE_SOURCE, EXTRA]).unwrap();
+                let source = rng
+                    .choice([POLICY, INSTRUCTION, TRIAGE_SOURCE, EXTRA])
+                    .unwrap();
                 if source == EXTRA && project.exists(EXTRA) {
                     project.remove(EXTRA);
                 } else {
@@ -77,7 +79,10 @@ impl History {
             6 => {
                 let mut settings = project.json(SETTINGS);
                 self.my_rules.push(format!("Bash(mine{step})"));
-                settings["permissions"]["allow"].as_array_mut().unwrap().push(json!(self.my_rules.last()));
+                settings["permissions"]["allow"]
+                    .as_array_mut()
+                    .unwrap()
+                    .push(json!(self.my_rules.last()));
                 project.write(SETTINGS, format!("{settings:#}"));
                 "add a permission".into()
             }
@@ -86,15 +91,33 @@ impl History {
                 return self.assert_check_agrees_with_sync();
             }
             _ => {
-                let install = ["install team --source ../catalog", "install base --source ../catalog"];
-                let others = ["sync", "sync", "uninstall team", "uninstall --all", "facet build --name house"];
-                let line =
-                    if project.exists(INTENT) { rng.choice([&install[..], &others].concat()).unwrap() } else { SETUP };
+                let install = [
+                    "install team --source ../catalog",
+                    "install base --source ../catalog",
+                ];
+                let others = [
+                    "sync",
+                    "sync",
+                    "uninstall team",
+                    "uninstall --all",
+                    "facet build --name house",
+                ];
+                let line = if project.exists(INTENT) {
+                    rng.choice([&install[..], &others].concat()).unwrap()
+                } else {
+                    SETUP
+                };
                 let stop = rng.bool().then(|| rng.u8(..10).to_string());
-                let run =
-                    Run::of(project.orchex_command(line).envs(stop.iter().map(|at| ("ORCHEX_CRASH_AT_STEP", at))));
+                let run = Run::of(
+                    project
+                        .orchex_command(line)
+                        .envs(stop.iter().map(|at| ("ORCHEX_CRASH_AT_STEP", at))),
+                );
                 let is_refusal = run.code == Some(2) && run.stderr.contains("installed");
-                assert!(matches!(run.code, Some(0 | 1 | 137)) || is_refusal, "{run:#?}");
+                assert!(
+                    matches!(run.code, Some(0 | 1 | 137)) || is_refusal,
+                    "{run:#?}"
+                );
                 format!("{line}, stop at {stop:?}: exit {:?}", run.code)
             }
         };
@@ -102,21 +125,44 @@ impl History {
     }
 
     fn assert_nothing_is_lost(&self) {
-        self.mine.iter().for_each(|(path, text)| assert_eq!(self.project.read(path), *text, "{path}"));
-        self.my_rules.iter().for_each(|rule| self.project.assert_has(SETTINGS, rule));
+        self.mine
+            .iter()
+            .for_each(|(path, text)| assert_eq!(self.project.read(path), *text, "{path}"));
+        self.my_rules
+            .iter()
+            .for_each(|rule| self.project.assert_has(SETTINGS, rule));
     }
 
     fn assert_check_agrees_with_sync(&self) {
         let project = &self.project;
         let before = project.snapshot();
-        let (check, sync) = (project.unchanged_by("check --json"), project.orchex("sync --json"));
+        let (check, sync) = (
+            project.unchanged_by("check --json"),
+            project.orchex("sync --json"),
+        );
         let report = sync.json();
         assert_eq!(check.json()["changes"], report["changes"]);
-        let files = |tree: &Snapshot| tree.clone().into_iter().filter(|(path, _)| !path.ends_with('/'));
+        let files = |tree: &Snapshot| {
+            tree.clone()
+                .into_iter()
+                .filter(|(path, _)| !path.ends_with('/'))
+        };
         let wrote = !files(&before).eq(files(&project.snapshot()));
-        assert_eq!(check.code, Some(i32::from(wrote || sync.code == Some(1))), "{check:#?}");
-        for kept in report["changes"].as_array().unwrap().iter().filter(|change| change["action"] == "keep") {
-            assert!(self.mine.contains_key(kept["path"].as_str().unwrap()), "a false conflict: {kept}");
+        assert_eq!(
+            check.code,
+            Some(i32::from(wrote || sync.code == Some(1))),
+            "{check:#?}"
+        );
+        for kept in report["changes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|change| change["action"] == "keep")
+        {
+            assert!(
+                self.mine.contains_key(kept["path"].as_str().unwrap()),
+                "a false conflict: {kept}"
+            );
         }
         assert_eq!(project.unchanged_by("sync").code, sync.code);
         assert_eq!(project.orchex("check").code, sync.code);
@@ -130,7 +176,14 @@ fn random_histories_keep_the_promises() {
         let project = offered();
         project.write(SETTINGS, r#"{"permissions": {"allow": ["Bash(v0 *)"]}}"#);
         let (rng, my_rules) = (Rng::with_seed(seed), vec!["Bash(v0 *)".into()]);
-        let mut history = History { project, rng, mine: BTreeMap::new(), my_rules, seed, log: Vec::new() };
+        let mut history = History {
+            project,
+            rng,
+            mine: BTreeMap::new(),
+            my_rules,
+            seed,
+            log: Vec::new(),
+        };
         for step in 0..STEPS {
             history.step(step);
             history.assert_nothing_is_lost();
@@ -140,9 +193,19 @@ fn random_histories_keep_the_promises() {
         history.project.orchex("uninstall --all");
         history.assert_nothing_is_lost();
 
-        assert_eq!(history.project.json(SETTINGS), json!({ "permissions": { "allow": history.my_rules } }));
+        assert_eq!(
+            history.project.json(SETTINGS),
+            json!({ "permissions": { "allow": history.my_rules } })
+        );
         let mut left = history.project.snapshot_of(".");
         left.retain(|path, _| !path.ends_with('/') && path != SETTINGS);
-        assert_same(&left, &history.mine.iter().map(|(path, text)| ((*path).into(), text.clone())).collect());
+        assert_same(
+            &left,
+            &history
+                .mine
+                .iter()
+                .map(|(path, text)| ((*path).into(), text.clone()))
+                .collect(),
+        );
     }
 }

@@ -18,7 +18,9 @@ fn vendored() -> Sandbox {
 fn renaming_the_project_changes_no_byte() {
     let mut project = installed();
     let before = project.snapshot();
-    for name in ["../two", "../it's \"three\" 設計", "../four"].into_iter().filter(|name| cfg!(unix) || name.is_ascii())
+    for name in ["../two", "../it's \"three\" 設計", "../four"]
+        .into_iter()
+        .filter(|name| cfg!(unix) || name.is_ascii())
     {
         let moved = project.path(name);
         std::fs::rename(&project.root, &moved).unwrap();
@@ -27,16 +29,25 @@ fn renaming_the_project_changes_no_byte() {
         project.orchex(SETUP).ok();
         assert_same(&before, &project.snapshot());
     }
-    assert_eq!(project.read(SETTINGS).matches("orchex sync --hook").count(), 1);
+    assert_eq!(
+        project.read(SETTINGS).matches("orchex sync --hook").count(),
+        1
+    );
 }
 
 #[test]
 fn the_order_of_installs_does_not_show_in_the_lock_or_the_intent() {
     let [one, other] = [["extra", "team"], ["team", "extra"]].map(|order| {
         let project = offered();
-        project.package("extra", json!({ "permissions": { "deny": ["Read(/.env)", "WebFetch"] } }), &[]);
+        project.package(
+            "extra",
+            json!({ "permissions": { "deny": ["Read(/.env)", "WebFetch"] } }),
+            &[],
+        );
         for name in &order {
-            project.orchex(&format!("install {name} --source ../catalog")).ok();
+            project
+                .orchex(&format!("install {name} --source ../catalog"))
+                .ok();
         }
         (project.read(LOCK), project.read(INTENT))
     });
@@ -52,7 +63,9 @@ fn a_clone_with_autocrlf_and_no_state_is_settled() {
     project.assert_settled();
     assert_eq!(project.git("status --porcelain"), "");
     project.orchex("uninstall --all").ok();
-    assert!(!project.exists(".claude") && !project.exists(".gitignore") && !project.exists("CLAUDE.md"));
+    assert!(
+        !project.exists(".claude") && !project.exists(".gitignore") && !project.exists("CLAUDE.md")
+    );
 }
 
 #[test]
@@ -82,10 +95,16 @@ fn a_file_removed_from_a_skill_that_stays_is_removed() {
     let project = installed();
     project.remove("../catalog/packages/team/skills/triage/labels.md");
     project.replace(RECIPE, "knowledge: [rollback]\n", "");
-    assert_eq!(project.state_of(".claude/skills/triage/labels.md"), "orphaned");
+    assert_eq!(
+        project.state_of(".claude/skills/triage/labels.md"),
+        "orphaned"
+    );
     project.orchex("check").exits(1);
     project.orchex("sync").ok();
-    assert!(!project.exists(".claude/skills/triage/labels.md") && !project.exists(".claude/skills/ship/references"));
+    assert!(
+        !project.exists(".claude/skills/triage/labels.md")
+            && !project.exists(".claude/skills/ship/references")
+    );
     assert!(project.exists(TRIAGE));
 }
 
@@ -94,10 +113,20 @@ fn a_file_removed_from_a_skill_that_stays_is_removed() {
 fn the_executable_bit_is_copied_checked_and_restored() {
     let project = installed();
     for (source, output) in [
-        ("../catalog/facets/scripts/tag.sh", ".claude/skills/ship/scripts/tag.sh"),
-        ("../catalog/packages/team/skills/triage/labels.md", ".claude/skills/triage/labels.md"),
+        (
+            "../catalog/facets/scripts/tag.sh",
+            ".claude/skills/ship/scripts/tag.sh",
+        ),
+        (
+            "../catalog/packages/team/skills/triage/labels.md",
+            ".claude/skills/triage/labels.md",
+        ),
     ] {
-        project.sh(&format!("chmod 755 {source} && orchex sync && test -x {output} && chmod 644 {output}")).ok();
+        project
+            .sh(&format!(
+                "chmod 755 {source} && orchex sync && test -x {output} && chmod 644 {output}"
+            ))
+            .ok();
         project.orchex("check").exits(1).says(output);
         project.orchex("diff").exits(1).says("executable");
         project.sh(&format!("orchex sync && test -x {output}")).ok();

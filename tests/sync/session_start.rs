@@ -9,11 +9,16 @@ use crate::team::*;
 #[track_caller]
 fn start(project: &Sandbox, flags: &str) -> Option<(String, bool)> {
     let payload = r#"{"hook_event_name": "SessionStart", "session_id": "s", "source": "startup"}"#;
-    let run = project.orchex_with_stdin(&format!("sync --hook {flags}"), payload).ok();
+    let run = project
+        .orchex_with_stdin(&format!("sync --hook {flags}"), payload)
+        .ok();
     let reply: Value = (!run.stdout.is_empty()).then(|| run.json())?;
     let message = reply["systemMessage"].as_str().unwrap();
     assert!(!message.contains('\n'), "{message}");
-    Some((message.into(), reply["hookSpecificOutput"]["reloadSkills"] == true))
+    Some((
+        message.into(),
+        reply["hookSpecificOutput"]["reloadSkills"] == true,
+    ))
 }
 
 #[test]
@@ -30,7 +35,10 @@ fn it_is_silent_with_nothing_to_say() {
 #[test]
 fn skills_are_reloaded_only_when_one_changed() {
     let project = installed();
-    for (source, reloads) in [(INSTRUCTION, true), ("../catalog/packages/base/config/limits.yaml", false)] {
+    for (source, reloads) in [
+        (INSTRUCTION, true),
+        ("../catalog/packages/base/config/limits.yaml", false),
+    ] {
         project.append(source, "more: 1\n");
         assert_eq!(start(&project, "").unwrap().1, reloads);
         assert_eq!(start(&project, ""), None);
@@ -43,8 +51,18 @@ fn conflicts_errors_and_bad_usage_are_told_without_failing() {
     let project = installed();
     project.append(RULE, "Mine.\n");
     (0..2).for_each(|_| assert!(start(&project, "").unwrap().0.contains(RULE)));
-    assert!(start(&project, "--from-the-future").unwrap().0.contains("--from-the-future"));
-    assert!(start(&project, "--project nowhere").unwrap().0.contains("nowhere"));
+    assert!(
+        start(&project, "--from-the-future")
+            .unwrap()
+            .0
+            .contains("--from-the-future")
+    );
+    assert!(
+        start(&project, "--project nowhere")
+            .unwrap()
+            .0
+            .contains("nowhere")
+    );
     project.write(RECIPE, "name: ship\npolicies: a: b\n");
     assert!(start(&project, "").unwrap().0.contains("ship.yaml:2"));
 }
@@ -54,10 +72,17 @@ fn conflicts_errors_and_bad_usage_are_told_without_failing() {
 fn the_installed_command_syncs_or_says_that_the_binary_is_missing() {
     let project = installed();
     let settings = project.json(SETTINGS);
-    let command = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"].as_str().unwrap();
+    let command = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+        .as_str()
+        .unwrap();
     project.write(POLICY, "Use spaces.\n");
     let reply = project.sh(&format!("PATH=/nowhere; {command}")).ok().json();
     assert!(reply["systemMessage"].as_str().unwrap().contains("install"));
-    project.sh(&format!("export CLAUDE_PROJECT_DIR=\"$PWD\"; cd ../home; {command}")).ok().json();
+    project
+        .sh(&format!(
+            "export CLAUDE_PROJECT_DIR=\"$PWD\"; cd ../home; {command}"
+        ))
+        .ok()
+        .json();
     project.assert_has(RULE, "Use spaces.");
 }

@@ -43,8 +43,15 @@ fn uninstall_gives_back_the_bytes_of_settings() {
         let project = project.set_up();
         project.assert_settled();
         let text = project.read(SETTINGS);
-        let settings: serde_json::Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap();
-        assert!(settings["permissions"]["deny"].as_array().unwrap().contains(&json!("Read(/.env)")), "{text}");
+        let settings: serde_json::Value =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap();
+        assert!(
+            settings["permissions"]["deny"]
+                .as_array()
+                .unwrap()
+                .contains(&json!("Read(/.env)")),
+            "{text}"
+        );
         assert_eq!(text.matches("orchex sync --hook").count(), 1, "{text}");
         if index % 2 == 0 {
             project.orchex("uninstall team").ok();
@@ -75,7 +82,13 @@ fn uninstall_gives_back_the_bytes_of_gitignore() {
         let project = project.set_up();
         project.assert_settled();
         let private = ".claude/state/x .claude/logs/x .claude/settings.local.json";
-        assert_eq!(project.git(&format!("check-ignore {private}")).lines().count(), 3);
+        assert_eq!(
+            project
+                .git(&format!("check-ignore {private}"))
+                .lines()
+                .count(),
+            3
+        );
         project.orchex("uninstall --all").ok();
         assert_eq!(project.read(".gitignore"), shape);
     }
@@ -86,8 +99,15 @@ fn new_entries_follow_the_indentation_and_line_ends() {
     let project = offered();
     project.write(SETTINGS, "{\r\n\t\"zeta\": 1,\r\n\t\"alpha\": 2\r\n}\r\n");
     let text = project.set_up().read(SETTINGS);
-    assert!(text.starts_with("{\r\n\t\"zeta\": 1,\r\n\t\"alpha\": 2,\r\n\t\""), "{text}");
-    assert!(text.split_inclusive('\n').all(|line| line.ends_with("\r\n") && !line.starts_with(' ')), "{text}");
+    assert!(
+        text.starts_with("{\r\n\t\"zeta\": 1,\r\n\t\"alpha\": 2,\r\n\t\""),
+        "{text}"
+    );
+    assert!(
+        text.split_inclusive('\n')
+            .all(|line| line.ends_with("\r\n") && !line.starts_with(' ')),
+        "{text}"
+    );
 }
 
 #[test]
@@ -97,17 +117,27 @@ fn what_the_user_wrote_since_setup_stays() {
     project.append(".gitignore", "target\n");
     project.assert_settled();
     project.orchex("uninstall --all").ok();
-    assert_eq!(project.json(SETTINGS), json!({ "permissions": { "deny": ["WebFetch"] } }));
+    assert_eq!(
+        project.json(SETTINGS),
+        json!({ "permissions": { "deny": ["WebFetch"] } })
+    );
     assert_eq!(project.read(".gitignore"), "target\n");
 }
 
 #[test]
 fn a_rule_of_two_packages_stays_until_both_are_gone() {
     let project = offered();
-    project.package("also", json!({ "permissions": { "deny": "Read(/.env)" } }), &[]);
+    project.package(
+        "also",
+        json!({ "permissions": { "deny": "Read(/.env)" } }),
+        &[],
+    );
     let project = project.set_up();
     project.orchex("uninstall also").ok();
-    assert_eq!(project.json(SETTINGS)["permissions"]["deny"], json!(["Read(/.env)"]));
+    assert_eq!(
+        project.json(SETTINGS)["permissions"]["deny"],
+        json!(["Read(/.env)"])
+    );
     project.orchex("uninstall base team").ok();
     assert!(project.json(SETTINGS)["permissions"].is_null());
 }
@@ -138,16 +168,27 @@ fn a_shared_file_that_does_not_parse_stops_everything() {
         (SETTINGS, "{\n<<<<<<< HEAD\n}\n", 2),
         (SETTINGS, "[]", 1),
         (SETTINGS, "{\n  \"hooks\": []\n}", 2),
-        (SETTINGS, "{\n  \"permissions\": {\n    \"deny\": \"Read\"\n  }\n}", 3),
+        (
+            SETTINGS,
+            "{\n  \"permissions\": {\n    \"deny\": \"Read\"\n  }\n}",
+            3,
+        ),
         (".gitignore", "target\n# orchex:begin\nmine\n", 2),
     ] {
         let project = offered();
         project.write(path, text);
-        project.unchanged_by(&format!("{SETUP} --force")).exits(2).says(&format!("{path}:{line}:"));
+        project
+            .unchanged_by(&format!("{SETUP} --force"))
+            .exits(2)
+            .says(&format!("{path}:{line}:"));
     }
     let project = offered();
     project.write(".gitignore", b"target\n# caf\xe9\n");
-    project.unchanged_by(SETUP).exits(2).says(".gitignore:2:").says("UTF-8");
+    project
+        .unchanged_by(SETUP)
+        .exits(2)
+        .says(".gitignore:2:")
+        .says("UTF-8");
 }
 
 #[cfg(unix)]
@@ -159,16 +200,28 @@ fn a_shared_file_keeps_its_mode() {
         project.write(SETTINGS, "{}");
         project.sh(&format!("chmod {mode:o} {SETTINGS}")).ok();
         let project = project.set_up();
-        assert_eq!(project.path(SETTINGS).metadata().unwrap().mode() & 0o777, mode);
+        assert_eq!(
+            project.path(SETTINGS).metadata().unwrap().mode() & 0o777,
+            mode
+        );
     }
 }
 
 #[test]
 fn a_handler_added_beside_the_sync_hook_is_the_users() {
     let project = installed();
-    let (mut settings, mine) = (project.json(SETTINGS), json!({ "type": "command", "command": "echo mine" }));
-    settings["hooks"]["SessionStart"][0]["hooks"].as_array_mut().unwrap().push(mine.clone());
+    let (mut settings, mine) = (
+        project.json(SETTINGS),
+        json!({ "type": "command", "command": "echo mine" }),
+    );
+    settings["hooks"]["SessionStart"][0]["hooks"]
+        .as_array_mut()
+        .unwrap()
+        .push(mine.clone());
     project.write(SETTINGS, format!("{settings:#}"));
     project.orchex("uninstall --all").ok();
-    assert_eq!(project.json(SETTINGS), json!({ "hooks": { "SessionStart": [{ "hooks": [mine] }] } }));
+    assert_eq!(
+        project.json(SETTINGS),
+        json!({ "hooks": { "SessionStart": [{ "hooks": [mine] }] } })
+    );
 }

@@ -15,7 +15,11 @@ fn mtime(project: &Sandbox, path: &str) -> FileTime {
 }
 
 fn mtimes(project: &Sandbox) -> BTreeMap<String, FileTime> {
-    project.snapshot().into_keys().map(|path| (path.clone(), mtime(project, &path))).collect()
+    project
+        .snapshot()
+        .into_keys()
+        .map(|path| (path.clone(), mtime(project, &path)))
+        .collect()
 }
 
 fn cached() -> Sandbox {
@@ -28,7 +32,11 @@ fn cached() -> Sandbox {
 #[test]
 fn a_sync_with_nothing_to_do_writes_nothing_at_all() {
     let project = cached();
-    set_file_mtime(project.path(CACHE), FileTime::from_unix_time(2_000_000_000, 0)).unwrap();
+    set_file_mtime(
+        project.path(CACHE),
+        FileTime::from_unix_time(2_000_000_000, 0),
+    )
+    .unwrap();
     let before = (mtimes(&project), mtime(&project, CACHE));
     project.orchex("sync").ok();
     assert_eq!(before, (mtimes(&project), mtime(&project, CACHE)));
@@ -52,8 +60,16 @@ fn a_change_of_the_same_size_is_seen_whatever_its_mtime() {
 #[test]
 fn a_touched_source_rewrites_no_output() {
     let project = installed();
-    for path in project.snapshot().keys().filter(|path| !path.ends_with('/')) {
-        set_file_mtime(project.path(path), FileTime::from_unix_time(1_000_000_000, 0)).unwrap();
+    for path in project
+        .snapshot()
+        .keys()
+        .filter(|path| !path.ends_with('/'))
+    {
+        set_file_mtime(
+            project.path(path),
+            FileTime::from_unix_time(1_000_000_000, 0),
+        )
+        .unwrap();
     }
     let before = mtimes(&project);
     for path in &[POLICY, MANIFEST, TRIAGE_SOURCE] {
@@ -67,10 +83,26 @@ fn a_touched_source_rewrites_no_output() {
 fn a_new_input_is_seen() {
     let recipe = "type: rule\npolicies: style\n";
     for (source, text, output) in [
-        ("../catalog/facets/compositions/deep/new.yaml", recipe, ".claude/rules/new.md"),
-        (".claude/facets/compositions/new.yml", recipe, ".claude/rules/new.md"),
-        (".claude/facets/policies/style.md", "Use tabs. Always.\n", RULE),
-        ("../catalog/packages/team/skills/triage/a/b.md", "Use tabs.", ".claude/skills/triage/a/b.md"),
+        (
+            "../catalog/facets/compositions/deep/new.yaml",
+            recipe,
+            ".claude/rules/new.md",
+        ),
+        (
+            ".claude/facets/compositions/new.yml",
+            recipe,
+            ".claude/rules/new.md",
+        ),
+        (
+            ".claude/facets/policies/style.md",
+            "Use tabs. Always.\n",
+            RULE,
+        ),
+        (
+            "../catalog/packages/team/skills/triage/a/b.md",
+            "Use tabs.",
+            ".claude/skills/triage/a/b.md",
+        ),
     ] {
         let project = cached();
         project.write(source, text);
@@ -106,7 +138,11 @@ fn a_damaged_cache_is_only_a_slow_one() {
 #[test]
 fn a_copy_of_the_project_does_not_trust_the_cache_of_the_original() {
     let project = cached();
-    project.sh(&format!("cp -Rp . ../copy && cd ../copy && rm {RULE} && orchex sync")).ok();
+    project
+        .sh(&format!(
+            "cp -Rp . ../copy && cd ../copy && rm {RULE} && orchex sync"
+        ))
+        .ok();
     assert!(project.exists(&format!("../copy/{RULE}")));
 }
 
@@ -114,10 +150,14 @@ fn a_copy_of_the_project_does_not_trust_the_cache_of_the_original() {
 #[test]
 fn a_catalog_link_that_is_pointed_elsewhere_is_seen() {
     let project = offered();
-    project.sh("cp -R ../catalog ../next && echo Next. > ../next/facets/policies/style.md").ok();
+    project
+        .sh("cp -R ../catalog ../next && echo Next. > ../next/facets/policies/style.md")
+        .ok();
     project.sh("ln -s catalog ../current").ok();
     let project = project.set_up();
     project.replace(INTENT, "../catalog", "../current");
-    project.sh("orchex sync && orchex sync && rm ../current && ln -s next ../current && orchex sync").ok();
+    project
+        .sh("orchex sync && orchex sync && rm ../current && ln -s next ../current && orchex sync")
+        .ok();
     project.assert_has(RULE, "Next.");
 }

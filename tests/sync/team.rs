@@ -46,8 +46,14 @@ impl Sandbox {
                 "name: ship\ndescription: Cut a release.\npersona: manager\npolicies: [style]\n\
                  output_contracts: [verdict]\ninstruction: ship\nknowledge: [rollback]\nscripts: [tag.sh]\n",
             ),
-            ("compositions/house.yaml", "type: rule\nfrontmatter:\n  paths: [\"src/**\"]\npolicies: [style]\n"),
-            ("compositions/dba.yaml", "type: agent\ndescription: Tune queries.\npolicies: [style]\n"),
+            (
+                "compositions/house.yaml",
+                "type: rule\nfrontmatter:\n  paths: [\"src/**\"]\npolicies: [style]\n",
+            ),
+            (
+                "compositions/dba.yaml",
+                "type: agent\ndescription: Tune queries.\npolicies: [style]\n",
+            ),
             ("personas/manager.md", "You manage releases.\n"),
             ("policies/style.md", "Use tabs.\n"),
             ("output-contracts/verdict.md", "\nSay go or no-go.\n\n"),
@@ -108,8 +114,14 @@ impl Sandbox {
     #[track_caller]
     pub fn state_of(&self, path: &str) -> String {
         let report = self.unchanged_by("check --json").json();
-        let change = report["changes"].as_array().unwrap().iter().find(|change| change["path"] == path);
-        change.map_or("clean", |change| change["state"].as_str().unwrap()).into()
+        let change = report["changes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|change| change["path"] == path);
+        change
+            .map_or("clean", |change| change["state"].as_str().unwrap())
+            .into()
     }
 }
 

@@ -21,10 +21,27 @@ fn nine_hints_in_ten_are_right() {
         right += u32::from(agents.contains(hint));
         unwanted += u32::from(agents.is_empty() && !hint.is_null());
     }
-    let share =
-        |part: u32, whole: u32| format!("{part} of {whole} ({:.1}%)", 100.0 * f64::from(part) / f64::from(whole));
-    println!("precision: {}\nrecall: {}", share(right, given), share(right, wanted));
-    println!("hints where none is wanted: {}", share(unwanted, total - wanted));
-    assert!(total >= 100 && (total - wanted) * 3 >= total, "the set is too small, or has too few prompts for no hint");
-    assert!(given > 0 && right * 10 >= given * 9, "precision is under 90%");
+    let share = |part: u32, whole: u32| {
+        format!(
+            "{part} of {whole} ({:.1}%)",
+            100.0 * f64::from(part) / f64::from(whole)
+        )
+    };
+    println!(
+        "precision: {}\nrecall: {}",
+        share(right, given),
+        share(right, wanted)
+    );
+    println!(
+        "hints where none is wanted: {}",
+        share(unwanted, total - wanted)
+    );
+    assert!(
+        total >= 100 && (total - wanted) * 3 >= total,
+        "the set is too small, or has too few prompts for no hint"
+    );
+    assert!(
+        given > 0 && right * 10 >= given * 9,
+        "precision is under 90%"
+    );
 }

@@ -17,10 +17,16 @@ fn project() -> Project {
         "mcp_servers": { "docs": { "command": "cat" } },
     });
     let reader = agent("tools: Read, Bash(ls:*)\nmodel: sonnet");
-    let files =
-        [("rules/house.md", "Be brief."), ("agents/reader.md", &reader), ("commands/go.md", "Go to $ARGUMENTS")];
+    let files = [
+        ("rules/house.md", "Be brief."),
+        ("agents/reader.md", &reader),
+        ("commands/go.md", "Go to $ARGUMENTS"),
+    ];
     project.package("team", manifest, &files);
-    project.facet("compositions/ship.yaml", "name: ship\ndescription: Ships.\ninstruction: ship\n");
+    project.facet(
+        "compositions/ship.yaml",
+        "name: ship\ndescription: Ships.\ninstruction: ship\n",
+    );
     project.facet("instructions/ship.md", "Tag it.");
     project
 }
@@ -29,7 +35,10 @@ fn project() -> Project {
 fn each_client_gets_its_own_format() {
     let project = project();
     project.setup(ALL_TARGETS).ok();
-    assert_eq!(project.read(".agents/skills/ship/SKILL.md"), project.read(".claude/skills/ship/SKILL.md"));
+    assert_eq!(
+        project.read(".agents/skills/ship/SKILL.md"),
+        project.read(".claude/skills/ship/SKILL.md")
+    );
     assert_eq!(
         project.toml(".codex/agents/reader.toml"),
         json!({
@@ -41,14 +50,20 @@ fn each_client_gets_its_own_format() {
         project.read(".gemini/agents/reader.md"),
         agent("tools:\n- read_file\n- read_many_files").replace("---\nRead", "---\n\nRead")
     );
-    assert_eq!(project.toml(".gemini/commands/go.toml")["prompt"], "Go to {{args}}");
+    assert_eq!(
+        project.toml(".gemini/commands/go.toml")["prompt"],
+        "Go to {{args}}"
+    );
 }
 
 #[test]
 fn a_gemini_agent_gets_the_mcp_tools_that_it_may_use_and_no_others() {
     let project = project();
     for (fields, expected) in [
-        ("tools: mcp__docs, mcp__db__get", vec!["mcp_docs_*", "mcp_db_get"]),
+        (
+            "tools: mcp__docs, mcp__db__get",
+            vec!["mcp_docs_*", "mcp_db_get"],
+        ),
         (
             "tools: mcp__docs, mcp__db__get, mcp__db__put\ndisallowedTools: mcp__docs__put, mcp__db__put",
             vec!["mcp_db_get"],
@@ -59,7 +74,10 @@ fn a_gemini_agent_gets_the_mcp_tools_that_it_may_use_and_no_others() {
         project.write("../catalog/packages/team/agents/reader.md", agent(fields));
         project.setup("--target gemini").ok();
         let text = project.read(".gemini/agents/reader.md");
-        let tools: Vec<&str> = text.split_whitespace().filter(|word| word.starts_with("mcp_")).collect();
+        let tools: Vec<&str> = text
+            .split_whitespace()
+            .filter(|word| word.starts_with("mcp_"))
+            .collect();
         assert_eq!(tools, expected, "{fields}");
     }
 }
@@ -77,9 +95,17 @@ fn losses_are_reported_and_access_is_never_widened_in_silence() {
         ("gemini", "permissions.deny Read(/secret)", "dropped", true),
     ] {
         let fate = project.fate(target, name);
-        assert!(fate["state"] == state && fate["widens_access"] == widens, "{fate}");
+        assert!(
+            fate["state"] == state && fate["widens_access"] == widens,
+            "{fate}"
+        );
     }
-    project.orchex("status").ok().says("degraded").says("dropped").says("(wider access)");
+    project
+        .orchex("status")
+        .ok()
+        .says("degraded")
+        .says("dropped")
+        .says("(wider access)");
     project.orchex("sync").ok().omits("wider");
 }
 
@@ -121,7 +147,12 @@ fn the_users_config_keeps_its_comments_through_setup_and_uninstall() {
     let before = project.snapshot();
     project.setup(ALL_TARGETS).ok();
     let config = project.read(".codex/config.toml");
-    assert!(before[".codex/config.toml"].lines().all(|line| config.contains(line)), "{config}");
+    assert!(
+        before[".codex/config.toml"]
+            .lines()
+            .all(|line| config.contains(line)),
+        "{config}"
+    );
     assert!(config.contains("[mcp_servers.docs]"), "{config}");
     project.orchex("uninstall --all").ok();
     assert_same(&before, &project.snapshot());
@@ -140,7 +171,12 @@ fn a_target_that_is_taken_out_leaves_nothing() {
 
 #[test]
 fn an_unparsable_target_config_is_named_and_never_written() {
-    for file in [".codex/config.toml", ".codex/hooks.json", ".gemini/settings.json", ".mcp.json"] {
+    for file in [
+        ".codex/config.toml",
+        ".codex/hooks.json",
+        ".gemini/settings.json",
+        ".mcp.json",
+    ] {
         let project = project();
         project.write(file, "[[ {");
         project.setup(ALL_TARGETS).exits(2).says(file);
@@ -152,19 +188,39 @@ fn an_unparsable_target_config_is_named_and_never_written() {
 fn facet_build_adds_a_target_for_good() {
     let project = project();
     project.setup("").ok();
-    project.orchex("facet build --target codex --name ship").ok();
-    assert!(project.read(".agents/skills/ship/SKILL.md").contains("Tag it.") && !project.exists("AGENTS.md"));
+    project
+        .orchex("facet build --target codex --name ship")
+        .ok();
+    assert!(
+        project
+            .read(".agents/skills/ship/SKILL.md")
+            .contains("Tag it.")
+            && !project.exists("AGENTS.md")
+    );
     project.orchex("facet build --target codex").ok();
-    assert_eq!(project.json(".claude/orchestra.json")["targets"], json!(["claude", "codex"]));
+    assert_eq!(
+        project.json(".claude/orchestra.json")["targets"],
+        json!(["claude", "codex"])
+    );
     project.orchex("check").ok();
 }
 
 #[test]
 fn facet_build_needs_a_setup_or_facets_of_the_projects_own() {
     let project = Project::new();
-    project.orchex("facet build --target codex").exits(2).says("orchex setup");
-    project.write(".claude/facets/compositions/own.yaml", "name: own\ndescription: Ours.\ninstruction: own\n");
+    project
+        .orchex("facet build --target codex")
+        .exits(2)
+        .says("orchex setup");
+    project.write(
+        ".claude/facets/compositions/own.yaml",
+        "name: own\ndescription: Ours.\ninstruction: own\n",
+    );
     project.write(".claude/facets/instructions/own.md", "Do it.");
     project.orchex("facet build --target codex").ok();
-    assert!(project.read(".agents/skills/own/SKILL.md").contains("Do it."));
+    assert!(
+        project
+            .read(".agents/skills/own/SKILL.md")
+            .contains("Do it.")
+    );
 }

@@ -10,8 +10,15 @@ const OWN_FILE: &str = ".claude/rules/house.md";
 
 fn project() -> Project {
     let project = Project::new();
-    let files = [("rules/house.md", RULE), ("rules/api.md", "---\npaths: [api/**]\n---\nVersion it.\n")];
-    project.package("team", json!({ "rules": ["rules/house.md", "rules/api.md"] }), &files);
+    let files = [
+        ("rules/house.md", RULE),
+        ("rules/api.md", "---\npaths: [api/**]\n---\nVersion it.\n"),
+    ];
+    project.package(
+        "team",
+        json!({ "rules": ["rules/house.md", "rules/api.md"] }),
+        &files,
+    );
     project
 }
 
@@ -20,7 +27,8 @@ fn project() -> Project {
 fn copies(project: &Project) -> [usize; 3] {
     project.orchex("check").ok();
     let tree = project.snapshot();
-    [OWN_FILE, "AGENTS.md", "GEMINI.md"].map(|file| tree.get(file).map_or(0, |text| text.matches(RULE).count()))
+    [OWN_FILE, "AGENTS.md", "GEMINI.md"]
+        .map(|file| tree.get(file).map_or(0, |text| text.matches(RULE).count()))
 }
 
 #[test]
@@ -28,7 +36,11 @@ fn the_default_is_claude_alone() {
     let project = project();
     project.setup("").ok();
     assert_eq!(copies(&project), [1, 0, 0]);
-    assert!([".codex", ".gemini", ".agents"].iter().all(|folder| !project.exists(folder)));
+    assert!(
+        [".codex", ".gemini", ".agents"]
+            .iter()
+            .all(|folder| !project.exists(folder))
+    );
 }
 
 #[test]
@@ -42,7 +54,10 @@ fn the_block_leaves_the_users_text_alone() {
     assert_eq!(copies(&project), [1, 1, 1]);
     let text = project.read("AGENTS.md");
     assert!(text.starts_with(&before["AGENTS.md"]), "{text}");
-    assert!(text.contains(".claude/rules/api.md") && !text.contains("Version it."), "{text}");
+    assert!(
+        text.contains(".claude/rules/api.md") && !text.contains("Version it."),
+        "{text}"
+    );
     project.orchex("uninstall --all").ok();
     assert_same(&before, &project.snapshot());
 }
@@ -77,8 +92,10 @@ fn claude_loses_its_own_copy_while_it_reads_the_block() {
 
 #[test]
 fn one_block_serves_all_where_the_other_files_lead_to_agents_md() {
-    let ways: [fn(&Project); 2] =
-        [|project| project.write("GEMINI.md", "@./AGENTS.md\n"), |project| project.link("GEMINI.md", "AGENTS.md")];
+    let ways: [fn(&Project); 2] = [
+        |project| project.write("GEMINI.md", "@./AGENTS.md\n"),
+        |project| project.link("GEMINI.md", "AGENTS.md"),
+    ];
     for arrange in ways {
         let project = project();
         project.write("AGENTS.md", "# Mine\n");
@@ -95,7 +112,10 @@ fn an_excluded_block_takes_no_rule_from_the_others() {
     for file in &["CLAUDE.md", "GEMINI.md"] {
         project.write(file, "@AGENTS.md\n");
     }
-    project.write(".claude/orchestra.json", json!({ "exclude": ["AGENTS.md#block"] }).to_string());
+    project.write(
+        ".claude/orchestra.json",
+        json!({ "exclude": ["AGENTS.md#block"] }).to_string(),
+    );
     project.setup(ALL_TARGETS).ok();
     assert_eq!(copies(&project), [1, 0, 1]);
     assert_eq!(project.fate("codex", "house")["state"], "dropped");
@@ -105,7 +125,10 @@ fn an_excluded_block_takes_no_rule_from_the_others() {
 fn what_codex_would_cut_off_is_reported() {
     let project = project();
     project.write("AGENTS.md", "A line of mine.\n".repeat(2100));
-    project.setup("--target codex").ok().says("project_doc_max_bytes");
+    project
+        .setup("--target codex")
+        .ok()
+        .says("project_doc_max_bytes");
     assert_eq!(project.fate("codex", "AGENTS.md")["state"], "degraded");
 }
 
@@ -115,10 +138,19 @@ fn context_commands_cover_the_instruction_files_alone() {
     project.setup(ALL_TARGETS).ok();
     for command in ["build", "sync"] {
         project.write("../catalog/packages/team/rules/house.md", command);
-        project.orchex("context check").exits(1).says("AGENTS.md").says("GEMINI.md").omits(OWN_FILE);
+        project
+            .orchex("context check")
+            .exits(1)
+            .says("AGENTS.md")
+            .says("GEMINI.md")
+            .omits(OWN_FILE);
         project.orchex(&format!("context {command}")).ok();
         assert!(project.read("GEMINI.md").contains(command));
         project.orchex("context check").ok();
-        project.orchex("check").exits(1).says(OWN_FILE).omits("AGENTS.md");
+        project
+            .orchex("check")
+            .exits(1)
+            .says(OWN_FILE)
+            .omits("AGENTS.md");
     }
 }

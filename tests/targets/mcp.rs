@@ -15,9 +15,15 @@ fn project(servers: &Value) -> Project {
 
 /// Claude's, Codex's and Gemini's.
 fn servers(project: &Project) -> [Value; 3] {
-    let codex = project.exists(".codex/config.toml").then(|| project.toml(".codex/config.toml")["mcp_servers"].take());
+    let codex = project
+        .exists(".codex/config.toml")
+        .then(|| project.toml(".codex/config.toml")["mcp_servers"].take());
     let json = |file: &str| project.json(file)["mcpServers"].take();
-    [json(".mcp.json"), codex.unwrap_or_default(), json(".gemini/settings.json")]
+    [
+        json(".mcp.json"),
+        codex.unwrap_or_default(),
+        json(".gemini/settings.json"),
+    ]
 }
 
 #[test]
@@ -36,20 +42,44 @@ fn variables_stay_references_in_each_clients_spelling() {
         },
     });
     assert_eq!(servers(&project), [given.clone(), codex, given]);
-    assert!(!project.snapshot_of(".").values().any(|text| text.contains("hunter2")));
+    assert!(
+        !project
+            .snapshot_of(".")
+            .values()
+            .any(|text| text.contains("hunter2"))
+    );
 }
 
 #[test]
 fn codex_gets_a_shell_that_expands_the_references_and_nothing_else() {
-    let arguments = ["${TOKEN}", "${UNSET:-a b}", "$(touch ran) `x` \"$TOKEN\\", "${"];
-    let project =
-        project(&json!({ "docs": { "command": "../bin/show", "args": arguments, "env": { "KEY": "k-${TOKEN}" } } }));
+    let arguments = [
+        "${TOKEN}",
+        "${UNSET:-a b}",
+        "$(touch ran) `x` \"$TOKEN\\",
+        "${",
+    ];
+    let project = project(
+        &json!({ "docs": { "command": "../bin/show", "args": arguments, "env": { "KEY": "k-${TOKEN}" } } }),
+    );
     project.fake("show", r#"printf '%s\n' "$KEY" "$@""#);
     let server = &servers(&project)[1]["docs"];
     assert_eq!(server["env_vars"], json!(["TOKEN", "UNSET"]));
-    let words = server["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap());
-    let run = Run::of(project.command(server["command"].as_str().unwrap()).args(words).env("TOKEN", "a $b")).ok();
-    assert_eq!(run.stdout.lines().collect::<Vec<_>>(), ["k-a $b", "a $b", "a b", arguments[2], "${"]);
+    let words = server["args"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|word| word.as_str().unwrap());
+    let run = Run::of(
+        project
+            .command(server["command"].as_str().unwrap())
+            .args(words)
+            .env("TOKEN", "a $b"),
+    )
+    .ok();
+    assert_eq!(
+        run.stdout.lines().collect::<Vec<_>>(),
+        ["k-a $b", "a $b", "a b", arguments[2], "${"]
+    );
 }
 
 #[test]
@@ -59,7 +89,11 @@ fn what_codex_cannot_take_is_reported() {
         "events": { "type": "sse", "url": "https://example.com/sse" },
         "nearby": { "command": "${CLAUDE_PROJECT_DIR}/serve" },
     }));
-    for (name, state) in [("hosted", "dropped"), ("events", "dropped"), ("nearby", "degraded")] {
+    for (name, state) in [
+        ("hosted", "dropped"),
+        ("events", "dropped"),
+        ("nearby", "degraded"),
+    ] {
         assert_eq!(project.fate("codex", name)["state"], state, "{name}");
         assert_eq!(servers(&project)[1][name].is_null(), state == "dropped");
         assert_eq!(project.fate("claude", name)["state"], "delivered");
@@ -70,15 +104,29 @@ fn what_codex_cannot_take_is_reported() {
 fn a_server_needs_a_command_or_a_url() {
     let project = Project::new();
     project.package("team", json!({ "mcp_servers": { "docs": {} } }), &[]);
-    project.setup("").exits(2).says("manifest.json").says("`docs`");
+    project
+        .setup("")
+        .exits(2)
+        .says("manifest.json")
+        .says("`docs`");
 }
 
 #[test]
 fn cocoindex_follows_its_config() {
     let project = Project::with("cocoindex");
-    assert!(servers(&project).iter().all(|servers| servers["cocoindex-code"]["command"] == "uvx"));
-    for setting in ["command ccc", "args '[\"mcp\"]'", "targets.codex.enabled false"] {
-        project.orchex(&format!("config set cocoindex {setting}")).ok();
+    assert!(
+        servers(&project)
+            .iter()
+            .all(|servers| servers["cocoindex-code"]["command"] == "uvx")
+    );
+    for setting in [
+        "command ccc",
+        "args '[\"mcp\"]'",
+        "targets.codex.enabled false",
+    ] {
+        project
+            .orchex(&format!("config set cocoindex {setting}"))
+            .ok();
     }
     let own = json!({ "cocoindex-code": { "command": "ccc", "args": ["mcp"] } });
     assert_eq!(servers(&project), [own.clone(), Value::Null, own]);
@@ -87,8 +135,15 @@ fn cocoindex_follows_its_config() {
 #[test]
 fn a_missing_launcher_is_named_at_install_and_at_session_start() {
     let project = Project::new();
-    project.orchex("install cocoindex").ok().says("`uvx` is not on PATH");
-    let start = || project.hook("claude/SessionStart", &Value::Null).to_string();
+    project
+        .orchex("install cocoindex")
+        .ok()
+        .says("`uvx` is not on PATH");
+    let start = || {
+        project
+            .hook("claude/SessionStart", &Value::Null)
+            .to_string()
+    };
     assert!(start().contains("`uvx` is not on PATH"));
     project.fake("uvx", "");
     assert!(!start().contains("uvx"));

@@ -36,7 +36,10 @@ impl Project {
     /// With built-in packages, for all three targets.
     pub fn with(packages: &str) -> Self {
         let project = Self::new();
-        project.write(".claude/orchestra.json", json!({ "targets": ["claude", "codex", "gemini"] }).to_string());
+        project.write(
+            ".claude/orchestra.json",
+            json!({ "targets": ["claude", "codex", "gemini"] }).to_string(),
+        );
         project.orchex(&format!("install {packages}")).ok();
         project
     }
@@ -53,7 +56,10 @@ impl Project {
     /// A shell writes it: a file that this process had open for writing could be busy when another thread has forked.
     pub fn fake(&self, program: &str, script: &str) {
         self.write("../script", format!("#!/bin/sh\n{script}\n"));
-        self.sh(&format!("cat ../script > ../bin/{program} && chmod +x ../bin/{program}")).ok();
+        self.sh(&format!(
+            "cat ../script > ../bin/{program} && chmod +x ../bin/{program}"
+        ))
+        .ok();
     }
 
     pub fn orchex_command(&self, line: &str) -> Command {
@@ -68,20 +74,34 @@ impl Project {
 
     pub fn orchex_with_stdin(&self, line: &str, input: &str) -> Run {
         self.write("../stdin", input);
-        Run::of(self.orchex_command(line).stdin(File::open(self.path("../stdin")).unwrap()))
+        Run::of(
+            self.orchex_command(line)
+                .stdin(File::open(self.path("../stdin")).unwrap()),
+        )
     }
 
     /// Sends a captured payload, such as `codex/PreToolUse-Bash`, with `changes` laid over it. Null for no answer.
     #[track_caller]
     pub fn hook(&self, payload: &str, changes: &Value) -> Value {
-        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/payloads/{payload}.json"));
-        let text = fs::read_to_string(file).unwrap().replace("\"/project", &format!("\"{}", self.root.display()));
+        let file =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/payloads/{payload}.json"));
+        let text = fs::read_to_string(file)
+            .unwrap()
+            .replace("\"/project", &format!("\"{}", self.root.display()));
         let mut input: Value = serde_json::from_str(&text).unwrap();
-        changes.as_object().into_iter().flatten().for_each(|(key, value)| input[key] = value.clone());
+        changes
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(key, value)| input[key] = value.clone());
         let (client, _) = payload.split_once('/').unwrap();
         let line = format!("hook {} --client {client}", input["hook_event_name"]);
         let run = self.orchex_with_stdin(&line, &input.to_string()).ok();
-        if run.stdout.is_empty() { Value::Null } else { run.json() }
+        if run.stdout.is_empty() {
+            Value::Null
+        } else {
+            run.json()
+        }
     }
 
     /// The answer to a tool call with this input.
@@ -95,7 +115,10 @@ impl Project {
     pub fn fate(&self, target: &str, name: &str) -> Value {
         let status = self.orchex("status --json").ok().json();
         let mut account = status["delivery"].as_array().unwrap().iter();
-        account.find(|one| one["target"] == target && one["name"] == name).expect(name).clone()
+        account
+            .find(|one| one["target"] == target && one["name"] == name)
+            .expect(name)
+            .clone()
     }
 
     pub fn toml(&self, path: &str) -> Value {
@@ -105,9 +128,14 @@ impl Project {
 
 /// What a hook's answer tells the model.
 pub fn hint(answer: &Value) -> &str {
-    answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
+    answer["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .unwrap_or_default()
 }
 
 pub fn decision(answer: &Value) -> &str {
-    answer["hookSpecificOutput"]["permissionDecision"].as_str().or(answer["decision"].as_str()).unwrap_or_default()
+    answer["hookSpecificOutput"]["permissionDecision"]
+        .as_str()
+        .or(answer["decision"].as_str())
+        .unwrap_or_default()
 }

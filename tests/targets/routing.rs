@@ -16,7 +16,9 @@ keywords:
 fn project() -> Project {
     let project = Project::with("agent-routing");
     project.write(".claude/config/agent-routing/routing.local.yaml", KEYWORDS);
-    project.orchex("config set agent-routing agents.debugger.tool codex").ok();
+    project
+        .orchex("config set agent-routing agents.debugger.tool codex")
+        .ok();
     project
 }
 
@@ -38,7 +40,10 @@ fn whole_words_are_scored_and_doubt_is_silent() {
         ("/fix qbug", None),
         ("<task-notification>qbug</task-notification>", None),
     ] {
-        let decision = project.orchex(&format!("route --json '{prompt}'")).ok().json();
+        let decision = project
+            .orchex(&format!("route --json '{prompt}'"))
+            .ok()
+            .json();
         assert_eq!(decision["agent"].as_str(), agent, "{prompt}: {decision}");
         assert_eq!(decision["tool"].is_null(), agent.is_none());
         assert_ne!(decision["reason"], "");
@@ -48,17 +53,35 @@ fn whole_words_are_scored_and_doubt_is_silent() {
 #[test]
 fn a_missing_or_disabled_cli_falls_back_and_says_why() {
     let project = project();
-    project.orchex("route qbug").ok().says("debugger: claude-direct").says("codex is not installed");
+    project
+        .orchex("route qbug")
+        .ok()
+        .says("debugger: claude-direct")
+        .says("codex is not installed");
     project.fake("codex", "");
-    project.orchex("route qbug").ok().says("debugger: codex").says("matched \"qbug\"");
-    project.write(".claude/config/agent-routing/cli-tools.local.yaml", "codex: { enabled: false }");
-    project.orchex("route qbug").ok().says("debugger: claude-direct").says("codex is disabled");
+    project
+        .orchex("route qbug")
+        .ok()
+        .says("debugger: codex")
+        .says("matched \"qbug\"");
+    project.write(
+        ".claude/config/agent-routing/cli-tools.local.yaml",
+        "codex: { enabled: false }",
+    );
+    project
+        .orchex("route qbug")
+        .ok()
+        .says("debugger: claude-direct")
+        .says("codex is disabled");
 }
 
 #[test]
 fn auto_takes_the_first_cli_that_is_there() {
     let project = project();
-    project.write(".claude/config/agent-routing/cli-tools.local.yaml", "agents: { debugger: { tool: auto } }");
+    project.write(
+        ".claude/config/agent-routing/cli-tools.local.yaml",
+        "agents: { debugger: { tool: auto } }",
+    );
     let tool = || project.orchex("route --json --agent debugger").ok().json()["tool"].clone();
     assert_eq!(tool(), "claude-direct");
     project.fake("gemini", "");
@@ -71,9 +94,19 @@ fn auto_takes_the_first_cli_that_is_there() {
 #[test]
 fn bad_config_and_unknown_agents_are_named() {
     let project = project();
-    project.orchex("route --agent debuger").exits(2).says("debugger");
-    project.write(".claude/config/agent-routing/cli-tools.local.yaml", "agents: { debugger: { tool: codx } }");
-    project.orchex("route qbug").ok().says("cli-tools.local.yaml").says("codx");
+    project
+        .orchex("route --agent debuger")
+        .exits(2)
+        .says("debugger");
+    project.write(
+        ".claude/config/agent-routing/cli-tools.local.yaml",
+        "agents: { debugger: { tool: codx } }",
+    );
+    project
+        .orchex("route qbug")
+        .ok()
+        .says("cli-tools.local.yaml")
+        .says("codx");
 }
 
 #[test]
@@ -87,6 +120,9 @@ fn the_hook_hints_in_each_client_and_never_delegates_to_itself() {
     ] {
         let answer = project.hook(payload, &json!({ "prompt": "qbug" }));
         assert!(hint(&answer).contains(advice), "{payload}: {answer}");
-        assert_eq!(project.hook(payload, &json!({ "prompt": "qerror" })), Value::Null);
+        assert_eq!(
+            project.hook(payload, &json!({ "prompt": "qerror" })),
+            Value::Null
+        );
     }
 }

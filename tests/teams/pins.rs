@@ -15,7 +15,10 @@ fn a_moved_tag_changes_nothing_until_update() {
     assert_same(&project.snapshot(), &before);
 
     project.orchex("update").ok();
-    assert_eq!((project.pinned("catalog"), project.read(RULE)), (moved, "Be kind.\n".into()));
+    assert_eq!(
+        (project.pinned("catalog"), project.read(RULE)),
+        (moved, "Be kind.\n".into())
+    );
     project.orchex("outdated").ok();
 }
 
@@ -24,7 +27,10 @@ fn a_ref_edited_by_hand_fails_check_and_only_a_plain_sync_follows_it() {
     let project = Sandbox::with_team();
     let (first, second) = (project.pinned("catalog"), project.release("Be kind.", "v2"));
     project.replace(INTENT, "\"v1\"", "\"v2\"");
-    project.orchex("check").exits(1).says("differs from its pin");
+    project
+        .orchex("check")
+        .exits(1)
+        .says("differs from its pin");
     project.orchex("sync --hook").ok().says("catalog");
     assert_eq!(project.pinned("catalog"), first);
 
@@ -39,10 +45,16 @@ fn outdated_names_the_highest_release_and_update_takes_it() {
     for tag in ["v1.10.0", "v1.9.0", "v2.0.0-rc.1"] {
         project.release(tag, tag);
     }
-    project.orchex("outdated").exits(1).says("orchex update catalog --ref v1.10.0");
+    project
+        .orchex("outdated")
+        .exits(1)
+        .says("orchex update catalog --ref v1.10.0");
     project.orchex("update catalog --ref v1.10.0").ok();
     assert_eq!(project.read(RULE), "v1.10.0\n");
-    assert_eq!(project.orchex("outdated --json").ok().json()["sources"][0]["outdated"], false);
+    assert_eq!(
+        project.orchex("outdated --json").ok().json()["sources"][0]["outdated"],
+        false
+    );
 }
 
 #[test]
@@ -61,9 +73,15 @@ fn an_unknown_ref_or_an_unreachable_remote_is_named_and_changes_nothing() {
     let project = Sandbox::with_team();
     let (before, url) = (project.snapshot(), project.url("catalog"));
     project.orchex("update --ref v9").exits(2).says("`v9`");
-    project.orchex("update --ref 0123456789abcdef").exits(2).says("no such commit");
+    project
+        .orchex("update --ref 0123456789abcdef")
+        .exits(2)
+        .says("no such commit");
     project.orchex("update catalgo").exits(2).says("`catalog`");
-    project.orchex(&format!("source add {url} --name other --path nowhere")).exits(2).says("`nowhere`");
+    project
+        .orchex(&format!("source add {url} --name other --path nowhere"))
+        .exits(2)
+        .says("`nowhere`");
     project.take_remote_offline();
     project.orchex("update").exits(2).says(&url);
     project.orchex("outdated").exits(2).says(&url);

@@ -16,10 +16,20 @@ impl Sandbox {
     /// With `../catalog` published as `v1`. Its package `team` has a rule with one policy, and a hook with a helper.
     pub fn with_remote() -> Self {
         let sandbox = Self::new();
-        let hook = ("hooks/greet.sh", ". \"$CLAUDE_PLUGIN_ROOT/hooks/words\"\necho \"$GREETING\"\n");
+        let hook = (
+            "hooks/greet.sh",
+            ". \"$CLAUDE_PLUGIN_ROOT/hooks/words\"\necho \"$GREETING\"\n",
+        );
         let manifest = json!({ "rules": ["style"], "hooks": { "UserPromptSubmit": ["greet.sh"] } });
-        sandbox.package("team", manifest, &[hook, ("hooks/words", "GREETING=ahoy\n")]);
-        sandbox.facet("compositions/style.yaml", "name: style\ntype: rule\npolicies: [tone]\n");
+        sandbox.package(
+            "team",
+            manifest,
+            &[hook, ("hooks/words", "GREETING=ahoy\n")],
+        );
+        sandbox.facet(
+            "compositions/style.yaml",
+            "name: style\ntype: rule\npolicies: [tone]\n",
+        );
         sandbox.release("Be brief.", "v1");
         sandbox
     }
@@ -27,20 +37,27 @@ impl Sandbox {
     /// The same, with `team` installed from `v1` and committed.
     pub fn with_team() -> Self {
         let sandbox = Self::with_remote();
-        sandbox.orchex(&format!("source add {} --ref v1", sandbox.url("catalog"))).ok();
+        sandbox
+            .orchex(&format!("source add {} --ref v1", sandbox.url("catalog")))
+            .ok();
         sandbox.orchex("install team --yes").ok();
         sandbox.commit();
         sandbox
     }
 
     pub fn url(&self, repository: &str) -> String {
-        format!("file://{}", self.path(&format!("../{repository}")).display())
+        format!(
+            "file://{}",
+            self.path(&format!("../{repository}")).display()
+        )
     }
 
     /// Commits all in `../REPOSITORY`, puts the tag there, and returns the commit.
     pub fn publish(&self, repository: &str, tag: &str) -> String {
         let commit = "git init -q -b main && git add -A && git commit -q --allow-empty -m change";
-        let script = format!("cd ../{repository} && {commit} && git tag -fam release {tag} >&2 && git rev-parse HEAD");
+        let script = format!(
+            "cd ../{repository} && {commit} && git tag -fam release {tag} >&2 && git rev-parse HEAD"
+        );
         self.sh(&script).ok().stdout.trim().into()
     }
 
@@ -50,7 +67,10 @@ impl Sandbox {
     }
 
     pub fn pinned(&self, source: &str) -> String {
-        self.json(LOCK)["sources"][source]["commit"].as_str().unwrap().into()
+        self.json(LOCK)["sources"][source]["commit"]
+            .as_str()
+            .unwrap()
+            .into()
     }
 
     #[track_caller]
@@ -60,8 +80,12 @@ impl Sandbox {
     }
 
     pub fn cache(&self) -> PathBuf {
-        self.path(if cfg!(target_os = "macos") { "../home/Library/Caches" } else { "../home/.cache" })
-            .join("orchex/git")
+        self.path(if cfg!(target_os = "macos") {
+            "../home/Library/Caches"
+        } else {
+            "../home/.cache"
+        })
+        .join("orchex/git")
     }
 
     /// What a teammate has after cloning: the committed files, and no cache.
@@ -76,22 +100,31 @@ impl Sandbox {
     }
 
     pub fn prompt_hooks(&self) -> Run {
-        let event =
-            json!({ "hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": self.root, "prompt": "hi" });
-        self.orchex_with_stdin("hook UserPromptSubmit", event.to_string()).ok()
+        let event = json!({ "hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": self.root, "prompt": "hi" });
+        self.orchex_with_stdin("hook UserPromptSubmit", event.to_string())
+            .ok()
     }
 
     /// Runs orchex with a `git` that first runs `script`, and returns the arguments of each call too.
     pub fn orchex_watching_git(&self, line: &str, script: &str) -> (Run, String) {
-        let (real, log) = (self.sh("command -v git").ok().stdout, self.path("../git.log"));
+        let (real, log) = (
+            self.sh("command -v git").ok().stdout,
+            self.path("../git.log"),
+        );
         self.write("../git.log", "");
-        let wrapper =
-            format!("#!/bin/sh\necho \"$*\" >> '{}'\n{script}\nexec '{}' \"$@\"\n", log.display(), real.trim());
+        let wrapper = format!(
+            "#!/bin/sh\necho \"$*\" >> '{}'\n{script}\nexec '{}' \"$@\"\n",
+            log.display(),
+            real.trim()
+        );
         self.write("../wrapper", wrapper);
         // A child writes the program: a file that this process had open could be busy in another test's fork.
         self.sh("mkdir -p ../bin && cp ../wrapper ../bin/git").ok();
         fs::set_permissions(self.path("../bin/git"), fs::Permissions::from_mode(0o755)).unwrap();
-        let run = self.sh(&format!("PATH='{}':$PATH exec orchex {line}", self.path("../bin").display()));
+        let run = self.sh(&format!(
+            "PATH='{}':$PATH exec orchex {line}",
+            self.path("../bin").display()
+        ));
         (run, self.read("../git.log"))
     }
 }

@@ -39,7 +39,9 @@ fn locate(file: &RelPath, source: &str) -> Result<Option<(Range<usize>, Range<us
 }
 
 pub fn read(file: &RelPath, source: &str) -> Result<Value> {
-    Ok(locate(file, source)?.map(|(_, inner)| source[inner].replace("\r\n", "\n")).into())
+    Ok(locate(file, source)?
+        .map(|(_, inner)| source[inner].replace("\r\n", "\n"))
+        .into())
 }
 
 /// The user's own text.
@@ -49,20 +51,45 @@ pub fn outside(file: &RelPath, source: &str) -> Result<String> {
 
 /// Indents any marker line in `content`, so that it stays text.
 pub fn content(file: &RelPath, content: &str) -> Value {
-    let indent = |line: &str| if markers(file).contains(&line.trim_end()) { " " } else { "" };
-    content.lines().flat_map(|line| [indent(line), line.trim_end_matches('\r'), "\n"]).collect::<String>().into()
+    let indent = |line: &str| {
+        if markers(file).contains(&line.trim_end()) {
+            " "
+        } else {
+            ""
+        }
+    };
+    content
+        .lines()
+        .flat_map(|line| [indent(line), line.trim_end_matches('\r'), "\n"])
+        .collect::<String>()
+        .into()
 }
 
-pub fn set(file: &RelPath, source: &str, content: Option<&str>, found: &mut Found) -> Result<Option<String>> {
+pub fn set(
+    file: &RelPath,
+    source: &str,
+    content: Option<&str>,
+    found: &mut Found,
+) -> Result<Option<String>> {
     const UNFINISHED: &str = "no final line break";
     let located = locate(file, source)?;
     // The gap before a block has the line end of its first marker, whatever the rest of the file has.
-    let newline =
-        text::line_ending(located.as_ref().map_or(source, |(whole, inner)| &source[whole.start..inner.start]));
+    let newline = text::line_ending(
+        located
+            .as_ref()
+            .map_or(source, |(whole, inner)| &source[whole.start..inner.start]),
+    );
     let [begin, end] = markers(file);
-    let edited = match (located, content.map(|content| content.replace('\n', newline))) {
+    let edited = match (
+        located,
+        content.map(|content| content.replace('\n', newline)),
+    ) {
         (None, None) => source.into(),
-        (Some((_, inner)), Some(content)) => format!("{}{content}{}", &source[..inner.start], &source[inner.end..]),
+        (Some((_, inner)), Some(content)) => format!(
+            "{}{content}{}",
+            &source[..inner.start],
+            &source[inner.end..]
+        ),
         (None, Some(content)) => {
             let unfinished = !source.is_empty() && !source.ends_with('\n');
             if unfinished {
@@ -73,7 +100,10 @@ pub fn set(file: &RelPath, source: &str, content: Option<&str>, found: &mut Foun
         }
         (Some((whole, _)), None) => {
             let (mut before, after) = (&source[..whole.start], &source[whole.end..]);
-            before = before.strip_suffix(newline).filter(|rest| rest.ends_with('\n')).unwrap_or(before);
+            before = before
+                .strip_suffix(newline)
+                .filter(|rest| rest.ends_with('\n'))
+                .unwrap_or(before);
             if found.remove("end").is_some() && after.is_empty() {
                 before = before.strip_suffix(newline).unwrap_or(before);
             }

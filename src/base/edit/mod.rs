@@ -46,7 +46,10 @@ impl Place {
         match self {
             Self::Block => Some(document).filter(|block| !block.is_null()),
             Self::Key(keys) => super::json::at(document, keys),
-            Self::Item(keys, id) => super::json::at(document, keys)?.as_array()?.iter().rfind(|item| is_item(item, id)),
+            Self::Item(keys, id) => super::json::at(document, keys)?
+                .as_array()?
+                .iter()
+                .rfind(|item| is_item(item, id)),
         }
     }
 
@@ -67,7 +70,11 @@ impl Place {
 fn is_item(item: &Value, id: &str) -> bool {
     match item.as_str() {
         Some(text) => text == id,
-        None if is_call(id) => item["hooks"].as_array().into_iter().flatten().any(|handler| makes_call(handler, id)),
+        None if is_call(id) => item["hooks"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .any(|handler| makes_call(handler, id)),
         None => super::json::hash(item) == id,
     }
 }
@@ -77,7 +84,9 @@ fn is_call(id: &str) -> bool {
 }
 
 fn makes_call(handler: &Value, call: &str) -> bool {
-    let around = handler["command"].as_str().and_then(|command| command.split_once(call));
+    let around = handler["command"]
+        .as_str()
+        .and_then(|command| command.split_once(call));
     around.is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with(' '))
 }
 
@@ -106,13 +115,20 @@ pub fn set(
     let edited = match (&*file.extension(), place) {
         ("toml", Place::Key(keys)) => toml::set(file, text.unwrap_or_default(), keys, value)?,
         ("json", _) => json::set(file, text, place, value, found)?,
-        _ => block::set(file, text.unwrap_or_default(), value.and_then(Value::as_str), found)?,
+        _ => block::set(
+            file,
+            text.unwrap_or_default(),
+            value.and_then(Value::as_str),
+            found,
+        )?,
     };
     Ok(edited.or_else(|| found.remove("file")))
 }
 
 fn pointer(keys: &[String]) -> String {
-    let escaped = keys.iter().map(|key| key.replace('~', "~0").replace('/', "~1").replace('[', "~2"));
+    let escaped = keys
+        .iter()
+        .map(|key| key.replace('~', "~0").replace('/', "~1").replace('[', "~2"));
     format!("/{}", escaped.collect::<Vec<_>>().join("/"))
 }
 
@@ -138,12 +154,16 @@ impl TryFrom<String> for Place {
         if text == "block" {
             return Ok(Self::Block);
         }
-        let rest = text.strip_prefix('/').with_context(|| format!("`{text}` is not the address of an entry"))?;
+        let rest = text
+            .strip_prefix('/')
+            .with_context(|| format!("`{text}` is not the address of an entry"))?;
         let unescape = |key: &str| key.replace("~2", "[").replace("~1", "/").replace("~0", "~");
         let keys = |path: &str| path.split('/').map(unescape).collect();
-        Ok(match rest.strip_suffix(']').and_then(|rest| rest.split_once('[')) {
-            Some((path, id)) => Self::Item(keys(path), id.into()),
-            None => Self::Key(keys(rest)),
-        })
+        Ok(
+            match rest.strip_suffix(']').and_then(|rest| rest.split_once('[')) {
+                Some((path, id)) => Self::Item(keys(path), id.into()),
+                None => Self::Key(keys(rest)),
+            },
+        )
     }
 }

@@ -14,20 +14,39 @@ fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
 /// The same text as another editor would save it.
 fn respell(rng: &mut Rng, text: &str) -> String {
     let endings = [&["\n"][..], &["\r\n"], &["\n", "\r\n"]][rng.usize(..3)];
-    let text = format!("{}{}", text.trim_end(), pick(rng, &["", "\n", "\n\n", "\n  "]));
+    let text = format!(
+        "{}{}",
+        text.trim_end(),
+        pick(rng, &["", "\n", "\n\n", "\n  "])
+    );
     let mut spelt = pick(rng, &["", "", BOM]).to_owned();
-    text.chars().for_each(|c| if c == '\n' { spelt += pick(rng, endings) } else { spelt.push(c) });
+    text.chars().for_each(|c| {
+        if c == '\n' {
+            spelt += pick(rng, endings)
+        } else {
+            spelt.push(c)
+        }
+    });
     spelt
 }
 
-fn holds(file: &'static str, entries: &[(Place, Value, Value)], document: impl Fn(&mut Rng) -> String) {
+fn holds(
+    file: &'static str,
+    entries: &[(Place, Value, Value)],
+    document: impl Fn(&mut Rng) -> String,
+) {
     let file = RelPath::known(file);
     for seed in 0..400 {
         let rng = &mut Rng::with_seed(seed);
-        let original = Some(document(rng)).filter(|_| seed > 0).map(|text| respell(rng, &text));
-        let (mut text, mut found, mut now) = (original.clone(), Found::new(), vec![None; entries.len()]);
+        let original = Some(document(rng))
+            .filter(|_| seed > 0)
+            .map(|text| respell(rng, &text));
+        let (mut text, mut found, mut now) =
+            (original.clone(), Found::new(), vec![None; entries.len()]);
         // Some adds, updates and removals, and then the removal of all.
-        let mut steps: Vec<_> = (0..8).map(|_| (rng.usize(..entries.len()), rng.usize(..3))).collect();
+        let mut steps: Vec<_> = (0..8)
+            .map(|_| (rng.usize(..entries.len()), rng.usize(..3)))
+            .collect();
         let mut last: Vec<_> = (0..entries.len()).map(|index| (index, 2)).collect();
         rng.shuffle(&mut last);
         steps.append(&mut last);
@@ -37,34 +56,69 @@ fn holds(file: &'static str, entries: &[(Place, Value, Value)], document: impl F
             let case = format!("seed {seed}: {place} in {text:?}, from {original:?}");
             text = set(&file, text.as_deref(), place, now[index], &mut found).expect(&case);
             let parsed = read(&file, text.as_deref().unwrap_or_default()).expect(&case);
-            assert_eq!(entries.iter().map(|(place, ..)| place.find(&parsed)).collect::<Vec<_>>(), now, "{case}");
+            assert_eq!(
+                entries
+                    .iter()
+                    .map(|(place, ..)| place.find(&parsed))
+                    .collect::<Vec<_>>(),
+                now,
+                "{case}"
+            );
         }
         assert_eq!(text, original, "seed {seed}");
     }
 }
 
 fn servers(group: &str) -> Vec<(Place, Value, Value)> {
-    let (plain, full) = (json!({ "command": "x" }), json!({ "args": ["a\nb", "#"], "env": { "A b": "//" } }));
-    ["docs", "a.b c", "設計"].map(|name| (Place::key(&[group, name]), plain.clone(), full.clone())).into()
+    let (plain, full) = (
+        json!({ "command": "x" }),
+        json!({ "args": ["a\nb", "#"], "env": { "A b": "//" } }),
+    );
+    ["docs", "a.b c", "設計"]
+        .map(|name| (Place::key(&[group, name]), plain.clone(), full.clone()))
+        .into()
 }
 
 fn json_holds(file: &'static str, gaps: &[&str]) {
     let group = |timeout: u8| json!({ "hooks": [{ "command": "orchex hook Stop || true", "timeout": timeout }] });
     let mut entries = servers("mcpServers");
-    entries.push((Place::item(&["hooks", "Stop"], "orchex hook Stop"), group(1), group(2)));
-    entries.extend(["A", "B"].map(|rule| (Place::item(&["permissions", "deny"], rule), rule.into(), rule.into())));
+    entries.push((
+        Place::item(&["hooks", "Stop"], "orchex hook Stop"),
+        group(1),
+        group(2),
+    ));
+    entries.extend(["A", "B"].map(|rule| {
+        (
+            Place::item(&["permissions", "deny"], rule),
+            rule.into(),
+            rule.into(),
+        )
+    }));
     // Each `_` is a place for white space or a comment.
     let members = [
         &[r#""url"_:_"http://a/*,""#][..],
-        &[r#""mcpServers":_{_}"#, r#""mcpServers": {_"mine": {_"command": "m"_}_}"#],
-        &[r#""hooks": {_}"#, r#""hooks": {_"Stop": [_]_}"#, r#""hooks": {"Stop": [_{"hooks": [{"command": "m"}]}_]}"#],
-        &[r#""permissions": {_"deny": [_"x"_,_"y"_]_}"#, r#""permissions": {_"allow": []_}"#],
+        &[
+            r#""mcpServers":_{_}"#,
+            r#""mcpServers": {_"mine": {_"command": "m"_}_}"#,
+        ],
+        &[
+            r#""hooks": {_}"#,
+            r#""hooks": {_"Stop": [_]_}"#,
+            r#""hooks": {"Stop": [_{"hooks": [{"command": "m"}]}_]}"#,
+        ],
+        &[
+            r#""permissions": {_"deny": [_"x"_,_"y"_]_}"#,
+            r#""permissions": {_"allow": []_}"#,
+        ],
     ];
     holds(file, &entries, |rng| {
         let mut chosen = members.map(|shapes| pick(rng, shapes)).to_vec();
         chosen.retain(|_| rng.bool());
         rng.shuffle(&mut chosen);
-        format!("_{{_{}_}}_", chosen.join("_,_")).split('_').flat_map(|piece| [piece, pick(rng, gaps)]).collect()
+        format!("_{{_{}_}}_", chosen.join("_,_"))
+            .split('_')
+            .flat_map(|piece| [piece, pick(rng, gaps)])
+            .collect()
     });
 }
 
@@ -75,13 +129,27 @@ fn json() {
 
 #[test]
 fn json_with_comments() {
-    json_holds(".gemini/settings.json", &["", " ", "\n  ", " // a, b \n", "\n  // \"c\" */\n  ", "/* d,\n} */"]);
+    json_holds(
+        ".gemini/settings.json",
+        &[
+            "",
+            " ",
+            "\n  ",
+            " // a, b \n",
+            "\n  // \"c\" */\n  ",
+            "/* d,\n} */",
+        ],
+    );
 }
 
 #[test]
 fn toml() {
-    let tops =
-        ["", "model = 'o3'  # mine\n", "a.x = 1\nb = 2\na.y = 3\n", "text = \"\"\"\n[mcp_servers.docs]\n\"\"\"\n"];
+    let tops = [
+        "",
+        "model = 'o3'  # mine\n",
+        "a.x = 1\nb = 2\na.y = 3\n",
+        "text = \"\"\"\n[mcp_servers.docs]\n\"\"\"\n",
+    ];
     let own = [
         "",
         "[mcp_servers]\n",
@@ -92,10 +160,22 @@ fn toml() {
         "mcp_servers = { }  # none\n",
         "mcp_servers = { mine = { command = 'm' }, too.command = 't' }\n",
     ];
-    let ends = ["", "\n[profiles.fast]\nmodel = 'mini'\n", "[[list]]\n", "# the end\n", "\n\n# one\n\n# two\n"];
+    let ends = [
+        "",
+        "\n[profiles.fast]\nmodel = 'mini'\n",
+        "[[list]]\n",
+        "# the end\n",
+        "\n\n# one\n\n# two\n",
+    ];
     holds(".codex/config.toml", &servers("mcp_servers"), |rng| {
         [&tops[..], &own, &ends, &ends[3..]]
-            .map(|shapes| if rng.u8(..5) == 0 { "" } else { pick(rng, shapes) })
+            .map(|shapes| {
+                if rng.u8(..5) == 0 {
+                    ""
+                } else {
+                    pick(rng, shapes)
+                }
+            })
             .concat()
     });
 }
@@ -104,9 +184,11 @@ fn toml() {
 fn block() {
     for file in ["AGENTS.md", ".gitignore"] {
         let lines = ["", "\n", "# Mine\n", "see # orchex:begin\n", "  "];
-        holds(file, &[(Place::Block, "a\n".into(), "b\n\nc\n".into())], |rng| {
-            (0..3).map(|_| pick(rng, &lines)).collect()
-        });
+        holds(
+            file,
+            &[(Place::Block, "a\n".into(), "b\n\nc\n".into())],
+            |rng| (0..3).map(|_| pick(rng, &lines)).collect(),
+        );
     }
 }
 
@@ -118,13 +200,24 @@ fn comments_that_the_user_adds_to_our_entries_stay() {
             "mcp_servers",
             "# 1\n[mcp_servers.docs] # 2\n# 3\na = 1 # 4\n[mcp_servers.docs.env]\nb = 2\n",
         ),
-        (".gemini/settings.json", "mcpServers", "{ // 1\n\"mcpServers\": { // 2\n/* 3 */ \"docs\": {} // 4\n}}"),
+        (
+            ".gemini/settings.json",
+            "mcpServers",
+            "{ // 1\n\"mcpServers\": { // 2\n/* 3 */ \"docs\": {} // 4\n}}",
+        ),
     ] {
         let (file, place) = (RelPath::known(file), Place::key(&[group, "docs"]));
         for value in [None, Some(&json!({ "command": "x" }))] {
-            let edited = set(&file, Some(text), &place, value, &mut Found::new()).unwrap().unwrap();
+            let edited = set(&file, Some(text), &place, value, &mut Found::new())
+                .unwrap()
+                .unwrap();
             assert_eq!(place.find(&read(&file, &edited).unwrap()), value);
-            assert!([" 1", " 2", " 3", " 4"].iter().all(|comment| edited.contains(comment)), "{edited}");
+            assert!(
+                [" 1", " 2", " 3", " 4"]
+                    .iter()
+                    .all(|comment| edited.contains(comment)),
+                "{edited}"
+            );
         }
     }
 }

@@ -11,21 +11,48 @@ pub fn append(file: &str, source: &str, key: &str, item: &Value) -> Result<Strin
         Ok(yaml::parse::<Option<_>>(source.trim_start_matches(BOM), file)?.unwrap_or_default())
     };
     let mut expected = read(source)?;
-    let items = expected.get(key).and_then(Value::as_array).into_iter().flatten().chain([item]).cloned().collect();
+    let items = expected
+        .get(key)
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten()
+        .chain([item])
+        .cloned()
+        .collect();
     expected.insert(key.into(), items);
-    let (newline, opening, empty) = (text::line_ending(source), format!("{key}:"), format!("{key}: []"));
+    let (newline, opening, empty) = (
+        text::line_ending(source),
+        format!("{key}:"),
+        format!("{key}: []"),
+    );
 
-    let opened = |line: &str| line.replacen(&empty, &opening, line.trim_start_matches(BOM).starts_with(&empty).into());
+    let opened = |line: &str| {
+        line.replacen(
+            &empty,
+            &opening,
+            line.trim_start_matches(BOM).starts_with(&empty).into(),
+        )
+    };
     let mut edited: String = source.split_inclusive('\n').map(opened).collect();
     if !edited.trim_start_matches(BOM).is_empty() && !edited.ends_with('\n') {
         edited += newline;
     }
-    if !edited.trim_start_matches(BOM).lines().any(|line| line.starts_with(&opening)) {
+    if !edited
+        .trim_start_matches(BOM)
+        .lines()
+        .any(|line| line.starts_with(&opening))
+    {
         edited.extend([&opening, newline]);
     }
-    let first_item = source.lines().find(|line| line.trim_start().starts_with("- ") || line.trim() == "-");
+    let first_item = source
+        .lines()
+        .find(|line| line.trim_start().starts_with("- ") || line.trim() == "-");
     let indent = first_item.map_or("  ", |line| &line[..line.len() - line.trim_start().len()]);
-    edited.extend(yaml::to_string(&vec![item.clone()].into())?.lines().flat_map(|line| [indent, line, newline]));
+    edited.extend(
+        yaml::to_string(&vec![item.clone()].into())?
+            .lines()
+            .flat_map(|line| [indent, line, newline]),
+    );
 
     if read(&edited).ok() != Some(expected) {
         bail!(
@@ -42,13 +69,30 @@ pub fn set(file: &str, source: &str, changes: &json::Map) -> Result<String> {
     expected.extend(changes.clone());
     let mut lines: Vec<String> = source.lines().map(|line| format!("{line}\n")).collect();
     for (key, value) in changes {
-        let start = lines.iter().position(|line| line.starts_with(&format!("{key}:"))).unwrap_or(lines.len());
-        let below = lines.iter().enumerate().skip(start + 1).take_while(|(_, line)| line.starts_with([' ', '\n']));
-        let last = below.filter(|(_, line)| !line.trim().is_empty()).last().map_or(start, |(at, _)| at);
+        let start = lines
+            .iter()
+            .position(|line| line.starts_with(&format!("{key}:")))
+            .unwrap_or(lines.len());
+        let below = lines
+            .iter()
+            .enumerate()
+            .skip(start + 1)
+            .take_while(|(_, line)| line.starts_with([' ', '\n']));
+        let last = below
+            .filter(|(_, line)| !line.trim().is_empty())
+            .last()
+            .map_or(start, |(at, _)| at);
         let end = lines.len().min(last + 1);
-        lines.splice(start..end, [yaml::to_string(&json::nest(&[key], value.clone()))?]);
+        lines.splice(
+            start..end,
+            [yaml::to_string(&json::nest(&[key], value.clone()))?],
+        );
     }
     let edited = lines.concat();
     let reads_back = yaml::parse::<json::Map>(&edited, file).is_ok_and(|fields| fields == expected);
-    if reads_back { Ok(edited) } else { yaml::to_string(&expected.into()) }
+    if reads_back {
+        Ok(edited)
+    } else {
+        yaml::to_string(&expected.into())
+    }
 }

@@ -7,7 +7,8 @@ mod git;
 use std::path::Path;
 
 use super::Breach;
-use crate::base::shell::{FORK_BOMB, Simple};
+use crate::guard::RuleId;
+use crate::guard::shell::{FORK_BOMB, Simple};
 
 pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
     if command.has("--help") || command.has("--version") {
@@ -26,8 +27,16 @@ fn halts(command: &Simple) -> Option<Breach> {
         "reboot" | "halt" | "poweroff" | "killall5" | FORK_BOMB => true,
         "systemctl" => matches!(first, "reboot" | "halt" | "poweroff" | "kexec"),
         "init" | "telinit" => matches!(first, "0" | "6"),
-        "kill" => command.arguments().len() > 1 && command.words.last().is_some_and(|target| target == "-1"),
+        "kill" => {
+            command.arguments().len() > 1
+                && command.words.last().is_some_and(|target| target == "-1")
+        }
         _ => false,
     };
-    halts.then(|| ("machine-halt", "takes the machine down. Ask the user to do it".into()))
+    halts.then(|| {
+        Breach::new(
+            RuleId::MachineHalt,
+            "takes the machine down. Ask the user to do it",
+        )
+    })
 }

@@ -12,8 +12,9 @@ pub mod routing;
 use anyhow::Result;
 
 use super::context::Context;
-use super::reply::Reply;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::text;
+use crate::model::reply::Reply;
 
 pub type Run = fn(&Context) -> Result<Reply>;
 
@@ -47,5 +48,7 @@ const ALL: &[(&str, Run)] = &[
 
 pub fn named(name: &str) -> Result<Run> {
     let found = ALL.iter().find(|(known, _)| *known == name);
-    found.map(|(_, run)| *run).ok_or_else(|| text::unknown("built-in hook", name, ALL.iter().map(|(known, _)| known)))
+    found.map(|(_, run)| *run).ok_or_else(|| {
+        Diagnostic::unknown("built-in hook", name, ALL.iter().map(|(known, _)| known)).into()
+    })
 }

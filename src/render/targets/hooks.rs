@@ -6,25 +6,32 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Fate, Target};
-use crate::base::edit::Place;
-use crate::base::matcher::Matcher;
-use crate::client::Client;
+use crate::clients::ClientId;
 use crate::hooks::handler::{Action, Handler};
+use crate::model::matcher::Matcher;
+use crate::model::output::{Origin, Output};
+use crate::model::place::Place;
 use crate::render::Inputs;
-use crate::render::output::{Origin, Output};
 
 const MISSING: &str = "orchex is not installed, so the guards and hooks of this project are off and its harness is not \
                        updated. To install it, run in a checkout of orchex: cargo install --locked --path .";
 const SYNC_SECONDS: u64 = 60;
 
 pub fn handlers(inputs: &Inputs) -> Result<Vec<Handler>> {
-    let enabled = inputs.packages.iter().filter(|package| !inputs.intent.is_disabled(&package.name));
+    let enabled = inputs
+        .packages
+        .iter()
+        .filter(|package| !inputs.intent.is_disabled(&package.name));
     let handlers = Handler::of(enabled, None).collect::<Result<Vec<_>>>()?;
     for handler in &handlers {
         if let Action::Script(path) = &handler.action
             && inputs.catalog.reader.stat(path)?.is_none()
         {
-            inputs.catalog.reader.warn(format!("hook {} cannot run: {} does not exist", handler.id, path.display()));
+            inputs.catalog.reader.warn(format!(
+                "hook {} cannot run: {} does not exist",
+                handler.id,
+                path.display()
+            ));
         }
     }
     Ok(handlers)
@@ -33,7 +40,7 @@ pub fn handlers(inputs: &Inputs) -> Result<Vec<Handler>> {
 pub fn deliver(target: &mut Target, handlers: &[Handler], is_user_tier: bool) -> Result<()> {
     let client = target.client;
     let flag = match client {
-        Client::Claude => {
+        ClientId::Claude => {
             if is_user_tier {
                 " --global".into()
             } else {
@@ -60,27 +67,44 @@ pub fn deliver(target: &mut Target, handlers: &[Handler], is_user_tier: bool) ->
             continue;
         };
         let Some(matcher) = matcher_for(client, handler)? else {
-            target.note("hook", &name, Fate::Dropped, "the client has none of the tools that it watches");
+            target.note(
+                "hook",
+                &name,
+                Fate::Dropped,
+                "the client has none of the tools that it watches",
+            );
             continue;
         };
         let loss = match (client, &*handler.event) {
-            (Client::Gemini, "PreToolUse") => {
+            (ClientId::Gemini, "PreToolUse") => {
                 Some("it can block, but `ask` becomes `deny` and hints do not reach the model")
             }
-            (Client::Codex, "PreToolUse") => Some("it can block, but `ask` becomes `deny`"),
+            (ClientId::Codex, "PreToolUse") => Some("it can block, but `ask` becomes `deny`"),
             _ => None,
         };
         target.deliver("hook", &name, loss.as_slice());
         by_event.entry(event).or_default().push((handler, matcher));
     }
     for (event, handlers) in by_event {
-        let matchers = handlers.iter().map(|(_, matcher)| Matcher::new(matcher)).collect::<Result<Vec<_>>>()?;
+        let matchers = handlers
+            .iter()
+            .map(|(_, matcher)| Matcher::new(matcher))
+            .collect::<Result<Vec<_>>>()?;
         // Gemini reads every matcher as an unanchored regular expression.
         let matcher = Matcher::union(&matchers).map(|union| {
-            if client == Client::Gemini && !union.starts_with('^') { format!("^({union})$") } else { union }
+            if client == ClientId::Gemini && !union.starts_with('^') {
+                format!("^({union})$")
+            } else {
+                union
+            }
         });
         // The client must outwait every handler: a hook that it cuts off lets the tool run.
-        let seconds = handlers.iter().map(|(handler, _)| handler.timeout.as_secs()).max().unwrap_or(0) + 10;
+        let seconds = handlers
+            .iter()
+            .map(|(handler, _)| handler.timeout.as_secs())
+            .max()
+            .unwrap_or(0)
+            + 10;
         target.outputs.push(entry(
             client,
             event,
@@ -94,28 +118,50 @@ pub fn deliver(target: &mut Target, handlers: &[Handler], is_user_tier: bool) ->
 }
 
 /// A handler's matcher in the client's tool names. It may be too wide, since the dispatcher matches again.
-fn matcher_for(client: Client, handler: &Handler) -> Result<Option<String>> {
+fn matcher_for(client: ClientId, handler: &Handler) -> Result<Option<String>> {
     let matcher = Matcher::new(&handler.matcher)?;
-    if client == Client::Claude {
+    if client == ClientId::Claude {
         return Ok(Some(handler.matcher.clone()));
     }
     if matches!(matcher, Matcher::Everything) || !handler.event.contains("ToolUse") {
         return Ok(Some(String::new()));
     }
-    let mut names: Vec<&str> =
-        client.tools().iter().filter(|(ours, _)| matcher.matches(ours)).map(|(_, theirs)| *theirs).collect();
+    let mut names: Vec<&str> = client
+        .tools()
+        .iter()
+        .filter(|(ours, _)| matcher.matches(ours))
+        .map(|(_, theirs)| *theirs)
+        .collect();
     names.extend(
-        (handler.matcher.contains("mcp") || matches!(matcher, Matcher::Pattern(_)) && names.is_empty())
-            .then_some("mcp_.*"),
+        (handler.matcher.contains("mcp")
+            || matches!(matcher, Matcher::Pattern(_)) && names.is_empty())
+        .then_some("mcp_.*"),
     );
     Ok((!names.is_empty()).then(|| names.join("|")))
 }
 
 /// orchex's hooks always exit 0, so what follows `||` runs only where it is missing, or is the Python tool, whose usage error
 /// would otherwise block every tool call.
-fn entry(client: Client, event: &str, call: &str, rest: &str, matcher: Option<String>, seconds: u64) -> Output {
-    let timeout = if client == Client::Gemini { seconds * 1000 } else { seconds };
+fn entry(
+    client: ClientId,
+    event: &str,
+    call: &str,
+    rest: &str,
+    matcher: Option<String>,
+    seconds: u64,
+) -> Output {
+    let timeout = if client == ClientId::Gemini {
+        seconds * 1000
+    } else {
+        seconds
+    };
     let mut group = matcher.map_or(Value::Null, |matcher| json!({ "matcher": matcher }));
-    group["hooks"] = json!([{ "type": "command", "command": format!("{call}{rest}"), "timeout": timeout }]);
-    Output::entry(client.hooks_file(), Place::item(&["hooks", event], call), group, Origin::default())
+    group["hooks"] =
+        json!([{ "type": "command", "command": format!("{call}{rest}"), "timeout": timeout }]);
+    Output::entry(
+        client.hooks_file(),
+        Place::item(&["hooks", event], call),
+        group,
+        Origin::default(),
+    )
 }

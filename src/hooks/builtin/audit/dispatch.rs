@@ -7,8 +7,8 @@ use serde_json::json;
 
 use crate::base::json;
 use crate::hooks::context::Context;
-use crate::hooks::reply::Reply;
 use crate::log::excerpt;
+use crate::model::reply::Reply;
 
 pub struct Ran {
     pub handler: String,
@@ -24,13 +24,18 @@ pub fn record(context: &Context, reply: &Reply, runs: &[Ran]) -> Result<()> {
         super::log(context, "guard", &fields)?;
     }
     let micros = |time: Duration| u64::try_from(time.as_micros()).unwrap_or(u64::MAX);
-    let ran: json::Map = runs.iter().map(|run| (run.handler.clone(), micros(run.took).into())).collect();
-    let failures: Vec<String> =
-        runs.iter().filter_map(|run| Some(excerpt(run.failure.as_ref()?, super::FAILURE_CHARS))).collect();
+    let ran: json::Map = runs
+        .iter()
+        .map(|run| (run.handler.clone(), micros(run.took).into()))
+        .collect();
+    let failures: Vec<String> = runs
+        .iter()
+        .filter_map(|run| Some(excerpt(run.failure.as_ref()?, super::FAILURE_CHARS)))
+        .collect();
     let fields = json!({
         "name": event.name,
         "tool": tool,
-        "us": micros(context.harness.started.elapsed()),
+        "us": micros(context.resolved.started.elapsed()),
         "ran": ran,
         "ok": (!failures.is_empty()).then_some(false),
         "failures": (!failures.is_empty()).then_some(failures),

@@ -15,5 +15,10 @@ use crate::hooks::context::Context;
 const FAILURE_CHARS: usize = 1000;
 
 fn log(context: &Context, kind: &str, fields: &Value) -> Result<()> {
-    crate::log::write(context.project, context.event.text("session_id"), kind, fields)
+    crate::log::write(
+        context.project,
+        context.event.text("session_id"),
+        kind,
+        fields,
+    )
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{shared_context, task_state};
 use crate::base::text;
 use crate::hooks::context::Context;
-use crate::hooks::reply::Reply;
+use crate::model::reply::Reply;
 
 const SNAPSHOT: &str = "snapshot.md";
 
@@ -20,12 +20,24 @@ pub fn run(context: &Context) -> Result<Reply> {
     }
     let settings = task_state::Settings::of(context);
     // task-state reports a plan that cannot be read; the rest is still worth keeping.
-    let plan = settings.plan(context).ok().filter(|plan| !plan.trim().is_empty());
-    let plan =
-        plan.map(|plan| format!("[orchex] {} before compaction:\n{}", settings.plans_file, text::clip(&plan, 6000)));
+    let plan = settings
+        .plan(context)
+        .ok()
+        .filter(|plan| !plan.trim().is_empty());
+    let plan = plan.map(|plan| {
+        format!(
+            "[orchex] {} before compaction:\n{}",
+            settings.plans_file,
+            text::clip(&plan, 6000)
+        )
+    });
     context.session.put(
         SNAPSHOT,
-        &shared_context::working_context(context).into_iter().chain(plan).collect::<Vec<_>>().join("\n\n"),
+        &shared_context::working_context(context)
+            .into_iter()
+            .chain(plan)
+            .collect::<Vec<_>>()
+            .join("\n\n"),
     );
     Ok(Reply::default())
 }

@@ -53,7 +53,11 @@ fn lines(source: &str) -> impl Iterator<Item = (&str, Line<'_>)> {
                 Line::Heading(hashes.len(), title.trim())
             }
             Some(("-" | "*" | "+", text)) => Line::Bullet(text.trim()),
-            Some((number, text)) if number.strip_suffix(['.', ')']).is_some_and(|n| n.parse::<u32>().is_ok()) => {
+            Some((number, text))
+                if number
+                    .strip_suffix(['.', ')'])
+                    .is_some_and(|n| n.parse::<u32>().is_ok()) =>
+            {
                 Line::Numbered(text.trim())
             }
             _ => Line::Other,
@@ -64,7 +68,10 @@ fn lines(source: &str) -> impl Iterator<Item = (&str, Line<'_>)> {
 
 /// The run of marks with which a line opens or closes fenced code. More backticks after it make it inline code.
 fn fence(line: &str) -> Option<&str> {
-    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
+    let mark = line
+        .chars()
+        .next()
+        .filter(|mark| matches!(mark, '`' | '~'))?;
     let (run, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
     (run.len() >= 3 && !rest.contains('`')).then_some(run)
 }
@@ -73,27 +80,51 @@ impl Markers {
     /// Markers that are empty or alike cannot tell tasks apart, so the usual ones stand in.
     fn table(&self) -> [(&str, Status); 4] {
         let given = [&*self.wip, &self.todo, &self.blocked, &self.done];
-        let is_sound =
-            given.iter().enumerate().all(|(index, marker)| !marker.is_empty() && !given[..index].contains(marker));
-        let [wip, todo, blocked, done] = if is_sound { given } else { ["cc:WIP", "cc:TODO", "cc:blocked", "cc:done"] };
-        [(wip, Status::Wip), (todo, Status::Todo), (blocked, Status::Blocked), (done, Status::Done)]
+        let is_sound = given
+            .iter()
+            .enumerate()
+            .all(|(index, marker)| !marker.is_empty() && !given[..index].contains(marker));
+        let [wip, todo, blocked, done] = if is_sound {
+            given
+        } else {
+            ["cc:WIP", "cc:TODO", "cc:blocked", "cc:done"]
+        };
+        [
+            (wip, Status::Wip),
+            (todo, Status::Todo),
+            (blocked, Status::Blocked),
+            (done, Status::Done),
+        ]
     }
 
     fn task(&self, text: &str) -> Option<Task> {
-        let boxes = [("[ ] ", Status::Todo), ("[/] ", Status::Wip), ("[x] ", Status::Done), ("[X] ", Status::Done)];
-        let boxed = boxes.into_iter().find_map(|(mark, status)| Some((text.strip_prefix(mark)?.trim(), status)));
+        let boxes = [
+            ("[ ] ", Status::Todo),
+            ("[/] ", Status::Wip),
+            ("[x] ", Status::Done),
+            ("[X] ", Status::Done),
+        ];
+        let boxed = boxes
+            .into_iter()
+            .find_map(|(mark, status)| Some((text.strip_prefix(mark)?.trim(), status)));
         let text = boxed.map_or(text, |(rest, _)| rest);
         let marked = self
             .table()
             .into_iter()
             .filter_map(|(marker, status)| Some((text.split_once(&format!("`{marker}`"))?, status)))
             // After a box, a marker in mid-sentence is only being talked about.
-            .filter(|((before, after), _)| boxed.is_none() || before.is_empty() || after.is_empty());
+            .filter(|((before, after), _)| {
+                boxed.is_none() || before.is_empty() || after.is_empty()
+            });
         match marked.min_by_key(|((before, _), _)| before.len()) {
-            Some(((before, after), status)) => {
-                Some(Task { status, text: format!("{before}{}", after.trim_start()).trim().into() })
-            }
-            None => boxed.map(|(text, status)| Task { status, text: text.into() }),
+            Some(((before, after), status)) => Some(Task {
+                status,
+                text: format!("{before}{}", after.trim_start()).trim().into(),
+            }),
+            None => boxed.map(|(text, status)| Task {
+                status,
+                text: text.into(),
+            }),
         }
     }
 
@@ -117,18 +148,33 @@ impl Markers {
             if let Line::Heading(1 | 2, title) = line {
                 sections.push((title, String::new()));
             }
-            sections.last_mut().into_iter().for_each(|(_, text)| *text += raw);
+            sections
+                .last_mut()
+                .into_iter()
+                .for_each(|(_, text)| *text += raw);
         }
         let is_project = |title: &str| title.starts_with("Project:");
-        let finished: Vec<bool> =
-            sections.iter().map(|(title, text)| is_project(title) && self.is_finished(text)).collect();
+        let finished: Vec<bool> = sections
+            .iter()
+            .map(|(title, text)| is_project(title) && self.is_finished(text))
+            .collect();
         let none_remains = finished.contains(&true)
-            && self.tasks(source).iter().all(|task| task.status == Status::Done)
-            && sections.iter().zip(&finished).all(|((title, _), finished)| *finished || !is_project(title));
+            && self
+                .tasks(source)
+                .iter()
+                .all(|task| task.status == Status::Done)
+            && sections
+                .iter()
+                .zip(&finished)
+                .all(|((title, _), finished)| *finished || !is_project(title));
         let (mut kept, mut archived) = (String::new(), String::new());
         for ((title, text), finished) in sections.iter().zip(finished) {
             let follows = none_remains && matches!(*title, "Decisions" | "Notes");
-            *(if finished || follows { &mut archived } else { &mut kept }) += text;
+            *(if finished || follows {
+                &mut archived
+            } else {
+                &mut kept
+            }) += text;
         }
         (kept, archived)
     }
@@ -146,13 +192,16 @@ impl Markers {
                     return false;
                 }
                 (Line::Bullet(text), Some((_, bullets))) => bullets.push(status(text)),
-                (Line::Numbered(text), Some((_, bullets))) => bullets.extend(status(text).map(Some)),
+                (Line::Numbered(text), Some((_, bullets))) => {
+                    bullets.extend(status(text).map(Some))
+                }
                 _ => {}
             }
         }
         let is_done = |status: &Option<Status>| *status == Some(Status::Done);
         let is_over = |(marked, bullets): &(_, Vec<_>)| {
-            is_done(marked) || marked.is_none() && !bullets.is_empty() && bullets.iter().all(is_done)
+            is_done(marked)
+                || marked.is_none() && !bullets.is_empty() && bullets.iter().all(is_done)
         };
         !phases.is_empty() && phases.iter().all(is_over)
     }

@@ -7,7 +7,7 @@ use super::plans::{Markers, Status, Task};
 use crate::base::path::RelPath;
 use crate::base::{disk, text};
 use crate::hooks::context::Context;
-use crate::hooks::reply::Reply;
+use crate::model::reply::Reply;
 
 #[derive(Default, Deserialize)]
 pub struct Settings {
@@ -19,7 +19,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn of(context: &Context) -> Self {
-        context.harness.config("core")
+        context.resolved.config("core")
     }
 
     fn file(&self) -> Result<RelPath> {
@@ -27,7 +27,11 @@ impl Settings {
     }
 
     pub fn plan(&self, context: &Context) -> Result<String> {
-        Ok(context.harness.reader.text(&context.project.path(&self.file()?))?.unwrap_or_default())
+        Ok(context
+            .resolved
+            .reader
+            .text(&context.project.path(&self.file()?))?
+            .unwrap_or_default())
     }
 
     pub fn tasks(&self, context: &Context) -> Result<Vec<Task>> {
@@ -68,24 +72,42 @@ pub fn run(context: &Context) -> Result<Reply> {
 }
 
 fn archive(context: &Context, settings: &Settings) -> Result<Reply> {
-    let (file, reader) = (settings.file()?, &context.harness.reader);
-    if file.is_local() || settings.markers.split_finished(&settings.plan(context)?).1.is_empty() {
+    let (file, reader) = (settings.file()?, &context.resolved.reader);
+    if file.is_local()
+        || settings
+            .markers
+            .split_finished(&settings.plan(context)?)
+            .1
+            .is_empty()
+    {
         return Ok(Reply::default());
     }
     // Another session may be starting too, so read again under the lock.
     let _exclusive = context.project.lock()?;
     let path = context.project.path(&file);
-    let (kept, finished) = settings.markers.split_finished(&reader.document(&path)?.unwrap_or_default());
+    let (kept, finished) = settings
+        .markers
+        .split_finished(&reader.document(&path)?.unwrap_or_default());
     if finished.is_empty() {
         return Ok(Reply::default());
     }
     let archive = path.with_file_name(format!("{}.archive.md", file.stem()));
     let newline = text::line_ending(&finished);
-    let earlier = reader.document(&archive)?.map(|earlier| earlier + newline).unwrap_or_default();
+    let earlier = reader
+        .document(&archive)?
+        .map(|earlier| earlier + newline)
+        .unwrap_or_default();
     let today = jiff::Timestamp::now().strftime("%F");
     // The archive first: a crash between the two repeats lines, and never loses one.
     disk::writable(&path)?;
-    disk::write(&archive, &format!("{earlier}## Archived: {today}{newline}{newline}{finished}").into(), true)?;
+    disk::write(
+        &archive,
+        &format!("{earlier}## Archived: {today}{newline}{newline}{finished}").into(),
+        true,
+    )?;
     disk::write(&path, &kept.into(), true)?;
-    Ok(Reply::notice(format!("orchex: moved finished projects from {file} to {}.archive.md", file.stem())))
+    Ok(Reply::notice(format!(
+        "orchex: moved finished projects from {file} to {}.archive.md",
+        file.stem()
+    )))
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::base::text;
 use crate::hooks::context::Context;
-use crate::hooks::reply::Reply;
+use crate::model::reply::Reply;
 
 #[derive(Default, Deserialize)]
 struct Settings {
@@ -21,7 +21,10 @@ pub fn run(context: &Context) -> Result<Reply> {
     }
     context.session.append(&tally, "");
     let failures = context.session.get(&tally).unwrap_or_default().len();
-    let limit = context.harness.config::<Settings>(super::PACKAGE).repeated_failure_limit;
+    let limit = context
+        .resolved
+        .config::<Settings>(super::PACKAGE)
+        .repeated_failure_limit;
     if failures == 0 || !failures.is_multiple_of(limit) {
         return Ok(Reply::default());
     }

@@ -18,8 +18,13 @@ pub fn follow(path: &Path) {
     let (mut reader, mut line, mut active) = (None, Vec::new(), Instant::now());
     while active.elapsed() < IDLE_LIMIT {
         reader = reader.or_else(|| File::open(path).ok().map(BufReader::new));
-        if reader.as_mut().is_some_and(|reader| reader.read_until(b'\n', &mut line).is_ok()) && line.ends_with(b"\n") {
-            let entry: Value = serde_json::from_slice(&std::mem::take(&mut line)).unwrap_or_default();
+        if reader
+            .as_mut()
+            .is_some_and(|reader| reader.read_until(b'\n', &mut line).is_ok())
+            && line.ends_with(b"\n")
+        {
+            let entry: Value =
+                serde_json::from_slice(&std::mem::take(&mut line)).unwrap_or_default();
             match entry["type"].as_str() {
                 Some("user" | "assistant") if entry["isMeta"] != true => show(&entry),
                 Some("response_item") => show(&from_codex(&entry["payload"])),
@@ -38,7 +43,9 @@ fn from_codex(item: &Value) -> Value {
     let content = match item["type"].as_str().unwrap_or_default() {
         "message" if item["role"] == "assistant" => item["content"].clone(),
         "function_call" | "custom_tool_call" => {
-            let arguments = item["arguments"].as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+            let arguments = item["arguments"]
+                .as_str()
+                .and_then(|text| serde_json::from_str::<Value>(text).ok());
             json!({ "type": "tool_use", "name": item["name"], "input": arguments.as_ref().unwrap_or(&item["input"]) })
         }
         "function_call_output" | "custom_tool_call_output" => {
@@ -53,11 +60,27 @@ fn show(entry: &Value) {
     let content = &entry["message"]["content"];
     // A tool's output must not get to steer the terminal.
     let safe = |text: &str| text.replace(|c: char| c.is_control() && c != '\n', " ");
-    let short = |text: &str, limit| text::clip(&safe(text).split_whitespace().collect::<Vec<_>>().join(" "), limit);
-    for block in content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice) {
-        match (block["type"].as_str(), block.as_str().or(block["text"].as_str())) {
+    let short = |text: &str, limit| {
+        text::clip(
+            &safe(text).split_whitespace().collect::<Vec<_>>().join(" "),
+            limit,
+        )
+    };
+    for block in content
+        .as_array()
+        .map_or(std::slice::from_ref(content), Vec::as_slice)
+    {
+        match (
+            block["type"].as_str(),
+            block.as_str().or(block["text"].as_str()),
+        ) {
             (_, Some(said)) if entry["type"] == "user" => {
-                ui::out(format_args!("{}> {}{:#}", ui::BOLD, short(said, 300), ui::BOLD));
+                ui::out(format_args!(
+                    "{}> {}{:#}",
+                    ui::BOLD,
+                    short(said, 300),
+                    ui::BOLD
+                ));
             }
             (_, Some(said)) => ui::out(safe(said)),
             (Some("tool_use"), _) => {
@@ -74,10 +97,17 @@ fn show(entry: &Value) {
                 ));
             }
             (Some("tool_result"), _) => {
-                let result = block["content"].as_str().or(block["content"][0]["text"].as_str()).unwrap_or_default();
+                let result = block["content"]
+                    .as_str()
+                    .or(block["content"][0]["text"].as_str())
+                    .unwrap_or_default();
                 ui::out(format_args!(
                     "  {} {}",
-                    if block["is_error"] == true { "failed:" } else { "->" },
+                    if block["is_error"] == true {
+                        "failed:"
+                    } else {
+                        "->"
+                    },
                     short(result, 160)
                 ));
             }

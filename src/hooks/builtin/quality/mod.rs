@@ -25,7 +25,7 @@ struct Settings {
 
 impl Settings {
     fn of(context: &Context) -> Self {
-        context.harness.config("quality-gates")
+        context.resolved.config("quality-gates")
     }
 }
 

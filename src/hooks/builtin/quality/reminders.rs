@@ -5,10 +5,14 @@ use anyhow::Result;
 use super::{Settings, is_code};
 use crate::base::text;
 use crate::hooks::context::Context;
-use crate::hooks::reply::Reply;
+use crate::model::reply::Reply;
 
 pub fn run(context: &Context) -> Result<Reply> {
-    if context.event.finished_agent().is_some_and(|(agent, _)| agent.ends_with("reviewer")) {
+    if context
+        .event
+        .finished_agent()
+        .is_some_and(|(agent, _)| agent.ends_with("reviewer"))
+    {
         context.session.note_milestone("reviewed");
     }
     if !context.edited().is_some_and(|file| is_code(file)) {
@@ -29,16 +33,22 @@ pub fn run(context: &Context) -> Result<Reply> {
             "review. At the next good point, use the `review` skill",
         ),
     ];
-    let replies = reminders.into_iter().filter_map(|(milestone, files, lines, advice)| {
-        let stretch = context.journal().since(milestone, is_code);
-        let is_due = (1..=stretch.files.len()).contains(&files) || (1..=stretch.lines).contains(&lines);
-        let (files, lines) = (text::count(stretch.files.len(), "code file"), text::count(stretch.lines, "line"));
-        is_due.then(|| {
-            context.hint_once(
-                &format!("{milestone} {}", stretch.id),
-                format!("[orchex] {lines} written in {files} without a {advice}."),
-            )
-        })
-    });
+    let replies = reminders
+        .into_iter()
+        .filter_map(|(milestone, files, lines, advice)| {
+            let stretch = context.journal().since(milestone, is_code);
+            let is_due =
+                (1..=stretch.files.len()).contains(&files) || (1..=stretch.lines).contains(&lines);
+            let (files, lines) = (
+                text::count(stretch.files.len(), "code file"),
+                text::count(stretch.lines, "line"),
+            );
+            is_due.then(|| {
+                context.hint_once(
+                    &format!("{milestone} {}", stretch.id),
+                    format!("[orchex] {lines} written in {files} without a {advice}."),
+                )
+            })
+        });
     Ok(replies.collect())
 }

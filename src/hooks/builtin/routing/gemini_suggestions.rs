@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::hooks::context::Context;
-use crate::hooks::reply::Reply;
+use crate::model::reply::Reply;
 use crate::routing::Tool;
 use crate::routing::keywords::occurs;
 
@@ -24,15 +24,31 @@ const RESEARCH: [&str; 15] = [
     "移行",
     "ライブラリ",
 ];
-const LOOKUP: [&str; 7] = ["version", "changelog", "release notes", "error", "exception", "エラー", "バージョン"];
+const LOOKUP: [&str; 7] = [
+    "version",
+    "changelog",
+    "release notes",
+    "error",
+    "exception",
+    "エラー",
+    "バージョン",
+];
 
 pub fn run(context: &Context) -> Result<Reply> {
-    let query = ["query", "prompt", "url"].map(|key| context.event.input(key)).join(" ").trim().to_lowercase();
+    let query = ["query", "prompt", "url"]
+        .map(|key| context.event.input(key))
+        .join(" ")
+        .trim()
+        .to_lowercase();
     let has = |words: &[&str]| words.iter().any(|word| occurs(word, &query));
     if has(&LOOKUP) || !has(&RESEARCH) && context.event.input("query").chars().count() <= 100 {
         return Ok(Reply::default());
     }
-    let advice =
-        "This looks like research. `orchex delegate researcher --tool gemini` reads the sources outside your context.";
-    Ok(super::suggest(context, Tool::Gemini, "gemini research", advice))
+    let advice = "This looks like research. `orchex delegate researcher --tool gemini` reads the sources outside your context.";
+    Ok(super::suggest(
+        context,
+        Tool::Gemini,
+        "gemini research",
+        advice,
+    ))
 }

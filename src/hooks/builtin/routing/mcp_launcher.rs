@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use crate::hooks::context::Context;
-use crate::hooks::reply::Reply;
+use crate::model::reply::Reply;
 
 #[derive(Default, Deserialize)]
 struct Settings {
@@ -13,11 +13,15 @@ struct Settings {
 }
 
 pub fn run(context: &Context) -> Result<Reply> {
-    let Settings { enabled, command } = context.harness.config("cocoindex");
+    let Settings { enabled, command } = context.resolved.config("cocoindex");
     if !enabled || which::which(&command).is_ok() {
         return Ok(Reply::default());
     }
-    let how = if command == "uvx" { "Install uv, which provides it" } else { "Install it" };
+    let how = if command == "uvx" {
+        "Install uv, which provides it"
+    } else {
+        "Install it"
+    };
     Ok(Reply::notice(format!(
         "orchex: semantic search is off, because `{command}` is not on PATH. {how}, or run `orchex uninstall cocoindex`."
     )))

@@ -1,0 +1,90 @@
+//! The one place where a file's bytes become text. No other code sees a byte order mark.
+
+use std::fmt::Display;
+
+use anyhow::{Result, bail};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use super::diagnostic::{Code, Diagnostic, Location};
+use super::text;
+
+const BOM: &str = "\u{feff}";
+
+/// The text of a file, and how it was saved, so that an edit can be saved the same way.
+#[derive(Clone, Default, PartialEq)]
+pub struct Text {
+    /// With its own line ends.
+    pub content: String,
+    /// The encoding that the file's byte order mark names, if it has one.
+    mark: Option<&'static Encoding>,
+}
+
+impl Text {
+    pub fn decode(bytes: &[u8], file: impl Display) -> Result<Self> {
+        let (text, is_malformed) = Self::read(bytes);
+        if is_malformed {
+            let offset = text.content.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            bail!(not_utf8(file, text::line_at(&text.content, offset)));
+        }
+        Ok(text)
+    }
+
+    /// For input in which one stray byte must not hide the rest.
+    pub fn lossy(bytes: &[u8]) -> Self {
+        Self::read(bytes).0
+    }
+
+    fn read(bytes: &[u8]) -> (Self, bool) {
+        let (content, _, is_malformed) = UTF_8.decode(bytes);
+        let mark = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+        (
+            Self {
+                content: content.into_owned(),
+                mark,
+            },
+            is_malformed,
+        )
+    }
+
+    pub fn has_bom(&self) -> bool {
+        self.mark.is_some()
+    }
+
+    /// For a file that other programs read too, which may know no other encoding.
+    pub fn require_utf8(self, file: impl Display) -> Result<Self> {
+        if self.mark.is_some_and(|encoding| encoding != UTF_8) {
+            bail!(not_utf8(file, 1));
+        }
+        Ok(self)
+    }
+
+    /// The content with LF line ends, for reading.
+    pub fn into_lf(self) -> String {
+        if self.content.contains('\r') {
+            self.content.replace("\r\n", "\n")
+        } else {
+            self.content
+        }
+    }
+
+    /// The bytes of `edited`, saved as this text was.
+    pub fn encode(&self, edited: &str) -> Vec<u8> {
+        let Some(encoding) = self.mark else {
+            return edited.into();
+        };
+        let marked = [BOM, edited].concat();
+        if encoding == UTF_16LE {
+            marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else if encoding == UTF_16BE {
+            marked.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        } else {
+            marked.into()
+        }
+    }
+}
+
+fn not_utf8(file: impl Display, line: usize) -> Diagnostic {
+    Diagnostic::new(Code::Encoding, "not UTF-8 text")
+        .at(Location::line(file, line))
+        .help("save the file as UTF-8")
+}

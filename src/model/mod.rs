@@ -1,0 +1,14 @@
+//! The words that every layer shares: ids, items, events, replies, slots and outputs.
+
+pub mod event;
+pub mod event_name;
+pub mod hook_call;
+pub mod ids;
+pub mod item;
+pub mod level;
+pub mod matcher;
+pub mod output;
+pub mod place;
+pub mod reply;
+pub mod slot;
+pub mod tool_name;

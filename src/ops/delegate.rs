@@ -1,0 +1,1 @@
+//! Runs an agent in the CLI that it is routed to.
