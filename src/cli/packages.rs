@@ -10,7 +10,7 @@ use super::{Exit, changes};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{text, ui};
 use crate::catalog::package::Package;
-use crate::catalog::{marketplace, presets};
+use crate::catalog::presets;
 use crate::clients::ClientId;
 use crate::guard::own;
 use crate::model::ids::PackageId;
@@ -159,96 +159,9 @@ fn choose_catalog(workspace: &mut Workspace, source: Option<&str>) -> Result<()>
         .with_context(|| format!("cannot use the catalog of {origin}"))
 }
 
-/// Adds packages and their dependencies to the intent, and returns the headline.
+#[deprecated = "use ops::install::add"]
 pub fn add(workspace: &mut Workspace, names: &[PackageId]) -> Result<String> {
-    let (mut catalog, mut names) = (workspace.catalog()?, names.to_vec());
-    // A plugin in a repository of its own becomes a source, and so is pinned like any other.
-    for name in &mut names {
-        if name.source.is_some()
-            && workspace
-                .intent
-                .sources
-                .get(&name.name)
-                .is_some_and(|own| own.via == name.source)
-        {
-            name.source = None;
-        }
-        let Some((package, Some(remote))) = catalog.find(name, None)?.pop().map(|package| {
-            (
-                package.name,
-                package.plugin.and_then(|plugin| plugin.remote),
-            )
-        }) else {
-            continue;
-        };
-        if workspace
-            .intent
-            .sources
-            .insert(package.clone(), remote)
-            .is_some()
-        {
-            bail!(
-                "the plugin `{package}` needs a source of that name, and there is one; add that one again under another `--name`"
-            );
-        }
-        (*name, catalog) = (PackageId::named(&package), workspace.catalog()?);
-    }
-    let mut ids = workspace.intent.installed_packages.0.clone();
-    let known: Vec<String> = ids.iter().map(|id| id.name.as_str().into()).collect();
-    for name in &names {
-        for package in catalog.find(name, None)? {
-            let id = if name.source.is_some() {
-                package.id()
-            } else {
-                PackageId::named(&package.name)
-            };
-            ids.retain(|old| !name.source.is_some() || old.name.as_str() != package.name);
-            if !ids.iter().any(|old| old.name.as_str() == package.name) {
-                ids.push(id);
-            }
-        }
-    }
-    // A whole repository of skills takes the place of those installed from it one by one.
-    let wanted = catalog.with_dependencies(&ids)?;
-    for whole in wanted
-        .iter()
-        .filter(|package| package.plugin.is_some() && package.name == package.source.name)
-    {
-        let parts = marketplace::entries(&whole.source, &catalog.reader)?;
-        let is_part = |package: &&Package| {
-            package.source.name == whole.name
-                && parts
-                    .iter()
-                    .any(|part| part.is_part && part.name == package.name)
-        };
-        wanted
-            .iter()
-            .filter(is_part)
-            .for_each(|part| ids.retain(|id| id.name.as_str() != part.name));
-    }
-    let mut arriving = Vec::new();
-    for package in catalog.with_dependencies(&ids)? {
-        if !ids.iter().any(|id| id.name.as_str() == package.name) {
-            ids.push(
-                if catalog.find(&PackageId::named(&package.name), None).is_ok() {
-                    PackageId::named(&package.name)
-                } else {
-                    package.id()
-                },
-            );
-        }
-        if !known.contains(&package.name) {
-            arriving.push(package.name);
-        }
-    }
-    ids.sort_by_cached_key(PackageId::to_string);
-    workspace.intent.installed_packages.0 = ids;
-    workspace.options.arriving.extend(arriving.iter().cloned());
-    Ok(if arriving.is_empty() {
-        String::new()
-    } else {
-        format!("Installed {}.", text::clip(&arriving.join(", "), 400))
-    })
+    crate::ops::install::add(workspace, names)
 }
 
 pub fn install(

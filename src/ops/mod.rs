@@ -3,6 +3,7 @@
 pub mod delegate;
 pub mod delivery;
 pub mod files;
+pub mod install;
 pub mod upgrade;
 mod version;
 pub mod workspace;

@@ -140,6 +140,10 @@ impl Workspace {
         self.options.replace.insert(path);
     }
 
+    pub(super) fn note_arriving(&mut self, packages: &[String]) {
+        self.options.arriving.extend(packages.iter().cloned());
+    }
+
     pub fn facets(&self, catalog: &Catalog) -> Result<Facets> {
         let drafted = self.drafts.iter().filter_map(|draft| {
             Some((

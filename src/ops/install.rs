@@ -1,0 +1,116 @@
+//! Adds packages, and all that they depend on, to the intent.
+
+use anyhow::{Result, bail};
+
+use super::workspace::Workspace;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::text;
+use crate::catalog::{Catalog, marketplace};
+use crate::model::ids::PackageId;
+
+/// Adds packages and their dependencies to the intent, and returns the headline.
+pub fn add(workspace: &mut Workspace, names: &[PackageId]) -> Result<String> {
+    let mut catalog = workspace.catalog()?;
+    let mut asked = Vec::new();
+    for name in names {
+        asked.push(add_own_source(workspace, &mut catalog, name.clone())?);
+    }
+
+    let before = workspace.intent.installed_packages.0.clone();
+    let mut listed = before.clone();
+    for id in &asked {
+        list(&mut listed, &catalog, id)?;
+    }
+    unlist_parts(&mut listed, &catalog)?;
+
+    let mut arriving = Vec::new();
+    for package in catalog.with_dependencies(&listed)? {
+        if !has(&listed, &package.name) {
+            let short = PackageId::named(&package.name);
+            let is_unambiguous = catalog.find(&short, None).is_ok();
+            listed.push(if is_unambiguous { short } else { package.id() });
+        }
+        if !has(&before, &package.name) {
+            arriving.push(package.name);
+        }
+    }
+    listed.sort_by_cached_key(PackageId::to_string);
+    workspace.intent.installed_packages.0 = listed;
+    workspace.note_arriving(&arriving);
+
+    if arriving.is_empty() {
+        return Ok(String::new());
+    }
+    let names = text::clip(&arriving.join(", "), 400);
+    Ok(format!("Installed {names}."))
+}
+
+fn has(listed: &[PackageId], name: &str) -> bool {
+    listed.iter().any(|id| id.name == name)
+}
+
+/// A plugin in a repository of its own becomes a source, and so is pinned like any other.
+/// Returns the id under which the catalog offers the package after that.
+fn add_own_source(
+    workspace: &mut Workspace,
+    catalog: &mut Catalog,
+    mut id: PackageId,
+) -> Result<PackageId> {
+    let sources = &mut workspace.intent.sources;
+    if sources
+        .get(&id.name)
+        .is_some_and(|own| own.via == id.source)
+    {
+        id.source = None;
+    }
+    let Some(package) = catalog.find(&id, None)?.pop() else {
+        return Ok(id);
+    };
+    let Some(remote) = package.plugin.and_then(|plugin| plugin.remote) else {
+        return Ok(id);
+    };
+
+    let name = package.name;
+    if sources.insert(name.clone(), remote).is_some() {
+        let message = format!("the plugin `{name}` needs a source of that name, and there is one");
+        bail!(
+            Diagnostic::new(Code::Exists, message)
+                .help("add that one again under another `--name`")
+        );
+    }
+    *catalog = workspace.catalog()?;
+    Ok(PackageId::named(&name))
+}
+
+/// An id that names its source replaces any earlier entry for that package.
+fn list(listed: &mut Vec<PackageId>, catalog: &Catalog, id: &PackageId) -> Result<()> {
+    for package in catalog.find(id, None)? {
+        if id.source.is_some() {
+            listed.retain(|old| old.name != package.name);
+            listed.push(package.id());
+        } else if !has(listed, &package.name) {
+            listed.push(PackageId::named(&package.name));
+        }
+    }
+    Ok(())
+}
+
+/// A whole repository of skills takes the place of those installed from it one by one.
+fn unlist_parts(listed: &mut Vec<PackageId>, catalog: &Catalog) -> Result<()> {
+    let wanted = catalog.with_dependencies(listed)?;
+    for whole in &wanted {
+        if whole.plugin.is_none() || whole.name != whole.source.name {
+            continue;
+        }
+        let entries = marketplace::entries(&whole.source, &catalog.reader)?;
+        for package in &wanted {
+            let is_part = entries
+                .iter()
+                .any(|entry| entry.is_part && entry.name == package.name);
+            if is_part && package.source.name == whole.name {
+                listed.retain(|id| id.name != package.name);
+            }
+        }
+    }
+    Ok(())
+}
