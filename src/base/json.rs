@@ -2,12 +2,13 @@
 
 use std::fmt::Display;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::diagnostic::{Code, Diagnostic, Location};
 use super::disk::NESTING_LIMIT;
+use super::locate;
 use super::text::{self, BOM};
 
 pub type Map = serde_json::Map<String, Value>;
@@ -24,47 +25,49 @@ pub fn parse<T: DeserializeOwned>(source: &str, file: impl Display) -> Result<T>
             .help("flatten it")
         );
     }
-    serde_json::from_str(source).map_err(|error| {
-        if source.trim().is_empty() {
-            return anyhow!(
-                "{file}:1: holds no JSON value; restore the file, or write `{{}}` into it"
-            );
-        }
-        if source.contains("\n<<<<<<< ") {
-            let line = text::line_of(source, "<<<<<<< ");
-            return anyhow!(
-                Diagnostic::new(Code::MergeConflict, "unresolved merge conflict")
-                    .at(Location::line(&file, line))
-                    .help("settle it, then run `orchex sync`")
-            );
-        }
-        let message = error.to_string();
-        let cause = message
-            .rsplit_once(" at line ")
-            .map_or(&*message, |(cause, _)| cause);
-        let line = source
-            .lines()
-            .nth(error.line().saturating_sub(1))
-            .unwrap_or_default();
-        let rest = line
-            .get(error.column().saturating_sub(1)..)
-            .filter(|_| error.is_syntax());
-        let cause = match rest.and_then(|rest| rest.chars().next()) {
-            Some('/') => "JSON has no comments",
-            Some('`') => "JSON has no Markdown fence",
-            Some('\u{a0}') => "a no-break space stands for a plain one",
-            _ => cause,
-        };
-        anyhow!(
-            Diagnostic::new(Code::Syntax, cause)
-                .at(Location::line(&file, error.line().max(1)))
-                .help("correct the JSON and run again")
-        )
-    })
+    serde_json::from_str(source).map_err(|error| explain(&error, source, &file).into())
 }
 
+fn explain(error: &serde_json::Error, source: &str, file: &dyn Display) -> Diagnostic {
+    if source.trim().is_empty() {
+        return Diagnostic::new(Code::Syntax, "holds no JSON value")
+            .at(Location::line(file, 1))
+            .help("restore the file, or write `{}` into it");
+    }
+    if let Some(line_break) = source.find("\n<<<<<<< ") {
+        return Diagnostic::new(Code::MergeConflict, "unresolved merge conflict")
+            .at(Location::line(file, text::line_at(source, line_break + 1)))
+            .help("settle it, then run `orchex sync`");
+    }
+
+    // The library offers its message only with the position appended.
+    let message = error.to_string();
+    let cause = match unexpected_character(error, source) {
+        Some('/') => "JSON has no comments",
+        Some('`') => "JSON has no Markdown fence",
+        Some('\u{a0}') => "a no-break space stands for a plain one",
+        _ => message
+            .rsplit_once(" at line ")
+            .map_or(&*message, |(cause, _)| cause),
+    };
+    Diagnostic::new(Code::Syntax, cause)
+        .at(Location::line(file, error.line().max(1)))
+        .help("correct the JSON and run again")
+}
+
+fn unexpected_character(error: &serde_json::Error, source: &str) -> Option<char> {
+    if !error.is_syntax() {
+        return None;
+    }
+    let line = source.lines().nth(error.line().saturating_sub(1))?;
+    line.get(error.column().saturating_sub(1)..)?.chars().next()
+}
+
+/// The offset of the first bracket that passes the nesting limit.
 fn too_deep_at(source: &str) -> Option<usize> {
-    let (mut depth, mut quoted, mut escaped) = (0_usize, false, false);
+    let mut depth = 0_usize;
+    let mut quoted = false;
+    let mut escaped = false;
     source.bytes().position(|byte| {
         match byte {
             _ if escaped => escaped = false,
@@ -78,22 +81,28 @@ fn too_deep_at(source: &str) -> Option<usize> {
     })
 }
 
-/// Call it before `parse`: a newer format may have any shape, and the cure is then not to correct the file.
+/// Call this before `parse`. A newer format may have any shape, and `parse` would then tell the
+/// user to correct a file that is right.
 pub fn check_format(source: &str, file: &str, newest: u32) -> Result<()> {
     #[derive(serde::Deserialize)]
     struct Versioned {
         format: u32,
     }
-    match serde_json::from_str(source.trim_start_matches(BOM)) {
-        Ok(Versioned { format }) if format > newest => bail!(
-            "{file}:{}: format {format} was written by a newer orchex; upgrade orchex and run again",
-            text::line_of(source, "format")
-        ),
-        _ => Ok(()),
+    let source = source.trim_start_matches(BOM);
+    if let Ok(Versioned { format }) = serde_json::from_str(source)
+        && format > newest
+    {
+        let message = format!("format {format} was written by a newer orchex");
+        bail!(
+            Diagnostic::new(Code::NewerFormat, message)
+                .at(Location::line(file, locate::in_json(source, &["format"])))
+                .help("upgrade orchex and run again")
+        );
     }
+    Ok(())
 }
 
-/// The same for any key order.
+/// A hash that is the same for any order of keys.
 pub fn hash(value: &Value) -> String {
     let mut sorted = value.clone();
     sorted.sort_all_objects();
@@ -104,8 +113,9 @@ pub fn hash(value: &Value) -> String {
 pub fn merge(base: &mut Value, over: &Value) {
     match (base, over) {
         (Value::Object(base), Value::Object(over)) => {
-            over.iter()
-                .for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
+            for (key, value) in over {
+                merge(base.entry(key).or_insert(Value::Null), value);
+            }
         }
         (Value::Object(_), Value::Null) => {}
         (base, over) => *base = over.clone(),
@@ -131,11 +141,10 @@ pub fn leaves(value: &Value) -> Vec<(Vec<String>, &Value)> {
     };
     let mut found = Vec::new();
     for (key, inner) in map {
-        found.extend(
-            leaves(inner)
-                .into_iter()
-                .map(|(rest, leaf)| ([vec![key.clone()], rest].concat(), leaf)),
-        );
+        for (mut keys, leaf) in leaves(inner) {
+            keys.insert(0, key.clone());
+            found.push((keys, leaf));
+        }
     }
     found
 }

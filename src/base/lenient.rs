@@ -1,4 +1,4 @@
-//! The spellings that people use for a list or a record, read without losing the parser's line numbers.
+//! Reads the several ways in which people write a list or a record, and keeps the parser's lines.
 
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
@@ -8,9 +8,9 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, StrDeserial
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
+use super::diagnostic::{Code, Diagnostic, Location};
 use super::disk::Reader;
 use super::{json, text};
-use crate::base::diagnostic::Diagnostic;
 
 /// A list, one value standing for a list of one, or nothing.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -100,7 +100,26 @@ pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     Option::deserialize(input).map(Option::unwrap_or_default)
 }
 
-/// Warns of each key that a parser set aside, with the nearest of `known` (separated by spaces).
+/// Warns of each key that a parser set aside, and suggests the nearest of `known`.
+pub fn warn_unknown_keys(
+    reader: &Reader,
+    extra: &json::Map,
+    known: &[&str],
+    locate: impl Fn(&str) -> Location,
+) {
+    for key in extra.keys() {
+        if key == "$schema" || known.contains(&key.as_str()) {
+            continue;
+        }
+        reader.warn(Diagnostic {
+            code: Code::Ignored,
+            message: format!("ignored unknown key `{key}`"),
+            ..Diagnostic::unknown("key", key, known).at(locate(key))
+        });
+    }
+}
+
+#[deprecated = "use `warn_unknown_keys`"]
 pub fn warn_unknown(
     reader: &Reader,
     extra: &json::Map,
@@ -108,14 +127,8 @@ pub fn warn_unknown(
     file: impl Display,
     source: &str,
 ) {
-    for key in extra
-        .keys()
-        .filter(|key| *key != "$schema" && !known.split(' ').any(|name| name == *key))
-    {
-        let line = text::line_of(source, key);
-        reader.warn(format!(
-            "{file}:{line}: ignored {}",
-            Diagnostic::unknown("key", key, known.split(' '))
-        ));
-    }
+    let known: Vec<&str> = known.split(' ').collect();
+    warn_unknown_keys(reader, extra, &known, |key| {
+        Location::line(&file, text::line_of(source, key))
+    });
 }

@@ -4,13 +4,29 @@ use std::path::{Path, PathBuf};
 
 use crate::base::path;
 
-/// No file has a longer path.
-const PATH_LIMIT: usize = 4096;
-const SCRIPTS: [&str; 7] = ["sh", "py", "js", "mjs", "cjs", "ts", "mts"];
-/// Those of git, kubectl, aws and docker that take a value.
-const GLOBAL_OPTIONS: &str =
-    "-C -c -n --git-dir --work-tree --namespace --context --kubeconfig --profile --region --host";
+/// The variable in which a hook finds the project's folder.
+pub(super) const PROJECT_ROOT: &str = "$CLAUDE_PROJECT_DIR";
+const SCRIPT_EXTENSIONS: &[&str] = &["sh", "py", "js", "mjs", "cjs", "ts", "mts"];
+/// The options that take a value and may stand before git's subcommand.
+const GIT_OPTIONS: &[&str] = &["-C", "-c", "--git-dir", "--work-tree", "--namespace"];
+/// The same for git, kubectl, aws and docker together.
+const GLOBAL_OPTIONS: &[&str] = &[
+    "-C",
+    "-c",
+    "-n",
+    "--git-dir",
+    "--work-tree",
+    "--namespace",
+    "--context",
+    "--kubeconfig",
+    "--profile",
+    "--region",
+    "--host",
+];
+/// How many of the choices in `{a,b}` are looked at.
+const CHOICE_LIMIT: usize = 64;
 
+/// A program with its arguments. An *option* here is a flag that takes a value.
 #[derive(Clone, Default)]
 pub struct Simple {
     pub words: Vec<String>,
@@ -23,7 +39,23 @@ pub struct Simple {
 }
 
 impl Simple {
-    /// Without its folder.
+    pub(super) fn from_words(words: Vec<String>) -> Self {
+        Self {
+            words,
+            ..Self::default()
+        }
+    }
+
+    /// Other words in the same folder, with no input or redirection.
+    fn with_words(&self, words: Vec<String>) -> Self {
+        Self {
+            words,
+            cwd: self.cwd.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// The program's name, without its folder.
     pub fn program(&self) -> &str {
         self.words
             .first()
@@ -65,67 +97,73 @@ impl Simple {
             })
     }
 
-    /// The arguments from the first operand on. `valued` lists the flags that take a value, between spaces.
-    pub fn after_flags(&self, valued: &str) -> &[String] {
+    /// The arguments from the first operand on. The values of `options` are not operands.
+    pub fn after_options(&self, options: &[&str]) -> &[String] {
         let mut rest = self.arguments();
         while let Some(flag) = rest.first().filter(|word| word.starts_with('-')) {
-            let last_letter = flag
-                .chars()
-                .last()
-                .filter(|_| !flag.starts_with("--") && flag.len() <= 4)
-                .map(|letter| format!("-{letter}"));
-            let takes_value = valued
-                .split(' ')
-                .any(|name| name == flag || Some(name) == last_letter.as_deref());
-            rest = rest.get(1 + usize::from(takes_value)..).unwrap_or_default();
+            let length = if takes_value(flag, options) { 2 } else { 1 };
+            rest = rest.get(length..).unwrap_or_default();
         }
         rest
     }
 
-    /// The command without these flags and their values, so that a value is taken for neither an operand nor flags.
-    pub fn without(&self, valued: &str) -> Self {
-        let (mut words, mut given) = (Vec::new(), self.words.iter());
-        while let Some(word) = given.next() {
-            match valued
-                .split(' ')
-                .find(|flag| flag == word || flag.len() == 2 && word.starts_with(flag))
-            {
-                Some(flag) if flag == word => _ = given.next(),
-                Some(_) => {}
-                None => words.push(word.clone()),
+    /// The command without these options, so that no value is taken for an operand or for flags.
+    pub fn without_options(&self, options: &[&str]) -> Self {
+        let mut kept = Vec::new();
+        let mut words = self.words.iter();
+        while let Some(word) = words.next() {
+            // A short option may have its value attached, as in `-A3`.
+            let is_attached = |option: &&str| option.len() == 2 && word.starts_with(option);
+            if options.contains(&word.as_str()) {
+                words.next();
+            } else if !options.iter().any(is_attached) {
+                kept.push(word.clone());
             }
         }
-        Self {
-            words,
-            cwd: self.cwd.clone(),
-            ..Self::default()
-        }
+        self.with_words(kept)
     }
 
-    /// The word after the first of these flags.
-    pub fn value(&self, flags: &str) -> Option<&str> {
+    /// The word after the first of these options.
+    pub fn option_value(&self, options: &[&str]) -> Option<&str> {
         self.words
             .windows(2)
-            .find(|pair| flags.split(' ').any(|flag| flag == pair[0]))
-            .map(|pair| &*pair[1])
+            .find(|pair| options.contains(&pair[0].as_str()))
+            .map(|pair| pair[1].as_str())
     }
 
-    /// `git -C x push -f` as `push -f`.
+    /// `git -C x push -f` as `push -f`, where `-C` is among `options`.
+    pub fn subcommand_after(&self, options: &[&str]) -> Self {
+        self.with_words(self.after_options(options).into())
+    }
+
+    #[deprecated = "use `after_options`"]
+    pub fn after_flags(&self, valued: &str) -> &[String] {
+        self.after_options(&valued.split(' ').collect::<Vec<_>>())
+    }
+
+    #[deprecated = "use `without_options`"]
+    pub fn without(&self, valued: &str) -> Self {
+        self.without_options(&valued.split(' ').collect::<Vec<_>>())
+    }
+
+    #[deprecated = "use `option_value`"]
+    pub fn value(&self, flags: &str) -> Option<&str> {
+        self.option_value(&flags.split(' ').collect::<Vec<_>>())
+    }
+
+    #[deprecated = "use `subcommand_after`"]
     pub fn subcommand(&self, valued: &str) -> Self {
-        Self {
-            words: self.after_flags(valued).into(),
-            cwd: self.cwd.clone(),
-            ..Self::default()
-        }
+        self.subcommand_after(&valued.split(' ').collect::<Vec<_>>())
     }
 
+    /// The subcommand of a git command, in the folder that `-C` names.
     pub fn git(&self) -> Option<Self> {
-        let mut git = (self.program() == "git")
-            .then(|| self.subcommand("-C -c --git-dir --work-tree --namespace"))?;
-        if let Some([_, folder]) = self.words[..self.words.len() - git.words.len()]
-            .windows(2)
-            .find(|pair| pair[0] == "-C")
-        {
+        if self.program() != "git" {
+            return None;
+        }
+        let mut git = self.subcommand_after(GIT_OPTIONS);
+        let before = &self.words[..self.words.len() - git.words.len()];
+        if let Some([_, folder]) = before.windows(2).find(|pair| pair[0] == "-C") {
             git.cwd = self.resolve(folder);
         }
         Some(git)
@@ -133,57 +171,62 @@ impl Simple {
 
     /// The file of code that an interpreter is given.
     pub fn script(&self) -> Option<&str> {
-        let is_code = |word: &&str| {
-            word.rsplit_once('.')
-                .is_some_and(|(_, extension)| SCRIPTS.contains(&extension))
-        };
+        let starts_with_flag = self.arguments().first()?.starts_with('-');
         match self.program() {
             "sh" | "bash" | "zsh" | "python" | "python3" | "node" | "ruby" | "perl" | "php"
-                if !self.arguments().first()?.starts_with('-') =>
+                if !starts_with_flag =>
             {
                 self.operands().next()
             }
-            // After a flag, the operand may be code or a module; and these have subcommands.
             "sh" | "bash" | "zsh" | "python" | "python3" | "node" | "tsx" | "ts-node" | "bun"
-            | "deno" => {
-                let operand = self
-                    .operands()
-                    .find(|word| *word != "run")
-                    .filter(is_code)?;
-                let mut flags = self.arguments().iter().take_while(|word| *word != operand);
-                flags
-                    .all(|flag| flag.starts_with("--") || !flag.contains(['c', 'm']))
-                    .then_some(operand)
-            }
+            | "deno" => self.script_by_extension(),
             _ => None,
         }
     }
 
-    /// The line as given; without the program's folder; without the options before a subcommand; and from its script on.
-    pub fn spellings(&self) -> Vec<String> {
-        let mut lines = vec![self.words.join(" "), self.named(self.arguments())];
-        let after_options = Some(self.after_flags(GLOBAL_OPTIONS)).filter(|rest| !rest.is_empty());
-        lines.extend(after_options.map(|rest| self.named(rest)));
-        if let Some(script) = self.script().filter(|_| !self.has("-n")) {
-            let words = self
-                .arguments()
-                .iter()
-                .skip_while(|word| *word != script)
-                .cloned()
-                .collect();
-            let direct = Self {
-                words,
-                ..Self::default()
-            };
-            lines.extend([direct.words.join(" "), direct.named(direct.arguments())]);
+    /// After a flag or a subcommand, only its extension tells a script from code or a module.
+    fn script_by_extension(&self) -> Option<&str> {
+        let operand = self.operands().find(|word| *word != "run")?;
+        let (_, extension) = operand.rsplit_once('.')?;
+        let is_code_or_module = self
+            .arguments()
+            .iter()
+            .take_while(|word| *word != operand)
+            .any(|flag| !flag.starts_with("--") && flag.contains(['c', 'm']));
+        if SCRIPT_EXTENSIONS.contains(&extension) && !is_code_or_module {
+            Some(operand)
+        } else {
+            None
         }
+    }
+
+    /// The lines that a pattern is compared with: the command as given, without the program's
+    /// folder, without the options before a subcommand, and from its script on.
+    pub fn spellings(&self) -> Vec<String> {
+        let mut lines = vec![self.words.join(" "), self.line_with(self.arguments())];
+
+        let subcommand = self.after_options(GLOBAL_OPTIONS);
+        if !subcommand.is_empty() {
+            lines.push(self.line_with(subcommand));
+        }
+
+        // With `-n` a shell only checks the script's syntax.
+        if let Some(script) = self.script()
+            && !self.has("-n")
+        {
+            let words = self.arguments().iter().skip_while(|word| *word != script);
+            let direct = Self::from_words(words.cloned().collect());
+            lines.push(direct.words.join(" "));
+            lines.push(direct.line_with(direct.arguments()));
+        }
+
         lines
-            .into_iter()
+            .iter()
             .map(|line| line.trim_start_matches("./").into())
             .collect()
     }
 
-    fn named(&self, arguments: &[String]) -> String {
+    fn line_with(&self, arguments: &[String]) -> String {
         [&[self.program().to_owned()], arguments].concat().join(" ")
     }
 
@@ -193,7 +236,7 @@ impl Simple {
         let base = match first {
             "~" | "$HOME" => dirs::home_dir()?,
             "$PWD" => self.cwd.clone()?,
-            "$CLAUDE_PROJECT_DIR" => self
+            PROJECT_ROOT => self
                 .cwd
                 .as_ref()?
                 .ancestors()
@@ -206,22 +249,39 @@ impl Simple {
                 None => self.cwd.as_ref()?.join(first),
             },
         };
-        Some(path::normalize(&base.join(rest.trim_start_matches('/'))))
-            .filter(|path| path.as_os_str().len() < PATH_LIMIT)
+
+        let path = path::normalize(&base.join(rest.trim_start_matches('/')));
+        if path.as_os_str().len() >= path::LENGTH_LIMIT {
+            return None;
+        }
+        Some(path)
     }
 
     /// Like `resolve`, with `/{etc,usr}` as `/etc` and `/usr`.
     pub fn paths(&self, word: &str) -> Vec<PathBuf> {
-        match word
-            .split_once('{')
-            .and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+        if let Some((before, rest)) = word.split_once('{')
+            && let Some((choices, after)) = rest.split_once('}')
+            && choices.contains(',')
         {
-            Some((before, (choices, after))) if choices.contains(',') => choices
+            return choices
                 .split(',')
-                .take(64)
+                .take(CHOICE_LIMIT)
                 .filter_map(|choice| self.resolve(&[before, choice, after].concat()))
-                .collect(),
-            _ => Vec::from_iter(self.resolve(word)),
+                .collect();
+        }
+        match self.resolve(word) {
+            Some(path) => vec![path],
+            None => Vec::new(),
         }
     }
+}
+
+/// Whether `flag` is one of `options`, or a short cluster that ends in one, as `-Eu` ends in `-u`.
+fn takes_value(flag: &str, options: &[&str]) -> bool {
+    if options.contains(&flag) {
+        return true;
+    }
+    let is_cluster = !flag.starts_with("--") && flag.len() <= 4;
+    let ends_in = |last: char| options.contains(&format!("-{last}").as_str());
+    is_cluster && flag.chars().last().is_some_and(ends_in)
 }

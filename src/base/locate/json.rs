@@ -1,14 +1,9 @@
-//! The line on which a value stands in a JSON or YAML text, as its parser sees it.
-//!
-//! A step of a path is a key of a map. In a list it is an item's index, or the text of an item.
-//! Where the path leads nowhere, the line is that of the last value on the way.
+//! Follows a path through the syntax tree of a JSON text.
 
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
-use super::text;
-
-pub use super::yaml::line_of as in_yaml;
+use crate::base::text;
 
 pub fn in_json(source: &str, path: &[impl AsRef<str>]) -> usize {
     let parsed =

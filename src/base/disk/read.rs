@@ -1,0 +1,161 @@
+//! Reads files within the stated limits.
+
+use std::collections::HashMap;
+use std::fs::{self, File, Metadata};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use anyhow::{Context, Result, anyhow, bail};
+use filetime::FileTime;
+
+use super::{Blob, TEXT_LIMIT, if_present, is_executable};
+use crate::base::decode::Text;
+use crate::base::diagnostic::{Code, Diagnostic, Diagnostics, Location};
+use crate::base::parallel::locked;
+use crate::base::text;
+
+/// What `stat` says of a file, with times in nanoseconds. All is zero for an absent file.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Stamp {
+    pub size: u64,
+    pub modified: u64,
+    pub changed: u64,
+    pub inode: u64,
+}
+
+impl Stamp {
+    pub fn of(meta: &Metadata) -> Self {
+        let nanos = |seconds: i64, rest: i64| {
+            seconds
+                .wrapping_mul(1_000_000_000)
+                .wrapping_add(rest)
+                .cast_unsigned()
+        };
+        let time = FileTime::from_last_modification_time(meta);
+        let modified = nanos(time.unix_seconds(), time.nanoseconds().into());
+        #[cfg(unix)]
+        let (changed, inode) = {
+            use std::os::unix::fs::MetadataExt;
+            (nanos(meta.ctime(), meta.ctime_nsec()), meta.ino())
+        };
+        #[cfg(not(unix))]
+        let (changed, inode) = (modified, 0);
+        Self {
+            size: meta.len(),
+            modified,
+            changed,
+            inode,
+        }
+    }
+}
+
+/// Reads files within the stated limits, and keeps what a run noticed while reading.
+#[derive(Default)]
+pub struct Reader {
+    stamps: Option<Mutex<HashMap<PathBuf, Stamp>>>,
+    warnings: Diagnostics,
+}
+
+impl Reader {
+    /// A reader that also notes the stamp of each path that it looks at.
+    pub fn stamping() -> Self {
+        Self {
+            stamps: Some(Mutex::default()),
+            ..Self::default()
+        }
+    }
+
+    pub fn into_stamps(self) -> Option<HashMap<PathBuf, Stamp>> {
+        self.stamps?.into_inner().ok()
+    }
+
+    pub fn warn(&self, warning: impl Into<Diagnostic>) {
+        self.warnings.add(warning.into());
+    }
+
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        self.warnings.take()
+    }
+
+    /// `None` means absent. Unreadable is an error.
+    pub fn stat(&self, path: &Path) -> Result<Option<Metadata>> {
+        let meta = if_present(fs::metadata(path))
+            .with_context(|| format!("cannot read {}", path.display()))?;
+        if let Some(stamps) = &self.stamps {
+            locked(stamps)
+                .entry(path.into())
+                .or_insert(meta.as_ref().map(Stamp::of).unwrap_or_default());
+        }
+        Ok(meta)
+    }
+
+    pub fn blob(&self, path: &Path, limit: u64) -> Result<Option<Blob>> {
+        self.stat(path)?
+            .map(|meta| read(path, &meta, limit))
+            .transpose()
+    }
+
+    /// A file to read, with LF line ends.
+    pub fn text(&self, path: &Path) -> Result<Option<String>> {
+        self.blob(path, TEXT_LIMIT)?
+            .map(|blob| text::decode(&blob.bytes, path.display()))
+            .transpose()
+    }
+
+    /// A file that will be edited in place, and then saved as it was.
+    pub fn editable(&self, path: &Path) -> Result<Option<Text>> {
+        self.blob(path, TEXT_LIMIT)?
+            .map(|blob| Text::decode(&blob.bytes, path.display()))
+            .transpose()
+    }
+
+    #[deprecated = "use `editable`"]
+    pub fn document(&self, path: &Path) -> Result<Option<String>> {
+        let Some(blob) = self.blob(path, TEXT_LIMIT)? else {
+            return Ok(None);
+        };
+        String::from_utf8(blob.bytes.into_owned())
+            .map(Some)
+            .map_err(|error| {
+                let line = text::line_at(
+                    &String::from_utf8_lossy(error.as_bytes()),
+                    error.utf8_error().valid_up_to(),
+                );
+                anyhow!(
+                    Diagnostic::new(Code::Encoding, "not UTF-8 text")
+                        .at(Location::line(path.display(), line))
+                        .help("save the file as UTF-8")
+                )
+            })
+    }
+}
+
+/// The content of a file for which `Reader::stat` gave `meta`.
+pub fn read(path: &Path, meta: &Metadata, limit: u64) -> Result<Blob> {
+    if !meta.is_file() {
+        let message = format!("{} is not a regular file", path.display());
+        bail!(Diagnostic::new(Code::Invalid, message).help("move it away"));
+    }
+    if meta.len() > limit {
+        let message = format!(
+            "{} is larger than the limit of {} MiB",
+            path.display(),
+            limit >> 20
+        );
+        bail!(Diagnostic::new(Code::Limit, message).help("shrink it or move it away"));
+    }
+
+    // Stopping at the known size saves the read that would only find the end.
+    let size = if meta.len() == 0 { limit } else { meta.len() };
+    let mut bytes = Vec::with_capacity(usize::try_from(meta.len())?);
+    File::open(path)
+        .and_then(|file| file.take(size).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+
+    let executable = is_executable(meta).unwrap_or_else(|| bytes.starts_with(b"#!"));
+    Ok(Blob {
+        bytes: bytes.into(),
+        executable,
+    })
+}

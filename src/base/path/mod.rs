@@ -1,0 +1,64 @@
+//! Paths: relative ones as a type, patterns of them, and where one really leads.
+
+mod globs;
+mod relative;
+
+use std::path::{Component, Path, PathBuf};
+
+pub use globs::{LOOK_LIMIT, check_glob, expand_stars, glob};
+pub use relative::{RelPath, check_name, is_local};
+
+/// No file system takes a longer path.
+pub const LENGTH_LIMIT: usize = 4096;
+const LINK_LIMIT: u8 = 8;
+
+/// Resolves `.` and `..` without looking at the disk.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                clean.pop();
+            }
+            _ => clean.push(part),
+        }
+    }
+    clean
+}
+
+/// Where a write to `path` lands. Links are followed even if the file or its folder is missing.
+pub fn resolve(path: &Path) -> PathBuf {
+    // Each missing part costs a level of recursion.
+    if path.as_os_str().len() > LENGTH_LIMIT {
+        normalize(path)
+    } else {
+        follow(path, LINK_LIMIT)
+    }
+}
+
+fn follow(path: &Path, links_left: u8) -> PathBuf {
+    if let Ok(real) = path.canonicalize() {
+        return real;
+    }
+    let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
+        return normalize(path);
+    };
+    let parent = follow(parent, links_left);
+    match parent.join(name).read_link() {
+        Ok(target) if links_left > 0 => follow(&parent.join(target), links_left - 1),
+        _ => parent.join(name),
+    }
+}
+
+pub fn expand_home(text: &str) -> PathBuf {
+    match (Path::new(text).strip_prefix("~"), dirs::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => text.into(),
+    }
+}
+
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
+}

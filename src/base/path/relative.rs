@@ -1,0 +1,137 @@
+//! The one relative-path type. Whatever holds a `RelPath` cannot point outside its root.
+
+use std::fmt;
+use std::ops::Deref;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+use crate::base::diagnostic::{Code, Diagnostic, Location};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct RelPath(String);
+
+impl RelPath {
+    /// Accepts `/` and `\` as separators, and drops `.` and empty parts.
+    pub fn new(text: &str) -> Result<Self> {
+        let parts: Vec<&str> = text
+            .split(['/', '\\'])
+            .filter(|part| !matches!(*part, "" | "."))
+            .collect();
+        let has_drive = parts
+            .iter()
+            .any(|part| part.as_bytes().get(1) == Some(&b':'));
+        if text.starts_with(['/', '\\']) || has_drive || parts.contains(&"..") {
+            bail!(
+                Diagnostic::new(Code::Invalid, format!("`{text}` leaves its folder"))
+                    .help("use a relative path without `..`")
+            );
+        }
+        if parts.is_empty() || text.chars().any(char::is_control) {
+            bail!(Diagnostic::new(
+                Code::Invalid,
+                format!("{text:?} is not a usable file name")
+            ));
+        }
+        Ok(Self(parts.join("/")))
+    }
+
+    /// For paths spelt out in this program.
+    pub fn known(text: &'static str) -> Self {
+        Self(text.into())
+    }
+
+    pub fn below(root: &Path, path: &Path) -> Result<Self> {
+        let rest = path
+            .strip_prefix(root)
+            .with_context(|| format!("{} is outside {}", path.display(), root.display()))?;
+        let Some(rest) = rest.to_str() else {
+            bail!(
+                Diagnostic::new(Code::Encoding, "the name is not UTF-8")
+                    .at(Location::file(path.display()))
+                    .help("rename it")
+            );
+        };
+        Self::new(rest)
+    }
+
+    pub fn join(&self, rest: &str) -> Result<Self> {
+        Ok(Self(format!("{}/{}", self.0, Self::new(rest)?)))
+    }
+
+    /// This path below a folder that is spelt out in this program; an empty one changes nothing.
+    pub fn under(&self, folder: &'static str) -> Self {
+        if folder.is_empty() {
+            self.clone()
+        } else {
+            Self(format!("{folder}/{self}"))
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn stem(&self) -> &str {
+        self.name()
+            .rsplit_once('.')
+            .map_or(self.name(), |(stem, _)| stem)
+    }
+
+    /// Lower-cased, and empty where there is none.
+    pub fn extension(&self) -> String {
+        self.name()
+            .rsplit_once('.')
+            .map_or_else(String::new, |(_, extension)| extension.to_lowercase())
+    }
+
+    /// The rest of this path, if it lies in `folder`.
+    pub fn inside(&self, folder: &str) -> Option<&str> {
+        self.0.strip_prefix(folder)?.strip_prefix('/')
+    }
+
+    /// This path, then each folder above it.
+    pub fn ancestors(&self) -> impl Iterator<Item = &str> {
+        std::iter::successors(Some(self.0.as_str()), |path| Some(path.rsplit_once('/')?.0))
+    }
+
+    pub fn is_local(&self) -> bool {
+        is_local(self.name())
+    }
+}
+
+/// `*.local.*`: the user's personal files, which orchex never writes.
+pub fn is_local(file_name: &str) -> bool {
+    file_name.to_lowercase().contains(".local.")
+}
+
+/// A name that becomes one file or folder.
+pub fn check_name(name: &str) -> Result<()> {
+    if &*RelPath::new(name)? != name || name.contains('/') {
+        let message = format!("`{name}` cannot be a name: it holds a path separator");
+        bail!(Diagnostic::new(Code::Invalid, message));
+    }
+    Ok(())
+}
+
+impl TryFrom<String> for RelPath {
+    type Error = anyhow::Error;
+    fn try_from(text: String) -> Result<Self> {
+        Self::new(&text)
+    }
+}
+
+impl Deref for RelPath {
+    type Target = str;
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for RelPath {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
