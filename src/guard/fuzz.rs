@@ -2,54 +2,68 @@
 
 use std::path::Path;
 
-use super::{destructive, protected};
-use crate::guard::shell::parse;
+use fastrand::Rng;
+use serde::Deserialize;
 
-const PIECES: &str = "' \" ` $( ) ${ } { $' \\ \n <<E\n \nE\n <<< | && ; & > < # $$ é 設 \0 - -- -c -I -t -exec -C * ~ = ,";
+use super::{destructive, protected, shell};
+
+const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/commands.jsonl");
+const PIECES: &[&str] = &[
+    "'", "\"", "`", "$(", ")", "${", "}", "{", "$'", "\\", "\n", "<<E\n", "\nE\n", "<<<", "|",
+    "&&", ";", "&", ">", "<", "#", "$$", "é", "設", "\0", "-", "--", "-c", "-I", "-t", "-exec",
+    "-C", "*", "~", "=", ",",
+];
+
+#[derive(Deserialize)]
+struct Case {
+    command: String,
+}
 
 #[test]
 fn no_mutation_of_a_command_panics() {
-    let field = |line| {
-        serde_json::from_str::<serde_json::Value>(line).unwrap()["command"]
-            .as_str()
-            .unwrap()
-            .to_owned()
-    };
-    let corpus = std::fs::read_to_string(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/tests/data/commands.jsonl"
-    ))
-    .unwrap();
-    let seeds: Vec<String> = corpus.lines().map(field).collect();
-    let (pieces, project) = (
-        PIECES.split(' ').collect::<Vec<_>>(),
-        Path::new("/no/such/project"),
-    );
-    let (mut random, mut breaches) = (fastrand::Rng::with_seed(1), 0);
+    let seeds: Vec<String> = std::fs::read_to_string(CORPUS)
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str::<Case>(line).unwrap().command)
+        .collect();
+
+    let mut random = Rng::with_seed(1);
+    let mut breaches = 0;
     for _ in 0..10_000 {
-        let mut line: Vec<char> = random.choice(&seeds).unwrap().chars().collect();
-        for _ in 0..random.usize(1..6) {
-            let at = random.usize(..=line.len());
-            let end = line.len().min(at + random.usize(..4));
-            let piece = if random.u8(..5) == 0 {
-                random.choice(&seeds).unwrap()
-            } else {
-                *random.choice(&pieces).unwrap()
-            };
-            line.splice(at..end, piece.chars());
-        }
-        let line = String::from_iter(line);
-        let judged = std::panic::catch_unwind(|| {
-            let commands = parse(&line, project).unwrap_or_default();
-            for command in &commands {
-                drop((command.written(), command.removed(), command.shown()));
-            }
-            commands
-                .iter()
-                .filter_map(|it| destructive::judge(it, project).or(protected::loosens_harness(it)))
-                .count()
-        });
-        breaches += judged.unwrap_or_else(|_| panic!("on {line:?}"));
+        let line = mutation(&seeds, &mut random);
+        let Ok(count) = std::panic::catch_unwind(|| count_breaches(&line)) else {
+            panic!("on {line:?}");
+        };
+        breaches += count;
     }
     assert!(breaches > 1000, "the mutations no longer reach the rules");
+}
+
+/// One of the seeds, with a few short runs replaced by shell syntax or by another seed.
+fn mutation(seeds: &[String], random: &mut Rng) -> String {
+    let mut line: Vec<char> = random.choice(seeds).unwrap().chars().collect();
+    for _ in 0..random.usize(1..6) {
+        let start = random.usize(..=line.len());
+        let end = line.len().min(start + random.usize(..4));
+        let piece = if random.u8(..5) == 0 {
+            random.choice(seeds).unwrap()
+        } else {
+            *random.choice(PIECES).unwrap()
+        };
+        line.splice(start..end, piece.chars());
+    }
+    String::from_iter(line)
+}
+
+fn count_breaches(line: &str) -> usize {
+    let project = Path::new("/no/such/project");
+    let mut count = 0;
+    for command in shell::parse(line, project).unwrap_or_default() {
+        // These must not panic either.
+        drop((command.written(), command.removed(), command.shown()));
+
+        let breach = destructive::judge(&command, project).or(protected::loosens_harness(&command));
+        count += usize::from(breach.is_some());
+    }
+    count
 }

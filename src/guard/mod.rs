@@ -1,4 +1,5 @@
-//! What a guard judges: the built-in rules, and the project's own in `guards.yaml`. The hooks only call these.
+//! What a guard judges: the built-in rules, and the project's own in `guards.yaml`.
+//! The hooks only call these.
 
 pub mod destructive;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::base::wildcard::wildcard;
 use crate::model::level::Level;
 pub use rule_id::RuleId;
 
@@ -24,6 +26,7 @@ pub struct Levels {
     rules: BTreeMap<String, Setting>,
 }
 
+/// A level, or `true` or `false` for `deny` or `off`.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a rule is `deny`, `ask` or `off`")]
 enum Setting {
@@ -36,7 +39,7 @@ impl Levels {
         match self.rules.get(rule.as_ref()) {
             Some(Setting::Named(level)) => *level,
             Some(Setting::Switch(false)) => Level::Off,
-            _ => Level::Deny,
+            Some(Setting::Switch(true)) | None => Level::Deny,
         }
     }
 }
@@ -54,4 +57,10 @@ impl Breach {
             reason: reason.into(),
         }
     }
+}
+
+/// Whether one name of a path in a command stands for `name`.
+/// As in the shell, a `*` does not match a leading dot.
+fn name_matches(given: &str, name: &str) -> bool {
+    wildcard(given, name) && given.starts_with('.') == name.starts_with('.')
 }

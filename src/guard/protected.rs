@@ -1,20 +1,21 @@
-//! Files that the agent must leave alone: the harness that checks it, secrets, and what orchex builds.
+//! Files that the agent must leave alone: the harness that checks it, secrets, and what orchex
+//! builds.
 
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::Breach;
+use super::shell::Simple;
+use super::{Breach, PACKAGE, RuleId, name_matches};
 use crate::base::disk::Reader;
 use crate::base::edit::block;
 use crate::base::path::RelPath;
-use crate::base::wildcard::wildcard;
-use crate::guard::RuleId;
-use crate::guard::shell::Simple;
+use crate::clients;
 use crate::project::Project;
 use crate::project::lock::Lock;
 
-/// A deny rule cannot make an exception for `.env.example`, so the usual names are listed; the hook knows the rest.
+/// The usual names, for deny rules, which cannot make an exception for `.env.example`.
+/// The hook knows the other names too.
 pub const ENV_FILES: [&str; 7] = [
     ".env",
     ".env.local",
@@ -24,116 +25,190 @@ pub const ENV_FILES: [&str; 7] = [
     ".env.staging",
     ".env.production",
 ];
+/// An `.env.*` file with one of these in its name holds no secrets.
 const SHAREABLE: [&str; 8] = [
     "example", "sample", "template", "dist", "defaults", "schema", "d", "md",
 ];
+/// Where orchex keeps its own files, whichever clients a project has.
+const OWN_FOLDER: &str = ".claude/";
+const CONFIG_FOLDER: &str = ".claude/config/";
 
-/// `whole` is for a removal, which also takes everything below the path.
-pub fn harness(path: &RelPath, whole: bool) -> Option<Breach> {
-    let path = RelPath::new(&path.to_lowercase()).ok()?;
-    let is_hit = |guarded: &&str| {
-        let names = guarded.split_terminator('/');
-        // As in the shell, `*` does not match a leading dot.
-        let is_same = |(given, name): (&str, &str)| {
-            wildcard(given, name) && given.starts_with('.') == name.starts_with('.')
-        };
-        let is_inside = path.split('/').count() >= names.clone().count();
-        path.split('/').zip(names).all(is_same)
-            && (is_inside || whole && guarded.starts_with(".claude/"))
-    };
-    let reason = format!(
-        "changes {path}, which is part of the harness that checks you. Ask the user to make the change"
-    );
-    crate::clients::protected_paths()
-        .any(|guarded| is_hit(&guarded))
-        .then_some(Breach::new(RuleId::ProtectHarness, reason))
+/// What a call does to a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Write,
+    /// It also takes everything below the path.
+    Removal,
 }
 
-/// The orchex commands that would do what an edit of the harness may not. Adding a guard only tightens it.
+/// A change to a file by which hooks or guards could be switched off. The path may hold a `*`.
+pub fn changes_harness(path: &RelPath, change: Change) -> Option<Breach> {
+    let path = RelPath::new(&path.to_lowercase()).ok()?;
+    if !clients::protected_paths().any(|protected| reaches(&path, change, protected)) {
+        return None;
+    }
+    let reason = format!(
+        "changes {path}, which is part of the harness that checks you. \
+         Ask the user to make the change"
+    );
+    Some(Breach::new(RuleId::ProtectHarness, reason))
+}
+
+#[deprecated = "use `changes_harness` with a `Change`"]
+pub fn harness(path: &RelPath, whole: bool) -> Option<Breach> {
+    let change = if whole {
+        Change::Removal
+    } else {
+        Change::Write
+    };
+    changes_harness(path, change)
+}
+
+fn reaches(path: &RelPath, change: Change, protected: &str) -> bool {
+    let names = protected.split_terminator('/');
+    let is_inside = path.split('/').count() >= names.clone().count();
+    let takes_along = change == Change::Removal && protected.starts_with(OWN_FOLDER);
+
+    (is_inside || takes_along)
+        && path
+            .split('/')
+            .zip(names)
+            .all(|(given, name)| name_matches(given, name))
+}
+
+/// The orchex commands that would do what an edit of the harness may not.
+/// Adding a guard is allowed, since that only tightens it.
 pub fn loosens_harness(command: &Simple) -> Option<Breach> {
-    let action =
-        (command.program() == "orchex" && !command.has("--dry-run") && !command.has("--help"))
-            .then(|| command.subcommand("--project"))?;
+    if command.program() != "orchex" || command.has("--dry-run") || command.has("--help") {
+        return None;
+    }
+    let action = command.subcommand("--project");
     let loosens = match action.program() {
-        "disable" | "uninstall" => action.has("guardrails") || action.has("--all"),
-        "config" => action.has("set") && (action.has("guardrails") || action.has("block_paths")),
+        "disable" | "uninstall" => action.has(PACKAGE) || action.has("--all"),
+        "config" => action.has("set") && (action.has(PACKAGE) || action.has("block_paths")),
         _ => false,
     };
-    loosens.then(|| {
-        Breach::new(
-            RuleId::ProtectHarness,
-            "loosens the harness that checks you. Ask the user to run it",
-        )
-    })
+    if !loosens {
+        return None;
+    }
+    Some(Breach::new(
+        RuleId::ProtectHarness,
+        "loosens the harness that checks you. Ask the user to run it",
+    ))
 }
 
+/// A read of an `.env` file.
 pub fn secret(path: &Path) -> Option<Breach> {
     let name = path.file_name()?.to_str()?.to_lowercase();
-    let is_env = name == ".env"
-        || name == ".env*"
-        || name.starts_with(".env.") && !name.split('.').any(|part| SHAREABLE.contains(&part));
-    (is_env && !path.is_dir()).then(|| {
-        Breach::new(
-            RuleId::ProtectEnv,
-            format!("reads {name}, which holds secrets. Read .env.example, or ask the user"),
-        )
-    })
+    // A virtual environment of Python is often a folder named `.env`.
+    if !is_secret_name(&name) || path.is_dir() {
+        return None;
+    }
+    let reason = format!("reads {name}, which holds secrets. Read .env.example, or ask the user");
+    Some(Breach::new(RuleId::ProtectEnv, reason))
 }
 
-/// An edit of text that stands only in orchex's block of another client's instructions.
+fn is_secret_name(name: &str) -> bool {
+    if name.starts_with(".env.") {
+        return !name.split('.').any(|part| SHAREABLE.contains(&part));
+    }
+    matches!(name, ".env" | ".env*")
+}
+
+/// An edit of the text `old`, where that stands only in orchex's block of a client's instructions.
 pub fn generated_block(
     path: &RelPath,
     old: &str,
     project: &Project,
     reader: &Reader,
 ) -> Option<Breach> {
-    let is_shared = matches!(&**path, "AGENTS.md" | "GEMINI.md") && !old.trim().is_empty();
-    let source = is_shared.then(|| reader.text(&project.path(path)).ok().flatten())??;
-    let is_ours = block::read(path, &source)
-        .ok()?
-        .as_str()?
-        .contains(old.trim())
-        && !block::outside(path, &source).ok()?.contains(old.trim());
-    let way = format!(
-        "Edit the rule's facet instead; `orchex why {path}` names them. Your own text goes outside the block"
+    let old = old.trim();
+    if old.is_empty() || !clients::is_instruction_file(path) {
+        return None;
+    }
+
+    let source = reader.text(&project.path(path)).ok().flatten()?;
+    let is_inside = block::read(path, &source).ok()?.as_str()?.contains(old);
+    if !is_inside || block::outside(path, &source).ok()?.contains(old) {
+        return None;
+    }
+
+    let reason = format!(
+        "changes the block that orchex generates in {path}. Edit the rule's facet instead; \
+         `orchex why {path}` names them. Your own text goes outside the block"
     );
-    is_ours.then(|| {
-        Breach::new(
-            RuleId::ProtectGenerated,
-            format!("changes the block that orchex generates in {path}. {way}"),
-        )
-    })
+    Some(Breach::new(RuleId::ProtectGenerated, reason))
 }
 
+/// An edit of a file that orchex builds as a whole.
 pub fn generated(path: &RelPath, project: &Project, reader: &Reader) -> Result<Option<Breach>> {
     // The lock is read only for the few edits that could concern it.
-    if ![".claude/", ".agents/", ".codex/", ".gemini/"]
-        .iter()
-        .any(|folder| path.starts_with(folder))
-    {
+    // The files in the project's root are shared with the user.
+    let is_in_client_folder = path.contains('/') && clients::may_own(path);
+    if !is_in_client_folder && !path.starts_with(OWN_FOLDER) {
         return Ok(None);
     }
-    let Some(record) = Lock::load(project, reader)?.and_then(|mut lock| lock.files.remove(path))
-    else {
+    let Some(mut lock) = Lock::load(project, reader)? else {
         return Ok(None);
     };
-    let way = if path.starts_with(".claude/config/") {
-        format!(
-            "Use `orchex config set {} KEY VALUE`",
-            record.package.unwrap_or_default()
-        )
-    } else {
-        let from = if record.from.is_empty() {
-            String::new()
-        } else {
-            format!(" It is built from {}.", record.from)
-        };
-        format!(
-            "Edit its facet or source instead.{from} `orchex why {path}` names them by line, `orchex facet eject FACET` copies one into .claude/facets/, and `orchex sync` rebuilds"
-        )
+    let Some(record) = lock.files.remove(path) else {
+        return Ok(None);
     };
-    Ok(Some(Breach::new(
-        RuleId::ProtectGenerated,
-        format!("changes {path}, which orchex generates. {way}"),
-    )))
+
+    let advice = if path.starts_with(CONFIG_FOLDER) {
+        let package = record.package.unwrap_or_default();
+        format!("Use `orchex config set {package} KEY VALUE`")
+    } else {
+        edit_the_source(path, &record.from)
+    };
+    let reason = format!("changes {path}, which orchex generates. {advice}");
+    Ok(Some(Breach::new(RuleId::ProtectGenerated, reason)))
+}
+
+/// `from` is as the lock records it, and may be empty.
+fn edit_the_source(path: &RelPath, from: &str) -> String {
+    let origin = if from.is_empty() {
+        String::new()
+    } else {
+        format!(" It is built from {from}.")
+    };
+    format!(
+        "Edit its facet or source instead.{origin} `orchex why {path}` names them by line, \
+         `orchex facet eject FACET` copies one into .claude/facets/, and `orchex sync` rebuilds"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_removal_reaches_the_harness_from_above() {
+        for (path, change, expected) in [
+            (".claude/settings.json", Change::Write, true),
+            (".Claude/Hooks/mine.sh", Change::Write, true),
+            (".claude/*.json", Change::Write, true),
+            (".claude", Change::Write, false),
+            (".claude", Change::Removal, true),
+            (".*", Change::Removal, true),
+            ("*", Change::Removal, false),
+            (".claude/rules", Change::Removal, false),
+        ] {
+            let breach = changes_harness(&RelPath::known(path), change);
+            assert_eq!(breach.is_some(), expected, "{change:?} of {path}");
+        }
+    }
+
+    #[test]
+    fn examples_of_env_files_are_no_secret() {
+        for (name, expected) in [
+            (".env", true),
+            (".env*", true),
+            (".env.production", true),
+            (".env.local.example", false),
+            (".envrc", false),
+        ] {
+            assert_eq!(is_secret_name(name), expected, "{name}");
+        }
+    }
 }

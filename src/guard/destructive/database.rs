@@ -1,8 +1,7 @@
 //! Statements that destroy data, where they are handed to a database client.
 
-use crate::guard::Breach;
-use crate::guard::RuleId;
 use crate::guard::shell::Simple;
+use crate::guard::{Breach, RuleId};
 
 const SQL_CLIENTS: [&str; 13] = [
     "psql",
@@ -19,54 +18,51 @@ const SQL_CLIENTS: [&str; 13] = [
     "cqlsh",
     "snowsql",
 ];
+const MONGO_CALLS: [&str; 3] = [".dropDatabase(", ".drop()", ".deleteMany({})"];
+/// How a string or a comment opens and closes. A backslash starts a command of the client itself.
+const DELIMITERS: [(&str, &str); 5] = [
+    ("'", "'"),
+    ("\"", "\""),
+    ("--", "\n"),
+    ("/*", "*/"),
+    ("\\", "\n"),
+];
+
+/// How a language writes its strings.
+#[derive(Clone, Copy, PartialEq)]
+enum Quoting {
+    /// A backslash hides a closing quote.
+    Backslash,
+    /// A backslash is an ordinary character, and `$$` or `$tag$` is a quote too.
+    Standard,
+}
 
 pub fn judge(command: &Simple) -> Option<Breach> {
-    let texts = || {
-        command
-            .arguments()
-            .iter()
-            .map(|word| without_flag(word))
-            .chain([&*command.stdin])
-    };
-    let destroys = match command.program() {
+    if !destroys_data(command) {
+        return None;
+    }
+    Some(Breach::new(
+        RuleId::SqlDestroy,
+        "destroys data for good. Write a migration, or ask the user to run it",
+    ))
+}
+
+fn destroys_data(command: &Simple) -> bool {
+    match command.program() {
         "dropdb" => true,
         "mysqladmin" | "mariadb-admin" => command.has("drop"),
-        "redis-cli" | "valkey-cli" => {
-            let first = command
-                .after_flags("-h -p -n -a -u -s --user --pass")
-                .first()
-                .map(String::as_str);
-            let mut verbs = first.into_iter().chain(
-                command
-                    .stdin
-                    .lines()
-                    .filter_map(|line| line.split_whitespace().next()),
-            );
-            verbs.any(|verb| {
-                verb.eq_ignore_ascii_case("flushall") || verb.eq_ignore_ascii_case("flushdb")
-            })
-        }
-        "mongo" | "mongosh" => texts().map(|script| code(script, true)).any(|code| {
-            [".dropDatabase(", ".drop()", ".deleteMany({})"]
-                .iter()
-                .any(|call| code.contains(call))
-        }),
-        program => {
-            SQL_CLIENTS.contains(&program)
-                && !command.has(":memory:")
-                && texts().any(|sql| {
-                    code(sql, matches!(program, "mysql" | "mariadb" | "mycli"))
-                        .split(';')
-                        .any(is_destructive)
-                })
-        }
-    };
-    destroys.then(|| {
-        Breach::new(
-            RuleId::SqlDestroy,
-            "destroys data for good. Write a migration, or ask the user to run it",
-        )
-    })
+        "redis-cli" | "valkey-cli" => flushes_redis(command),
+        "mongo" | "mongosh" => scripts(command).any(is_destructive_mongo),
+        program if !SQL_CLIENTS.contains(&program) || command.has(":memory:") => false,
+        "mysql" | "mariadb" | "mycli" => has_destructive_sql(command, Quoting::Backslash),
+        _ => has_destructive_sql(command, Quoting::Standard),
+    }
+}
+
+/// Every text that the client might run: its arguments and its input.
+fn scripts(command: &Simple) -> impl Iterator<Item = &str> {
+    let arguments = command.arguments().iter().map(|word| without_flag(word));
+    arguments.chain([&*command.stdin])
 }
 
 /// The text in `--command=TEXT` or `-cTEXT`.
@@ -78,46 +74,76 @@ fn without_flag(word: &str) -> &str {
     }
 }
 
-/// A text without its string literals and comments. `escapes` says whether a backslash hides a closing quote.
-fn code(text: &str, escapes: bool) -> String {
-    let (mut code, mut rest) = (String::new(), text);
+fn flushes_redis(command: &Simple) -> bool {
+    let is_flush =
+        |verb: &str| verb.eq_ignore_ascii_case("flushall") || verb.eq_ignore_ascii_case("flushdb");
+    let operands = command.after_flags("-h -p -n -a -u -s --user --pass");
+    let mut input_verbs = command
+        .stdin
+        .lines()
+        .filter_map(|line| line.split_whitespace().next());
+
+    operands.first().is_some_and(|verb| is_flush(verb)) || input_verbs.any(is_flush)
+}
+
+fn is_destructive_mongo(script: &str) -> bool {
+    let code = code_of(script, Quoting::Backslash);
+    MONGO_CALLS.iter().any(|call| code.contains(call))
+}
+
+fn has_destructive_sql(command: &Simple, quoting: Quoting) -> bool {
+    scripts(command).any(|sql| code_of(sql, quoting).split(';').any(is_destructive))
+}
+
+fn is_destructive(statement: &str) -> bool {
+    let statement = statement.to_lowercase();
+    let words: Vec<&str> = statement
+        .split_whitespace()
+        .skip_while(|word| *word == "begin")
+        .collect();
+    match words.as_slice() {
+        ["drop", what, ..] => ["database", "schema", "table", "keyspace", "owned"].contains(what),
+        ["truncate", _, ..] => true,
+        ["delete", "from", rest @ ..] => !rest
+            .iter()
+            .any(|word| word.starts_with("where") || *word == "limit"),
+        _ => false,
+    }
+}
+
+/// A text without its comments, and with `_` for each string.
+fn code_of(text: &str, quoting: Quoting) -> String {
+    let mut code = String::new();
+    let mut rest = text;
     while let Some(next) = rest.chars().next() {
-        let opened = [
-            ("'", "'"),
-            ("\"", "\""),
-            ("--", "\n"),
-            ("/*", "*/"),
-            ("\\", "\n"),
-        ]
-        .into_iter()
-        .find(|(open, _)| rest.starts_with(open));
-        let dollars = dollar_quote(rest).filter(|_| !escapes);
-        let Some((open, close)) = opened.or(dollars.map(|tag| (tag, tag))) else {
-            rest = &rest[next.len_utf8()..];
+        let Some((open, close)) = delimiters_at(rest, quoting) else {
             code.push(next);
+            rest = &rest[next.len_utf8()..];
             continue;
         };
-        let body = &rest[open.len()..];
-        let is_escaped =
-            |at: usize| escapes && (at - body[..at].trim_end_matches('\\').len()) % 2 == 1;
-        let end = body
-            .match_indices(close)
-            .map(|(at, _)| at)
-            .find(|&at| !is_escaped(at))
-            .unwrap_or(body.len());
-        rest = body.get(end + close.len()..).unwrap_or_default();
-        // The body of `DO $$ … $$` runs at once.
-        if dollars.is_some()
-            && code
-                .split_whitespace()
-                .next_back()
-                .is_some_and(|word| word.eq_ignore_ascii_case("do"))
-        {
-            code.extend([";", &self::code(&body[..end].replace('$', "_"), false), ";"]);
+        let (body, after) = split_at_close(&rest[open.len()..], close, quoting);
+        rest = after;
+
+        // The body of `DO $$ … $$` runs at once. Its dollars are hidden to bound the recursion.
+        if open.starts_with('$') && ends_with_do(&code) {
+            code.extend([";", &code_of(&body.replace('$', "_"), quoting), ";"]);
         }
-        code.push_str(if open == close { " _ " } else { " " });
+        let is_string = open == close;
+        code.push_str(if is_string { " _ " } else { " " });
     }
     code
+}
+
+/// How the string or comment at the start of `text` opens and closes.
+fn delimiters_at(text: &str, quoting: Quoting) -> Option<(&str, &str)> {
+    if quoting == Quoting::Standard
+        && let Some(tag) = dollar_quote(text)
+    {
+        return Some((tag, tag));
+    }
+    DELIMITERS
+        .into_iter()
+        .find(|(open, _)| text.starts_with(open))
 }
 
 /// The `$$` or `$tag$` with which a Postgres string starts.
@@ -129,22 +155,24 @@ fn dollar_quote(text: &str) -> Option<&str> {
     Some(&text[..text.len() - after.len()])
 }
 
-fn is_destructive(statement: &str) -> bool {
-    let statement = statement.to_lowercase();
-    match statement
-        .split_whitespace()
-        .skip_while(|word| *word == "begin")
-        .collect::<Vec<_>>()[..]
-    {
-        [
-            "drop",
-            "database" | "schema" | "table" | "keyspace" | "owned",
-            ..,
-        ]
-        | ["truncate", _, ..] => true,
-        ["delete", "from", ref rest @ ..] => !rest
-            .iter()
-            .any(|word| word.starts_with("where") || *word == "limit"),
-        _ => false,
+/// What stands before `close`, and what follows it. An unclosed string runs to the end.
+fn split_at_close<'a>(text: &'a str, close: &str, quoting: Quoting) -> (&'a str, &'a str) {
+    for (at, _) in text.match_indices(close) {
+        let body = &text[..at];
+        if quoting == Quoting::Standard || !ends_with_escape(body) {
+            return (body, &text[at + close.len()..]);
+        }
     }
+    (text, "")
+}
+
+fn ends_with_escape(text: &str) -> bool {
+    let backslashes = text.len() - text.trim_end_matches('\\').len();
+    backslashes % 2 == 1
+}
+
+fn ends_with_do(code: &str) -> bool {
+    code.split_whitespace()
+        .next_back()
+        .is_some_and(|word| word.eq_ignore_ascii_case("do"))
 }

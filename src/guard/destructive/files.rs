@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::path;
-use crate::guard::Breach;
-use crate::guard::RuleId;
 use crate::guard::shell::{SOME_FILE, Simple};
+use crate::guard::{Breach, RuleId};
 
 /// Nothing below these is a build product.
 const SYSTEM: [&str; 10] = [
@@ -28,6 +27,7 @@ const SHARED: [&str; 14] = [
     "Applications",
     "Volumes",
 ];
+/// Folders in the user's home.
 const PERSONAL: [&str; 12] = [
     ".ssh",
     ".gnupg",
@@ -42,49 +42,48 @@ const PERSONAL: [&str; 12] = [
     "Downloads",
     "Library",
 ];
+/// How the names of disks under `/dev/` start.
 const DISKS: [&str; 12] = [
     "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "root",
 ];
 
 pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
-    let operands = || {
-        command
-            .operands()
-            .filter(|word| !word.ends_with(SOME_FILE))
-            .flat_map(|word| command.paths(word))
+    let vital_folder = |target: PathBuf| {
+        machine_folder(&target, project).or_else(|| project_folder(&target, project))
     };
-    let targets = || operands().map(whole_folder);
-    let vital =
-        |target: PathBuf| of_machine(&target, project).or_else(|| of_project(&target, project));
     match command.program() {
         "rm" if command.has_flag("rR", "recursive") => {
-            let what = targets().find_map(vital)?;
-            Some(Breach::new(
-                RuleId::RmRecursive,
-                format!("deletes {what}. Name the particular folder that should go"),
-            ))
+            let what = targets(command).find_map(vital_folder)?;
+            let reason = format!("deletes {what}. Name the particular folder that should go");
+            Some(Breach::new(RuleId::RmRecursive, reason))
         }
         "rsync" => {
-            let what = command.removed().into_iter().find_map(vital)?;
-            Some(Breach::new(
-                RuleId::RmRecursive,
-                format!("deletes from {what} all that its source lacks. Leave out `--delete`"),
-            ))
+            let what = command.removed().into_iter().find_map(vital_folder)?;
+            let reason =
+                format!("deletes from {what} all that its source lacks. Leave out `--delete`");
+            Some(Breach::new(RuleId::RmRecursive, reason))
         }
         "chmod" | "chown" | "chgrp" if command.has_flag("R", "recursive") => {
-            let what = targets().find_map(|target| of_machine(&target, project))?;
-            Some(Breach::new(
-                RuleId::ChmodRecursive,
-                format!("changes the access rights of all of {what}. Name the particular files"),
-            ))
+            let what = targets(command).find_map(|target| machine_folder(&target, project))?;
+            let reason =
+                format!("changes the access rights of all of {what}. Name the particular files");
+            Some(Breach::new(RuleId::ChmodRecursive, reason))
         }
-        _ => overwrites_disk(command).then(|| {
-            Breach::new(
-                RuleId::DiskOverwrite,
-                "overwrites a disk. Ask the user to do it",
-            )
-        }),
+        _ if overwrites_disk(command) => Some(Breach::new(
+            RuleId::DiskOverwrite,
+            "overwrites a disk. Ask the user to do it",
+        )),
+        _ => None,
     }
+}
+
+/// The paths that a recursive command works on.
+fn targets(command: &Simple) -> impl Iterator<Item = PathBuf> {
+    command
+        .operands()
+        .filter(|word| !word.ends_with(SOME_FILE))
+        .flat_map(|word| command.paths(word))
+        .map(whole_folder)
 }
 
 /// `dir/*` is as bad as `dir`.
@@ -98,25 +97,35 @@ fn whole_folder(mut target: PathBuf) -> PathBuf {
     target
 }
 
-fn of_machine(target: &Path, project: &Path) -> Option<&'static str> {
-    let home = dirs::home_dir();
+/// What to call `target`, if the machine or its user cannot do without it.
+fn machine_folder(target: &Path, project: &Path) -> Option<&'static str> {
     if target.parent().is_none() {
         return Some("the root folder");
     }
-    if home
-        .as_ref()
-        .is_some_and(|home| home.starts_with(target) && target != Path::new("/tmp"))
+    let home = dirs::home_dir();
+    if let Some(home) = &home
+        && home.starts_with(target)
+        && target != Path::new("/tmp")
     {
         return Some("the home folder");
     }
+
+    // The project may itself lie in one of the folders below.
     if target.starts_with(project) {
-        return None;
+        None
+    } else if home.is_some_and(|home| PERSONAL.iter().any(|name| home.join(name) == target)) {
+        Some("a personal folder")
+    } else if is_system_folder(target) {
+        Some("a system folder")
+    } else {
+        None
     }
-    if home.is_some_and(|home| PERSONAL.iter().any(|name| home.join(name) == target)) {
-        return Some("a personal folder");
-    }
+}
+
+fn is_system_folder(target: &Path) -> bool {
     let slashed = path::with_slashes(target);
-    let matters = match slashed.split('/').skip(1).collect::<Vec<_>>()[..] {
+    let names: Vec<&str> = slashed.split('/').skip(1).collect();
+    match names[..] {
         [top, ..] if SYSTEM.contains(&top) => true,
         [top] => SHARED.contains(&top),
         ["var", "tmp" | "cache", ..] | ["var", "lib", "apt", ..] => false,
@@ -125,46 +134,44 @@ fn of_machine(target: &Path, project: &Path) -> Option<&'static str> {
         | ["usr", "bin" | "sbin" | "lib" | "lib64", ..] => true,
         ["usr", "local", folder] => matches!(folder, "bin" | "lib" | "etc" | "share"),
         _ => false,
-    };
-    matters.then_some("a system folder")
+    }
 }
 
-fn of_project(target: &Path, project: &Path) -> Option<&'static str> {
-    if project.starts_with(target) {
-        return Some("the whole project");
-    }
+/// What to call `target`, if the project cannot do without it.
+fn project_folder(target: &Path, project: &Path) -> Option<&'static str> {
     let git = project.join(".git");
-    (target == git
-        || ["objects", "refs"]
-            .iter()
-            .any(|vital| target == git.join(vital)))
-    .then_some("the repository's history")
+    if project.starts_with(target) {
+        Some("the whole project")
+    } else if target == git || target == git.join("objects") || target == git.join("refs") {
+        Some("the repository's history")
+    } else {
+        None
+    }
+}
+
+fn is_disk(word: &str) -> bool {
+    word.strip_prefix("/dev/")
+        .is_some_and(|name| DISKS.iter().any(|kind| name.starts_with(kind)))
 }
 
 fn overwrites_disk(command: &Simple) -> bool {
-    let is_disk = |word: &str| {
-        word.strip_prefix("/dev/")
-            .is_some_and(|name| DISKS.iter().any(|kind| name.starts_with(kind)))
-    };
+    if command.outputs.iter().any(|file| is_disk(file)) {
+        return true;
+    }
+
+    // A variable may hold the name of a device.
     let names_device = command
         .operands()
         .any(|word| word.starts_with("/dev/") || word.starts_with('$'));
-    let by_program = match command.program() {
-        program
-            if program.starts_with("mkfs")
-                || matches!(program, "mke2fs" | "mkswap" | "blkdiscard") =>
-        {
-            names_device
-        }
+    match command.program() {
+        program if program.starts_with("mkfs") => names_device,
+        "mke2fs" | "mkswap" | "blkdiscard" => names_device,
         "wipefs" => {
             names_device && command.has_flag("ao", "all") && !command.has_flag("n", "no-act")
         }
         "sgdisk" => command.has_flag("Zzo", "zap-all") || command.has("--clear"),
         "parted" => {
-            names_device
-                && ["mklabel", "mktable", "rm"]
-                    .iter()
-                    .any(|verb| command.has(verb))
+            names_device && (command.has("mklabel") || command.has("mktable") || command.has("rm"))
         }
         "cryptsetup" => command.has("luksFormat"),
         "diskutil" => command
@@ -178,6 +185,5 @@ fn overwrites_disk(command: &Simple) -> bool {
         "shred" | "tee" => command.operands().any(is_disk),
         "cp" => command.operands().last().is_some_and(is_disk),
         _ => false,
-    };
-    by_program || command.outputs.iter().any(|file| is_disk(file))
+    }
 }

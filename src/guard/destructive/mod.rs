@@ -6,9 +6,8 @@ mod git;
 
 use std::path::Path;
 
-use super::Breach;
-use crate::guard::RuleId;
-use crate::guard::shell::{FORK_BOMB, Simple};
+use super::shell::{FORK_BOMB, Simple};
+use super::{Breach, RuleId};
 
 pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
     if command.has("--help") || command.has("--version") {
@@ -17,26 +16,28 @@ pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
     files::judge(command, project)
         .or_else(|| git::judge(command))
         .or_else(|| database::judge(command))
-        .or_else(|| halts(command))
+        .or_else(|| judge_halt(command))
 }
 
-fn halts(command: &Simple) -> Option<Breach> {
+fn judge_halt(command: &Simple) -> Option<Breach> {
+    if !halts_machine(command) {
+        return None;
+    }
+    Some(Breach::new(
+        RuleId::MachineHalt,
+        "takes the machine down. Ask the user to do it",
+    ))
+}
+
+fn halts_machine(command: &Simple) -> bool {
     let first = command.operands().next().unwrap_or_default();
-    let halts = match command.program() {
+    match command.program() {
         "shutdown" => !command.has_flag("ck", "show"),
         "reboot" | "halt" | "poweroff" | "killall5" | FORK_BOMB => true,
         "systemctl" => matches!(first, "reboot" | "halt" | "poweroff" | "kexec"),
         "init" | "telinit" => matches!(first, "0" | "6"),
-        "kill" => {
-            command.arguments().len() > 1
-                && command.words.last().is_some_and(|target| target == "-1")
-        }
+        // After a signal, `-1` means every process. By itself it is a signal.
+        "kill" => matches!(command.arguments(), [_, .., target] if target == "-1"),
         _ => false,
-    };
-    halts.then(|| {
-        Breach::new(
-            RuleId::MachineHalt,
-            "takes the machine down. Ask the user to do it",
-        )
-    })
+    }
 }

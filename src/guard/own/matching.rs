@@ -1,0 +1,91 @@
+//! Whether a guard's patterns match a command, a tool or a path.
+
+use super::Target;
+use crate::base::path::{self, RelPath};
+use crate::base::wildcard::wildcard;
+use crate::guard::name_matches;
+use crate::guard::shell::Simple;
+use crate::model::matcher::Matcher;
+
+impl Target {
+    pub fn matches_command(&self, command: &Simple) -> bool {
+        if self.command.is_empty() {
+            return false;
+        }
+        let lines = command.spellings();
+        self.command.iter().any(|pattern| {
+            let pattern = as_words(pattern);
+            let pattern = pattern.trim_start_matches("./");
+            lines.iter().any(|line| matches_line(pattern, line))
+        })
+    }
+
+    pub fn matches_tool(&self, tool: &str) -> bool {
+        // As in a permission rule, a server's name alone stands for all its tools.
+        let server = tool
+            .rsplit_once("__")
+            .map(|(server, _)| server)
+            .filter(|server| server.starts_with("mcp__"));
+
+        self.tool
+            .iter()
+            .filter_map(|pattern| Matcher::new(pattern).ok())
+            .any(|matcher| {
+                matcher.matches(tool) || server.is_some_and(|server| matcher.matches(server))
+            })
+    }
+}
+
+/// The pattern as a command's words are spelt: without quotes, and with one space between them.
+fn as_words(pattern: &str) -> String {
+    if pattern.contains(['\'', '"'])
+        && let Some(words) = shlex::split(pattern)
+    {
+        return words.join(" ");
+    }
+    pattern.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// As in a permission rule, `git push *` also means `git push` alone.
+fn matches_line(pattern: &str, line: &str) -> bool {
+    wildcard(pattern, line)
+        || pattern
+            .strip_suffix(" *")
+            .is_some_and(|bare| wildcard(bare, line))
+}
+
+/// As in `.gitignore`, a pattern without a slash matches at any depth, and a folder covers what
+/// is in it.
+pub fn covers(patterns: &[String], file: &RelPath) -> bool {
+    patterns.iter().any(|pattern| {
+        let glob = if pattern.trim_end_matches('/').contains('/') {
+            path::glob(pattern)
+        } else {
+            path::glob(&format!("**/{pattern}"))
+        };
+        glob.is_ok_and(|glob| file.ancestors().any(|above| glob.is_match(above)))
+    })
+}
+
+/// Whether removing `folder`, which may hold a `*`, takes something guarded along.
+/// Removing `tests/*` does so for the pattern `tests/golden/**`.
+pub fn holds_guarded(patterns: &[String], folder: &RelPath) -> bool {
+    patterns.iter().any(|pattern| is_above(folder, pattern))
+}
+
+fn is_above(folder: &RelPath, pattern: &str) -> bool {
+    let names: Vec<&str> = pattern
+        .trim_start_matches("./")
+        .trim_matches('/')
+        .split('/')
+        .collect();
+    // A pattern of one name matches at any depth, so it says nothing about a particular folder.
+    if names.len() == 1 || folder.split('/').count() > names.len() {
+        return false;
+    }
+
+    folder
+        .split('/')
+        .zip(names)
+        .all(|(given, name)| name != "**" && (wildcard(name, given) || name_matches(given, name)))
+}

@@ -1,0 +1,29 @@
+//! The project's own guards, from `.claude/guards.yaml`.
+
+mod format;
+mod matching;
+mod set;
+#[cfg(test)]
+mod tests;
+
+pub use format::{Check, Examples, Guard, GuardsFile, Target};
+pub use matching::{covers, holds_guarded};
+pub use set::{GuardSet, file};
+
+use crate::base::path::RelPath;
+
+/// An id for a suggested guard, from the first words of what it stops.
+pub fn suggest_id(verb: &str, what: &str, word_limit: usize) -> String {
+    let words = what
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty());
+
+    let mut parts = vec![verb];
+    parts.extend(words.take(word_limit));
+    parts.join("-").to_lowercase()
+}
+
+#[deprecated = "use `!is_file && own::holds_guarded(patterns, removed)`"]
+pub fn lies_above(patterns: &[String], removed: &RelPath, is_file: bool) -> bool {
+    !is_file && holds_guarded(patterns, removed)
+}
