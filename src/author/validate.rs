@@ -2,159 +2,224 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use serde::Serialize;
 
+use super::scripts;
+use crate::base::diagnostic::{At, Code, Diagnostic, Location};
+use crate::base::disk::Reader;
+use crate::base::path::RelPath;
+use crate::catalog::facets::Facets;
 use crate::catalog::package::Package;
-use crate::catalog::presets;
+use crate::catalog::{Catalog, presets};
 use crate::hooks::handler::{Action, Handler};
+use crate::model::ids::PackageId;
 use crate::ops::workspace::Workspace;
 use crate::project::Project;
-use crate::project::intent::SourceSpec;
+use crate::project::intent::{Intent, SourceSpec};
 use crate::render;
 use crate::source::tree::Node;
 
-#[derive(Default)]
+/// The name of the source that stands for the catalog itself.
+pub(super) const THIS: &str = "this";
+
+#[derive(Default, Serialize)]
 pub struct Findings {
     pub packages: usize,
-    pub errors: BTreeSet<String>,
-    pub warnings: BTreeSet<String>,
+    pub errors: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
-/// The catalog as the source `this`. If it is a project too, its sources supply what it takes from elsewhere.
-pub fn workspace(root: &Project) -> Result<Workspace> {
+impl Findings {
+    /// Keeps the error of a step, so that the remaining steps can run.
+    fn note<T>(&mut self, result: Result<T>) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.errors.push(error.into());
+                None
+            }
+        }
+    }
+}
+
+/// The catalog as a source of itself. If it is a project too, its other sources supply what it
+/// takes from elsewhere.
+pub(super) fn workspace(root: &Project) -> Result<Workspace> {
     let mut workspace = Workspace::open(root)?;
-    workspace
-        .intent
-        .sources
-        .retain(|_, spec| spec.dir.as_deref() != Some("."));
-    workspace.intent.sources.insert(
-        "this".into(),
-        SourceSpec {
-            dir: Some(".".into()),
-            ..SourceSpec::default()
-        },
-    );
+    let itself = SourceSpec {
+        dir: Some(".".into()),
+        ..SourceSpec::default()
+    };
+    let sources = &mut workspace.intent.sources;
+    sources.retain(|_, spec| spec.dir != itself.dir);
+    sources.insert(THIS.into(), itself);
     Ok(workspace)
 }
 
 pub fn catalog(root: &Project) -> Result<Findings> {
     let mut workspace = workspace(root)?;
     let mut findings = Findings::default();
-    if let Err(error) = inspect(&mut workspace, &mut findings) {
-        findings.errors.insert(format!("{error:#}"));
+    let inspected = inspect(&mut workspace, &mut findings);
+    findings.note(inspected);
+    findings.warnings.extend(workspace.reader.take_warnings());
+
+    // Packages that share a dependency meet its faults once each.
+    for list in [&mut findings.errors, &mut findings.warnings] {
+        list.sort_by_cached_key(Diagnostic::to_string);
+        list.dedup_by_key(|diagnostic| diagnostic.to_string());
     }
-    findings.warnings.extend(
-        workspace
-            .reader
-            .take_warnings()
-            .iter()
-            .map(ToString::to_string),
-    );
     Ok(findings)
 }
 
+/// Fails only with a fault that leaves nothing more to look at.
 fn inspect(workspace: &mut Workspace, findings: &mut Findings) -> Result<()> {
     let catalog = workspace.catalog()?;
     let facets = workspace.facets(&catalog)?;
-    let mut report = |error: anyhow::Error| {
-        _ = findings
-            .errors
-            .insert(format!("{error:#}").replace(".claude/orchestra.json lists", "package"));
+    let used = find_used_facets(&facets, findings);
+    // A build would only repeat the report of a facet that is missing.
+    let buildable = if findings.errors.is_empty() {
+        Some(&facets)
+    } else {
+        None
     };
 
-    let (mut used, mut is_sound) = (BTreeSet::new(), true);
-    for composition in facets
-        .compositions
-        .iter()
-        .filter(|composition| facets.source(composition.layer).name == "this")
-    {
-        for (kind, name) in composition.recipe.facets() {
-            match facets.find(kind, name, "this") {
-                Ok(facet) => _ = used.insert(facet.path),
-                Err(error) => {
-                    report(error.context(composition.locate_in(kind.key(), name)));
-                    is_sound = false;
-                }
-            }
-        }
-    }
-    let own: Vec<Package> = catalog
-        .offered()?
-        .into_iter()
-        .filter(|package| package.source.name == "this")
-        .collect();
-    workspace.intent = crate::project::intent::Intent {
+    let mut packages = catalog.offered()?;
+    packages.retain(|package| package.source.name == THIS);
+    workspace.intent = Intent {
         sources: workspace.intent.sources.clone(),
-        ..Default::default()
+        ..Intent::default()
     };
-    // With no package at all, the compositions that none names are built.
-    for ids in own
-        .iter()
-        .map(|package| vec![package.id()])
-        .chain([Vec::new()])
-    {
-        workspace.intent.installed_packages.0 = ids;
-        match workspace.resolve() {
-            Ok(resolved) if is_sound => {
-                render::render(&resolved, &facets)
-                    .err()
-                    .into_iter()
-                    .for_each(&mut report);
-            }
-            other => other.err().into_iter().for_each(&mut report),
+    for package in &packages {
+        // Resolving would blame the intent for a name that cannot be found, and there is none.
+        let id = package.id();
+        let found = catalog.find(&id, None);
+        if findings
+            .note(found.context(format!("package `{id}`")))
+            .is_some()
+        {
+            findings.note(try_installing(workspace, vec![id], buildable));
         }
+        findings.errors.extend(missing_hooks(package));
+        findings
+            .errors
+            .extend(missing_scripts(package, &workspace.reader));
     }
-    for package in &own {
-        missing_scripts(package, workspace)
-            .into_iter()
-            .for_each(&mut report);
-    }
-    for (name, preset) in presets::load(&catalog)? {
-        preset
-            .packages
-            .iter()
-            .filter_map(|id| catalog.find(id, None).err())
-            .for_each(|error| report(error.context(format!("presets.json: preset `{name}`"))));
-    }
-    let unused = facets
-        .all()
-        .filter(|facet| facets.source(facet.layer).name == "this" && !used.contains(&facet.path));
-    let unused = unused.filter(|facet| {
-        facet.path.contains('/')
-            && facet.path.inside("compositions").is_none()
-            && !facet.path.name().starts_with('.')
-    });
-    findings.warnings.extend(unused.map(|facet| {
-        format!(
-            "{}: unused; name it in a composition, or delete it",
-            facets.show(&facet)
-        )
-    }));
-    findings.packages = own.len();
+    // With no package at all, the compositions that none names are built.
+    findings.note(try_installing(workspace, Vec::new(), buildable));
+
+    check_presets(&catalog, findings)?;
+    findings.warnings.extend(unused_facets(&facets, &used));
+    findings.packages = packages.len();
     Ok(())
 }
 
-fn missing_scripts(package: &Package, workspace: &Workspace) -> Vec<anyhow::Error> {
-    let missing = |given: &str| {
-        anyhow::anyhow!(
-            "{}: `{given}` does not exist; add it, or correct the name",
-            package.locate(given)
-        )
-    };
-    let hooks = Handler::of([package], None)
-        .flatten()
-        .filter(|handler| matches!(&handler.action, Action::Script(path) if !path.is_file()));
-    let exists = |path: Result<_>| {
-        path.and_then(|path: crate::base::path::RelPath| {
-            package.source.tree.node(&path, &workspace.reader)
+/// The facets that the catalog's compositions name. One that is missing is an error.
+fn find_used_facets(facets: &Facets, findings: &mut Findings) -> BTreeSet<RelPath> {
+    let mut used = BTreeSet::new();
+    for composition in &facets.compositions {
+        if facets.source(composition.layer).name != THIS {
+            continue;
+        }
+        for (kind, name) in composition.recipe.facets() {
+            let found = facets
+                .find(kind, name, THIS)
+                .at(|| composition.location(&[kind.key(), name]));
+            if let Some(facet) = findings.note(found) {
+                used.insert(facet.path);
+            }
+        }
+    }
+    used
+}
+
+/// Resolves the packages, and renders them if there are facets to build from. Nothing is written.
+fn try_installing(
+    workspace: &mut Workspace,
+    ids: Vec<PackageId>,
+    facets: Option<&Facets>,
+) -> Result<()> {
+    workspace.intent.installed_packages.0 = ids;
+    let resolved = workspace.resolve()?;
+    if let Some(facets) = facets {
+        render::render(&resolved, facets)?;
+    }
+    Ok(())
+}
+
+fn check_presets(catalog: &Catalog, findings: &mut Findings) -> Result<()> {
+    for (name, preset) in presets::load(catalog)? {
+        for id in preset.packages.iter() {
+            let found = catalog
+                .find(id, None)
+                .with_context(|| format!("preset `{name}`"))
+                .at(|| Location::file("presets.json"));
+            findings.note(found);
+        }
+    }
+    Ok(())
+}
+
+fn unused_facets(facets: &Facets, used: &BTreeSet<RelPath>) -> Vec<Diagnostic> {
+    facets
+        .all()
+        .filter(|facet| facets.source(facet.layer).name == THIS)
+        .filter(|facet| can_be_named(&facet.path) && !used.contains(&facet.path))
+        .map(|facet| {
+            Diagnostic::new(Code::Ignored, "unused")
+                .at(Location::file(facets.show(&facet)))
+                .help("name it in a composition, or delete it")
         })
-        .is_ok_and(|node| node == Node::File)
-    };
-    let scripts = package.manifest.scripts.iter().filter(|script| {
-        !exists(package.path(&script.path)) && !exists(package.path_in("scripts", &script.path))
-    });
-    hooks
-        .map(|handler| missing(handler.name()))
-        .chain(scripts.map(|script| missing(&script.path)))
         .collect()
+}
+
+/// Whether a file in `facets/` is one that a composition would name, unlike a README or a dotfile.
+fn can_be_named(path: &RelPath) -> bool {
+    path.contains('/') && path.inside("compositions").is_none() && !path.name().starts_with('.')
+}
+
+fn missing_hooks(package: &Package) -> Vec<Diagnostic> {
+    // A hook that cannot be made ready is reported by the build.
+    Handler::of([package], None)
+        .flatten()
+        .filter(|handler| matches!(&handler.action, Action::Script(path) if !path.is_file()))
+        .map(|handler| missing_file(handler.name(), first_hook_with(package, handler.name())))
+        .collect()
+}
+
+/// Where the manifest first names a hook's file, which several events may share.
+fn first_hook_with(package: &Package, file: &str) -> Location {
+    let mut locations = Vec::new();
+    for (event, hooks) in &package.manifest.hooks {
+        for (index, hook) in hooks.iter().enumerate() {
+            if hook.file.as_deref() == Some(file) {
+                let index = index.to_string();
+                locations.push(package.location(&["hooks", event.as_str(), &index, "file"]));
+            }
+        }
+    }
+    let first = locations.into_iter().min();
+    first.unwrap_or_else(|| package.location(&["hooks"]))
+}
+
+fn missing_scripts(package: &Package, reader: &Reader) -> Vec<Diagnostic> {
+    let is_file = |path: Result<RelPath>| {
+        path.and_then(|path| package.source.tree.node(&path, reader))
+            .is_ok_and(|node| node == Node::File)
+    };
+    package
+        .manifest
+        .scripts
+        .iter()
+        .map(|script| script.path.as_str())
+        .filter(|given| !is_file(package.path(given)))
+        .filter(|given| !is_file(package.path_in("scripts", given)))
+        .map(|given| missing_file(given, scripts::location(package, given)))
+        .collect()
+}
+
+fn missing_file(given: &str, location: Location) -> Diagnostic {
+    Diagnostic::new(Code::Missing, format!("`{given}` does not exist"))
+        .at(location)
+        .help("add it, or correct the name")
 }

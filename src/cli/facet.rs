@@ -1,19 +1,12 @@
-//! `facet build` and `facet eject`.
+//! `facet build`, `facet extract` and `facet eject`.
 
-use std::collections::BTreeSet;
-
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::args::{Common, Writing};
 use super::{Exit, converge};
-use crate::author::extract::{self, built_from};
+use crate::author::{self, extract};
 use crate::base::text;
-use crate::catalog::facets::PROJECT;
 use crate::clients::ClientId;
-use crate::model::slot::Slot;
-use crate::ops::workspace::Workspace;
-use crate::project::FACETS;
-use crate::render::Desired;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -49,44 +42,23 @@ pub struct Composed {
 pub fn run(common: &Common, command: Command) -> Result<Exit> {
     match command {
         Command::Build(which) => converge::run(common, which.writing, |workspace| {
-            // A project's own facets are enough to build from.
-            if !workspace.project.path(FACETS).is_dir() {
-                workspace.require_setup()?;
-            }
-            let is_new_target = which
-                .target
-                .is_some_and(|target| !workspace.intent.clients().contains(&target));
-            // Recorded, or the next sync would remove what is built here.
-            if is_new_target {
-                workspace.intent.targets.0 =
-                    [workspace.intent.clients(), Vec::from_iter(which.target)].concat();
-            }
-            if let Some(name) = &which.name {
-                workspace.limit_to(built_from(&workspace.desired()?, name)?);
-            }
+            author::facets::build(workspace, which.name.as_deref(), which.target)?;
             Ok(String::new())
         }),
         Command::Extract(which) => converge::run(common, which.writing, |workspace| {
-            extract::into_facets(workspace, which.name.as_deref())
+            extract::into_facets(workspace, which.name.as_deref()).map(extract_headline)
         }),
-        Command::Eject { facets, writing } => {
-            converge::run(common, writing, |workspace| eject(workspace, &facets))
-        }
+        Command::Eject { facets, writing } => converge::run(common, writing, |workspace| {
+            author::facets::eject(workspace, &facets)?;
+            Ok("Edit the copy, then run `orchex sync`.".into())
+        }),
     }
 }
 
-fn eject(workspace: &mut Workspace, names: &[String]) -> Result<String> {
-    workspace.require_setup()?;
-    let facets = workspace.facets(&workspace.catalog()?)?;
-    for name in names {
-        let facet = facets.named(name)?;
-        if facets.source(facet.layer).name == PROJECT {
-            bail!(
-                "{} is already the project's own; edit it, or delete it to go back to the catalog's",
-                facets.show(&facet)
-            );
-        }
-        workspace.draft(facet.path.under(FACETS), facets.blob(&facet)?, false);
+fn extract_headline(count: usize) -> String {
+    if count == 0 {
+        return "No hand edit of a composed file was extracted.".into();
     }
-    Ok("Edit the copy, then run `orchex sync`.".into())
+    let facets = text::count(count, "facet");
+    format!("Extracted {facets}; everything that uses them follows.")
 }

@@ -1,0 +1,218 @@
+//! `config get` and `config set`.
+
+use std::mem::{discriminant, take};
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::base::diagnostic::{Code, Diagnostic, Location};
+use crate::base::{json, text};
+use crate::catalog::package::Package;
+use crate::model::ids::PackageId;
+use crate::ops::workspace::Workspace;
+use crate::project::{INTENT, Project};
+use crate::resolve::config::Config;
+
+/// An installed package's config, with all three layers.
+pub struct Layered {
+    package: String,
+    config: Config,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// What a key holds once the layers are merged.
+#[derive(Serialize)]
+pub struct Lookup<'a> {
+    package: &'a str,
+    key: Option<&'a str>,
+    value: Value,
+    layer: Option<&'static str>,
+    pub values: Vec<Setting<'a>>,
+}
+
+/// One value at or below that key, and the layer that it came from.
+#[derive(Serialize)]
+pub struct Setting<'a> {
+    pub key: String,
+    pub value: Value,
+    pub layer: &'static str,
+    pub file: &'a str,
+}
+
+impl Setting<'_> {
+    pub fn is_default(&self) -> bool {
+        self.layer == "package"
+    }
+}
+
+impl Layered {
+    pub fn load(project: &Project, name: &str) -> Result<Self> {
+        let workspace = Workspace::open(project)?;
+        let package = installed(&workspace, name)?;
+        let mut config = Config::committed(&package, &workspace.intent, &workspace.reader)?;
+        if let Some(problem) = config.add_local(project, &workspace.reader).pop() {
+            bail!(problem);
+        }
+
+        let mut warnings = workspace.reader.take_warnings();
+        warnings.extend(config.suspect_overrides());
+        Ok(Self {
+            package: package.name,
+            config,
+            warnings,
+        })
+    }
+
+    /// Without a key, the whole config.
+    pub fn get<'a>(&'a self, key: Option<&'a str>) -> Result<Lookup<'a>> {
+        let merged = self.config.merged();
+        let keys = split(key.unwrap_or_default());
+        let Some(value) = json::at(&merged, &keys) else {
+            let known = json::leaves(&merged)
+                .into_iter()
+                .map(|(keys, _)| keys.join("."));
+            bail!(Diagnostic::unknown("key", &keys.join("."), known));
+        };
+
+        let mut values = Vec::new();
+        for (inner_keys, leaf) in json::leaves(value) {
+            let path = [keys.as_slice(), &inner_keys].concat();
+            if let Some(layer) = self.config.origin(&path) {
+                values.push(Setting {
+                    key: path.join("."),
+                    value: leaf.clone(),
+                    layer: layer.name,
+                    file: &layer.file,
+                });
+            }
+        }
+        Ok(Lookup {
+            package: &self.package,
+            key,
+            value: value.clone(),
+            layer: self.config.origin(&keys).map(|layer| layer.name),
+            values,
+        })
+    }
+}
+
+/// Sets a key in the intent, or removes it if `given` is `null`.
+pub fn set(workspace: &mut Workspace, name: &str, key: &str, given: &str) -> Result<()> {
+    let package = installed(workspace, name)?;
+    let keys = split(key);
+    if keys.is_empty() {
+        bail!(
+            Diagnostic::new(Code::Usage, "the key is empty")
+                .help(format!("`orchex config get {name}` lists the keys"))
+        );
+    }
+    let reader = &workspace.reader;
+    let mut config = Config::committed(&package, &workspace.intent, reader)?;
+    let defaults = config.defaults();
+    let value = coerce(key, given, json::at(&defaults, &keys))?;
+
+    let path = [std::slice::from_ref(&package.name), &keys].concat();
+    let mut overrides = Value::Object(take(&mut workspace.intent.config));
+    if value.is_null() {
+        remove(&mut overrides, &path);
+    } else {
+        for (_, why) in Config::misspelt(&defaults, &json::nest(&keys, value.clone())) {
+            reader.warn(Diagnostic::new(Code::Unknown, why).at(Location::file(INTENT)));
+        }
+        json::merge(&mut overrides, &json::nest(&path, value));
+    }
+    workspace.intent.config = serde_json::from_value(overrides)?;
+
+    for problem in config.add_local(&workspace.project, reader) {
+        reader.warn(Diagnostic::from(problem));
+    }
+    if let Some(layer) = config.origin(&keys)
+        && layer.name == "local"
+    {
+        let message = format!("{} also sets `{key}`, and wins on this machine", layer.file);
+        reader.warn(Diagnostic::new(Code::Caution, message));
+    }
+    Ok(())
+}
+
+/// Reads a word of the command line as a value of the same kind as the key's default.
+fn coerce(key: &str, given: &str, default: Option<&Value>) -> Result<Value> {
+    let value = serde_json::from_str(given).unwrap_or_else(|_| Value::from(given));
+    let Some(default) = default else {
+        return Ok(value);
+    };
+    if default.is_null() || value.is_null() || discriminant(default) == discriminant(&value) {
+        return Ok(value);
+    }
+
+    match (default, value) {
+        (Value::String(_), _) => Ok(given.into()),
+        // Text that opens with a bracket is a mistyped list, and not a list's only item.
+        (Value::Array(_), Value::String(item)) if !item.starts_with('[') => Ok(vec![item].into()),
+        _ => {
+            let default = text::clip(&default.to_string(), 60);
+            let message = format!("`{key}` takes JSON of the same kind as its default, {default}");
+            bail!(Diagnostic::new(Code::Invalid, message).help(format!("`{given}` is not")))
+        }
+    }
+}
+
+/// Removes a key, and each map that this leaves empty.
+fn remove(value: &mut Value, keys: &[String]) {
+    let (Some(map), [key, rest @ ..]) = (value.as_object_mut(), keys) else {
+        return;
+    };
+    let Some(inner) = map.get_mut(key) else {
+        return;
+    };
+    remove(inner, rest);
+    if rest.is_empty() || inner.as_object().is_some_and(json::Map::is_empty) {
+        map.shift_remove(key);
+    }
+}
+
+fn installed(workspace: &Workspace, name: &str) -> Result<Package> {
+    workspace.require_setup()?;
+    let catalog = workspace.catalog()?;
+    let mut packages = catalog.with_dependencies(&workspace.intent.installed_packages)?;
+    let is_meant = |one: &Package| one.name == name || one.id() == PackageId::from(name);
+    let Some(index) = packages.iter().position(is_meant) else {
+        let known = packages.iter().map(|package| &package.name);
+        bail!(Diagnostic::unknown("installed package", name, known));
+    };
+    Ok(packages.swap_remove(index))
+}
+
+fn split(key: &str) -> Vec<String> {
+    key.split('.')
+        .filter(|part| !part.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_value_takes_the_kind_of_its_default() {
+        let cases = [
+            (json!("text"), "3", Some(json!("3"))),
+            (json!("text"), "\"a\"", Some(json!("a"))),
+            (json!("text"), "null", Some(Value::Null)),
+            (json!([]), "a", Some(json!(["a"]))),
+            (json!([]), "[1]", Some(json!([1]))),
+            (json!([]), "[a", None),
+            (json!(true), "false", Some(json!(false))),
+            (json!(true), "no", None),
+            (Value::Null, "3", Some(json!(3))),
+        ];
+        for (default, given, expected) in cases {
+            let value = coerce("key", given, Some(&default)).ok();
+            assert_eq!(value, expected, "{given} for {default}");
+        }
+    }
+}

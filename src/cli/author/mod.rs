@@ -1,0 +1,28 @@
+//! The commands that work on a catalog: `new`, `import` and `check`.
+
+mod addition;
+mod check;
+mod import;
+mod new;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::args::Common;
+use crate::author;
+use crate::project::Project;
+
+pub use check::check;
+pub use import::{Import, import};
+pub use new::{New, new};
+
+/// The catalog that a command is run in, if it is run in one.
+pub fn catalog_here(common: &Common) -> Result<Option<Project>> {
+    let project = common.project()?;
+    if common.global {
+        return Ok(None);
+    }
+    let start = common.project.as_deref().unwrap_or(Path::new("."));
+    author::catalog_around(start, &project)
+}
