@@ -1,6 +1,7 @@
-//! Embeds `packages/` and `facets/` as one sorted table, with a digest that tells two catalogs apart.
+//! Embeds `packages/` and `facets/` as one sorted table, with a digest of both.
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::path::Path;
 use std::{env, error::Error, fs};
 
@@ -8,33 +9,20 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut names = Vec::new();
-    for folder in ["packages", "facets"] {
-        println!("cargo::rerun-if-changed={folder}");
-        for entry in WalkDir::new(folder) {
-            let entry = entry?;
-            if entry.file_type().is_file() && !entry.file_name().to_string_lossy().starts_with('.')
-            {
-                names.push(entry.path().to_string_lossy().replace('\\', "/"));
-            }
-        }
+    // The table holds offsets instead of references. The loader then has nothing to relocate, and
+    // every hook call starts sooner.
+    let mut paths = String::new();
+    let mut contents = String::new();
+    let mut table = String::new();
+    for name in file_names()? {
+        let path = append(&mut paths, &name);
+        let content = append(
+            &mut contents,
+            &fs::read_to_string(&name)?.replace("\r\n", "\n"),
+        );
+        write!(table, "({path:?}, {content:?}),")?;
     }
-    names.sort();
 
-    // Offsets instead of references: the loader has nothing to relocate, and every hook call starts sooner.
-    let (mut paths, mut contents, mut table) = (String::new(), Vec::new(), String::new());
-    for name in names {
-        let text = fs::read_to_string(&name)?.replace("\r\n", "\n");
-        let (path_at, content_at) = (paths.len(), contents.len());
-        paths += &name;
-        contents.extend(text.bytes());
-        write!(
-            table,
-            "({path_at}..{}, {content_at}..{}),",
-            paths.len(),
-            contents.len()
-        )?;
-    }
     let digest = Sha256::new()
         .chain_update(&paths)
         .chain_update(&contents)
@@ -48,4 +36,27 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("table.rs"), format!("[{table}]"))?;
     println!("cargo::rustc-env=CATALOG_DIGEST={digest:016x}");
     Ok(())
+}
+
+fn file_names() -> Result<Vec<String>, walkdir::Error> {
+    let mut names = Vec::new();
+    for folder in ["packages", "facets"] {
+        println!("cargo::rerun-if-changed={folder}");
+        for entry in WalkDir::new(folder) {
+            let entry = entry?;
+            if entry.file_type().is_file() && !entry.file_name().to_string_lossy().starts_with('.')
+            {
+                names.push(entry.path().to_string_lossy().replace('\\', "/"));
+            }
+        }
+    }
+    names.sort();
+    Ok(names)
+}
+
+/// Returns where in `whole` the part now stands.
+fn append(whole: &mut String, part: &str) -> Range<usize> {
+    let start = whole.len();
+    whole.push_str(part);
+    start..whole.len()
 }

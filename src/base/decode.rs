@@ -1,5 +1,6 @@
 //! The one place where a file's bytes become text. No other code sees a byte order mark.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
 use anyhow::{Result, bail};
@@ -21,29 +22,30 @@ pub struct Text {
 
 impl Text {
     pub fn decode(bytes: &[u8], file: impl Display) -> Result<Self> {
-        let (text, is_malformed) = Self::read(bytes);
+        let (content, encoding, is_malformed) = UTF_8.decode(bytes);
         if is_malformed {
-            let offset = text.content.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-            bail!(not_utf8(file, text::line_at(&text.content, offset)));
+            // UTF-8 may hold a real U+FFFD before the stray byte, so it is asked for the place.
+            let offset = if encoding == UTF_8 {
+                let body = bytes.strip_prefix(BOM.as_bytes()).unwrap_or(bytes);
+                Encoding::utf8_valid_up_to(body)
+            } else {
+                content.find(char::REPLACEMENT_CHARACTER).unwrap_or(0)
+            };
+            bail!(not_utf8(file, text::line_at(&content, offset)));
         }
-        Ok(text)
+        Ok(Self::new(content, bytes))
     }
 
     /// For input in which one stray byte must not hide the rest.
     pub fn lossy(bytes: &[u8]) -> Self {
-        Self::read(bytes).0
+        Self::new(UTF_8.decode(bytes).0, bytes)
     }
 
-    fn read(bytes: &[u8]) -> (Self, bool) {
-        let (content, _, is_malformed) = UTF_8.decode(bytes);
-        let mark = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
-        (
-            Self {
-                content: content.into_owned(),
-                mark,
-            },
-            is_malformed,
-        )
+    fn new(content: Cow<str>, bytes: &[u8]) -> Self {
+        Self {
+            content: content.into_owned(),
+            mark: Encoding::for_bom(bytes).map(|(encoding, _)| encoding),
+        }
     }
 
     pub fn has_bom(&self) -> bool {
@@ -80,6 +82,17 @@ impl Text {
         } else {
             marked.into()
         }
+    }
+}
+
+/// UTF-8 text without its mark and with LF line ends. Any other bytes stay as they are.
+pub fn comparable(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match str::from_utf8(bytes) {
+        Ok(text) if (text.contains('\r') || text.starts_with(BOM)) && !text.contains('\0') => {
+            let plain = text.trim_start_matches(BOM).replace("\r\n", "\n");
+            Cow::Owned(plain.into_bytes())
+        }
+        _ => Cow::Borrowed(bytes),
     }
 }
 

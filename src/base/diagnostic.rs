@@ -211,7 +211,7 @@ impl From<String> for Diagnostic {
     }
 }
 
-/// For a fault that is found in a value, by code that does not know which file the value came from.
+/// For a fault that is found in a value, by code that does not know which file that came from.
 pub trait At<T> {
     /// Gives the error a place. One that has a place of its own keeps it, behind this one.
     fn at(self, location: impl FnOnce() -> Location) -> anyhow::Result<T>;

@@ -1,4 +1,4 @@
-//! Markdown frontmatter, read as leniently as Claude Code reads it.
+//! Markdown frontmatter, read as leniently as the programs that it is written for.
 
 use anyhow::Result;
 use serde_json::Value;
@@ -24,37 +24,44 @@ pub fn split(source: &str) -> (Option<&str>, &str) {
     (None, source)
 }
 
-/// The fields. As in the client, tabs may indent, and a plain value such as `a: b` or `**/*.rs` is taken as text, but
-/// not one in broken quotes. An error counts lines from the start of `head`.
+/// The fields. Tabs may indent, and a plain value such as `a: b` or `**/*.rs` is taken as text, but
+/// one in broken quotes is not. An error counts lines from the start of `head`.
 pub fn read(head: &str) -> Result<json::Map> {
-    let as_it_is = |text: &str| match yaml::parse_loosely(text, "")? {
-        Value::Object(fields) => Ok(fields),
-        _ => yaml::parse::<Option<json::Map>>(text, "").map(Option::unwrap_or_default),
-    };
-    let is_in_quotes = |value: &str| {
-        let has_signs = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
-        ['"', '\'']
-            .iter()
-            .any(|&quote| value.starts_with(quote) && (value.ends_with(quote) || !has_signs))
-    };
-    let mended = |line: &str| match line
-        .split_once(": ")
-        .map(|(key, value)| (key, value.trim()))
-    {
-        Some((key, value))
-            if !key.starts_with([' ', '-', '#'])
-                && !is_in_quotes(value)
-                && as_it_is(line).is_err() =>
-        {
-            format!("{key}: {}\n", Value::from(value))
-        }
-        _ => format!("{line}\n"),
-    };
-    as_it_is(head).or_else(|_| {
-        let head = head.replace('\t', "  ");
-        as_it_is(&head)
-            .or_else(|error| as_it_is(&head.lines().map(mended).collect::<String>()).or(Err(error)))
+    if let Ok(fields) = read_as_written(head) {
+        return Ok(fields);
+    }
+    let head = head.replace('\t', "  ");
+    read_as_written(&head).or_else(|error| {
+        let quoted: String = head.lines().map(quote_if_unreadable).collect();
+        read_as_written(&quoted).or(Err(error))
     })
+}
+
+fn read_as_written(head: &str) -> Result<json::Map> {
+    match yaml::parse_loosely(head, "")? {
+        Value::Object(fields) => Ok(fields),
+        // An empty head has no fields. For anything else, this gives the error its line.
+        _ => yaml::parse::<Option<json::Map>>(head, "").map(Option::unwrap_or_default),
+    }
+}
+
+/// The line with its line break. A top-level value that YAML would refuse is put in quotes.
+fn quote_if_unreadable(line: &str) -> String {
+    if let Some((key, value)) = line.split_once(": ")
+        && !key.starts_with([' ', '-', '#'])
+        && !is_meant_as_quoted(value.trim())
+        && read_as_written(line).is_err()
+    {
+        return format!("{key}: {}\n", Value::from(value.trim()));
+    }
+    format!("{line}\n")
+}
+
+fn is_meant_as_quoted(value: &str) -> bool {
+    let has_signs = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
+    ['"', '\'']
+        .iter()
+        .any(|&quote| value.starts_with(quote) && (value.ends_with(quote) || !has_signs))
 }
 
 pub fn parse(head: &str) -> Option<json::Map> {
@@ -65,57 +72,60 @@ pub fn fields(source: &str) -> json::Map {
     split(source).0.and_then(parse).unwrap_or_default()
 }
 
-/// Sets one text, leaving every other byte as it is. Where the layout defeats that, as in one `{ … }`, the fields are
-/// printed anew. A file without readable frontmatter stays as it is.
+/// Sets one text, leaving every other byte as it is. Where the layout defeats that, as in one
+/// `{ … }`, the fields are printed anew. A file without readable frontmatter stays as it is.
 pub fn set(source: &str, key: &str, value: &str) -> String {
-    let Some((head, mut expected)) = split(source).0.and_then(|head| Some((head, parse(head)?)))
-    else {
+    let (Some(head), _) = split(source) else {
         return source.into();
     };
-    let (start, newline) = (
-        source.find('\n').map_or(0, |at| at + 1),
-        text::line_ending(head),
-    );
-    let print = |fields: Value| {
-        yaml::to_string(&fields)
-            .unwrap_or_default()
-            .replace('\n', newline)
+    let Some(mut expected) = parse(head) else {
+        return source.into();
     };
-    let mut line = Some(print(json::nest(&[key], value.into())));
-    let mut edited = String::new();
-    let mut replacing = false;
-    for old in head.split_inclusive('\n') {
-        replacing = old
-            .strip_prefix(key)
-            .is_some_and(|rest| rest.starts_with(':'))
-            || replacing && old.starts_with(' ');
-        edited += &if replacing {
-            line.take().unwrap_or_default()
-        } else {
-            old.into()
-        };
-    }
-    edited.extend(line);
     expected.insert(key.into(), value.into());
+
+    let print = |fields: Value| {
+        let printed = yaml::to_string(&fields).unwrap_or_default();
+        printed.replace('\n', text::line_ending(head))
+    };
+    let mut edited = replace_field(head, key, print(json::nest(&[key], value.into())));
     if parse(&edited).as_ref() != Some(&expected) {
         edited = print(expected.into());
     }
+
+    let start = source.find('\n').map_or(0, |at| at + 1);
     [&source[..start], &edited, &source[start + head.len()..]].concat()
 }
 
-/// A list, or a text split at the commas that are outside brackets: `Agent(a, b), Read` is two entries.
+/// Puts `printed` in place of the key's line and the indented ones below it, or else at the end.
+fn replace_field(head: &str, key: &str, mut printed: String) -> String {
+    let opening = format!("{key}:");
+    let mut edited = String::new();
+    let mut is_in_field = false;
+    for line in head.split_inclusive('\n') {
+        is_in_field = line.starts_with(&opening) || (is_in_field && line.starts_with(' '));
+        if is_in_field {
+            edited += &std::mem::take(&mut printed);
+        } else {
+            edited += line;
+        }
+    }
+    edited + &printed
+}
+
+/// A list, or a text split at the commas outside brackets: `Agent(a, b), Read` is two entries.
 pub fn list(value: &Value) -> Vec<String> {
-    let Some(text) = value.as_str() else {
-        return value
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(json::plain)
-            .collect();
+    let text = match value {
+        Value::String(text) => text,
+        Value::Array(items) => return items.iter().map(json::plain).collect(),
+        _ => return Vec::new(),
     };
     let mut depth = 0_i32;
     let entries = text.split(|c| {
-        depth += i32::from("({".contains(c)) - i32::from(")}".contains(c));
+        match c {
+            '(' | '{' => depth += 1,
+            ')' | '}' => depth -= 1,
+            _ => {}
+        }
         c == ',' && depth <= 0
     });
     entries

@@ -52,7 +52,7 @@ pub fn is_left_open(source: &str) -> bool {
         .is_some_and(|line| line.role != Role::Prose)
 }
 
-/// `source` with its frontmatter, code and comments blanked out. Offsets and lines stay where they are.
+/// `source` with its frontmatter, code and comments blanked out. Offsets and lines do not move.
 pub fn prose(source: &str) -> String {
     let mut bytes = source.as_bytes().to_vec();
     let mut blank = |range: Range<usize>| {
@@ -78,7 +78,7 @@ pub fn prose(source: &str) -> String {
     String::from_utf8(bytes).unwrap_or_default()
 }
 
-/// The stretches that are not prose, in order.
+/// The ranges that are not prose, in order.
 fn blocks(source: &str) -> Vec<(Range<usize>, Role)> {
     let mut blocks = vec![(0..body_start(source), Role::Frontmatter)];
     for (event, range) in events(source) {
@@ -97,20 +97,34 @@ fn blocks(source: &str) -> Vec<(Range<usize>, Role)> {
 
 /// An HTML block runs to the end of the line, so text may follow the comment's close.
 fn is_only_a_comment(html: &str) -> bool {
-    let html = html.trim();
-    html.starts_with("<!--") && (html.ends_with("-->") || !html.contains("-->"))
+    let mut end = 0;
+    for comment in comments(html) {
+        if !html[end..comment.start].trim().is_empty() {
+            return false;
+        }
+        end = comment.end;
+    }
+    html[end..].trim().is_empty()
 }
 
 /// The comments among other HTML, whose own text counts as prose.
-fn comments(html: &str) -> impl Iterator<Item = Range<usize>> {
-    html.match_indices("<!--").map(|(start, _)| {
+fn comments(html: &str) -> Vec<Range<usize>> {
+    let mut comments = Vec::new();
+    let mut end = 0;
+    while let Some(gap) = html[end..].find("<!--") {
+        let start = end + gap;
         let close = html[start..].find("-->");
-        start..close.map_or(html.len(), |at| start + at + "-->".len())
-    })
+        end = close.map_or(html.len(), |at| start + at + "-->".len());
+        comments.push(start..end);
+    }
+    comments
 }
 
 fn body_start(source: &str) -> usize {
-    source.len() - frontmatter::split(source).1.len()
+    match frontmatter::split(source) {
+        (Some(_), body) => source.len() - body.len(),
+        (None, _) => 0,
+    }
 }
 
 /// The body's events, with their ranges in `source`.

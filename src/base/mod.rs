@@ -9,12 +9,15 @@ pub mod json;
 pub mod lenient;
 pub mod locate;
 pub mod markdown;
+#[cfg(test)]
+pub mod mutants;
 pub mod parallel;
 pub mod path;
 pub mod process;
 pub mod spelling;
-pub mod wildcard;
-
+#[cfg(test)]
+mod tests;
 pub mod text;
 pub mod ui;
+pub mod wildcard;
 pub mod yaml;

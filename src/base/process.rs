@@ -3,16 +3,20 @@
 use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use wait_timeout::ChildExt;
 
-/// Kept of each stream; the rest is read and dropped.
+use super::decode::Text;
+use super::diagnostic::{Code, Diagnostic};
+
+/// This much of each stream is kept. The rest is read and dropped.
 const OUTPUT_LIMIT: usize = 8 << 20;
-/// How long to wait for more output once the program has ended: what it left in the background may hold the pipe open.
+/// How long to wait for more output once the program has ended. Whatever it left running in the
+/// background may hold the pipe open.
 const GRACE: Duration = Duration::from_millis(200);
 
 pub struct Finished {
@@ -53,7 +57,8 @@ pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> Result<Finis
     stream(command, input, limit, None)
 }
 
-/// Also hands standard output to `echo` as it comes. The program stays in our process group, so Ctrl-C reaches it.
+/// Like `run`, and hands standard output to `echo` as it comes. The program stays in our process
+/// group, so Ctrl-C reaches it.
 pub fn stream(
     command: &mut Command,
     input: &[u8],
@@ -67,55 +72,85 @@ pub fn stream(
         .spawn();
     let mut child =
         spawned.with_context(|| format!("cannot start `{}`", command.get_program().display()))?;
-    if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
+    // The pipe is closed as `stdin` is dropped, at once if there is no input.
+    if let Some(mut stdin) = child.stdin.take()
+        && !input.is_empty()
+    {
         let input = input.to_vec();
         thread::spawn(move || stdin.write_all(&input));
     }
-    // Echoing has a thread of its own, so that a slow reader does not use up the grace.
-    let (to_echo, echoing) = mpsc::channel::<Vec<u8>>();
-    let echoer = echo.map(|echo| {
-        thread::spawn(move || {
-            echoing
-                .iter()
-                .take_while(|chunk| !chunk.is_empty())
-                .for_each(|chunk| echo(&chunk))
-        })
-    });
-    let (stdout, stderr) = (
-        drain(child.stdout.take(), echo.map(|_| to_echo.clone())),
-        drain(child.stderr.take(), None),
+    let echo = echo.map(Echo::start);
+    let stdout = drain(
+        child.stdout.take(),
+        echo.as_ref().map(|echo| echo.chunks.clone()),
     );
+    let stderr = drain(child.stderr.take(), None);
+
     let status = child.wait_timeout(limit)?;
     if status.is_none() {
         stop(&mut child)?;
     }
+
     let deadline = Instant::now() + GRACE;
-    let collect = |chunks: mpsc::Receiver<Vec<u8>>| {
-        let mut bytes = Vec::new();
-        let end = loop {
-            match chunks.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-                Ok(chunk) => bytes.extend(chunk),
-                Err(end) => break end,
-            }
-        };
-        let is_whole = end == mpsc::RecvTimeoutError::Disconnected && bytes.len() <= OUTPUT_LIMIT;
-        (String::from_utf8_lossy(&bytes).into_owned(), is_whole)
-    };
-    let ((stdout, is_whole), (stderr, _)) = (collect(stdout), collect(stderr));
-    _ = (
-        to_echo.send(Vec::new()),
-        echoer.map(thread::JoinHandle::join),
-    );
+    let stdout = collect(&stdout, deadline);
+    let stderr = collect(&stderr, deadline);
+    if let Some(echo) = echo {
+        echo.finish();
+    }
     Ok(Finished {
         code: status.and_then(|status| status.code()),
         timed_out: status.is_none(),
-        stdout,
-        stderr,
-        is_whole,
+        stdout: stdout.text,
+        stderr: stderr.text,
+        is_whole: stdout.is_whole,
     })
 }
 
-/// Asks first: a launcher, such as npm's, passes that on to the program behind it.
+/// Echoing has a thread of its own, so that a slow reader does not use up the grace.
+struct Echo {
+    /// An empty chunk ends the thread.
+    chunks: Sender<Vec<u8>>,
+    thread: thread::JoinHandle<()>,
+}
+
+impl Echo {
+    fn start(echo: fn(&[u8])) -> Self {
+        let (chunks, received) = mpsc::channel::<Vec<u8>>();
+        let thread = thread::spawn(move || {
+            for chunk in received.iter().take_while(|chunk| !chunk.is_empty()) {
+                echo(&chunk);
+            }
+        });
+        Self { chunks, thread }
+    }
+
+    fn finish(self) {
+        _ = self.chunks.send(Vec::new());
+        _ = self.thread.join();
+    }
+}
+
+struct Captured {
+    text: String,
+    is_whole: bool,
+}
+
+fn collect(chunks: &Receiver<Vec<u8>>, deadline: Instant) -> Captured {
+    let mut bytes = Vec::new();
+    let end = loop {
+        match chunks.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            Ok(chunk) => bytes.extend(chunk),
+            Err(end) => break end,
+        }
+    };
+    Captured {
+        text: String::from_utf8_lossy(&bytes).into_owned(),
+        is_whole: end == RecvTimeoutError::Disconnected && bytes.len() <= OUTPUT_LIMIT,
+    }
+}
+
+/// Kills the program's own group. One without a group is first asked to end, because a launcher
+/// such as npm's passes that request on to the program behind it.
 fn stop(child: &mut Child) -> Result<()> {
     #[cfg(unix)]
     {
@@ -127,75 +162,83 @@ fn stop(child: &mut Child) -> Result<()> {
         }
     }
     _ = child.kill();
-    Ok(child.wait().map(drop)?)
+    child.wait()?;
+    Ok(())
 }
 
+/// Reads a pipe on a thread of its own, so that the program never waits for room in it.
 fn drain(
     pipe: Option<impl Read + Send + 'static>,
-    copy: Option<mpsc::Sender<Vec<u8>>>,
-) -> mpsc::Receiver<Vec<u8>> {
+    copy: Option<Sender<Vec<u8>>>,
+) -> Receiver<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
+    let Some(mut pipe) = pipe else {
+        return receiver;
+    };
     thread::spawn(move || {
-        let (mut pipe, mut buffer, mut total) = (pipe?, vec![0; 1 << 16], 0);
+        let mut buffer = vec![0; 1 << 16];
+        let mut total = 0;
         while let Ok(read @ 1..) = pipe.read(&mut buffer) {
             if let Some(copy) = &copy {
                 _ = copy.send(buffer[..read].to_vec());
             }
             if total <= OUTPUT_LIMIT {
                 total += read;
-                sender.send(buffer[..read].to_vec()).ok()?;
+                if sender.send(buffer[..read].to_vec()).is_err() {
+                    break;
+                }
             }
         }
-        Some(())
     });
     receiver
 }
 
-/// A command line that its author wrote as shell code. Data reaches it through the environment or stdin only.
-pub fn shell(line: &str) -> Command {
-    let mut command = Command::new(if which::which("bash").is_ok() {
+fn shell_program() -> &'static str {
+    if which::which("bash").is_ok() {
         "bash"
     } else {
         "sh"
-    });
+    }
+}
+
+/// A line that its author wrote as shell code. Data reaches it only by the environment or stdin.
+pub fn shell(line: &str) -> Command {
+    let mut command = Command::new(shell_program());
     command.args(["-c", line]);
     command
 }
 
 /// A script in any language, with or without its executable bit.
 pub fn script(path: &Path) -> Result<Command> {
+    if !path.is_file() {
+        bail!(Diagnostic::new(
+            Code::Missing,
+            format!("{} does not exist", path.display())
+        ));
+    }
     let mut head = Vec::new();
-    anyhow::ensure!(path.is_file(), "{} does not exist", path.display());
     std::fs::File::open(path)?
         .take(256)
         .read_to_end(&mut head)?;
-    let head = String::from_utf8_lossy(&head);
-    let shebang = head
-        .trim_start_matches(super::text::BOM)
-        .strip_prefix("#!")
-        .and_then(|rest| rest.lines().next());
-    let words: Vec<&str> = match (
-        shebang,
-        path.extension().and_then(|extension| extension.to_str()),
-    ) {
+    let head = Text::lossy(&head).content;
+
+    let shebang = head.strip_prefix("#!").and_then(|rest| rest.lines().next());
+    let extension = path.extension().and_then(|extension| extension.to_str());
+    let words: Vec<&str> = match (shebang, extension) {
         (Some(line), _) => line.split_whitespace().collect(),
         (None, Some("py")) => vec![if cfg!(windows) { "python" } else { "python3" }],
-        (None, Some("sh")) => vec![if which::which("bash").is_ok() {
-            "bash"
-        } else {
-            "sh"
-        }],
+        (None, Some("sh")) => vec![shell_program()],
         _ => Vec::new(),
     };
-    let Some((interpreter, flags)) = words.split_first() else {
+    let Some((&interpreter, flags)) = words.split_first() else {
         return Ok(Command::new(path));
     };
+
     // Where the interpreter is not at that very path, as on Windows or NixOS, PATH finds it.
-    let by_name = interpreter
-        .rsplit('/')
-        .next()
-        .filter(|_| !Path::new(interpreter).exists());
-    let mut command = Command::new(by_name.unwrap_or(interpreter));
+    let mut command = match interpreter.rsplit_once('/') {
+        Some((_, name)) if !Path::new(interpreter).exists() => Command::new(name),
+        _ => Command::new(interpreter),
+    };
     command.args(flags).arg(path);
     Ok(command)
 }

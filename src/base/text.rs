@@ -1,6 +1,5 @@
-//! Decoding, hashing, and the small text helpers that messages need.
+//! Hashing, and the small text helpers that messages need.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 
 use anyhow::Result;
@@ -11,23 +10,14 @@ pub const BOM: &str = "\u{feff}";
 /// Between the parts of a composed file.
 pub const SEPARATOR: &str = "\n\n---\n\n";
 
-/// Text without its byte order mark, and with LF line ends.
+/// A file's text for reading, with LF line ends.
 pub fn decode(bytes: &[u8], file: impl Display) -> Result<String> {
     Ok(super::decode::Text::decode(bytes, file)?.into_lf())
 }
 
-/// Text hashes the same with CRLF or a BOM, so an editor or `core.autocrlf` does not count as an edit.
+/// Text hashes the same however it was saved, so that `core.autocrlf` does not count as an edit.
 pub fn hash(bytes: &[u8]) -> String {
-    let content = match str::from_utf8(bytes) {
-        Ok(text) if (text.contains('\r') || text.starts_with(BOM)) && !text.contains('\0') => {
-            Cow::Owned(
-                text.trim_start_matches(BOM)
-                    .replace("\r\n", "\n")
-                    .into_bytes(),
-            )
-        }
-        _ => Cow::Borrowed(bytes),
-    };
+    let content = super::decode::comparable(bytes);
     let mut first_half = [0; 16];
     first_half.copy_from_slice(&Sha256::digest(&content)[..16]);
     format!("{:032x}", u128::from_be_bytes(first_half))
@@ -72,14 +62,20 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// The deepest nesting of brackets, quoted or not: a cheap way to refuse input before a parser chokes on it.
+/// The deepest nesting of brackets, quoted or not. It is a cheap way to refuse input before a
+/// parser chokes on it.
 pub fn bracket_depth(text: &str, opening: &[u8], closing: &[u8]) -> usize {
-    let depths = text.bytes().scan(0_usize, |depth, byte| {
-        *depth = (*depth + usize::from(opening.contains(&byte)))
-            .saturating_sub(closing.contains(&byte).into());
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
+    let mut depth = 0_usize;
+    let mut deepest = 0;
+    for byte in text.bytes() {
+        if opening.contains(&byte) {
+            depth += 1;
+            deepest = deepest.max(depth);
+        } else if closing.contains(&byte) {
+            depth = depth.saturating_sub(1);
+        }
+    }
+    deepest
 }
 
 /// About four bytes of ASCII make a token, and so does one character of Japanese.

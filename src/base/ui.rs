@@ -5,11 +5,14 @@ use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const BOLD: Style = Style::new().bold();
+
+const COLUMN_GAP: usize = 2;
 
 pub fn out(line: impl Display) {
     _ = writeln!(anstream::stdout(), "{line}");
@@ -39,24 +42,36 @@ pub fn error(error: &anyhow::Error) {
 
 /// Left-aligned columns under a bold header; an empty header prints none.
 pub fn table(header: &[&str], rows: &[Vec<String>]) {
-    let header: Vec<String> = header.iter().map(|&title| title.into()).collect();
-    let all = || std::iter::once(&header).chain(rows);
-    let width = |column| {
-        all()
-            .filter_map(|row| row.get(column))
-            .map(|cell: &String| cell.chars().count())
-            .max()
-    };
-    let widths: Vec<usize> = (0..).map_while(width).collect();
-    for (index, row) in all().enumerate().filter(|(_, row)| !row.is_empty()) {
-        let cells = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, &width)| format!("{:width$}", cell.replace(char::is_control, " ")));
-        let style = if index == 0 { BOLD } else { Style::new() };
-        out(format_args!(
-            "{style}{}{style:#}",
-            cells.collect::<Vec<_>>().join("  ").trim_end()
-        ));
+    for (index, line) in aligned(header, rows).iter().enumerate() {
+        let is_header = index == 0 && !header.is_empty();
+        let style = if is_header { BOLD } else { Style::new() };
+        out(format_args!("{style}{line}{style:#}"));
     }
+}
+
+/// A line for each row that has cells. Widths are a terminal's: a Japanese character takes two.
+pub(super) fn aligned(header: &[&str], rows: &[Vec<String>]) -> Vec<String> {
+    let printable = |cell: &str| cell.replace(char::is_control, " ");
+    let mut table: Vec<Vec<String>> = vec![header.iter().map(|title| printable(title)).collect()];
+    for row in rows {
+        table.push(row.iter().map(|cell| printable(cell)).collect());
+    }
+    table.retain(|row| !row.is_empty());
+
+    let width_of = |column: usize| {
+        let cells = table.iter().filter_map(|row| row.get(column));
+        cells.map(|cell| cell.width()).max()
+    };
+    let widths: Vec<usize> = (0..).map_while(width_of).collect();
+
+    let mut lines = Vec::new();
+    for row in &table {
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(&widths) {
+            line += cell;
+            line += &" ".repeat(width - cell.width() + COLUMN_GAP);
+        }
+        lines.push(line.trim_end().to_owned());
+    }
+    lines
 }

@@ -27,8 +27,9 @@ impl From<RelPath> for Slot {
 impl fmt::Display for Slot {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", self.path)?;
-        self.place
-            .iter()
-            .try_for_each(|place| write!(f, "#{place}"))
+        if let Some(place) = &self.place {
+            write!(f, "#{place}")?;
+        }
+        Ok(())
     }
 }

@@ -5,9 +5,13 @@ use std::ops::Range;
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-use super::Found;
+use super::Overwritten;
+use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::path::RelPath;
 use crate::base::text::{self, BOM};
+
+/// The key in `Overwritten` which says that the file had no final line break.
+const END: &str = "end";
 
 fn markers(file: &RelPath) -> [&'static str; 2] {
     if file.extension() == "md" {
@@ -17,98 +21,131 @@ fn markers(file: &RelPath) -> [&'static str; 2] {
     }
 }
 
-/// The block with its marker lines, and without them.
-fn locate(file: &RelPath, source: &str) -> Result<Option<(Range<usize>, Range<usize>)>> {
+struct Block {
+    /// With the marker lines.
+    whole: Range<usize>,
+    /// Between them.
+    inner: Range<usize>,
+}
+
+fn locate(file: &RelPath, source: &str) -> Result<Option<Block>> {
     let [begin, end] = markers(file);
     let mut offset = source.len() - source.trim_start_matches(BOM).len();
     let mut marks = Vec::new();
     for line in source[offset..].split_inclusive('\n') {
         if [begin, end].contains(&line.trim_end()) {
-            marks.push((line.trim_end() == begin, offset..offset + line.len()));
+            marks.push(offset..offset + line.len());
         }
         offset += line.len();
     }
+
+    let is_begin = |mark: &Range<usize>| source[mark.clone()].starts_with(begin);
     match &marks[..] {
         [] => Ok(None),
-        [(true, first), (false, last)] => Ok(Some((first.start..last.end, first.end..last.start))),
-        [.., (_, odd)] => bail!(
-            "{file}:{}: expected one `{begin}` line followed by one `{end}` line; restore the pair or delete the block",
-            text::line_at(source, odd.start)
-        ),
+        [first, last] if is_begin(first) && !is_begin(last) => Ok(Some(Block {
+            whole: first.start..last.end,
+            inner: first.end..last.start,
+        })),
+        [.., last] => {
+            let message = format!("expected one `{begin}` line followed by one `{end}` line");
+            bail!(
+                Diagnostic::new(Code::Syntax, message)
+                    .at(Location::line(file, text::line_at(source, last.start)))
+                    .help("restore the pair or delete the block")
+            )
+        }
     }
 }
 
+/// The text in the block, or null where there is no block.
 pub fn read(file: &RelPath, source: &str) -> Result<Value> {
-    Ok(locate(file, source)?
-        .map(|(_, inner)| source[inner].replace("\r\n", "\n"))
+    let block = locate(file, source)?;
+    Ok(block
+        .map(|block| source[block.inner].replace("\r\n", "\n"))
         .into())
 }
 
 /// The user's own text.
 pub fn outside(file: &RelPath, source: &str) -> Result<String> {
-    Ok(set(file, source, None, &mut Found::new())?.unwrap_or_default())
+    Ok(set(file, source, None, &mut Overwritten::new())?.unwrap_or_default())
 }
 
 /// Indents any marker line in `content`, so that it stays text.
 pub fn content(file: &RelPath, content: &str) -> Value {
-    let indent = |line: &str| {
-        if markers(file).contains(&line.trim_end()) {
-            " "
-        } else {
-            ""
+    let markers = markers(file);
+    let mut escaped = String::new();
+    for line in content.lines() {
+        if markers.contains(&line.trim_end()) {
+            escaped.push(' ');
         }
-    };
-    content
-        .lines()
-        .flat_map(|line| [indent(line), line.trim_end_matches('\r'), "\n"])
-        .collect::<String>()
-        .into()
+        escaped.push_str(line.trim_end_matches('\r'));
+        escaped.push('\n');
+    }
+    escaped.into()
 }
 
+/// Sets the block, or with `None` removes it. `None` comes back where nothing is left of the file.
 pub fn set(
     file: &RelPath,
     source: &str,
     content: Option<&str>,
-    found: &mut Found,
+    overwritten: &mut Overwritten,
 ) -> Result<Option<String>> {
-    const UNFINISHED: &str = "no final line break";
-    let located = locate(file, source)?;
-    // The gap before a block has the line end of its first marker, whatever the rest of the file has.
-    let newline = text::line_ending(
-        located
-            .as_ref()
-            .map_or(source, |(whole, inner)| &source[whole.start..inner.start]),
-    );
-    let [begin, end] = markers(file);
-    let edited = match (
-        located,
-        content.map(|content| content.replace('\n', newline)),
-    ) {
+    let edited = match (locate(file, source)?, content) {
         (None, None) => source.into(),
-        (Some((_, inner)), Some(content)) => format!(
-            "{}{content}{}",
-            &source[..inner.start],
-            &source[inner.end..]
-        ),
-        (None, Some(content)) => {
-            let unfinished = !source.is_empty() && !source.ends_with('\n');
-            if unfinished {
-                found.insert("end".into(), UNFINISHED.into());
-            }
-            let gap = newline.repeat(usize::from(!source.is_empty()) + usize::from(unfinished));
-            format!("{source}{gap}{begin}{newline}{content}{end}{newline}")
-        }
-        (Some((whole, _)), None) => {
-            let (mut before, after) = (&source[..whole.start], &source[whole.end..]);
-            before = before
-                .strip_suffix(newline)
-                .filter(|rest| rest.ends_with('\n'))
-                .unwrap_or(before);
-            if found.remove("end").is_some() && after.is_empty() {
-                before = before.strip_suffix(newline).unwrap_or(before);
-            }
-            format!("{before}{after}")
+        (None, Some(content)) => append(file, source, content, overwritten),
+        (Some(block), None) => remove(source, &block, overwritten),
+        (Some(block), Some(content)) => {
+            let content = content.replace('\n', line_ending(source, &block));
+            [
+                &source[..block.inner.start],
+                &content,
+                &source[block.inner.end..],
+            ]
+            .concat()
         }
     };
-    Ok(Some(edited).filter(|text| !text.is_empty()))
+    Ok(if edited.is_empty() {
+        None
+    } else {
+        Some(edited)
+    })
+}
+
+/// A block and the gap before it have the line end of its first marker, whatever the file has.
+fn line_ending(source: &str, block: &Block) -> &'static str {
+    text::line_ending(&source[block.whole.start..block.inner.start])
+}
+
+fn append(file: &RelPath, source: &str, content: &str, overwritten: &mut Overwritten) -> String {
+    let newline = text::line_ending(source);
+    let mut gap = String::new();
+    if !source.is_empty() {
+        if !source.ends_with('\n') {
+            overwritten.insert(END.into(), "no final line break".into());
+            gap += newline;
+        }
+        gap += newline;
+    }
+
+    let [begin, end] = markers(file);
+    let content = content.replace('\n', newline);
+    format!("{source}{gap}{begin}{newline}{content}{end}{newline}")
+}
+
+/// Takes the block out with the line breaks that `append` put before it.
+fn remove(source: &str, block: &Block, overwritten: &mut Overwritten) -> String {
+    let newline = line_ending(source, block);
+    let mut before = &source[..block.whole.start];
+    let after = &source[block.whole.end..];
+
+    if let Some(rest) = before.strip_suffix(newline)
+        && rest.ends_with('\n')
+    {
+        before = rest;
+    }
+    if overwritten.remove(END).is_some() && after.is_empty() {
+        before = before.strip_suffix(newline).unwrap_or(before);
+    }
+    format!("{before}{after}")
 }

@@ -1,21 +1,24 @@
-//! Tables in a TOML file, edited as splices: printing the document anew would reorder dotted keys and mend line ends.
+//! Tables in a TOML file, edited as splices. Printing the document anew would reorder dotted keys
+//! and change line ends.
 
 use std::ops::Range;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use toml_edit::{Document, InlineTable, Item, Key, Table};
 
+use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::json;
 use crate::base::text::{self, BOM};
 
 fn parse<'a>(file: &str, source: &'a str) -> Result<Document<&'a str>> {
     Document::parse(source).map_err(|error| {
         let line = text::line_at(source, error.span().map_or(0, |span| span.start));
-        anyhow!(
-            "{file}:{line}: {}; correct the TOML and run again",
-            error.message().trim().replace('\n', ", ")
-        )
+        let cause = error.message().trim().replace('\n', ", ");
+        Diagnostic::new(Code::Syntax, cause)
+            .at(Location::line(file, line))
+            .help("correct the TOML and run again")
+            .into()
     })
 }
 
@@ -30,6 +33,8 @@ pub fn to_string(fields: &Value) -> Result<String> {
     Ok(toml_edit::ser::to_string_pretty(fields)?)
 }
 
+/// Sets the table `[group.name]`, or with `None` removes it. `None` comes back where nothing is
+/// left of the file.
 pub fn set(
     file: &str,
     whole: &str,
@@ -37,82 +42,112 @@ pub fn set(
     value: Option<&Value>,
 ) -> Result<Option<String>> {
     let [group, name] = keys else {
-        bail!("{file}: `{}` is not the name of a table", keys.join("."))
+        let message = format!("`{}` is not the name of a table", keys.join("."));
+        bail!(Diagnostic::new(Code::Invalid, message).at(Location::file(file)));
     };
     let source = whole.trim_start_matches(BOM);
-    let (document, newline) = (parse(file, source)?, text::line_ending(source));
+    let bom = &whole[..whole.len() - source.len()];
+    let document = parse(file, source)?;
+    let newline = text::line_ending(source);
     let table = value
         .map(toml_edit::ser::to_document)
         .transpose()?
         .map(toml_edit::DocumentMut::into_table);
-    let at = || format!("{file}:{}", text::line_of(source, group));
+    let location = || {
+        let key = document.key(group).and_then(Key::span);
+        Location::line(file, text::line_at(source, key.map_or(0, |key| key.start)))
+    };
+
     let edited = match document.get(group) {
         Some(Item::Value(toml_edit::Value::InlineTable(parent))) => {
-            let pair =
-                table.map(|table| format!("{} = {}", Key::new(name), table.into_inline_table()));
-            set_inline(
-                source,
-                parent,
-                name,
-                pair.map(|pair| pair.replace('\n', newline)),
-            )
+            let pair = table.map(|table| {
+                format!("{} = {}", Key::new(name), table.into_inline_table()).replace('\n', newline)
+            });
+            set_inline(source, parent, name, pair)
         }
         Some(parent) if !parent.is_table() => {
-            bail!("{}: `{group}` must be a table; correct it", at())
+            bail!(
+                Diagnostic::new(Code::Invalid, format!("`{group}` must be a table"))
+                    .at(location())
+                    .help("correct it")
+            );
         }
         parent => {
-            let section =
-                table.map(|table| format!("[{}.{}]\n{table}", Key::new(group), Key::new(name)));
+            let section = table.map(|table| {
+                format!("[{}.{}]\n{table}", Key::new(group), Key::new(name)).replace('\n', newline)
+            });
             let old = parent.and_then(|parent| parent.get(name));
-            Some(set_section(
-                source,
-                old,
-                section.map(|section| section.replace('\n', newline)),
-            ))
+            Some(set_section(source, old, section))
         }
     };
+
     // TOML has many ways to spell a table, so trust only what reads back.
     let reads_back = |edited: &String| {
         read(file, edited).is_ok_and(|fields| json::at(&fields, keys).is_some() == value.is_some())
     };
-    let edited = edited.filter(reads_back).with_context(|| {
-        format!("{}: cannot edit `{group}` as it is laid out; write each entry as a `[{group}.NAME]` table", at())
-    })?;
-    Ok((!edited.trim().is_empty())
-        .then(|| format!("{}{edited}", &whole[..whole.len() - source.len()])))
+    let Some(edited) = edited.filter(reads_back) else {
+        bail!(
+            Diagnostic::new(
+                Code::Invalid,
+                format!("cannot edit `{group}` as it is laid out")
+            )
+            .at(location())
+            .help(format!("write each entry as a `[{group}.NAME]` table"))
+        );
+    };
+    if edited.trim().is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(format!("{bom}{edited}")))
 }
 
-/// Comments are the user's, also in and above a table of ours. A file without a final line break stays so.
+/// Cuts out the statements of `old` one by one, because comments among them are the user's. The
+/// new section takes the place of the first header, or else goes at the end.
 fn set_section(source: &str, old: Option<&Item>, mut section: Option<String>) -> String {
     let newline = text::line_ending(source);
-    let is_unfinished = !source.is_empty() && !source.ends_with('\n');
-    let mut edited = format!("{source}{}", if is_unfinished { newline } else { "" });
+    let lacks_final_break = !source.is_empty() && !source.ends_with('\n');
+    let mut edited = source.to_owned();
+    if lacks_final_break {
+        edited += newline;
+    }
+
     let mut spans = old.map(statements).unwrap_or_default();
     spans.sort_by_key(|span| span.start);
     for (index, span) in spans.into_iter().enumerate().rev() {
-        let mut start = edited[..span.start].rfind('\n').map_or(0, |at| at + 1);
-        let rest = edited[span.end..].trim_start_matches([' ', '\t', '\r']);
-        let end = edited.len() - rest.strip_prefix('\n').unwrap_or(rest).len();
-        let is_header = edited[start..].trim_start().starts_with('[');
-        let replacement = section.take_if(|_| index == 0 && is_header);
-        if is_header && replacement.is_none() {
-            let above = without_line_break(&edited[..start]);
-            start = if above.is_empty() || above.ends_with('\n') {
-                above.len()
-            } else {
-                start
-            };
+        let mut line = with_its_line(&edited, span);
+        let is_header = edited[line.start..].trim_start().starts_with('[');
+        if is_header
+            && index == 0
+            && let Some(section) = section.take()
+        {
+            edited.replace_range(line, &section);
+            continue;
         }
-        edited.replace_range(start..end, &replacement.unwrap_or_default());
+        // A blank line above a header goes with it.
+        let above = without_line_break(&edited[..line.start]);
+        if is_header && (above.is_empty() || above.ends_with('\n')) {
+            line.start = above.len();
+        }
+        edited.replace_range(line, "");
     }
+
     if let Some(section) = section {
-        edited.extend([if edited.is_empty() { "" } else { newline }, &section]);
+        if !edited.is_empty() {
+            edited += newline;
+        }
+        edited += &section;
     }
-    if is_unfinished {
-        without_line_break(&edited).into()
-    } else {
-        edited
+    if lacks_final_break {
+        edited.truncate(without_line_break(&edited).len());
     }
+    edited
+}
+
+/// Widens a span to the start of its line, and to the end unless a comment follows.
+fn with_its_line(source: &str, span: Range<usize>) -> Range<usize> {
+    let start = source[..span.start].rfind('\n').map_or(0, |at| at + 1);
+    let rest = source[span.end..].trim_start_matches([' ', '\t', '\r']);
+    start..source.len() - rest.strip_prefix('\n').unwrap_or(rest).len()
 }
 
 fn without_line_break(text: &str) -> &str {
@@ -123,20 +158,23 @@ fn without_line_break(text: &str) -> &str {
 
 /// The headers and values that make up an item. They need not be next to each other.
 fn statements(item: &Item) -> Vec<Range<usize>> {
-    let of_table = |table: &Table| {
-        let header = table
-            .span()
-            .filter(|_| !table.is_implicit() && !table.is_dotted());
-        header
-            .into_iter()
-            .chain(table.iter().flat_map(|(_, inner)| statements(inner)))
-            .collect::<Vec<_>>()
-    };
     match item {
-        Item::Table(table) => of_table(table),
-        Item::ArrayOfTables(tables) => tables.iter().flat_map(of_table).collect(),
-        _ => item.span().into_iter().collect(),
+        Item::Table(table) => statements_of_table(table),
+        Item::ArrayOfTables(tables) => tables.iter().flat_map(statements_of_table).collect(),
+        _ => item.span().map(|span| vec![span]).unwrap_or_default(),
     }
+}
+
+fn statements_of_table(table: &Table) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    if !table.is_implicit()
+        && !table.is_dotted()
+        && let Some(header) = table.span()
+    {
+        spans.push(header);
+    }
+    spans.extend(table.iter().flat_map(|(_, inner)| statements(inner)));
+    spans
 }
 
 /// For `group = { … }`, which no header can extend.
@@ -150,29 +188,23 @@ fn set_inline(
         Some((key, item)) => Some(key.span()?.start..item.span()?.end),
         None => None,
     };
-    let (before, text, after) = match (old, pair) {
-        (None, None) => (source, String::new(), ""),
-        (Some(old), Some(pair)) => (&source[..old.start], pair, &source[old.end..]),
+    Some(match (old, pair) {
+        (None, None) => source.into(),
+        (Some(old), Some(pair)) => [&source[..old.start], &pair, &source[old.end..]].concat(),
         (None, Some(pair)) => {
             let (before, after) = source.split_at(parent.span()?.start + 1);
-            (
-                before,
-                format!(" {pair}{}", if parent.is_empty() { "" } else { "," }),
-                after,
-            )
+            let comma = if parent.is_empty() { "" } else { "," };
+            format!("{before} {pair}{comma}{after}")
         }
         (Some(old), None) => {
-            let (before, after) = (&source[..old.start], &source[old.end..]);
+            let before = &source[..old.start];
             let before = before.strip_suffix(' ').unwrap_or(before);
+            let after = &source[old.end..];
+            // One comma goes too: the one after the pair, or else the one before.
             match after.trim_start().strip_prefix(',') {
-                Some(after) => (before, String::new(), after),
-                None => (
-                    before.strip_suffix(',').unwrap_or(before),
-                    String::new(),
-                    after,
-                ),
+                Some(after) => [before, after].concat(),
+                None => [before.strip_suffix(',').unwrap_or(before), after].concat(),
             }
         }
-    };
-    Some(format!("{before}{text}{after}"))
+    })
 }

@@ -1,93 +1,89 @@
 //! Edits the top level of a YAML file as text, so that comments and layout stay.
 
+use std::ops::Range;
+
 use anyhow::{Result, bail};
 use serde_json::Value;
 
+use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::text::{self, BOM};
-use crate::base::{json, yaml};
+use crate::base::{json, locate, yaml};
 
+/// Adds an item to the list under `key`, which must be the last thing in the file.
 pub fn append(file: &str, source: &str, key: &str, item: &Value) -> Result<String> {
     let read = |source: &str| -> Result<json::Map> {
         Ok(yaml::parse::<Option<_>>(source.trim_start_matches(BOM), file)?.unwrap_or_default())
     };
     let mut expected = read(source)?;
-    let items = expected
+    let mut items = expected
         .get(key)
         .and_then(Value::as_array)
-        .into_iter()
-        .flatten()
-        .chain([item])
         .cloned()
-        .collect();
-    expected.insert(key.into(), items);
-    let (newline, opening, empty) = (
-        text::line_ending(source),
-        format!("{key}:"),
-        format!("{key}: []"),
-    );
+        .unwrap_or_default();
+    items.push(item.clone());
+    expected.insert(key.into(), items.into());
 
-    let opened = |line: &str| {
-        line.replacen(
-            &empty,
-            &opening,
-            line.trim_start_matches(BOM).starts_with(&empty).into(),
-        )
-    };
-    let mut edited: String = source.split_inclusive('\n').map(opened).collect();
-    if !edited.trim_start_matches(BOM).is_empty() && !edited.ends_with('\n') {
-        edited += newline;
-    }
-    if !edited
-        .trim_start_matches(BOM)
-        .lines()
-        .any(|line| line.starts_with(&opening))
-    {
-        edited.extend([&opening, newline]);
-    }
+    let newline = text::line_ending(source);
     let first_item = source
         .lines()
         .find(|line| line.trim_start().starts_with("- ") || line.trim() == "-");
     let indent = first_item.map_or("  ", |line| &line[..line.len() - line.trim_start().len()]);
-    edited.extend(
-        yaml::to_string(&vec![item.clone()].into())?
-            .lines()
-            .flat_map(|line| [indent, line, newline]),
-    );
+    let mut edited = with_open_list(source, key);
+    for line in yaml::to_string(&vec![item.clone()].into())?.lines() {
+        edited.extend([indent, line, newline]);
+    }
 
     if read(&edited).ok() != Some(expected) {
+        let line = locate::in_yaml(source.trim_start_matches(BOM), &[key]);
         bail!(
-            "{file}:{}: cannot append to `{key}` as it is laid out; write it last in the file, one `- ` item a line",
-            text::line_of(source, key)
+            Diagnostic::new(
+                Code::Invalid,
+                format!("cannot append to `{key}` as it is laid out")
+            )
+            .at(Location::line(file, line))
+            .help("write it last in the file, one `- ` item a line")
         );
     }
     Ok(edited)
+}
+
+/// `source` with a line `key:` that items can follow, and with a final line break.
+fn with_open_list(source: &str, key: &str) -> String {
+    let newline = text::line_ending(source);
+    let opening = format!("{key}:");
+    let empty = format!("{key}: []");
+
+    let mut edited = String::new();
+    for line in source.split_inclusive('\n') {
+        if line.trim_start_matches(BOM).starts_with(&empty) {
+            edited += &line.replacen(&empty, &opening, 1);
+        } else {
+            edited += line;
+        }
+    }
+
+    let content = edited.trim_start_matches(BOM);
+    let has_key = content.lines().any(|line| line.starts_with(&opening));
+    if !content.is_empty() && !content.ends_with('\n') {
+        edited += newline;
+    }
+    if !has_key {
+        edited.extend([&opening, newline]);
+    }
+    edited
 }
 
 /// Sets top-level keys. Where the layout defeats that, as in one `{ … }`, the file is printed anew.
 pub fn set(file: &str, source: &str, changes: &json::Map) -> Result<String> {
     let mut expected: json::Map = yaml::parse(source, file)?;
     expected.extend(changes.clone());
+
     let mut lines: Vec<String> = source.lines().map(|line| format!("{line}\n")).collect();
     for (key, value) in changes {
-        let start = lines
-            .iter()
-            .position(|line| line.starts_with(&format!("{key}:")))
-            .unwrap_or(lines.len());
-        let below = lines
-            .iter()
-            .enumerate()
-            .skip(start + 1)
-            .take_while(|(_, line)| line.starts_with([' ', '\n']));
-        let last = below
-            .filter(|(_, line)| !line.trim().is_empty())
-            .last()
-            .map_or(start, |(at, _)| at);
-        let end = lines.len().min(last + 1);
-        lines.splice(
-            start..end,
-            [yaml::to_string(&json::nest(&[key], value.clone()))?],
-        );
+        let printed = yaml::to_string(&json::nest(&[key], value.clone()))?;
+        lines.splice(lines_of_key(&lines, key), [printed]);
     }
+
     let edited = lines.concat();
     let reads_back = yaml::parse::<json::Map>(&edited, file).is_ok_and(|fields| fields == expected);
     if reads_back {
@@ -95,4 +91,22 @@ pub fn set(file: &str, source: &str, changes: &json::Map) -> Result<String> {
     } else {
         yaml::to_string(&expected.into())
     }
+}
+
+/// The key's line and the indented ones below it. For a new key, the empty range at the end.
+fn lines_of_key(lines: &[String], key: &str) -> Range<usize> {
+    let opening = format!("{key}:");
+    let Some(start) = lines.iter().position(|line| line.starts_with(&opening)) else {
+        return lines.len()..lines.len();
+    };
+    let mut end = start + 1;
+    for (index, line) in lines.iter().enumerate().skip(end) {
+        if !line.starts_with([' ', '\n']) {
+            break;
+        }
+        if !line.trim().is_empty() {
+            end = index + 1;
+        }
+    }
+    start..end
 }

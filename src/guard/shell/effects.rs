@@ -1,11 +1,34 @@
 //! The files that well-known programs remove, write and print.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use super::Simple;
 use crate::base::path::{self, LOOK_LIMIT};
+
+const RSYNC_OPTIONS: &[&str] = &["-e", "--exclude", "--include", "--filter", "--exclude-from"];
+const GREP_OPTIONS: &[&str] = &[
+    "-e",
+    "-A",
+    "-B",
+    "-C",
+    "-m",
+    "-g",
+    "-t",
+    "--type",
+    "--regexp",
+    "--glob",
+    "--exclude",
+    "--include",
+    "--exclude-dir",
+];
+
+/// One source of a copy or move, and where it ends up.
+struct Transfer {
+    source: String,
+    destination: String,
+}
 
 impl Simple {
     /// What it removes or moves away: folders as well as files.
@@ -14,25 +37,26 @@ impl Simple {
             .git()
             .filter(|git| matches!(git.program(), "rm" | "mv") && !git.has("--cached"));
         let command = git.as_ref().unwrap_or(self);
-        let words = match command.program() {
+        let words: Vec<String> = match command.program() {
             "rm" | "unlink" | "shred" => command.operands().map(Into::into).collect(),
             "mv" => command
-                .copies()
+                .transfers()
                 .into_iter()
-                .map(|(source, _)| source)
+                .map(|moved| moved.source)
                 .collect(),
             "rsync"
                 if command.words.iter().any(|word| word.starts_with("--del"))
-                    && !command.is_rehearsal() =>
+                    && !command.is_dry_run() =>
             {
-                command.copies().into_iter().map(|(_, copy)| copy).collect()
+                command
+                    .transfers()
+                    .into_iter()
+                    .map(|copied| copied.destination)
+                    .collect()
             }
             _ => Vec::new(),
         };
-        words
-            .iter()
-            .flat_map(|word: &String| command.paths(word))
-            .collect()
+        words.iter().flat_map(|word| command.paths(word)).collect()
     }
 
     /// The files that it plainly creates or changes. What a script does inside is not seen.
@@ -42,114 +66,126 @@ impl Simple {
             "tee" | "touch" | "truncate" | "chmod" | "chown" | "sponge" => {
                 words.extend(self.operands().map(Into::into));
             }
-            "sed" | "perl" | "yq"
-                if self.without("-M -I").has_flag("i", "in-place") || self.has("--inplace") =>
-            {
+            "sed" | "perl" | "yq" if self.edits_in_place() => {
                 words.extend(self.operands().skip(1).map(Into::into));
             }
-            "cp" | "mv" | "install" | "ln" | "rsync" if !self.is_rehearsal() => {
-                for (source, copy) in self.copies() {
-                    let folder = self
-                        .resolve(&source)
-                        .filter(|folder| self.program() != "ln" && folder.is_dir());
-                    let inside = folder.iter().flat_map(|folder| {
-                        let walk = WalkDir::new(folder)
-                            .min_depth(1)
-                            .max_depth(2)
-                            .into_iter()
-                            .flatten()
-                            .take(LOOK_LIMIT);
-                        walk.filter_map(move |entry| {
-                            Some(path::with_slashes(entry.path().strip_prefix(folder).ok()?))
-                        })
-                    });
-                    words.extend(inside.map(|inner| format!("{copy}/{inner}")));
-                    words.push(copy);
+            "cp" | "mv" | "install" | "ln" | "rsync" if !self.is_dry_run() => {
+                for Transfer {
+                    source,
+                    destination,
+                } in self.transfers()
+                {
+                    if self.program() != "ln"
+                        && let Some(folder) = self.resolve(&source)
+                        && folder.is_dir()
+                    {
+                        let inside = first_entries(&folder);
+                        words.extend(inside.iter().map(|inner| format!("{destination}/{inner}")));
+                    }
+                    words.push(destination);
                 }
             }
-            "dd" => words.extend(
-                self.operands()
-                    .filter_map(|word| Some(word.strip_prefix("of=")?.into())),
-            ),
+            "dd" => {
+                let outputs = self.operands().filter_map(|word| word.strip_prefix("of="));
+                words.extend(outputs.map(Into::into));
+            }
             _ => {}
         }
         words.iter().flat_map(|word| self.paths(word)).collect()
     }
 
-    fn is_rehearsal(&self) -> bool {
+    /// The files whose content it would print.
+    pub fn shown(&self) -> Vec<PathBuf> {
+        match self.program() {
+            "cat" | "head" | "tail" | "less" | "more" | "bat" | "nl" | "tac" | "strings"
+            | "xxd" | "od" | "base64" | "sort" | "cut" | "diff" => self.files_read(self.operands()),
+            "grep" | "egrep" | "rg" => self.shown_by_search(),
+            // The first operand of these is their program.
+            "sed" if !self.has_flag("i", "in-place") => self.files_read(self.operands().skip(1)),
+            "awk" => self.files_read(self.without_options(&["-F", "-v"]).operands().skip(1)),
+            _ => Vec::new(),
+        }
+    }
+
+    fn shown_by_search(&self) -> Vec<PathBuf> {
+        let search = self.without_options(GREP_OPTIONS);
+        let prints_no_lines = ["quiet", "count", "files-with-matches"]
+            .iter()
+            .any(|long| search.has_flag("qlLc", long));
+        if prints_no_lines {
+            return Vec::new();
+        }
+
+        // Unless an option gives the pattern, the first operand does.
+        let has_pattern_option = self
+            .words
+            .iter()
+            .any(|word| word.starts_with("-e") || word == "--regexp");
+        self.files_read(search.operands().skip(usize::from(!has_pattern_option)))
+    }
+
+    /// The paths of these operands and of the input redirections.
+    fn files_read<'a>(&'a self, operands: impl Iterator<Item = &'a str>) -> Vec<PathBuf> {
+        let words = operands.chain(self.inputs.iter().map(String::as_str));
+        words.flat_map(|word| self.paths(word)).collect()
+    }
+
+    fn edits_in_place(&self) -> bool {
+        // The `i` in perl's `-Mstrict` or `-Ilib` is not a flag.
+        let flags = self.without_options(&["-M", "-I"]);
+        flags.has_flag("i", "in-place") || self.has("--inplace")
+    }
+
+    fn is_dry_run(&self) -> bool {
         self.program() == "rsync" && self.has_flag("n", "dry-run")
     }
 
-    /// Each source of a copy or move, and where it ends up.
-    fn copies(&self) -> Vec<(String, String)> {
+    fn transfers(&self) -> Vec<Transfer> {
         let is_rsync = self.program() == "rsync";
-        let command = self.without(if is_rsync {
-            "-e --exclude --include --filter --exclude-from"
-        } else {
-            ""
-        });
+        let command = self.without_options(if is_rsync { RSYNC_OPTIONS } else { &[] });
         let mut sources: Vec<&str> = command.operands().collect();
-        let named = self.value("-t --target-directory").filter(|_| !is_rsync);
-        sources.retain(|source| Some(*source) != named);
-        let target = named.or_else(|| sources.pop()).unwrap_or_default();
+
+        let target = match self.option_value(&["-t", "--target-directory"]) {
+            Some(named) if !is_rsync => {
+                sources.retain(|source| *source != named);
+                named
+            }
+            _ => sources.pop().unwrap_or_default(),
+        };
         let is_folder =
             target.ends_with('/') || self.resolve(target).is_some_and(|path| path.is_dir());
-        let copy = |source: &str| {
+
+        let mut transfers = Vec::new();
+        for source in sources {
             // To rsync, `folder/` means what is in it.
-            let name = if is_rsync {
+            let named = if is_rsync {
                 source
             } else {
                 source.trim_end_matches('/')
-            }
-            .rsplit('/')
-            .next();
-            if is_folder {
-                format!("{target}/{}", name.unwrap_or_default())
+            };
+            let name = named.rsplit('/').next().unwrap_or_default();
+            let destination = if is_folder {
+                format!("{target}/{name}")
             } else {
                 target.into()
-            }
-        };
-        sources
-            .into_iter()
-            .map(|source| (source.into(), copy(source)))
-            .collect()
+            };
+            transfers.push(Transfer {
+                source: source.into(),
+                destination,
+            });
+        }
+        transfers
     }
+}
 
-    /// The files whose content it would print.
-    pub fn shown(&self) -> Vec<PathBuf> {
-        let search;
-        let (command, patterns) = match self.program() {
-            "cat" | "head" | "tail" | "less" | "more" | "bat" | "nl" | "tac" | "strings"
-            | "xxd" | "od" | "base64" | "sort" | "cut" | "diff" => (self, 0),
-            "grep" | "egrep" | "rg" => {
-                search = self.without(
-                    "-e -A -B -C -m -g -t --type --regexp --glob --exclude --include --exclude-dir",
-                );
-                if ["quiet", "count", "files-with-matches"]
-                    .iter()
-                    .any(|long| search.has_flag("qlLc", long))
-                {
-                    return Vec::new();
-                }
-                (
-                    &search,
-                    usize::from(
-                        !self
-                            .words
-                            .iter()
-                            .any(|word| word.starts_with("-e") || word == "--regexp"),
-                    ),
-                )
-            }
-            "sed" if self.has_flag("i", "in-place") => return Vec::new(),
-            "sed" => (self, 1),
-            "awk" => (&self.without("-F -v"), 1),
-            _ => return Vec::new(),
-        };
-        let files = command
-            .operands()
-            .skip(patterns)
-            .chain(self.inputs.iter().map(String::as_str));
-        files.flat_map(|word| self.paths(word)).collect()
-    }
+/// As much of a folder's top two levels as a hook has time for, by relative path.
+fn first_entries(folder: &Path) -> Vec<String> {
+    WalkDir::new(folder)
+        .min_depth(1)
+        .max_depth(2)
+        .into_iter()
+        .filter_map(Result::ok)
+        .take(LOOK_LIMIT)
+        .filter_map(|entry| Some(path::with_slashes(entry.path().strip_prefix(folder).ok()?)))
+        .collect()
 }

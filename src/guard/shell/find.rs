@@ -2,6 +2,7 @@
 
 use super::Simple;
 
+/// The arguments that leave next to nothing out.
 const UNFILTERING: [&str; 11] = [
     "-L",
     "-H",
@@ -27,7 +28,7 @@ fn below_starts(find: &Simple, name: &str) -> Vec<String> {
     let words = find
         .arguments()
         .iter()
-        .skip_while(|word| matches!(&***word, "-L" | "-H" | "-P"));
+        .skip_while(|word| matches!(word.as_str(), "-L" | "-H" | "-P"));
     let starts: Vec<String> = words
         .take_while(|word| !word.starts_with(['-', '(', '!']))
         .map(|start| format!("{start}/{name}"))
@@ -46,8 +47,8 @@ pub fn everything_below(find: &Simple) -> Vec<String> {
         .iter()
         .take_while(|word| !is_action(word))
         .filter(|word| word.starts_with('-'));
-    let is_filtered =
-        find.value("-type") == Some("l") || !tests.all(|test| UNFILTERING.contains(&&**test));
+    let is_filtered = find.option_value(&["-type"]) == Some("l")
+        || !tests.all(|test| UNFILTERING.contains(&test.as_str()));
     if is_filtered {
         Vec::new()
     } else {
@@ -57,13 +58,16 @@ pub fn everything_below(find: &Simple) -> Vec<String> {
 
 /// The commands behind `-exec` and `-delete`.
 pub fn actions(find: &Simple) -> Vec<Vec<String>> {
-    let (mut commands, mut words, mut found) =
-        (Vec::new(), find.arguments().iter(), everything_below(find));
-    let mut some = below_starts(find, SOME_FILE);
+    let mut commands = Vec::new();
+    let mut words = find.arguments().iter();
+    // Each of these goes to the first command that takes it, which keeps the result small.
+    let mut everything = everything_below(find);
+    let mut some_files = below_starts(find, SOME_FILE);
+
     while let Some(action) = words.find(|word| is_action(word)) {
         let given = words
             .by_ref()
-            .take_while(|word| !matches!(&***word, ";" | "+"))
+            .take_while(|word| !matches!(word.as_str(), ";" | "+"))
             .cloned();
         let mut command: Vec<String> = if action == "-delete" {
             vec!["rm".into(), SOME_FILE.into()]
@@ -71,10 +75,10 @@ pub fn actions(find: &Simple) -> Vec<Vec<String>> {
             given.collect()
         };
         if let Some(at) = command.iter().position(|word| word == SOME_FILE) {
-            command.splice(at..=at, some.drain(..));
+            command.splice(at..=at, some_files.drain(..));
         }
         if command.first().is_some_and(|program| program == "rm") {
-            command.append(&mut found);
+            command.append(&mut everything);
         }
         commands.push(as_recursive(command));
     }

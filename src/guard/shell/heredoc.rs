@@ -2,27 +2,37 @@
 
 use regex_lite::Regex;
 
-/// The commands that the body of an unquoted heredoc runs. The grammar misses backticks, and `$(` after an indent.
+/// The commands that the body of an unquoted heredoc runs. The grammar misses those in backticks,
+/// and a `$(` after an indent.
 pub fn substitutions(body: &str) -> Vec<&str> {
-    let (mut scripts, mut start, mut open, mut in_backticks) = (Vec::new(), 0, 0_usize, false);
-    let mut bytes = body.bytes().enumerate().peekable();
+    let mut scripts = Vec::new();
+    let mut start = 0;
+    let mut open_brackets = 0_usize;
+    let mut in_backticks = false;
+    let mut bytes = body.bytes().enumerate();
     while let Some((at, byte)) = bytes.next() {
         match byte {
-            b'\\' => _ = bytes.next(),
-            b'`' if open == 0 => {
-                scripts.extend(in_backticks.then(|| &body[start..at]));
-                (start, in_backticks) = (at + 1, !in_backticks);
+            b'\\' => {
+                bytes.next();
             }
-            b'$' if open == 0
-                && !in_backticks
-                && bytes.next_if(|(_, next)| *next == b'(').is_some() =>
-            {
-                (start, open) = (at, 1);
+            b'`' if open_brackets == 0 => {
+                if in_backticks {
+                    scripts.push(&body[start..at]);
+                }
+                start = at + 1;
+                in_backticks = !in_backticks;
             }
-            b'(' if open > 0 => open += 1,
-            b')' if open > 0 => {
-                open -= 1;
-                scripts.extend((open == 0).then(|| &body[start..=at]));
+            b'$' if open_brackets == 0 && !in_backticks && body[at..].starts_with("$(") => {
+                bytes.next();
+                start = at;
+                open_brackets = 1;
+            }
+            b'(' if open_brackets > 0 => open_brackets += 1,
+            b')' if open_brackets > 0 => {
+                open_brackets -= 1;
+                if open_brackets == 0 {
+                    scripts.push(&body[start..=at]);
+                }
             }
             _ => {}
         }
@@ -32,11 +42,12 @@ pub fn substitutions(body: &str) -> Vec<&str> {
 
 /// `cat <<EOF; next` as `cat <<EOF && next`, the only form of the two that the grammar reads.
 pub fn respelt(source: &str) -> Option<String> {
-    let opening = source
-        .contains("<<")
-        .then(|| Regex::new(r#"(<<-? *['"]?\w+['"]?(?: *>+ *[^\s;]+)?) *; *(\w)"#))?
-        .ok()?;
-    opening
-        .is_match(source)
-        .then(|| opening.replace_all(source, "$1 && $2").into())
+    if !source.contains("<<") {
+        return None;
+    }
+    let opening = Regex::new(r#"(<<-? *['"]?\w+['"]?(?: *>+ *[^\s;]+)?) *; *(\w)"#).ok()?;
+    if !opening.is_match(source) {
+        return None;
+    }
+    Some(opening.replace_all(source, "$1 && $2").into())
 }

@@ -3,8 +3,9 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::NESTING_LIMIT;
 use crate::base::text;
 
@@ -33,29 +34,24 @@ impl Budget {
     }
 
     pub fn check(&self, depth: usize) -> Result<()> {
-        ensure!(
-            depth <= NESTING_LIMIT,
-            "it is nested deeper than the limit of {NESTING_LIMIT}"
-        );
-        ensure!(
-            self.spend(0),
-            "it expands past the limit of {} MiB",
-            EXPANDED_LIMIT >> 20
-        );
-        ensure!(
-            Instant::now() < self.deadline,
-            "it takes longer to read than the limit of {TIME_LIMIT:?}"
-        );
-        Ok(())
+        let excess = if depth > NESTING_LIMIT {
+            format!("it is nested deeper than the limit of {NESTING_LIMIT}")
+        } else if self.spent.get() > EXPANDED_LIMIT {
+            format!("it expands past the limit of {} MiB", EXPANDED_LIMIT >> 20)
+        } else if Instant::now() >= self.deadline {
+            format!("it takes longer to read than the limit of {TIME_LIMIT:?}")
+        } else {
+            return Ok(());
+        };
+        bail!(Diagnostic::new(Code::Limit, excess))
     }
 
     /// Refuses a script before the parser spends memory on it.
     pub fn admit(&self, source: &str, depth: usize) -> Result<()> {
-        ensure!(
-            source.len() <= SOURCE_LIMIT,
-            "it is longer than the limit of {} KiB",
-            SOURCE_LIMIT >> 10
-        );
+        if source.len() > SOURCE_LIMIT {
+            let excess = format!("it is longer than the limit of {} KiB", SOURCE_LIMIT >> 10);
+            bail!(Diagnostic::new(Code::Limit, excess));
+        }
         self.spend(source.len());
         // Brackets in quoted text count here too, hence the wide margin.
         self.check(depth.max(text::bracket_depth(source, b"(", b")") / 64))

@@ -1,113 +1,105 @@
 //! Programs that run another command: `sudo`, `xargs`, `bash -c`, `ssh` and their like.
 
-use super::{Budget, Simple, find};
+use super::limits::Budget;
+use super::{Simple, find, prefixes};
 
-pub enum Inner {
+const SSH_OPTIONS: &[&str] = &[
+    "-p", "-i", "-l", "-o", "-F", "-J", "-L", "-R", "-D", "-b", "-c", "-E",
+];
+const RUNNER_OPTIONS: &[&str] = &["--with", "--python", "--group", "--extra"];
+const CONTAINER_OPTIONS: &[&str] = &[
+    "-e",
+    "-u",
+    "-w",
+    "-v",
+    "-p",
+    "-f",
+    "-c",
+    "-n",
+    "-H",
+    "--env",
+    "--user",
+    "--workdir",
+    "--volume",
+    "--name",
+    "--file",
+    "--env-file",
+    "--network",
+    "--container",
+    "--namespace",
+    "--context",
+    "--entrypoint",
+    "--mount",
+    "--platform",
+];
+
+/// What a wrapper runs.
+pub struct Wrapped {
+    pub run: Run,
+    /// It runs on another machine, in a container or in another folder.
+    pub is_elsewhere: bool,
+}
+
+pub enum Run {
+    /// One command, already split into words.
     Words(Vec<String>),
+    /// Shell code.
     Script(String),
 }
 
-/// Each program, its flags that take a value, and how many operands come before the command.
-const PREFIXES: [(&str, &str, usize); 13] = [
-    (
-        "sudo doas",
-        "-u -g -h -p -C -D -R -T -U --user --group --chdir",
-        0,
-    ),
-    ("env", "-u -C --unset --chdir", 0),
-    (
-        "xargs parallel",
-        "-I -n -P -L -d -E -s -a -j --max-args --max-procs --delimiter --arg-file",
-        0,
-    ),
-    ("timeout", "-s -k --signal --kill-after", 1),
-    ("nice ionice", "-n -c -p --adjustment", 0),
-    ("time", "-f -o --format --output", 0),
-    ("stdbuf", "-i -o -e", 0),
-    ("exec", "-a", 0),
-    (
-        "nohup setsid command builtin busybox caffeinate unbuffer",
-        "",
-        0,
-    ),
-    ("flock", "-w -E --timeout", 1),
-    ("chroot taskset", "", 1),
-    ("npx bunx uvx", "-p --package --from --with", 0),
-    ("watch", "-n --interval", 0),
-];
-const CONTAINER_FLAGS: &str = "-e -u -w -v -p -f -c -n -H --env --user --workdir --volume --name --file --env-file --network \
-                               --container --namespace --context --entrypoint --mount --platform";
+impl Run {
+    fn here(self) -> Wrapped {
+        Wrapped {
+            run: self,
+            is_elsewhere: false,
+        }
+    }
 
-/// What `command` runs, each with whether that happens elsewhere: on another machine, in a container or another folder.
-pub fn inner(command: &Simple, budget: &Budget) -> Vec<(Inner, bool)> {
-    let here = |script: &str| (Inner::Script(script.into()), false);
-    let found = match command.program() {
-        "sh" | "bash" | "zsh" | "dash" | "ksh" => script_of_shell(command).map(here),
-        "su" => Some(here(
-            command.value("-c -lc --command").unwrap_or(&command.stdin),
-        )),
-        "eval" => Some(here(&command.arguments().join(" "))),
-        "trap" => command.operands().next().map(here),
-        "env" if command.arguments().first().is_some_and(|flag| flag == "-S") => {
-            Some(here(&command.words[2..].join(" ")))
+    fn elsewhere(self) -> Wrapped {
+        Wrapped {
+            run: self,
+            is_elsewhere: true,
         }
-        "git" => command.git().and_then(|git| match git.program() {
-            "rebase" => git.value("-x --exec").map(here),
-            "submodule" => Some(git.subcommand(""))
-                .filter(|action| action.program() == "foreach")
-                .map(|action| (Inner::Script(action.after_flags("").join(" ")), true)),
-            _ => None,
-        }),
-        "ssh" => {
-            let line = command
-                .after_flags("-p -i -l -o -F -J -L -R -D -b -c -E")
-                .get(1..)
-                .unwrap_or_default()
-                .join(" ");
-            Some((
-                Inner::Script(if line.is_empty() {
-                    command.stdin.clone()
-                } else {
-                    line
-                }),
-                true,
-            ))
+    }
+}
+
+pub fn wrapped_by(command: &Simple, budget: &Budget) -> Vec<Wrapped> {
+    if command.program() == "find" {
+        let actions = find::actions(command).into_iter();
+        return actions.map(|words| Run::Words(words).here()).collect();
+    }
+    match only_wrapped_by(command, budget) {
+        Some(Wrapped {
+            run: Run::Script(script),
+            ..
+        }) if script.is_empty() => Vec::new(),
+        Some(wrapped) => vec![wrapped],
+        None => Vec::new(),
+    }
+}
+
+fn only_wrapped_by(command: &Simple, budget: &Budget) -> Option<Wrapped> {
+    let here = |script: &str| Some(Run::Script(script.into()).here());
+    let first_argument = command.arguments().first().map(String::as_str);
+    match command.program() {
+        "sh" | "bash" | "zsh" | "dash" | "ksh" => here(script_of_shell(command)?),
+        "su" => {
+            let script = command.option_value(&["-c", "-lc", "--command"]);
+            here(script.unwrap_or(&command.stdin))
         }
-        "docker" | "podman" | "docker-compose" | "kubectl" => {
-            in_container(command).map(|words| (Inner::Words(words), true))
-        }
-        "find" => {
-            return find::actions(command)
-                .into_iter()
-                .map(|words| (Inner::Words(words), false))
-                .collect();
-        }
-        "uv" | "poetry" | "pipenv" | "pdm" | "bundle" | "pnpm" | "yarn" | "npm" => {
-            let runner = command.subcommand("");
-            let runs = runner.program() == "exec"
-                || runner.program() == "run"
-                    && !matches!(command.program(), "pnpm" | "yarn" | "npm");
-            runs.then(|| {
-                (
-                    Inner::Words(runner.after_flags("--with --python --group --extra").into()),
-                    false,
-                )
-            })
-        }
-        "command"
-            if command
-                .arguments()
-                .first()
-                .is_some_and(|flag| flag.eq_ignore_ascii_case("-v")) =>
-        {
-            None
-        }
-        _ => after_prefix(command, budget),
-    };
-    found
-        .into_iter()
-        .filter(|(inner, _)| !matches!(inner, Inner::Script(script) if script.is_empty()))
-        .collect()
+        "eval" => here(&command.arguments().join(" ")),
+        "trap" => here(command.operands().next()?),
+        "env" if first_argument == Some("-S") => here(&command.words[2..].join(" ")),
+        "git" => by_git(&command.git()?),
+        "ssh" => Some(by_ssh(command)),
+        "docker" | "podman" | "docker-compose" | "kubectl" => in_container(command),
+        "uv" | "poetry" | "pipenv" | "pdm" | "bundle" => by_runner(command, &["exec", "run"]),
+        // To these, `run` names a script of the package.
+        "pnpm" | "yarn" | "npm" => by_runner(command, &["exec"]),
+        // This only looks the program up.
+        "command" if matches!(first_argument, Some("-v" | "-V")) => None,
+        _ => prefixes::wrapped_by(command, budget),
+    }
 }
 
 /// The text behind `-c`, or else what the shell reads from its input.
@@ -133,69 +125,49 @@ fn script_of_shell(shell: &Simple) -> Option<&str> {
     }
 }
 
-fn after_prefix(command: &Simple, budget: &Budget) -> Option<(Inner, bool)> {
-    let (_, valued, skipped) = PREFIXES
-        .iter()
-        .find(|(names, ..)| names.split(' ').any(|name| name == command.program()))?;
-    let rest = command.after_flags(valued);
-    let own = Simple {
-        words: command.words[..command.words.len() - rest.len()].into(),
-        ..Simple::default()
-    };
-    let is_assignment = |word: &&String| word.contains('=') && !word.starts_with(['/', '.']);
-    let mut words: Vec<String> = rest
-        .get(*skipped..)?
-        .iter()
-        .skip_while(is_assignment)
-        .cloned()
-        .collect();
-    let inner = match (command.program(), &words[..]) {
-        (_, []) => return None,
-        ("watch", _) => Inner::Script(words.join(" ")),
-        ("flock", [flag, script]) if flag == "-c" => Inner::Script(script.clone()),
-        ("xargs" | "parallel", _) => {
-            let attached = || own.words.iter().find_map(|word| word.strip_prefix("-I"));
-            let (mark, input) = (
-                own.value("-I").or_else(attached),
-                command.stdin.split_whitespace(),
-            );
-            match mark.filter(|mark| !mark.is_empty()) {
-                None => words.extend(input.map(str::to_owned)),
-                Some(_) if command.stdin.is_empty() => {}
-                Some(mark) => {
-                    let fill = |word: &String| {
-                        let marks = word.matches(mark).count();
-                        let has_room = marks > 0
-                            && budget.spend(marks * (word.len() + 32) * command.stdin.len());
-                        if has_room {
-                            input.clone().map(|item| word.replace(mark, item)).collect()
-                        } else {
-                            vec![word.clone()]
-                        }
-                    };
-                    words = words.iter().flat_map(fill).collect();
-                }
+fn by_git(git: &Simple) -> Option<Wrapped> {
+    match git.program() {
+        "rebase" => Some(Run::Script(git.option_value(&["-x", "--exec"])?.into()).here()),
+        "submodule" => {
+            let action = git.subcommand_after(&[]);
+            if action.program() != "foreach" {
+                return None;
             }
-            Inner::Words(find::as_recursive(words))
+            Some(Run::Script(action.after_options(&[]).join(" ")).elsewhere())
         }
-        _ => Inner::Words(words),
-    };
-    Some((
-        inner,
-        own.has_flag("", "chdir") || own.program() == "env" && own.has("-C"),
-    ))
+        _ => None,
+    }
 }
 
-fn in_container(command: &Simple) -> Option<Vec<String>> {
-    let mut action = command.subcommand(CONTAINER_FLAGS);
+fn by_ssh(ssh: &Simple) -> Wrapped {
+    let after_host = ssh.after_options(SSH_OPTIONS).get(1..).unwrap_or_default();
+    let line = after_host.join(" ");
+    let script = if line.is_empty() {
+        ssh.stdin.clone()
+    } else {
+        line
+    };
+    Run::Script(script).elsewhere()
+}
+
+/// `verbs` are the subcommands of a package manager that run a command.
+fn by_runner(manager: &Simple, verbs: &[&str]) -> Option<Wrapped> {
+    let action = manager.subcommand_after(&[]);
+    if !verbs.contains(&action.program()) {
+        return None;
+    }
+    Some(Run::Words(action.after_options(RUNNER_OPTIONS).into()).here())
+}
+
+fn in_container(command: &Simple) -> Option<Wrapped> {
+    let mut action = command.subcommand_after(CONTAINER_OPTIONS);
     if matches!(action.program(), "compose" | "container") {
-        action = action.subcommand(CONTAINER_FLAGS);
+        action = action.subcommand_after(CONTAINER_OPTIONS);
+    }
+    if !matches!(action.program(), "exec" | "run") {
+        return None;
     }
     // The container's name now stands where a program would, with perhaps more flags behind it.
-    matches!(action.program(), "exec" | "run").then(|| {
-        action
-            .subcommand(CONTAINER_FLAGS)
-            .after_flags(CONTAINER_FLAGS)
-            .into()
-    })
+    let container = action.subcommand_after(CONTAINER_OPTIONS);
+    Some(Run::Words(container.after_options(CONTAINER_OPTIONS).into()).elsewhere())
 }

@@ -1,36 +1,18 @@
-//! Seeded mutations of what the parsers and editors read, each held to what its callers rely on.
+//! Holds the parsers and editors to what their callers rely on, over many mutated inputs.
 
-use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::{Found, Place, block};
+use crate::base::edit::{self, Overwritten, block};
+use crate::base::mutants::{SEEDS, mutants};
 use crate::base::path::RelPath;
 use crate::base::{frontmatter, yaml};
-use crate::project::lock::Lock;
-
-const SEEDS: usize = 2_000;
-const PIECES: &str = "\n|\r\n|\t| |  |: |:|- |---\n|...\n|#|\"|'|[|]|{|}|(|)|,|&a |*a|<<: |>|~|~1|/|\\|é|\u{a0}|\u{feff}|1.10|\
-    model: x\n|guards:| []|<!-- orchex:begin -->\n|<!-- orchex:end -->\n";
-
-fn mutants(samples: &[&str]) -> impl Iterator<Item = String> {
-    let pieces: Vec<_> = PIECES.split('|').collect();
-    (0..SEEDS).map(move |seed| {
-        let rng = &mut Rng::with_seed(seed as u64);
-        let mut text: Vec<char> = rng.choice(samples).unwrap().chars().collect();
-        for _ in 0..rng.usize(1..4) {
-            let at = rng.usize(..=text.len());
-            let end = text.len().min(at + rng.usize(..3));
-            text.splice(at..end, rng.choice(&pieces).unwrap().chars());
-        }
-        text.into_iter().collect()
-    })
-}
 
 #[test]
 fn setting_a_field_changes_no_other_and_not_the_body() {
     let samples = [
         "---\nname: a\nmodel: old\ntools:\n- Read\n---\nBody\n---\n",
-        "---\r\nmodel: >\r\n  a\r\n\r\n  b\r\ndescription: Use: now\r\ntools:\r\n\t- Read\r\n---\r\nBody",
+        "---\r\nmodel: >\r\n  a\r\n\r\n  b\r\ndescription: Use: now\r\n\
+         tools:\r\n\t- Read\r\n---\r\nBody",
         "---\n{ name: a, tools: [Read], version: 1.10 }\n---\n",
     ];
     for (source, value) in
@@ -80,7 +62,7 @@ fn a_block_holds_any_text_and_leaves_without_a_trace() {
         let Ok(before) = block::read(&file, &source) else {
             continue;
         };
-        let (content, found) = (block::content(&file, &content), &mut Found::new());
+        let (content, found) = (block::content(&file, &content), &mut Overwritten::new());
         let edited = block::set(&file, &source, content.as_str(), found)
             .unwrap()
             .unwrap();
@@ -110,7 +92,7 @@ fn appending_adds_one_item_and_changes_nothing_else() {
     ];
     let (item, mut appended) = (json!({ "id": "new", "reason": "a\n\nb: #" }), 0);
     for source in mutants(&samples) {
-        let Ok(edited) = super::yaml::append("f", &source, "guards", &item) else {
+        let Ok(edited) = edit::yaml::append("f", &source, "guards", &item) else {
             continue;
         };
         let read =
@@ -134,59 +116,8 @@ fn appending_adds_one_item_and_changes_nothing_else() {
 }
 
 #[test]
-fn an_address_reads_back_whatever_its_keys_hold() {
-    for text in mutants(&["a/b[c]", "~0]", "block"]) {
-        for place in [
-            Place::key(&[&text]),
-            Place::key(&["a", &text]),
-            Place::item(&[&text, ""], &text),
-        ] {
-            assert_eq!(Place::try_from(place.to_string()).unwrap(), place);
-        }
-    }
-}
-
-#[test]
-fn a_lock_that_parses_is_written_back_as_the_same_lock() {
-    let sample = r#"{"files":{".claude/a b.md":{"hash":"1"}},"entries":{".mcp.json":{"/a~1b/c[d]":{"hash":"2"}}}}"#;
-    let locks: Vec<Lock> = mutants(&[sample])
-        .flat_map(|text| serde_json::from_str(&text))
-        .collect();
-    for lock in &locks {
-        let text = lock.to_text().unwrap();
-        assert!(
-            serde_json::from_str::<Lock>(&text).unwrap() == *lock,
-            "{text}"
-        );
-        assert!(lock.slots().all(
-            |slot| lock.get(&slot).is_some() && !slot.path.split('/').any(|part| part == "..")
-        ));
-    }
-    assert!(!locks.is_empty());
-}
-
-#[test]
-fn a_secret_stays_masked_whatever_stands_around_it() {
-    let secrets = [
-        "TOKEN=hunter2hunter2",
-        "Bearer hunter2hunter2",
-        "ghp_hunter2hunter2hunter2",
-        "x://me:hunter2@host",
-    ];
-    let around = mutants(&["run it", "password: 'a' and --token \"b\""]).take(SEEDS / 10);
-    for (index, text) in around.enumerate() {
-        let line = format!("{text} x {} {text}", secrets[index % secrets.len()]);
-        let excerpt = crate::log::excerpt(&line, index % 90 + 1);
-        assert!(
-            !excerpt.contains("hun") && excerpt.chars().count() <= index % 90 + 1,
-            "{line:?}: {excerpt}"
-        );
-    }
-}
-
-#[test]
 fn odd_line_ends_and_lookalike_keys_do_no_harm() {
-    let (file, found) = (RelPath::known("AGENTS.md"), &mut Found::new());
+    let (file, found) = (RelPath::known("AGENTS.md"), &mut Overwritten::new());
     assert_eq!(block::content(&file, "a\r\r\n"), "a\n");
     let edited = block::set(&file, "a\r", Some("b\n"), found)
         .unwrap()
@@ -196,7 +127,7 @@ fn odd_line_ends_and_lookalike_keys_do_no_harm() {
         "a\r"
     );
     let edited =
-        super::yaml::append("f", "# was guards: []\nguards: []\n", "guards", &json!(1)).unwrap();
+        edit::yaml::append("f", "# was guards: []\nguards: []\n", "guards", &json!(1)).unwrap();
     assert_eq!(edited, "# was guards: []\nguards:\n  - 1\n");
 }
 

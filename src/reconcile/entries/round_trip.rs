@@ -3,9 +3,10 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::{Found, Place, read, set};
+use super::{read, set};
 use crate::base::path::RelPath;
 use crate::base::text::BOM;
+use crate::model::place::{Found, Place};
 
 fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
     choices[rng.usize(..choices.len())]
@@ -20,13 +21,13 @@ fn respell(rng: &mut Rng, text: &str) -> String {
         pick(rng, &["", "\n", "\n\n", "\n  "])
     );
     let mut spelt = pick(rng, &["", "", BOM]).to_owned();
-    text.chars().for_each(|c| {
+    for c in text.chars() {
         if c == '\n' {
-            spelt += pick(rng, endings)
+            spelt += pick(rng, endings);
         } else {
-            spelt.push(c)
+            spelt.push(c);
         }
-    });
+    }
     spelt
 }
 
@@ -38,11 +39,15 @@ fn holds(
     let file = RelPath::known(file);
     for seed in 0..400 {
         let rng = &mut Rng::with_seed(seed);
-        let original = Some(document(rng))
-            .filter(|_| seed > 0)
-            .map(|text| respell(rng, &text));
-        let (mut text, mut found, mut now) =
-            (original.clone(), Found::new(), vec![None; entries.len()]);
+        let document = document(rng);
+        let original = if seed == 0 {
+            None
+        } else {
+            Some(respell(rng, &document))
+        };
+        let mut text = original.clone();
+        let mut found = Found::new();
+        let mut now = vec![None; entries.len()];
         // Some adds, updates and removals, and then the removal of all.
         let mut steps: Vec<_> = (0..8)
             .map(|_| (rng.usize(..entries.len()), rng.usize(..3)))
@@ -80,7 +85,10 @@ fn servers(group: &str) -> Vec<(Place, Value, Value)> {
 }
 
 fn json_holds(file: &'static str, gaps: &[&str]) {
-    let group = |timeout: u8| json!({ "hooks": [{ "command": "orchex hook Stop || true", "timeout": timeout }] });
+    let group = |timeout: u8| {
+        let handler = json!({ "command": "orchex hook Stop || true", "timeout": timeout });
+        json!({ "hooks": [handler] })
+    };
     let mut entries = servers("mcpServers");
     entries.push((
         Place::item(&["hooks", "Stop"], "orchex hook Stop"),
@@ -219,5 +227,25 @@ fn comments_that_the_user_adds_to_our_entries_stay() {
                 "{edited}"
             );
         }
+    }
+}
+
+#[test]
+fn our_handler_leaves_a_group_that_the_user_has_joined() {
+    let file = RelPath::known(".claude/settings.json");
+    let place = Place::item(&["hooks", "Stop"], "orchex hook Stop");
+    let ours = json!({ "command": "orchex hook Stop" });
+    let theirs = json!({ "command": "mine" });
+    let shared = json!({ "hooks": { "Stop": [{ "hooks": [ours, theirs, ours] }] } }).to_string();
+    let our_group = json!({ "hooks": [ours] });
+    let their_group = json!({ "hooks": [theirs] });
+
+    for (value, expected) in [
+        (None, json!([their_group])),
+        (Some(&our_group), json!([their_group, our_group])),
+    ] {
+        let edited = set(&file, Some(&shared), &place, value, &mut Found::new());
+        let document = read(&file, &edited.unwrap().unwrap()).unwrap();
+        assert_eq!(document["hooks"]["Stop"], expected);
     }
 }
