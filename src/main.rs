@@ -1,4 +1,6 @@
-//! orchex: a package manager for the harness around a coding agent. `docs/architecture.md` is the map.
+//! orchex: a package manager for the harness around a coding agent.
+//!
+//! `docs/architecture.md` is the map.
 
 mod author;
 mod base;
@@ -17,6 +19,8 @@ mod render;
 mod report;
 mod resolve;
 mod routing;
+#[cfg(test)]
+mod schemas;
 mod source;
 
 fn main() -> std::process::ExitCode {

@@ -1,18 +1,33 @@
 //! The format of a composition: which facets make one skill, rule or agent.
+//!
+//! The doc comments on the fields of `Recipe` are the schema's descriptions.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Deserialize;
 
-use crate::base::diagnostic::Location;
+use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::base::lenient::{self, List, or_default};
-use crate::base::locate;
 use crate::base::path::{self, RelPath};
-use crate::base::{json, text, yaml};
+use crate::base::{json, locate, yaml};
 use crate::model::item::Kind;
 
-pub const KEYS: &str = "name type description frontmatter persona policies output_contracts instruction knowledge scripts";
-/// Frontmatter that is easily written one level too high, where a rule would lose its scope or an agent its limits.
+pub const KEYS: [&str; 10] = [
+    "name",
+    "type",
+    "description",
+    "frontmatter",
+    "persona",
+    "policies",
+    "output_contracts",
+    "instruction",
+    "knowledge",
+    "scripts",
+];
+/// A longer `instruction` is the text itself, and not the name of a facet.
+const LONGEST_NAME: usize = 100;
+/// Frontmatter that is easily written one level too high. A rule would then lose its scope, or an
+/// agent its limits.
 const CLIENT_KEYS: [&str; 5] = [
     "paths",
     "tools",
@@ -57,30 +72,48 @@ impl FacetKind {
     }
 }
 
+/// `facets/compositions/**/NAME.yaml`: which facets make one skill, rule, agent or command.
 #[derive(Default, Deserialize)]
 #[serde(default)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 pub struct Recipe {
+    /// The output's name; the file's own by default.
     #[serde(deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<String>", pattern(r"^[^/\\]*$")))]
     pub name: String,
+    /// What is built; a skill by default.
     #[serde(rename = "type", alias = "target", deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<Kind>"))]
     pub kind: Kind,
+    /// What it does and when to use it. The model chooses a skill or agent by this.
     pub description: Option<String>,
+    /// Any keys for the output's frontmatter, kept in order: `paths`, `tools`, `model` and so on.
     #[serde(deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<json::Map>"))]
     pub frontmatter: json::Map,
+    /// Names in `facets/personas/`.
     pub persona: List<String>,
+    /// Names in `facets/policies/`.
     pub policies: List<String>,
+    /// Names in `facets/output-contracts/`.
     pub output_contracts: List<String>,
+    /// A name in `facets/instructions/`. Text with a line break, or over 100 characters, is the
+    /// instruction itself.
     #[serde(deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub instruction: String,
+    /// Names in `facets/knowledge/`, copied to a skill's `references/` and linked.
     pub knowledge: List<String>,
+    /// Files in `facets/scripts/`, copied to a skill's `scripts/`.
     pub scripts: List<String>,
     #[serde(flatten)]
+    #[cfg_attr(test, schemars(skip))]
     extra: json::Map,
 }
 
 pub struct Composition {
     pub recipe: Recipe,
-    /// Its index in `Facets`, and its path there.
+    /// The index of its folder in `Facets`.
     pub layer: usize,
     pub path: RelPath,
     pub shown: String,
@@ -100,19 +133,10 @@ impl Composition {
             recipe.frontmatter =
                 serde_json::from_value(yaml::parse_loosely(&text, &shown)?["frontmatter"].take())?;
         }
-        for key in CLIENT_KEYS
-            .into_iter()
-            .filter(|key| recipe.extra.shift_remove(*key).is_some())
-        {
-            reader.warn(format!(
-                "{shown}:{}: ignored `{key}`; put it under `frontmatter`",
-                text::line_of(&text, key)
-            ));
-        }
-        lenient::warn_unknown(reader, &recipe.extra, KEYS, &shown, &text);
         if recipe.name.is_empty() {
             recipe.name = path.stem().into();
         }
+        let extra = std::mem::take(&mut recipe.extra);
         let composition = Self {
             recipe,
             layer,
@@ -120,19 +144,23 @@ impl Composition {
             shown,
             text,
         };
-        path::check_name(&composition.recipe.name).with_context(|| composition.locate("name"))?;
+
+        composition.warn_of_unknown_keys(extra, reader);
+        path::check_name(&composition.recipe.name).at(|| composition.location(&["name"]))?;
         Ok(composition)
     }
 
-    /// `FILE:LINE` of a text in the composition. The search starts at `key`, since a facet often shares its name.
-    #[deprecated = "use `location`"]
-    pub fn locate_in(&self, key: &str, needle: &str) -> String {
-        let start = self.text.find(&format!("{key}:")).unwrap_or(0);
-        format!(
-            "{}:{}",
-            self.shown,
-            text::line_at(&self.text, start) + text::line_of(&self.text[start..], needle) - 1
-        )
+    fn warn_of_unknown_keys(&self, mut extra: json::Map, reader: &Reader) {
+        for key in CLIENT_KEYS {
+            if extra.shift_remove(key).is_some() {
+                reader.warn(
+                    Diagnostic::new(Code::Ignored, format!("ignored `{key}`"))
+                        .at(self.location(&[key]))
+                        .help("put it under `frontmatter`"),
+                );
+            }
+        }
+        lenient::warn_unknown_keys(reader, &extra, &KEYS, |key| self.location(&[key]));
     }
 
     /// The place of a value in the composition's file.
@@ -141,14 +169,19 @@ impl Composition {
     }
 
     #[deprecated = "use `location`"]
+    pub fn locate_in(&self, key: &str, needle: &str) -> String {
+        self.location(&[key, needle]).to_string()
+    }
+
+    #[deprecated = "use `location`"]
     pub fn locate(&self, key: &str) -> String {
-        self.locate_in(key, key)
+        self.location(&[key]).to_string()
     }
 }
 
 impl Recipe {
     pub fn has_inline_instruction(&self) -> bool {
-        self.instruction.contains('\n') || self.instruction.chars().count() > 100
+        self.instruction.contains('\n') || self.instruction.chars().count() > LONGEST_NAME
     }
 
     /// Each facet that this names, in the order of the output: its kind and its name.

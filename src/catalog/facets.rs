@@ -3,32 +3,34 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::Catalog;
-use super::composition::Composition;
-use super::composition::FacetKind;
-use crate::base::diagnostic::Diagnostic;
+use super::composition::{Composition, FacetKind};
+use crate::base::diagnostic::{At, Code, Diagnostic};
 use crate::base::disk::{Blob, Reader};
 use crate::base::parallel::{self, locked};
 use crate::base::path::RelPath;
-use crate::base::text;
+use crate::base::spelling;
 use crate::model::item::Kind;
 use crate::source::Source;
 use crate::source::tree::Tree;
 
 pub const PROJECT: &str = "project";
 
-struct Layer {
+/// The facets of one source, or of the project.
+struct FacetFolder {
     source: Arc<Source>,
+    /// Where the folder is in the source's tree.
     prefix: &'static str,
     /// Sorted.
     files: Vec<RelPath>,
 }
 
 pub struct Facets {
-    layers: Vec<Layer>,
+    layers: Vec<FacetFolder>,
     pub compositions: Vec<Composition>,
+    /// Indices into `compositions`, by name and by file stem.
     by_name: HashMap<String, Vec<usize>>,
     texts: Mutex<HashMap<Facet, Arc<str>>>,
     reader: Arc<Reader>,
@@ -44,9 +46,6 @@ pub struct Facet {
 impl Facets {
     /// `own` are the project's trees, the strongest first.
     pub fn load(own: Vec<Tree>, catalog: &Catalog) -> Result<Self> {
-        let own = own
-            .into_iter()
-            .map(|tree| (Arc::new(Source::of(PROJECT, tree)), ""));
         let mut facets = Self {
             layers: Vec::new(),
             compositions: Vec::new(),
@@ -54,76 +53,64 @@ impl Facets {
             texts: Mutex::default(),
             reader: catalog.reader.clone(),
         };
-        for (source, prefix) in own.chain(
-            catalog
-                .sources
-                .iter()
-                .map(|source| (source.clone(), "facets")),
-        ) {
-            let files = source.tree.files(prefix, &facets.reader)?;
-            facets.layers.push(Layer {
-                source,
-                prefix,
-                files,
-            });
-            facets.parse_compositions(facets.layers.len() - 1)?;
+        for tree in own {
+            facets.add_layer(Arc::new(Source::of(PROJECT, tree)), "")?;
+        }
+        for source in &catalog.sources {
+            facets.add_layer(source.clone(), "facets")?;
         }
         Ok(facets)
     }
 
-    fn parse_compositions(&mut self, layer: usize) -> Result<()> {
-        let is_composition = |path: &&RelPath| {
-            path.inside("compositions").is_some() && matches!(&*path.extension(), "yaml" | "yml")
-        };
-        let paths: Vec<&RelPath> = self.layers[layer]
-            .files
-            .iter()
-            .filter(is_composition)
-            .collect();
-        let parsed = parallel::map(&paths, parallel::FILES, |&path| {
-            let facet = Facet {
-                layer,
-                path: path.clone(),
-            };
-            Composition::parse(
-                self.text(&facet)?.to_string(),
-                layer,
-                path.clone(),
-                self.show(&facet),
-                &self.reader,
-            )
+    fn add_layer(&mut self, source: Arc<Source>, prefix: &'static str) -> Result<()> {
+        let layer = self.layers.len();
+        let files = source.tree.files(prefix, &self.reader)?;
+        self.layers.push(FacetFolder {
+            source,
+            prefix,
+            files,
         });
-        for (path, new) in paths.into_iter().zip(parsed) {
-            let new = new?;
-            let namesakes = self
-                .by_name
-                .get(&new.recipe.name)
-                .into_iter()
-                .flatten()
-                .map(|&at| &self.compositions[at]);
-            if let Some(old) = namesakes
-                .filter(|old| old.layer == layer)
-                .find(|old| old.recipe.kind == new.recipe.kind)
-            {
-                bail!(
-                    "{} and {} both define `{}`; rename or delete one",
-                    old.locate("name"),
-                    new.locate("name"),
-                    new.recipe.name
-                );
-            }
-            self.by_name
-                .entry(new.recipe.name.clone())
-                .or_default()
-                .push(self.compositions.len());
-            if path.stem() != new.recipe.name {
-                self.by_name
-                    .entry(path.stem().into())
-                    .or_default()
-                    .push(self.compositions.len());
-            }
-            self.compositions.push(new);
+
+        let files = self.layers[layer].files.iter();
+        let paths: Vec<&RelPath> = files.filter(|path| is_composition(path)).collect();
+        let parsed = parallel::map(&paths, parallel::FILES, |&path| {
+            self.parse_composition(layer, path.clone())
+        });
+        for composition in parsed {
+            self.add_composition(composition?)?;
         }
+        Ok(())
+    }
+
+    fn parse_composition(&self, layer: usize, path: RelPath) -> Result<Composition> {
+        let facet = Facet { layer, path };
+        let text = self.read_text(&facet)?;
+        let shown = self.show(&facet);
+        Composition::parse(text, layer, facet.path, shown, &self.reader)
+    }
+
+    fn add_composition(&mut self, new: Composition) -> Result<()> {
+        let name = &new.recipe.name;
+        let same_name = self.by_name.entry(name.clone()).or_default();
+        for &index in &*same_name {
+            let old = &self.compositions[index];
+            if old.layer == new.layer && old.recipe.kind == new.recipe.kind {
+                let message = format!(
+                    "{} and {} both define `{name}`",
+                    old.location(&["name"]),
+                    new.location(&["name"])
+                );
+                bail!(Diagnostic::new(Code::Conflict, message).help("rename or delete one"));
+            }
+        }
+
+        let index = self.compositions.len();
+        same_name.push(index);
+        let stem = new.path.stem();
+        if stem != name {
+            self.by_name.entry(stem.into()).or_default().push(index);
+        }
+        self.compositions.push(new);
         Ok(())
     }
 
@@ -152,53 +139,49 @@ impl Facets {
     pub fn find(&self, kind: FacetKind, name: &str, asking: &str) -> Result<Facet> {
         let folder = kind.folder();
         if name.is_empty() {
-            bail!(
-                "an item of the list is empty; name a file in facets/{folder}/, or remove the item"
-            );
+            let help = format!("name a file in facets/{folder}/, or remove the item");
+            bail!(Diagnostic::new(Code::Invalid, "an item of the list is empty").help(help));
         }
-        let suffix = if folder == "scripts" || name.strip_suffix(".md").is_some() {
-            ""
-        } else {
-            ".md"
-        };
-        let path = RelPath::new(folder)?.join(&format!("{name}{suffix}"))?;
-        let having = (0..self.layers.len())
-            .filter(|&layer| self.layers[layer].files.binary_search(&path).is_ok());
-        let Some(layer) = having.min_by_key(|&layer| self.rank(layer, asking)) else {
-            if folder == "instructions" && name.contains(' ') {
-                bail!(
-                    "there is no facets/{path}; to use this text itself, write it indented below `instruction: |`"
-                );
-            }
-            let others = self.all().filter_map(|facet| {
-                Some(
-                    facet
-                        .path
-                        .inside(folder)?
-                        .trim_end_matches(".md")
-                        .to_owned(),
-                )
-            });
-            let hint = crate::base::spelling::nearest(name, others)
-                .map_or("create it, or correct the name".into(), |near| {
-                    format!("did you mean `{near}`?")
-                });
-            bail!("there is no facets/{path}; {hint}");
+        let has_extension = kind == FacetKind::Script || name.strip_suffix(".md").is_some();
+        let extension = if has_extension { "" } else { ".md" };
+        let path = RelPath::new(folder)?.join(&format!("{name}{extension}"))?;
+
+        let strongest = (0..self.layers.len())
+            .filter(|&layer| self.layers[layer].files.binary_search(&path).is_ok())
+            .min_by_key(|&layer| self.rank(layer, asking));
+        let Some(layer) = strongest else {
+            let message = format!("there is no facets/{path}");
+            bail!(Diagnostic::new(Code::Missing, message).help(self.help_for_missing(kind, name)));
         };
         Ok(Facet { layer, path })
     }
 
-    /// The facets that a composition names, in the order of the output, each with the key that names it.
+    fn help_for_missing(&self, kind: FacetKind, name: &str) -> String {
+        if kind == FacetKind::Instruction && name.contains(' ') {
+            return "to use this text itself, write it indented below `instruction: |`".into();
+        }
+        let others = self.all().filter_map(|facet| {
+            let file = facet.path.inside(kind.folder())?;
+            Some(file.trim_end_matches(".md").to_owned())
+        });
+        match spelling::nearest(name, others) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "create it, or correct the name".into(),
+        }
+    }
+
+    /// The facets that a composition names, in the order of the output.
     pub fn used_by(&self, composition: &Composition) -> Result<Vec<(FacetKind, Facet)>> {
         let asking = &self.source(composition.layer).name;
-        let found = composition.recipe.facets().map(|(kind, name)| {
-            Ok((
+        let mut used = Vec::new();
+        for (kind, name) in composition.recipe.facets() {
+            let found = self.find(kind, name, asking);
+            used.push((
                 kind,
-                self.find(kind, name, asking)
-                    .with_context(|| composition.locate_in(kind.key(), name))?,
-            ))
-        });
-        found.collect()
+                found.at(|| composition.location(&[kind.key(), name]))?,
+            ));
+        }
+        Ok(used)
     }
 
     /// Every facet and composition file, the project's first.
@@ -215,44 +198,30 @@ impl Facets {
     /// A facet as the user names it: `policies/x.md`, `policies/x`, or `x` where that is unique.
     pub fn named(&self, given: &str) -> Result<Facet> {
         let given = given.rsplit_once("facets/").map_or(given, |(_, rest)| rest);
-        let bare = |path: &RelPath| {
-            path.rsplit_once('.')
-                .map_or(&**path, |(bare, _)| bare)
-                .to_owned()
-        };
         let mut found: Vec<Facet> = Vec::new();
         for facet in self.all() {
-            let short = format!(
-                "{}/{}",
-                facet.path.ancestors().last().unwrap_or_default(),
-                facet.path.stem()
-            );
-            let is_meant = [
-                &*facet.path,
-                &bare(&facet.path),
-                &short,
-                facet.path.stem(),
-                facet.path.name(),
-            ]
-            .contains(&given);
-            if is_meant && !found.iter().any(|earlier| earlier.path == facet.path) {
+            let is_overridden = found.iter().any(|earlier| earlier.path == facet.path);
+            if is_called(&facet.path, given) && !is_overridden {
                 found.push(facet);
             }
         }
+
         if found.len() > 1 {
-            let paths: Vec<String> = found.iter().map(|facet| bare(&facet.path)).collect();
-            bail!("`{given}` could be {}; say which", paths.join(" or "));
+            let paths: Vec<&str> = found.iter().map(|it| without_extension(&it.path)).collect();
+            let message = format!("`{given}` could be {}", paths.join(" or "));
+            bail!(Diagnostic::new(Code::Ambiguous, message).help("say which"));
         }
-        let spelt = |facet: Facet| {
-            if given.contains('/') {
-                bare(&facet.path)
-            } else {
-                facet.path.stem().into()
-            }
+        let Some(facet) = found.pop() else {
+            let known = self.all().map(|facet| {
+                if given.contains('/') {
+                    without_extension(&facet.path).to_owned()
+                } else {
+                    facet.path.stem().to_owned()
+                }
+            });
+            bail!(Diagnostic::unknown("facet", given, known));
         };
-        found
-            .pop()
-            .ok_or_else(|| Diagnostic::unknown("facet", given, self.all().map(spelt)).into())
+        Ok(facet)
     }
 
     fn tree_path(&self, facet: &Facet) -> RelPath {
@@ -271,24 +240,45 @@ impl Facets {
 
     pub fn text(&self, facet: &Facet) -> Result<Arc<str>> {
         // Only what compositions share is worth keeping.
-        let is_shared =
-            !facet.path.starts_with("instructions/") && !facet.path.starts_with("compositions/");
-        if let Some(text) = is_shared
-            .then(|| locked(&self.texts).get(facet).cloned())
-            .flatten()
-        {
-            return Ok(text);
+        if facet.path.starts_with("instructions/") || facet.path.starts_with("compositions/") {
+            return Ok(self.read_text(facet)?.into());
         }
-        let text = self
-            .source(facet.layer)
-            .tree
-            .listed_text(&self.tree_path(facet), &self.reader)?;
-        let text: Arc<str> = text
-            .with_context(|| format!("{} vanished while it was read; run again", self.show(facet)))?
-            .into();
-        if is_shared {
-            locked(&self.texts).insert(facet.clone(), text.clone());
+        if let Some(text) = locked(&self.texts).get(facet) {
+            return Ok(text.clone());
         }
+        let text: Arc<str> = self.read_text(facet)?.into();
+        locked(&self.texts).insert(facet.clone(), text.clone());
         Ok(text)
     }
+
+    fn read_text(&self, facet: &Facet) -> Result<String> {
+        let tree = &self.source(facet.layer).tree;
+        let Some(text) = tree.listed_text(&self.tree_path(facet), &self.reader)? else {
+            let message = format!("{} vanished while it was read", self.show(facet));
+            bail!(Diagnostic::new(Code::Missing, message).help("run again"));
+        };
+        Ok(text)
+    }
+}
+
+fn is_composition(path: &RelPath) -> bool {
+    path.inside("compositions").is_some() && matches!(&*path.extension(), "yaml" | "yml")
+}
+
+fn without_extension(path: &str) -> &str {
+    path.rsplit_once('.').map_or(path, |(bare, _)| bare)
+}
+
+/// Whether `given` is one of the ways to name this facet.
+fn is_called(path: &RelPath, given: &str) -> bool {
+    let top_folder = path.ancestors().last().unwrap_or_default();
+    let short = format!("{top_folder}/{}", path.stem());
+    let names: [&str; 5] = [
+        path,
+        without_extension(path),
+        &short,
+        path.stem(),
+        path.name(),
+    ];
+    names.contains(&given)
 }

@@ -1,58 +1,105 @@
-//! The format of `manifest.json`.
+//! The format of `manifest.json`. The doc comments on its fields are the schema's descriptions.
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de};
 use serde_json::Value;
 
 use crate::base::json;
 use crate::base::lenient::{List, Short, or_default};
 use crate::model::ids::PackageId;
 use crate::model::item::Kind;
+use crate::project::intent::is_empty_collection;
 
-/// With `files` and `context_files` of the Python tool, which are accepted and have no effect.
-pub const KEYS: &str = "name version description depends skills rules agents commands config hooks scripts \
-                        permissions sandbox mcp_servers assets settings_hooks files context_files";
+/// The last two are the Python tool's. They are accepted, and have no effect.
+pub const KEYS: [&str; 18] = [
+    "name",
+    "version",
+    "description",
+    "depends",
+    "skills",
+    "rules",
+    "agents",
+    "commands",
+    "config",
+    "hooks",
+    "scripts",
+    "permissions",
+    "sandbox",
+    "mcp_servers",
+    "assets",
+    "settings_hooks",
+    "files",
+    "context_files",
+];
+pub const HOOK_KEYS: [&str; 5] = ["file", "builtin", "command", "matcher", "timeout"];
 
-/// In a group of `settings_hooks`: a command line that, where a project runs it already, stands for the group.
+/// A key in a group of `settings_hooks`. A project that runs its command does without the group.
 pub const UNLESS_PRESENT: &str = "unless_present";
 
+/// `packages/NAME/manifest.json` in a catalog.
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 pub struct Manifest {
+    /// The package's name, the same as its folder's.
+    #[cfg_attr(test, schemars(pattern(r"^[^/\\]+$")))]
     pub name: String,
+    /// Shown by `orchex list`; never compared.
     #[serde(default)]
     pub version: Value,
+    /// One line, shown by `orchex list`.
     #[serde(default, deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub description: String,
+    /// Packages installed with this one: NAME or SOURCE/NAME.
     #[serde(default)]
     pub depends: List<PackageId>,
+    /// Names of compositions, or folders in the package.
     #[serde(default)]
     pub skills: List<String>,
+    /// Names of compositions, or files and folders in the package.
     #[serde(default)]
     pub rules: List<String>,
+    /// Names of compositions, or files and folders in the package.
     #[serde(default)]
     pub agents: List<String>,
+    /// Names of compositions, or files and folders in the package.
     #[serde(default)]
     pub commands: List<String>,
+    /// Files installed to `.claude/config/PACKAGE/`; the first config layer.
     #[serde(default)]
     pub config: List<String>,
+    /// By event, the hooks that orchex runs.
     #[serde(default, deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(
+        with = "Option<BTreeMap<String, List<Short<Hook>>>>",
+        extend("propertyNames" = { "pattern": "^[A-Za-z0-9_]+$" })
+    ))]
     pub hooks: BTreeMap<String, List<Short<Hook>>>,
+    /// Scripts for `orchex run`.
     #[serde(default)]
     pub scripts: List<Short<Script>>,
+    /// Merged entry by entry into `permissions` in settings.json.
     #[serde(default, deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<crate::schemas::Permissions>"))]
     pub permissions: json::Map,
+    /// Merged entry by entry into `sandbox` in settings.json.
     #[serde(default, deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<json::Map>"))]
     pub sandbox: json::Map,
+    /// MCP servers by name, as in `.mcp.json`.
     #[serde(default, deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, Server>>"))]
     pub mcp_servers: BTreeMap<String, Server>,
-    /// Files and folders that go to the same path under `.claude/`.
+    /// Files and folders copied to the same path under `.claude/`.
     #[serde(default)]
     pub assets: List<String>,
-    /// Hook groups that go into `settings.json` word for word, for the client to run.
+    /// By event, hook groups written word for word into settings.json, for the client to run.
     #[serde(default, deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<crate::schemas::HookGroups>"))]
     pub settings_hooks: BTreeMap<String, List<json::Map>>,
     #[serde(flatten)]
+    #[cfg_attr(test, schemars(skip))]
     pub extra: json::Map,
 }
 
@@ -78,9 +125,9 @@ impl Manifest {
     }
 }
 
-/// As assets, these would let a package act without being asked about, or overwrite orchex's own records.
+/// As assets, these would let a package act without consent, or overwrite orchex's own records.
 pub fn is_reserved(file: &str) -> bool {
-    let reserved = [
+    const RESERVED: [&str; 6] = [
         "settings",
         "orchestra.",
         "guards.",
@@ -88,34 +135,42 @@ pub fn is_reserved(file: &str) -> bool {
         "logs/",
         "facets/",
     ];
-    reserved
-        .iter()
-        .any(|start| file.to_lowercase().starts_with(start))
+    let file = file.to_lowercase();
+    RESERVED.iter().any(|start| file.starts_with(start))
 }
 
 /// The `command` and `args` of a handler in `settings.json`, as one text.
 pub fn command_line(handler: &Value) -> String {
-    let words = [&handler["command"]]
-        .into_iter()
-        .chain(handler["args"].as_array().into_iter().flatten());
-    words
-        .filter_map(Value::as_str)
-        .collect::<Vec<_>>()
-        .join(" ")
+    let mut words = vec![&handler["command"]];
+    if let Some(args) = handler["args"].as_array() {
+        words.extend(args);
+    }
+    let words: Vec<&str> = words.into_iter().filter_map(Value::as_str).collect();
+    words.join(" ")
 }
 
-/// Exactly one of `file`, `builtin` and `command` is set.
+/// A hook has exactly one of `file`, `builtin` and `command`.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(
+    deny_unknown_fields,
+    extend("oneOf" = crate::schemas::each_required(&["file", "builtin", "command"]))
+))]
 pub struct Hook {
+    /// A script in the package's `hooks/`, run in place.
     pub file: Option<String>,
+    /// The name of a built-in hook.
     pub builtin: Option<String>,
+    /// A line of shell.
     pub command: Option<String>,
+    /// Exact names between `|`, or a regular expression. Absent matches all.
     #[serde(deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub matcher: String,
-    /// Seconds.
+    /// Seconds; 5 by default.
     pub timeout: Option<u32>,
     #[serde(flatten)]
+    #[cfg_attr(test, schemars(skip))]
     pub extra: json::Map,
 }
 
@@ -129,8 +184,11 @@ impl From<String> for Hook {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 pub struct Script {
+    /// The file, in the package or in its `scripts/`.
     pub path: String,
+    /// Shown by `orchex scripts`.
     #[serde(default)]
     pub description: String,
 }
@@ -144,47 +202,57 @@ impl From<String> for Script {
     }
 }
 
-/// An MCP server, as `.mcp.json` has it.
+/// An MCP server, as `.mcp.json` has it. Other keys are passed on to Claude Code.
 #[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default, remote = "Self")]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(
+    rename = "Server",
+    extend("oneOf" = crate::schemas::each_required(&["command", "url"]))
+))]
 pub struct Server {
-    /// Keys that were given empty. They are written back, so that an imported server equals its original.
+    /// Keys that were given empty. They are written back, so that an import equals its original.
     #[serde(flatten, skip_deserializing)]
+    #[cfg_attr(test, schemars(skip))]
     pub blank: json::Map,
+    /// The transport; `http` by default where there is a `url`.
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub kind: Option<String>,
+    /// The program of a local server.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
+    /// Its arguments.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, schemars(with = "Vec<Value>"))]
     pub args: List<Value>,
-    #[serde(
-        skip_serializing_if = "json::Map::is_empty",
-        deserialize_with = "or_default"
-    )]
+    /// Its environment. Write a secret as `${VAR}`.
+    #[serde(skip_serializing_if = "json::Map::is_empty")]
+    #[serde(deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<json::Map>"))]
     pub env: json::Map,
+    /// The address of a remote server.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
-    #[serde(
-        skip_serializing_if = "json::Map::is_empty",
-        deserialize_with = "or_default"
-    )]
+    /// Its request headers.
+    #[serde(skip_serializing_if = "json::Map::is_empty")]
+    #[serde(deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<json::Map>"))]
     pub headers: json::Map,
     #[serde(flatten)]
+    #[cfg_attr(test, schemars(skip))]
     pub extra: json::Map,
 }
 
 impl<'de> Deserialize<'de> for Server {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let given = json::Map::deserialize(input)?;
-        let is_blank = |(key, value): &(String, Value)| {
-            ["args", "env", "headers"].contains(&&**key)
-                && ["[]", "{}"].contains(&&*value.to_string())
-        };
-        let blank = given.clone().into_iter().filter(is_blank).collect();
-        Ok(Self {
-            blank,
-            ..Self::deserialize(Value::Object(given)).map_err(serde::de::Error::custom)?
-        })
+        let mut blank = given.clone();
+        blank.retain(|key, value| {
+            matches!(key.as_str(), "args" | "env" | "headers") && is_empty_collection(value)
+        });
+
+        // `remote = "Self"` makes the derived code an inherent function, which this calls.
+        let server = Self::deserialize(Value::Object(given)).map_err(de::Error::custom)?;
+        Ok(Self { blank, ..server })
     }
 }
 

@@ -1,6 +1,8 @@
 //! The packages that a project's sources offer, read only when asked for.
 
+mod aliases;
 pub mod composition;
+mod dependencies;
 pub mod facets;
 pub mod manifest;
 pub mod marketplace;
@@ -8,33 +10,26 @@ pub mod package;
 pub mod plugin;
 pub mod presets;
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, bail};
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Reader;
-use crate::base::{path, text};
+use crate::base::path;
 use crate::model::ids::PackageId;
-use crate::project::INTENT;
 use crate::source::Source;
-use marketplace::{Entry, Place};
-use package::{Package, Plugin};
-
-/// The Python tool's later names for packages, with ours.
-const ALIASES: [(&str, &[&str]); 2] = [
-    ("audit", &["cli-logging", "route-audit"]),
-    ("git-workflow", &["issue-workflow"]),
-];
+use crate::source::marketplace::PluginHome;
+pub use dependencies::Unloaded;
+use package::Package;
 
 pub struct Catalog {
     pub sources: Vec<Arc<Source>>,
     pub reader: Arc<Reader>,
-    /// The source that each package came from last time: a namesake that turns up later does not displace it.
+    /// The source that each package came from last time. A package of the same name that turns up
+    /// later in another source does not displace it.
     chosen: BTreeMap<String, String>,
-    plugins: RefCell<BTreeMap<String, Arc<Vec<Entry>>>>,
 }
 
 impl Catalog {
@@ -47,221 +42,143 @@ impl Catalog {
             sources,
             reader: reader.clone(),
             chosen,
-            plugins: RefCell::default(),
         }
     }
 
-    pub fn offered_by(&self, source: &Arc<Source>) -> Result<Vec<Package>> {
-        let mut names = source.tree.folders("packages", &self.reader)?;
-        for entry in self.plugins(source)?.iter().filter(|entry| !entry.is_part) {
-            names.extend((!names.contains(&entry.name)).then(|| entry.name.clone()));
+    /// Every package of every source. One that is broken is an error.
+    pub fn offered(&self) -> Result<Vec<Package>> {
+        let mut packages = Vec::new();
+        for source in &self.sources {
+            packages.extend(self.offered_by(source)?);
         }
-        names
+        Ok(packages)
+    }
+
+    pub fn offered_by(&self, source: &Arc<Source>) -> Result<Vec<Package>> {
+        self.names_in(source)?
             .iter()
             .filter_map(|name| self.load(source, name).transpose())
             .collect()
     }
 
-    fn plugins(&self, source: &Source) -> Result<Arc<Vec<Entry>>> {
-        if let Some(entries) = self.plugins.borrow().get(&source.name) {
-            return Ok(entries.clone());
+    /// Every package that can be loaded, with a warning for each that cannot.
+    pub fn offered_leniently(&self) -> Vec<Package> {
+        let skip = |what: String, error: anyhow::Error| {
+            let attempt = format!("skipped {what}");
+            self.reader.warn(Diagnostic::from(error).during(attempt));
+        };
+
+        let mut packages = Vec::new();
+        for source in &self.sources {
+            let names = self.names_in(source).unwrap_or_else(|error| {
+                skip(format!("the other packages of `{}`", source.name), error);
+                Vec::new()
+            });
+            for name in names {
+                match self.load(source, &name) {
+                    Ok(Some(package)) => packages.push(package),
+                    Ok(None) => {}
+                    Err(error) => skip(format!("the package `{name}`"), error),
+                }
+            }
         }
-        let entries = Arc::new(marketplace::entries(source, &self.reader)?);
-        self.plugins
-            .borrow_mut()
-            .insert(source.name.clone(), entries.clone());
-        Ok(entries)
+        packages
+    }
+
+    fn names_in(&self, source: &Source) -> Result<Vec<String>> {
+        let mut names = source.tree.folders("packages", &self.reader)?;
+        for entry in source.plugins(&self.reader)? {
+            if !entry.is_part && !names.contains(&entry.name) {
+                names.push(entry.name.clone());
+            }
+        }
+        Ok(names)
     }
 
     fn load(&self, source: &Arc<Source>, name: &str) -> Result<Option<Package>> {
         if let Some(package) = Package::load(source, name, &self.reader)? {
             return Ok(Some(package));
         }
+
         // Once a remote plugin is a source of its own, that source offers it.
         let has_own_source = self
             .sources
             .iter()
             .any(|own| own.name == name && own.plugin.is_some());
-        let entries = self.plugins(source)?;
-        let entry = entries.iter().find(|entry| {
-            entry.name == name && !(has_own_source && matches!(entry.place, Place::Remote(_)))
-        });
-        entry
-            .map(|entry| plugin::load(source, entry, &self.reader))
-            .transpose()
-    }
-
-    pub fn offered(&self) -> Result<Vec<Package>> {
-        let each = self.sources.iter().map(|source| self.offered_by(source));
-        Ok(each
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .collect())
+        for entry in source.plugins(&self.reader)? {
+            let has_moved = has_own_source && matches!(entry.home, PluginHome::Remote(_));
+            if entry.name == name && !has_moved {
+                return plugin::load(source, entry, &self.reader).map(Some);
+            }
+        }
+        Ok(None)
     }
 
     /// What `PACKAGE` or `SOURCE/PACKAGE` stands for: one package, or several for an alias.
-    /// Among namesakes, the one that is installed wins, and then the one beside the package that `needs` it.
-    pub fn find(&self, id: &PackageId, needs: Option<&Package>) -> Result<Vec<Package>> {
-        let (wanted, name) = (id.source.as_deref(), id.name.as_str());
-        wanted
-            .into_iter()
-            .chain([name])
-            .try_for_each(path::check_name)?;
-        let mut found = Vec::new();
-        for source in self
-            .sources
-            .iter()
-            .filter(|source| wanted.is_none_or(|wanted| source.name == wanted))
-        {
-            found.extend(self.load(source, name)?);
+    ///
+    /// Where several sources offer the name, the installed package wins, and then the one from the
+    /// same source as `dependent`.
+    pub fn find(&self, id: &PackageId, dependent: Option<&Package>) -> Result<Vec<Package>> {
+        let mut found = self.candidates(id)?;
+        if let Some(source) = self.chosen.get(&id.name) {
+            prefer_source(&mut found, source);
         }
-        for favoured in [
-            self.chosen.get(name),
-            needs.map(|package| &package.source.name),
-        ]
-        .into_iter()
-        .flatten()
-        {
-            if found.iter().any(|package| package.source.name == *favoured) {
-                found.retain(|package| package.source.name == *favoured);
-            }
+        if let Some(dependent) = dependent {
+            prefer_source(&mut found, &dependent.source.name);
         }
+
         if found.len() > 1 {
-            let ids: Vec<String> = found
-                .iter()
-                .map(|package| package.id().to_string())
-                .collect();
-            bail!(
-                "several sources offer `{name}`; choose one: {}",
-                ids.join(", ")
-            );
-        }
-        if let (true, Some((_, ours))) = (
-            found.is_empty(),
-            ALIASES.iter().find(|(alias, _)| *alias == name),
-        ) {
-            let each = ours
-                .iter()
-                .map(|name| self.find(&PackageId::named(name), needs))
-                .collect::<Result<Vec<_>>>();
-            found.extend(each.into_iter().flatten().flatten());
+            let ids: Vec<String> = found.iter().map(|it| it.id().to_string()).collect();
+            let message = format!("several sources offer `{}`", id.name);
+            let help = format!("choose one: {}", ids.join(", "));
+            bail!(Diagnostic::new(Code::Ambiguous, message).help(help));
         }
         if found.is_empty() {
-            let spelt = |package: &Package| {
-                if wanted.is_some() {
-                    package.id().to_string()
-                } else {
-                    package.name.clone()
-                }
-            };
-            return Err(Diagnostic::unknown(
-                "package",
-                &id.to_string(),
-                self.offered()?.iter().map(spelt),
-            )
-            .into());
+            // An alias whose packages are not all on offer is an unknown name like any other.
+            found = self.find_alias(&id.name, dependent).unwrap_or_default();
+        }
+        if found.is_empty() {
+            bail!(self.unknown_package(id)?);
         }
         Ok(found)
     }
 
-    /// These packages and all that they depend on, each after its dependencies.
-    pub fn with_dependencies(&self, ids: &[PackageId]) -> Result<Vec<Package>> {
-        let (ordered, failed) = self.closure_of_the_sound(ids);
-        failed
-            .into_iter()
-            .next()
-            .map_or(Ok(ordered), |(_, error)| Err(error))
+    /// The package of this name in each source that the id allows.
+    fn candidates(&self, id: &PackageId) -> Result<Vec<Package>> {
+        if let Some(source) = &id.source {
+            path::check_name(source)?;
+        }
+        path::check_name(&id.name)?;
+
+        let mut found = Vec::new();
+        for source in &self.sources {
+            if id.source.as_ref().is_none_or(|name| *name == source.name) {
+                found.extend(self.load(source, &id.name)?);
+            }
+        }
+        Ok(found)
     }
 
-    /// The same, carrying on past each id that fails.
-    pub fn closure_of_the_sound(
-        &self,
-        ids: &[PackageId],
-    ) -> (Vec<Package>, Vec<(PackageId, anyhow::Error)>) {
-        let (mut ordered, mut failed): (Vec<Package>, _) = (Vec::new(), Vec::new());
-        let mut ids: Vec<&PackageId> = ids.iter().collect();
-        // A choice of source comes first, so that it also holds where the package is a dependency.
-        ids.sort_by_cached_key(|id| (id.source.is_none(), id.to_string()));
-        for id in ids {
-            if !ordered
-                .iter()
-                .any(|done| PackageId::named(&done.name) == *id)
-            {
-                let found = self
-                    .find(id, None)
-                    .with_context(|| format!("{INTENT} lists `{id}`"));
-                let visited = found.and_then(|found| {
-                    found
-                        .into_iter()
-                        .try_for_each(|package| self.visit(package, &mut Vec::new(), &mut ordered))
-                });
-                failed.extend(visited.err().map(|error| (id.clone(), error)));
-            }
+    fn find_alias(&self, alias: &str, dependent: Option<&Package>) -> Result<Vec<Package>> {
+        let mut found = Vec::new();
+        for name in aliases::packages_for(alias) {
+            found.extend(self.find(&PackageId::named(name), dependent)?);
         }
-        (ordered, failed)
+        Ok(found)
     }
 
-    fn visit(
-        &self,
-        package: Package,
-        chain: &mut Vec<String>,
-        ordered: &mut Vec<Package>,
-    ) -> Result<()> {
-        if let Some(twin) = ordered.iter().find(|done| done.name == package.name) {
-            if twin.source.name != package.source.name {
-                bail!(
-                    "`{}` and `{}` share a name and cannot both be installed; uninstall one",
-                    twin.id(),
-                    package.id()
-                );
-            }
-            return Ok(());
-        }
-        match &package.plugin {
-            Some(Plugin {
-                obstacle: Some(why),
-                ..
-            }) => {
-                bail!("the plugin `{}` cannot be installed: {why}", package.name)
-            }
-            Some(Plugin {
-                remote: Some(_), ..
-            }) => {
-                bail!(
-                    "the plugin `{0}` is not fetched yet; run `orchex install {0}`",
-                    package.name
-                )
-            }
-            _ => {}
-        }
-        chain.push(package.name.clone());
-        for id in package.manifest.depends.iter() {
-            let at = || {
-                format!(
-                    "{}: `{}` depends on `{id}`",
-                    package.location(&["depends", &id.to_string()]),
-                    package.name
-                )
-            };
-            if chain.contains(&id.to_string()) || chain.len() > crate::base::disk::NESTING_LIMIT {
-                return Err(anyhow!(
-                    "dependency cycle: {} -> {id}; remove one of these",
-                    chain.join(" -> ")
-                )
-                .context(at()));
-            }
-            if !ordered
-                .iter()
-                .any(|done| PackageId::named(&done.name) == *id)
-            {
-                for dependency in self.find(id, Some(&package)).with_context(at)? {
-                    self.visit(dependency, chain, ordered)?;
-                }
-            }
-        }
-        chain.pop();
-        ordered.push(package);
-        Ok(())
+    fn unknown_package(&self, id: &PackageId) -> Result<Diagnostic> {
+        let known = self.offered()?.into_iter().map(|package| match id.source {
+            Some(_) => package.id().to_string(),
+            None => package.name,
+        });
+        Ok(Diagnostic::unknown("package", &id.to_string(), known))
+    }
+}
+
+/// Drops the packages of other sources, if this source has one.
+fn prefer_source(packages: &mut Vec<Package>, source: &str) {
+    if packages.iter().any(|package| package.source.name == source) {
+        packages.retain(|package| package.source.name == source);
     }
 }

@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use serde_json::Value;
 
 use super::manifest::{self, Manifest};
-use crate::base::diagnostic::Location;
+use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::Reader;
-use crate::base::locate;
+use crate::base::lenient::warn_unknown_keys;
 use crate::base::path::{self, RelPath};
-use crate::base::{json, lenient, text};
+use crate::base::{json, locate};
+use crate::clients::claude::PERMISSION_KEYS;
 use crate::model::ids::PackageId;
 use crate::project::intent::SourceSpec;
 use crate::source::Source;
-
-const PERMISSION_KEYS: &str =
-    "allow ask deny additionalDirectories defaultMode disableBypassPermissionsMode disableAutoMode";
 
 pub struct Package {
     pub name: String,
@@ -36,23 +35,23 @@ pub struct Plugin {
     /// Where it lives, if that is not in its marketplace.
     pub remote: Option<SourceSpec>,
     /// Why it cannot be installed.
-    pub obstacle: Option<String>,
+    pub obstacle: Option<Diagnostic>,
 }
 
 impl Package {
-    pub(super) fn unread(source: &Arc<Source>, name: &str) -> Self {
-        let (folder, manifest_path, manifest_text) = Default::default();
+    pub(super) fn empty(source: &Arc<Source>, name: &str) -> Self {
         Self {
             name: name.into(),
             source: source.clone(),
             manifest: Manifest::default(),
-            folder,
+            folder: String::new(),
             plugin: None,
-            manifest_path,
-            manifest_text,
+            manifest_path: String::new(),
+            manifest_text: String::new(),
         }
     }
 
+    /// `None` where the source has no manifest under this name.
     pub fn load(source: &Arc<Source>, name: &str, reader: &Reader) -> Result<Option<Self>> {
         let folder = format!("packages/{name}");
         let path = RelPath::new(&format!("{folder}/manifest.json"))?;
@@ -60,49 +59,49 @@ impl Package {
             return Ok(None);
         };
         let manifest_path = source.tree.show(&path);
-        let mut manifest: Manifest = json::parse(&manifest_text, &manifest_path)?;
-        lenient::warn_unknown(
-            reader,
-            &manifest.extra,
-            manifest::KEYS,
-            &manifest_path,
-            &manifest_text,
-        );
-        lenient::warn_unknown(
-            reader,
-            &manifest.permissions,
-            PERMISSION_KEYS,
-            &manifest_path,
-            &manifest_text,
-        );
-        manifest
-            .permissions
-            .retain(|key, _| PERMISSION_KEYS.split(' ').any(|known| known == key));
-        for hook in manifest.hooks.values().flat_map(|hooks| hooks.iter()) {
-            lenient::warn_unknown(
-                reader,
-                &hook.extra,
-                "file builtin command matcher timeout",
-                &manifest_path,
-                &manifest_text,
-            );
-        }
-        let package = Self {
-            manifest,
+        let mut package = Self {
+            manifest: json::parse(&manifest_text, &manifest_path)?,
             folder,
             manifest_path,
             manifest_text,
-            ..Self::unread(source, name)
+            ..Self::empty(source, name)
         };
+
+        package.warn_of_unknown_keys(reader);
+        let permissions = &mut package.manifest.permissions;
+        permissions.retain(|key, _| PERMISSION_KEYS.contains(&key.as_str()));
+
         let stated = &package.manifest.name;
-        path::check_name(stated).with_context(|| package.locate("name"))?;
+        path::check_name(stated).at(|| package.location(&["name"]))?;
         if stated != name {
-            reader.warn(format!(
-                "{}: `{stated}` goes by its folder's name, `{name}`; make them agree",
-                package.locate("name")
-            ));
+            let message = format!("`{stated}` goes by its folder's name, `{name}`");
+            reader.warn(
+                Diagnostic::new(Code::Ignored, message)
+                    .at(package.location(&["name"]))
+                    .help("make them agree"),
+            );
         }
         Ok(Some(package))
+    }
+
+    fn warn_of_unknown_keys(&self, reader: &Reader) {
+        let manifest = &self.manifest;
+        warn_unknown_keys(reader, &manifest.extra, &manifest::KEYS, |key| {
+            self.location(&[key])
+        });
+        warn_unknown_keys(reader, &manifest.permissions, &PERMISSION_KEYS, |key| {
+            self.location(&["permissions", key])
+        });
+        for (event, hooks) in &manifest.hooks {
+            for (index, hook) in hooks.iter().enumerate() {
+                warn_unknown_keys(reader, &hook.extra, &manifest::HOOK_KEYS, |key| {
+                    // One hook may stand in place of a list. The path without an index then leads
+                    // further, and so to the later line.
+                    let listed = self.location(&["hooks", event, &index.to_string(), key]);
+                    listed.max(self.location(&["hooks", event, key]))
+                });
+            }
+        }
     }
 
     pub fn id(&self) -> PackageId {
@@ -111,25 +110,28 @@ impl Package {
 
     /// The place of a value in the manifest.
     pub fn location(&self, path: &[&str]) -> Location {
-        Location::line(
-            &self.manifest_path,
-            locate::in_json(&self.manifest_text, path),
-        )
+        let line = locate::in_json(&self.manifest_text, path);
+        Location::line(&self.manifest_path, line)
     }
 
-    /// `FILE:LINE` of a text in the manifest.
+    /// The place of the first value in the manifest that is exactly this text.
+    fn location_of_value(&self, text: &str) -> Location {
+        let manifest = serde_json::from_str(&self.manifest_text).unwrap_or_default();
+        let path = path_to(&manifest, text).unwrap_or_default();
+        let line = locate::in_json(&self.manifest_text, &path);
+        Location::line(&self.manifest_path, line)
+    }
+
     #[deprecated = "use `location`"]
+    #[allow(deprecated)]
     pub fn locate(&self, needle: &str) -> String {
-        format!(
-            "{}:{}",
-            self.manifest_path,
-            text::line_of(&self.manifest_text, needle)
-        )
+        let line = crate::base::text::line_of(&self.manifest_text, needle);
+        format!("{}:{line}", self.manifest_path)
     }
 
     /// A path that the manifest gives, as a path in the source's tree.
     pub fn path(&self, given: &str) -> Result<RelPath> {
-        let inner = RelPath::new(given).with_context(|| self.locate(given))?;
+        let inner = RelPath::new(given).at(|| self.location_of_value(given))?;
         if self.folder.is_empty() {
             Ok(inner)
         } else {
@@ -137,12 +139,24 @@ impl Package {
         }
     }
 
-    /// The same for a file in one of the package's own folders, which the manifest may or may not spell out.
+    /// Like `path`, for a file in one of the package's folders. The manifest may leave that out.
     pub fn path_in(&self, folder: &str, given: &str) -> Result<RelPath> {
-        let inner = RelPath::new(given).with_context(|| self.locate(given))?;
-        self.path(&format!(
-            "{folder}/{}",
-            inner.inside(folder).unwrap_or(&inner)
-        ))
+        let inner = RelPath::new(given).at(|| self.location_of_value(given))?;
+        let file = inner.inside(folder).unwrap_or(&inner);
+        self.path(&format!("{folder}/{file}"))
+    }
+}
+
+/// The keys and indices that lead to the first string that equals `text`.
+fn path_to(value: &Value, text: &str) -> Option<Vec<String>> {
+    let via = |step: String, child| Some([vec![step], path_to(child, text)?].concat());
+    match value {
+        Value::String(found) if found == text => Some(Vec::new()),
+        Value::Object(map) => map.iter().find_map(|(key, child)| via(key.clone(), child)),
+        Value::Array(list) => {
+            let mut items = list.iter().enumerate();
+            items.find_map(|(index, child)| via(index.to_string(), child))
+        }
+        _ => None,
     }
 }

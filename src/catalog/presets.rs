@@ -6,68 +6,80 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Catalog;
+use super::package::Package;
 use crate::base::json;
 use crate::base::lenient::{List, or_default};
 use crate::base::path::RelPath;
 use crate::model::ids::PackageId;
+use crate::source::Source;
 
 const EVERYTHING: &str = "__all__";
 
 #[derive(Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 pub struct Preset {
+    /// One line, shown by `orchex setup`.
     #[serde(default, deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub description: String,
+    /// The packages, or `__all__` for every one of this catalog.
     pub packages: List<PackageId>,
 }
 
-/// `all` always exists, and means the main catalog: an added marketplace is not installed wholesale.
+/// The presets of every source. Where a name is taken, a later source's is `SOURCE/NAME`.
 pub fn load(catalog: &Catalog) -> Result<BTreeMap<String, Preset>> {
     let mut presets = BTreeMap::new();
     for (rank, source) in catalog.sources.iter().enumerate() {
-        let mut own: BTreeMap<String, Preset> = BTreeMap::new();
-        for path in ["packages/presets.json", "presets.json"].map(RelPath::known) {
-            if let Some(text) = source.tree.text(&path, &catalog.reader)? {
-                own.append(&mut json::parse(&text, source.tree.show(&path))?);
-            }
-        }
+        let mut own = read(source, catalog)?;
+        // `all` means the main catalog, so that an added marketplace is not installed wholesale.
         if rank == 0 {
-            let all = Preset {
+            own.entry("all".into()).or_insert(Preset {
                 description: "Every package".into(),
                 packages: List(vec![EVERYTHING.into()]),
-            };
-            own.entry("all".into()).or_insert(all);
+            });
         }
-        for (name, mut preset) in own {
-            let offered = catalog.offered_by(source)?;
-            if *preset.packages == [EVERYTHING.into()] {
-                preset.packages = List(
-                    offered
-                        .iter()
-                        .map(|package| PackageId::named(&package.name))
-                        .collect(),
-                );
+        if own.is_empty() {
+            continue;
+        }
+
+        let offered = catalog.offered_by(source)?;
+        for (mut name, mut preset) in own {
+            preset.spell_out(&offered, catalog);
+            if presets.contains_key(&name) {
+                name = format!("{}/{name}", source.name);
             }
-            for id in preset
-                .packages
-                .0
-                .iter_mut()
-                .filter(|_| catalog.sources.len() > 1)
-            {
-                if catalog.find(id, None).is_err()
-                    && offered
-                        .iter()
-                        .any(|package| PackageId::named(&package.name) == *id)
-                {
-                    *id = PackageId::from_source(&source.name, &id.name);
-                }
-            }
-            let name = if presets.contains_key(&name) {
-                format!("{}/{name}", source.name)
-            } else {
-                name
-            };
             presets.insert(name, preset);
         }
     }
     Ok(presets)
+}
+
+fn read(source: &Source, catalog: &Catalog) -> Result<BTreeMap<String, Preset>> {
+    let mut presets = BTreeMap::new();
+    for path in ["packages/presets.json", "presets.json"].map(RelPath::known) {
+        if let Some(text) = source.tree.text(&path, &catalog.reader)? {
+            presets.append(&mut json::parse(&text, source.tree.show(&path))?);
+        }
+    }
+    Ok(presets)
+}
+
+impl Preset {
+    /// Expands `__all__`, and adds the preset's own source to each name that is ambiguous.
+    fn spell_out(&mut self, offered: &[Package], catalog: &Catalog) {
+        let name_of = |package: &Package| PackageId::named(&package.name);
+        if *self.packages == [EVERYTHING.into()] {
+            self.packages = List(offered.iter().map(name_of).collect());
+        }
+        if catalog.sources.len() == 1 {
+            return;
+        }
+        for id in &mut self.packages.0 {
+            if let Some(own) = offered.iter().find(|package| name_of(package) == *id)
+                && catalog.find(id, None).is_err()
+            {
+                *id = own.id();
+            }
+        }
+    }
 }

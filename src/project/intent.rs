@@ -1,16 +1,22 @@
-//! `.claude/orchestra.json`: what the project asks for. People edit it, so saving touches only what changed.
+//! `.claude/orchestra.json`: what the project asks for.
+//!
+//! People edit it, so saving touches only what changed. The doc comments on its fields are the
+//! schema's descriptions.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{INTENT, LOCK, Project};
+use crate::base::decode::Text;
+use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::base::edit::{self, Found};
 use crate::base::lenient::{self, List, or_default};
-use crate::base::{json, text};
+use crate::base::{json, locate, spelling};
 use crate::clients::ClientId;
 use crate::model::ids::PackageId;
 use crate::model::place::Place;
@@ -18,104 +24,154 @@ use crate::model::place::Place;
 pub const FORMAT: u32 = 1;
 /// What the Python tool kept here besides the packages.
 pub const PYTHON_KEYS: [&str; 3] = ["last_sync", "synced_files", "orchestra_dir"];
-const KEYS: &str = "format installed_packages disabled exclude sources targets config";
+const PACKAGES_KEY: &str = "installed_packages";
+pub const KEYS: [&str; 7] = [
+    "format",
+    PACKAGES_KEY,
+    "disabled",
+    "exclude",
+    "sources",
+    "targets",
+    "config",
+];
+const NEW_FILE: &str = "{\n  \"format\": 1,\n  \"installed_packages\": []\n}\n";
 
+/// `.claude/orchestra.json`: what a project asks for.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 pub struct Intent {
+    /// The version of this file's format.
+    #[cfg_attr(test, schemars(range(min = 1, max = FORMAT)))]
     pub format: Option<u32>,
+    /// NAME or SOURCE/NAME. Dependencies need not be listed.
     pub installed_packages: List<PackageId>,
+    /// Packages whose hooks are off.
     pub disabled: List<PackageId>,
+    /// Outputs to do without: a path, folder, glob or `FILE#ENTRY`, optionally after `PACKAGE:`.
     pub exclude: List<String>,
+    /// The clients to deliver to; Claude Code alone by default.
     pub targets: List<ClientId>,
+    /// Catalogs besides the built-in one, by name.
     #[serde(deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, SourceSpec>>"))]
     pub sources: BTreeMap<String, SourceSpec>,
+    /// By package, overrides of its config; the second config layer.
     #[serde(deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, Option<json::Map>>>"))]
     pub config: json::Map,
     #[serde(flatten)]
+    #[cfg_attr(test, schemars(skip))]
     pub extra: json::Map,
+    /// The file as it was loaded, to find lines in.
+    #[serde(skip)]
+    pub text: Arc<str>,
 }
 
+/// A source is either a `dir` or a `url`.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(
+    extend("oneOf" = crate::schemas::each_required(&["dir", "url"]))
+))]
 pub struct SourceSpec {
+    /// A folder: relative to the project, below `~`, or absolute.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dir: Option<String>,
+    /// A git repository.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+    /// Its branch, tag or commit. The lock holds the pin.
     #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]
     pub reference: Option<String>,
-    /// The folder in the repository.
+    /// The catalog's folder in the repository.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
-    /// The marketplace that points here, and what its entry says of the plugin.
+    /// Written by orchex: the marketplace that points here.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub via: Option<String>,
+    /// Written by orchex: what that marketplace says of the plugin.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plugin: Option<json::Map>,
+    /// Whether the built-in catalog is left out.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub replaces_builtin: bool,
 }
 
 impl Intent {
-    /// The intent with the text that it came from; `None` in a project that is not set up.
+    /// The intent with the file's exact text; `None` in a project that is not set up.
     pub fn load(project: &Project, reader: &Reader) -> Result<Option<(Self, String)>> {
-        let Some(source) = reader.document(&project.path(INTENT))? else {
+        let path = project.path(INTENT);
+        let Some(text) = reader.editable(&path)? else {
             return Ok(None);
         };
-        json::check_format(&source, INTENT, FORMAT)?;
-        let intent: Self = json::parse(&source, INTENT)?;
-        // Read as an empty list, a slip in this one key would take every rule and guard away.
-        let is_listed =
-            !intent.installed_packages.is_empty() || source.contains("\"installed_packages\"");
-        if !is_listed && project.path(LOCK).exists() {
-            let line = crate::base::spelling::nearest("installed_packages", intent.extra.keys())
-                .map_or(1, |key| text::line_of(&source, key));
-            bail!(
-                "{INTENT}:{line}: the key `installed_packages` is missing or misspelt; restore it, or give it `[]` to remove every package"
-            );
+        let text = text.require_utf8(path.display())?;
+        json::check_format(&text.content, INTENT, FORMAT)?;
+        let mut intent: Self = json::parse(&text.content, INTENT)?;
+        intent.text = text.content.as_str().into();
+
+        // Read as an empty list, a typo in this one key would take every rule and guard away.
+        if !intent.has_packages_key() && project.path(LOCK).exists() {
+            bail!(intent.missing_packages_key());
         }
-        if intent.format.is_some()
-            || !PYTHON_KEYS
-                .iter()
-                .any(|key| intent.extra.contains_key(*key))
-        {
-            lenient::warn_unknown(reader, &intent.extra, KEYS, INTENT, &source);
+        if !intent.is_python_tools() {
+            lenient::warn_unknown_keys(reader, &intent.extra, &KEYS, |key| intent.location(&[key]));
         }
-        Ok(Some((intent, source)))
+
+        let exact = String::from_utf8(text.encode(&text.content))?;
+        Ok(Some((intent, exact)))
+    }
+
+    /// The place of a value in the file as it was loaded.
+    pub fn location(&self, path: &[&str]) -> Location {
+        Location::line(INTENT, locate::in_json(&self.text, path))
+    }
+
+    fn has_packages_key(&self) -> bool {
+        !self.installed_packages.is_empty() || self.text.contains(&format!("\"{PACKAGES_KEY}\""))
+    }
+
+    fn missing_packages_key(&self) -> Diagnostic {
+        let at = match spelling::nearest(PACKAGES_KEY, self.extra.keys()) {
+            Some(misspelt) => self.location(&[misspelt]),
+            None => Location::line(INTENT, 1),
+        };
+        let message = format!("the key `{PACKAGES_KEY}` is missing or misspelt");
+        Diagnostic::new(Code::Missing, message)
+            .at(at)
+            .help("restore it, or give it `[]` to remove every package")
+    }
+
+    fn is_python_tools(&self) -> bool {
+        self.format.is_none() && PYTHON_KEYS.iter().any(|key| self.extra.contains_key(*key))
     }
 
     /// The text of this intent, as an edit of the text that was loaded.
     pub fn save_over(&self, source: Option<&str>) -> Result<String> {
-        let mut edited = source
-            .unwrap_or("{\n  \"format\": 1,\n  \"installed_packages\": []\n}\n")
-            .to_owned();
-        let before = serde_json::to_value(json::parse::<Self>(&edited, INTENT)?)?;
-        let mut after = serde_json::to_value(self)?;
+        let original = Text::lossy(source.unwrap_or(NEW_FILE).as_bytes());
+        let before = json::parse::<Self>(&original.content, INTENT)?.to_map()?;
+        let mut after = self.to_map()?;
         if source.is_none() {
-            after["format"] = FORMAT.into();
+            after.insert("format".into(), FORMAT.into());
         }
-        let keys = [&after, &before]
-            .into_iter()
-            .filter_map(Value::as_object)
-            .flat_map(json::Map::keys);
-        for key in keys.filter(|key| before.get(key) != after.get(key)) {
-            let is_empty = |value: &Value| {
-                value.as_array().is_some_and(Vec::is_empty) || *value == serde_json::json!({})
-            };
+
+        let mut edited = original.content.clone();
+        for key in after.keys().chain(before.keys()) {
+            if before.get(key) == after.get(key) {
+                continue;
+            }
             let value = after
                 .get(key)
-                .filter(|value| key == "installed_packages" || !is_empty(value));
-            edited = edit::json::set(
-                INTENT,
-                Some(&edited),
-                &Place::key(&[key]),
-                value,
-                &mut Found::new(),
-            )?
-            .unwrap_or_else(|| "{}\n".into());
+                .filter(|value| key == PACKAGES_KEY || !is_empty_collection(value));
+            let place = Place::key(&[key]);
+            edited = edit::json::set(INTENT, Some(&edited), &place, value, &mut Found::new())?
+                .unwrap_or_else(|| "{}\n".into());
         }
-        Ok(edited)
+        Ok(String::from_utf8(original.encode(&edited))?)
+    }
+
+    fn to_map(&self) -> Result<json::Map> {
+        Ok(serde_json::from_value(serde_json::to_value(self)?)?)
     }
 
     /// The targets; Claude Code alone unless others are named.
@@ -130,5 +186,14 @@ impl Intent {
 
     pub fn is_disabled(&self, package: &str) -> bool {
         self.disabled.iter().any(|id| id.name == package)
+    }
+}
+
+/// Whether this is `[]` or `{}`.
+pub fn is_empty_collection(value: &Value) -> bool {
+    match value {
+        Value::Array(list) => list.is_empty(),
+        Value::Object(map) => map.is_empty(),
+        _ => false,
     }
 }

@@ -1,9 +1,9 @@
 //! `.claude/orchestra.lock`: what orchex owns, by hash.
 //!
-//! Each record spans several lines, so hashes are never on adjacent lines and git merges unrelated changes.
+//! Each record spans several lines, so hashes are never on adjacent lines and git merges unrelated
+//! changes. `sources` and `packages` come before the records, because a hook reads no further.
 
 use std::collections::BTreeMap;
-
 use std::ops::Not;
 
 use anyhow::{Context, Result, bail};
@@ -11,10 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::intent::FORMAT;
 use super::{LOCK, Project};
+use crate::base::decode::Text;
+use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::{FILE_LIMIT, Reader};
 use crate::base::edit::Found;
 use crate::base::path::RelPath;
-use crate::base::{json, text};
+use crate::base::{json, locate};
 use crate::model::place::Place;
 use crate::model::slot::Slot;
 
@@ -26,10 +28,11 @@ pub struct Record {
     /// The main facet of a composed file, for the guard to point at.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub from: String,
-    /// Short hashes of the facets in a composed file: `facet extract` tells a hand edit from a newer source by them.
+    /// Short hashes of the facets in a composed file. By them `facet extract` tells a hand edit
+    /// from a newer source.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub parts: String,
-    /// Written once; the user's from then on.
+    /// The file is written once, and is the user's from then on.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub seed: bool,
     /// The user had the same before orchex came, so it stays when orchex goes.
@@ -59,7 +62,10 @@ impl Pin {
             .reference
             .as_ref()
             .filter(|name| !self.commit.starts_with(*name));
-        named.map_or_else(|| self.short(), |name| format!("{name} ({})", self.short()))
+        match named {
+            Some(name) => format!("{name} ({})", self.short()),
+            None => self.short(),
+        }
     }
 }
 
@@ -109,18 +115,21 @@ impl Lock {
         let Some(blob) = reader.blob(&project.path(LOCK), FILE_LIMIT)? else {
             return Ok(None);
         };
-        let source = text::decode(&blob.bytes, LOCK)?;
+        let source = Text::decode(&blob.bytes, LOCK)?.into_lf();
         json::check_format(&source, LOCK, FORMAT)?;
         let lock: Self = json::parse(&source, LOCK)
             .context("cannot read the lock (restore it from git if need be)")?;
-        if let Some(stray) = lock
-            .files
-            .keys()
-            .chain(lock.entries.keys())
-            .find(|path| !can_own(path))
-        {
-            let line = text::line_of(&source, stray);
-            bail!("{LOCK}:{line}: `{stray}` is not a file that orchex writes; remove that record");
+
+        let files = lock.files.keys().map(|path| ("files", path));
+        let entries = lock.entries.keys().map(|path| ("entries", path));
+        if let Some((section, path)) = files.chain(entries).find(|(_, path)| !can_own(path)) {
+            let line = locate::in_json(&source, &[section, path]);
+            let message = format!("`{path}` is not a file that orchex writes");
+            bail!(
+                Diagnostic::new(Code::Invalid, message)
+                    .at(Location::line(LOCK, line))
+                    .help("remove that record")
+            );
         }
         Ok(Some(lock))
     }
@@ -158,7 +167,7 @@ impl Lock {
     }
 }
 
-/// The lock is a committed file that anyone can edit; it must not be able to point a delete at other files.
+/// Anyone can edit the committed lock, so it must not be able to point a delete at other files.
 pub fn can_own(path: &RelPath) -> bool {
     !path.is_local()
         && (&**path == ".gitignore"

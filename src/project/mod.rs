@@ -1,14 +1,16 @@
-//! A project on disk: where it is, what it asks for (`intent`) and what orchex has recorded (`lock`).
+//! A project on disk: where it is, what it asks for (`intent`) and what orchex owns (`lock`).
 
 pub mod exclusive;
 pub mod intent;
 pub mod lock;
+pub mod salvage;
 
 use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::path::{self, RelPath};
 
 pub const INTENT: &str = ".claude/orchestra.json";
@@ -16,6 +18,7 @@ pub const LOCK: &str = ".claude/orchestra.lock";
 pub const SETTINGS: &str = ".claude/settings.json";
 pub const FACETS: &str = ".claude/facets";
 pub const STATE: &str = ".claude/state";
+/// The parts of `.claude` that are looked for in `Project::private`.
 const PRIVATE: [&str; 4] = ["state", "logs", "guards.yaml", "guards.yml"];
 
 #[derive(Clone)]
@@ -23,7 +26,7 @@ pub struct Project {
     pub root: PathBuf,
     /// Where `.claude` is. For the user tier, `CLAUDE_CONFIG_DIR` may name it otherwise.
     claude: PathBuf,
-    /// Where state, logs and guards are: the same, except when the user tier's hooks work in a project.
+    /// Where state, logs and guards are. It differs when the user tier's hooks work in a project.
     private: PathBuf,
 }
 
@@ -44,10 +47,15 @@ impl Project {
     }
 
     pub fn user_tier() -> Result<Self> {
-        let folder =
-            user_folder().context("there is no home folder; set HOME or CLAUDE_CONFIG_DIR")?;
+        let Some(folder) = user_folder() else {
+            bail!(
+                Diagnostic::new(Code::Missing, "there is no home folder")
+                    .help("set HOME or CLAUDE_CONFIG_DIR")
+            );
+        };
         let (Some(parent), Some(name)) = (folder.parent(), folder.file_name()) else {
-            bail!("{} cannot hold the user tier", folder.display())
+            let message = format!("{} cannot hold the user tier", folder.display());
+            bail!(Diagnostic::new(Code::Invalid, message));
         };
         let root = parent
             .canonicalize()
@@ -63,7 +71,7 @@ impl Project {
         user_folder().is_some_and(|folder| path::resolve(&folder) == path::resolve(&self.claude))
     }
 
-    /// So that the user tier's hooks enforce the user's guards, and leave nothing behind in the projects they work in.
+    /// Lets the user tier's hooks enforce the user's guards, and leave nothing behind in a project.
     pub fn keeping_state_in(self, tier: &Self) -> Self {
         Self {
             private: tier.private.clone(),
@@ -71,11 +79,14 @@ impl Project {
         }
     }
 
-    /// This project as it is checked out in the one of Claude Code's worktrees that holds `path`, if any does.
+    /// This project as it is checked out in the worktree that holds `path`, if one does.
     pub fn worktree_at(&self, path: &Path) -> Option<Self> {
         let worktrees = self.root.join(".claude/worktrees");
         let root = worktrees.join(path.strip_prefix(&worktrees).ok()?.iter().next()?);
-        root.join(".git").exists().then(|| Self {
+        if !root.join(".git").exists() {
+            return None;
+        }
+        Some(Self {
             root,
             ..self.clone()
         })
@@ -86,15 +97,15 @@ impl Project {
             .canonicalize()
             .with_context(|| format!("cannot open the project folder `{}`", folder.display()))?;
         if !root.is_dir() {
+            let message = format!("{} is not a folder", folder.display());
             bail!(
-                "{} is not a folder; give `--project` the project's root",
-                folder.display()
+                Diagnostic::new(Code::Usage, message).help("give `--project` the project's root")
             );
         }
         Ok(Self::rooted(&root))
     }
 
-    /// The nearest folder with an intent, not past the git root; else that git root; else where the search began.
+    /// The nearest folder that has an intent or is a git root, or else where the search began.
     pub fn discover() -> Result<Self> {
         let start = env::var_os("CLAUDE_PROJECT_DIR")
             .filter(|dir| !dir.is_empty())
@@ -104,30 +115,26 @@ impl Project {
 
     pub fn around(start: &Path) -> Result<Self> {
         let start = Self::at(start)?;
-        // The user tier has an intent too, and is not the project of everything below the home folder.
         let is_root = |folder: &&Path| folder.join(".git").exists() || folder.join(INTENT).exists();
-        let found = start
-            .root
-            .ancestors()
-            .filter(is_root)
-            .map(Self::rooted)
-            .next();
-        Ok(found
-            .filter(|found| found.root == start.root || !found.is_user_tier())
-            .unwrap_or(start))
+        match start.root.ancestors().find(is_root).map(Self::rooted) {
+            // The user tier has an intent too, but is not the project of all that is below it.
+            Some(found) if found.root == start.root || !found.is_user_tier() => Ok(found),
+            _ => Ok(start),
+        }
     }
 
+    /// Where a path of this project is on disk.
     pub fn path(&self, relative: &str) -> PathBuf {
-        match relative
-            .strip_prefix(".claude")
-            .and_then(|rest| rest.strip_prefix('/').or(rest.is_empty().then_some("")))
-        {
-            Some(rest) if PRIVATE.contains(&rest.split('/').next().unwrap_or_default()) => {
-                self.private.join(rest)
-            }
-            Some("") => self.claude.clone(),
-            Some(rest) => self.claude.join(rest),
-            None => self.root.join(relative),
+        if matches!(relative, ".claude" | ".claude/") {
+            return self.claude.clone();
+        }
+        let Some(rest) = relative.strip_prefix(".claude/") else {
+            return self.root.join(relative);
+        };
+        if PRIVATE.contains(&rest.split('/').next().unwrap_or_default()) {
+            self.private.join(rest)
+        } else {
+            self.claude.join(rest)
         }
     }
 
@@ -143,26 +150,30 @@ impl Project {
 
     /// How to record a folder so that it means the same in every clone, where that is possible.
     pub fn portable(&self, folder: &Path) -> String {
-        let home = dirs::home_dir().map(|home| path::resolve(&home));
-        let mut shared = self.root.ancestors().enumerate();
-        let Some((ups, common)) = shared.find(|(_, above)| folder.starts_with(above)) else {
+        let mut ancestors = self.root.ancestors().enumerate();
+        let Some((ups, common)) = ancestors.find(|(_, above)| folder.starts_with(above)) else {
             return path::with_slashes(folder);
         };
-        let rest = folder.strip_prefix(common).unwrap_or(folder);
-        let text = match home
-            .as_deref()
-            .and_then(|home| Some((home, folder.strip_prefix(home).ok()?)))
-        {
-            Some((home, rest)) if ups > 1 && home.starts_with(common) => Path::new("~").join(rest),
-            _ if ups > 1 && common.parent().is_none() => folder.into(),
-            _ => std::iter::repeat_n(Path::new(".."), ups)
-                .chain(rest.iter().map(Path::new))
-                .collect(),
-        };
-        if text.as_os_str().is_empty() {
+
+        // A folder in or beside the project moves with it. One further off may not.
+        if ups > 1 {
+            if let Some(home) = dirs::home_dir().map(|home| path::resolve(&home))
+                && home.starts_with(common)
+                && let Ok(rest) = folder.strip_prefix(&home)
+            {
+                return path::with_slashes(&Path::new("~").join(rest));
+            }
+            if common.parent().is_none() {
+                return path::with_slashes(folder);
+            }
+        }
+
+        let mut relative: PathBuf = std::iter::repeat_n("..", ups).collect();
+        relative.extend(folder.strip_prefix(common).unwrap_or(folder));
+        if relative.as_os_str().is_empty() {
             ".".into()
         } else {
-            path::with_slashes(&text)
+            path::with_slashes(&relative)
         }
     }
 }

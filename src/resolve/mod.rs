@@ -1,29 +1,32 @@
-//! The installed packages and their config, read so that one broken part leaves the rest working.
+//! The one loader: from an intent, a lock and sources to packages, config, guards and problems.
+//!
+//! One broken part leaves the rest working. A hook reports the problems and goes on, and a command
+//! that writes calls `strict`.
 
 pub mod config;
+mod fallback;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
+use anyhow::{Result, bail};
 use serde::de::DeserializeOwned;
 
-use crate::base::diagnostic::{Diagnostic, Diagnostics};
+use crate::base::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::base::disk::Reader;
+use crate::catalog::package::Package;
+use crate::catalog::{Catalog, Unloaded};
 use crate::guard::own::GuardSet;
 use crate::model::ids::PackageId;
-use crate::project::lock::Pin;
-
-use crate::base::disk::Reader;
-use crate::base::lenient::List;
-
-use crate::catalog::Catalog;
-use crate::catalog::package::Package;
 use crate::project::Project;
 use crate::project::intent::Intent;
-use crate::project::lock::Lock;
-use crate::resolve::config::Config;
+use crate::project::lock::Pin;
+use crate::project::salvage::LockHead;
 use crate::source::{self, Access, OpenSources, Opener, Source};
+use config::Config;
+use fallback::Fallback;
 
 pub struct Resolved {
     /// Where the agent works.
@@ -45,7 +48,7 @@ pub struct Resolved {
     problems: Diagnostics,
 }
 
-/// What is to be resolved: an intent, which a command may have edited, and how far to go for its sources.
+/// An intent, which a command may have edited, and how far to go for its sources.
 pub struct Request<'a> {
     pub project: &'a Project,
     pub intent: &'a Intent,
@@ -58,7 +61,8 @@ pub struct Request<'a> {
 }
 
 impl Request<'_> {
-    fn open(&self) -> (Catalog, Vec<anyhow::Error>) {
+    /// The catalog of the sources that can be opened, and what is wrong with the first that cannot.
+    fn open(&self) -> (Catalog, Option<Diagnostic>) {
         let opener = Opener {
             project: self.project,
             pins: self.pins,
@@ -66,53 +70,45 @@ impl Request<'_> {
             reader: self.reader,
             opened: self.opened,
         };
-        let (sources, unopened) = opener.open_each(self.intent);
-        (
-            Catalog::new(sources, self.chosen.clone(), self.reader),
-            unopened,
-        )
+        let (sources, faults) = opener.open_each(self.intent);
+        let catalog = Catalog::new(sources, self.chosen.clone(), self.reader);
+        (catalog, faults.into_iter().next())
     }
 
     /// What is on offer, whether or not the installed packages can be loaded.
-    pub fn catalog(&self) -> anyhow::Result<Catalog> {
-        let (catalog, unopened) = self.open();
-        unopened.into_iter().next().map_or(Ok(catalog), Err)
+    pub fn catalog(&self) -> Result<Catalog> {
+        match self.open() {
+            (catalog, None) => Ok(catalog),
+            (_, Some(fault)) => bail!(fault),
+        }
+    }
+
+    /// Listing a git source's package by hand is not yet consent to run its code in a hook.
+    fn lacks_consent(&self, package: &Package) -> bool {
+        self.access == Access::Cached
+            && package.source.pin.is_some()
+            && self.chosen.get(&package.name) != Some(&package.source.name)
     }
 }
 
 impl Resolved {
+    /// The project as it is on disk, without git or the network.
     pub fn load(project: Project) -> Self {
-        match Intent::load(&project, &Reader::default()) {
-            Ok(loaded) => Self::of(project, loaded.unwrap_or_default().0),
+        let (intent, problem) = match Intent::load(&project, &Reader::default()) {
+            Ok(Some((intent, _))) => (intent, None),
+            Ok(None) => (Intent::default(), None),
             Err(error) => {
-                let builtin = lock(&project)
-                    .packages
-                    .into_iter()
-                    .filter(|(_, source)| source == source::BUILTIN);
-                let installed_packages =
-                    List(builtin.map(|(name, _)| PackageId::named(&name)).collect());
-                let resolved = Self::of(
-                    project,
-                    Intent {
-                        installed_packages,
-                        ..Intent::default()
-                    },
-                );
-                resolved.problem(format!(
-                    "{error:#}. Until then only the built-in packages' hooks run, with their defaults"
-                ));
-                resolved
+                let fallback = Fallback::new(&project, error.into());
+                (fallback.intent, Some(fallback.problem))
             }
-        }
-    }
-
-    fn of(project: Project, intent: Intent) -> Self {
-        let lock = if intent.sources.is_empty() {
-            Lock::default()
-        } else {
-            lock(&project)
         };
-        Self::new(&Request {
+        let lock = if intent.sources.is_empty() {
+            LockHead::default()
+        } else {
+            LockHead::read(&project)
+        };
+
+        let resolved = Self::new(&Request {
             project: &project,
             intent: &intent,
             pins: &lock.sources,
@@ -120,42 +116,45 @@ impl Resolved {
             access: Access::Cached,
             reader: &Arc::default(),
             opened: &OpenSources::default(),
-        })
+        });
+        if let Some(problem) = problem {
+            resolved.problem(problem);
+        }
+        Self {
+            project,
+            ..resolved
+        }
     }
 
     /// Never fails: what cannot be loaded is left out, and is a problem.
     pub fn new(request: &Request) -> Self {
-        let (started, problems) = (Instant::now(), Diagnostics::default());
-        let (catalog, unopened) = request.open();
-        let (mut packages, mut unloaded) =
-            catalog.closure_of_the_sound(&request.intent.installed_packages);
-        // Listing a git source's package by hand is not yet consent to its code.
-        let unagreed = packages.extract_if(.., |package| {
-            request.access == Access::Cached
-                && package.source.pin.is_some()
-                && request.chosen.get(&package.name) != Some(&package.source.name)
-        });
-        unloaded.extend(unagreed.map(|package| {
-            (
-                PackageId::named(&package.name),
-                anyhow::anyhow!("run `orchex sync` to finish installing"),
-            )
-        }));
-        let off: Vec<String> = unloaded.iter().map(|(id, _)| id.to_string()).collect();
-        let fault = unopened
-            .into_iter()
-            .chain(unloaded.into_iter().map(|(_, cause)| cause))
-            .next()
-            .map(Diagnostic::from);
+        let started = Instant::now();
+        let (catalog, source_fault) = request.open();
+        let loaded = catalog.load_each(&request.intent.installed_packages);
+
+        let mut packages = Vec::new();
+        let mut unloaded = loaded.unloaded;
+        for package in loaded.packages {
+            if request.lacks_consent(&package) {
+                unloaded.push(Unloaded {
+                    id: PackageId::named(&package.name),
+                    cause: Diagnostic::new(Code::Refused, "run `orchex sync` to finish installing"),
+                });
+            } else {
+                packages.push(package);
+            }
+        }
+
+        let off: Vec<String> = unloaded.iter().map(|it| it.id.to_string()).collect();
+        let fault = source_fault.or_else(|| Some(unloaded.first()?.cause.clone()));
+        let problems = Diagnostics::default();
         if let Some(cause) = &fault
             && !off.is_empty()
         {
-            problems.add(
-                cause
-                    .clone()
-                    .during(format!("the hooks of {} are off", off.join(", "))),
-            );
+            let effect = format!("the hooks of {} are off", off.join(", "));
+            problems.add(cause.clone().during(effect));
         }
+
         Self {
             project: request.project.clone(),
             tier: request.project.clone(),
@@ -172,10 +171,10 @@ impl Resolved {
         }
     }
 
-    /// For a command that writes: it stops at the first fault, where a hook reports it and goes on.
-    pub fn strict(self) -> anyhow::Result<Self> {
+    /// Stops at the first source or package that could not be loaded.
+    pub fn strict(self) -> Result<Self> {
         match &self.fault {
-            Some(fault) => Err(fault.clone().into()),
+            Some(fault) => bail!(fault.clone()),
             None => Ok(self),
         }
     }
@@ -184,8 +183,8 @@ impl Resolved {
         self.packages.iter().find(|package| package.name == name)
     }
 
-    /// The layers of an installed package's config that are committed, and so may shape what is installed.
-    pub fn committed_config(&self, package: &Package) -> anyhow::Result<Config> {
+    /// The layers of a package's config that are committed, and so may shape what is installed.
+    pub fn committed_config(&self, package: &Package) -> Result<Config> {
         Config::committed(package, &self.intent, &self.reader)
     }
 
@@ -204,7 +203,7 @@ impl Resolved {
     }
 
     /// The user tier's packages, at work in `project`.
-    pub fn of_user_tier(project: Project) -> anyhow::Result<Self> {
+    pub fn of_user_tier(project: Project) -> Result<Self> {
         let resolved = Self::load(Project::user_tier()?);
         Ok(Self {
             project: project.keeping_state_in(&resolved.tier),
@@ -242,25 +241,31 @@ impl Resolved {
 
     fn read_config(&self, name: &str) -> Config {
         let mut config = Config::default();
-        // Another catalog may use a built-in hook without our package, or with fewer keys. Ours then gives the defaults.
-        let installed = self.packages.iter().find(|package| package.name == name);
-        let is_foreign = installed.is_none_or(|package| package.source.name != source::BUILTIN);
-        let ours = is_foreign
-            .then(|| {
+        let leave_out = |error: anyhow::Error| {
+            self.problem(Diagnostic::from(error).consequence("That config layer is left out"));
+        };
+
+        // Another catalog may use a built-in hook without the built-in package, or with fewer keys.
+        // The built-in package then gives the defaults.
+        let installed = self.package(name);
+        if installed.is_none_or(|package| package.source.name != source::BUILTIN)
+            && let Ok(Some(builtin)) =
                 Package::load(&Arc::new(Source::builtin()), name, &self.reader)
-                    .ok()
-                    .flatten()
-            })
-            .flatten();
-        let mut errors: Vec<_> = ours
-            .iter()
-            .chain(installed)
-            .filter_map(|package| config.add_package(package, &self.reader).err())
-            .collect();
-        errors.extend(config.add_project(name, &self.intent).err());
-        errors.extend(config.add_local(&self.tier, &self.reader));
-        for error in &errors {
-            self.problem(format!("{error:#}. That config layer is left out"));
+        {
+            config
+                .add_package(&builtin, &self.reader)
+                .unwrap_or_else(leave_out);
+        }
+        if let Some(package) = installed {
+            config
+                .add_package(package, &self.reader)
+                .unwrap_or_else(leave_out);
+        }
+        config
+            .add_project(name, &self.intent)
+            .unwrap_or_else(leave_out);
+        for error in config.add_local(&self.tier, &self.reader) {
+            leave_out(error);
         }
         config
     }
@@ -273,11 +278,4 @@ impl Resolved {
     pub fn take_problems(&self) -> Vec<Diagnostic> {
         self.problems.take()
     }
-}
-
-fn lock(project: &Project) -> Lock {
-    Lock::load(project, &Reader::default())
-        .ok()
-        .flatten()
-        .unwrap_or_default()
 }

@@ -1,19 +1,23 @@
 //! Talks to remotes, always through the user's own `git`, with their keys, helpers and proxies.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
-use crate::base::process;
+use super::url;
+pub use super::url::{public, remember_credentials};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::process::{self, Finished};
 
 /// For a whole `sync --hook`, well within the time that the client gives it.
 const UNATTENDED_LIMIT: Duration = Duration::from_secs(20);
 const ATTENDED_LIMIT: Duration = Duration::from_secs(600);
-/// A git hook that runs orchex passes these on, and they would point git at the project's repository.
+/// A git hook that runs orchex passes these on. They would point git at the project's repository.
 const INHERITED: [&str; 7] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -23,52 +27,32 @@ const INHERITED: [&str; 7] = [
     "GIT_COMMON_DIR",
     "GIT_NAMESPACE",
 ];
+const SETTINGS: [&str; 5] = [
+    // The files must be the commit's own bytes on every machine.
+    "core.autocrlf=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    // A URL in a lock or a marketplace must never be a command line, whatever the user allows.
+    "protocol.ext.allow=never",
+    "core.fsmonitor=false",
+];
+const NO_PROMPTS: [(&str, &str); 5] = [
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("GIT_ASKPASS", ""),
+    ("GCM_INTERACTIVE", "never"),
+    // Otherwise ssh asks on the client's terminal.
+    ("SSH_ASKPASS_REQUIRE", "force"),
+    ("SSH_ASKPASS", "false"),
+];
+const NO_CONVERSIONS: &str = "* -text -filter -ident -working-tree-encoding\n";
 
-/// URLs as they were typed, by their public form. Credentials live here, for this process, and nowhere else.
-static TYPED: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
-
-/// A URL without its credentials: the form for the intent, the lock and every message.
-pub fn public(url: &str) -> String {
-    let Some((scheme, rest)) = url
-        .split_once("://")
-        .filter(|(scheme, _)| *scheme != "file")
-    else {
-        return url.into();
-    };
-    let rest = rest.split('?').next().unwrap_or(rest);
-    // A password may hold a slash, and a path an `@`. Only a port tells `host:8080/a@b` from `name:pass/word@host`.
-    let is_login = |user: &str| {
-        user.split_once('/').is_none_or(|(first, _)| {
-            !first.starts_with('[')
-                && first
-                    .split_once(':')
-                    .is_some_and(|(_, port)| port.parse::<u16>().is_err())
-        })
-    };
-    let at = rest.find('@').filter(|&at| is_login(&rest[..at]));
-    let at = at.and_then(|at| {
-        rest[at..]
-            .split('/')
-            .next()?
-            .rfind('@')
-            .map(|last| at + last)
-    });
-    let (user, place) = at.map_or(("", rest), |at| (&rest[..at], &rest[at + 1..]));
-    // SSH needs the account's name. Over HTTP, the name itself is often the token.
-    let account = user
-        .split(':')
-        .next()
-        .filter(|name| scheme.contains("ssh") && !name.is_empty())
-        .map(|name| format!("{name}@"));
-    let public = format!("{scheme}://{}{place}", account.unwrap_or_default());
-    if let (true, Ok(mut typed)) = (public != url, TYPED.lock()) {
-        typed.insert(public.clone(), url.into());
-    }
-    public
+/// Whether this is a whole commit id, in SHA-1 or SHA-256.
+pub fn is_commit(text: &str) -> bool {
+    matches!(text.len(), 40 | 64) && is_hex(text)
 }
 
-pub fn is_commit(text: &str) -> bool {
-    text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+fn is_hex(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 pub struct Remote {
@@ -78,96 +62,28 @@ pub struct Remote {
     pub unattended: bool,
 }
 
-impl Remote {
-    fn git(&self, repository: Option<&Path>, arguments: &[&str]) -> Result<String> {
-        static STARTED: std::sync::LazyLock<Instant> = std::sync::LazyLock::new(Instant::now);
-        let typed = TYPED
-            .lock()
-            .ok()
-            .and_then(|typed| typed.get(&self.url).cloned())
-            .unwrap_or_else(|| self.url.clone());
-        let mut git = Command::new("git");
-        for name in &INHERITED {
-            git.env_remove(name);
-        }
-        if let Some(folder) = repository {
-            git.arg("--git-dir").arg(folder);
-        }
-        // The files must be the commit's own bytes on every machine.
-        git.args([
-            "-c",
-            "core.autocrlf=false",
-            "-c",
-            "gc.auto=0",
-            "-c",
-            "maintenance.auto=false",
-        ]);
-        // A URL in a lock or a marketplace must never be a command line, whatever the user's config allows.
-        git.args([
-            "-c",
-            "protocol.ext.allow=never",
-            "-c",
-            "core.fsmonitor=false",
-        ]);
-        git.args(
-            arguments
-                .iter()
-                .map(|&word| if word == self.url { &*typed } else { word }),
-        );
-        let finished = if self.unattended {
-            git.envs([
-                ("GIT_TERMINAL_PROMPT", "0"),
-                ("GIT_ASKPASS", ""),
-                ("GCM_INTERACTIVE", "never"),
-                // Otherwise ssh asks on the client's terminal.
-                ("SSH_ASKPASS_REQUIRE", "force"),
-                ("SSH_ASKPASS", "false"),
-            ]);
-            process::run(
-                &mut git,
-                b"",
-                UNATTENDED_LIMIT.saturating_sub(STARTED.elapsed()),
-            )
-        } else {
-            process::stream(&mut git, b"", ATTENDED_LIMIT, None)
-        };
-        let finished = finished.context("a git source needs git")?;
-        if !finished.succeeded() {
-            let said = finished
-                .stderr
-                .lines()
-                .filter(|line| !line.trim().is_empty())
-                .take(3)
-                .collect::<Vec<_>>()
-                .join(" ");
-            let secrets = typed
-                .split([':', '/', '@', '?', '=', '&'])
-                .filter(|part| part.len() > 2 && !self.url.contains(part));
-            let said = secrets.fold(said.replace(&typed, &self.url), |said, secret| {
-                said.replace(secret, "***")
-            });
-            bail!(
-                "{}",
-                format!("git {}: {said}", finished.ending()).trim_end_matches([':', ' ', '.'])
-            );
-        }
-        Ok(finished.stdout)
-    }
+enum Fetched<'a> {
+    /// The wanted commit has this name in the local repository.
+    As(&'a str),
+    Failed {
+        fault: Diagnostic,
+        /// The remote names its objects with another hash than the local repository.
+        is_other_hash: bool,
+    },
+}
 
+impl Remote {
     /// The commit of each branch and tag, and of `HEAD`.
     pub fn refs(&self) -> Result<BTreeMap<String, String>> {
-        let listed = self.git(
+        let mut list = command(
             None,
-            &[
-                "ls-remote",
-                "--",
-                &self.url,
-                "HEAD",
-                "refs/heads/*",
-                "refs/tags/*",
-            ],
+            &["ls-remote", "--", &url::with_credentials(&self.url)],
         );
-        let listed = listed.with_context(|| format!("cannot reach {}", self.url))?;
+        list.args(["HEAD", "refs/heads/*", "refs/tags/*"]);
+        let listed = self
+            .output(&mut list)
+            .with_context(|| format!("cannot reach {}", self.url))?;
+
         // An annotated tag is followed by its commit, under the same name and `^{}`.
         let pairs = listed.lines().filter_map(|line| line.split_once('\t'));
         Ok(pairs
@@ -177,67 +93,139 @@ impl Remote {
 
     /// Puts the files of a ref or commit into `scratch/tree`, and returns the commit.
     pub fn check_out(&self, wanted: &str, scratch: &Path) -> Result<String> {
-        ensure!(
-            !wanted.starts_with(['-', '+']) && !wanted.contains([':', '*', ' ']),
-            "`{wanted}` is no branch, tag or commit"
-        );
-        let (repository, tree) = (scratch.join("git"), scratch.join("tree"));
-        let git = |arguments: &[&str]| self.git(Some(&repository), arguments);
-        git(&["init", "--quiet", "--bare", "--template="])?;
-        let mut name = "FETCH_HEAD";
-        if let Err(error) = git(&[
-            "fetch",
-            "--quiet",
-            "--no-tags",
-            "--depth=1",
-            "--",
-            &self.url,
-            wanted,
-        ]) {
-            // Some servers hand out no single commit, or no shallow one, and none knows an abbreviation.
-            let may_be_commit =
-                wanted.len() >= 7 && wanted.bytes().all(|byte| byte.is_ascii_hexdigit());
-            if !may_be_commit && !error.to_string().contains("shallow") {
-                return Err(error);
-            }
-            git(&[
-                "fetch",
-                "--quiet",
-                "--tags",
-                "--",
-                &self.url,
-                "+refs/heads/*:refs/heads/*",
-                "+HEAD:refs/default",
-            ])
-            .map_err(|_| error)?;
-            name = if wanted == "HEAD" {
-                "refs/default"
-            } else {
-                wanted
-            };
+        if wanted.starts_with(['-', '+']) || wanted.contains([':', '*', ' ']) {
+            let message = format!("`{wanted}` is no branch, tag or commit");
+            bail!(Diagnostic::new(Code::Invalid, message));
         }
-        let commit = git(&[
-            "rev-parse",
-            "--verify",
-            "--quiet",
-            &format!("{name}^{{commit}}"),
-        ])
-        .ok()
-        .context("the remote has no such commit")?;
-        std::fs::create_dir_all(repository.join("info"))?;
-        std::fs::write(
-            repository.join("info/attributes"),
-            "* -text -filter -ident -working-tree-encoding\n",
-        )?;
-        std::fs::create_dir(&tree)?;
-        git(&[
-            "--work-tree",
-            &tree.to_string_lossy(),
-            "read-tree",
-            "-u",
-            "--reset",
-            commit.trim(),
-        ])?;
-        Ok(commit.trim().into())
+        let repository = scratch.join("git");
+        let name = self.fetch_with_either_hash(wanted, &repository)?;
+        let git = |arguments: &[&str]| self.output(&mut command(Some(&repository), arguments));
+
+        let peeled = format!("{name}^{{commit}}");
+        let Ok(commit) = git(&["rev-parse", "--verify", "--quiet", &peeled]) else {
+            bail!(Diagnostic::new(
+                Code::Missing,
+                "the remote has no such commit"
+            ));
+        };
+        let commit = commit.trim();
+
+        let tree = scratch.join("tree");
+        fs::create_dir_all(repository.join("info"))?;
+        fs::write(repository.join("info/attributes"), NO_CONVERSIONS)?;
+        fs::create_dir(&tree)?;
+        let tree = tree.to_string_lossy();
+        git(&["--work-tree", &tree, "read-tree", "-u", "--reset", commit])?;
+        Ok(commit.into())
     }
+
+    /// Git fetches only between repositories that use the same hash. Asking the remote for its hash
+    /// first would cost every source one more connection, and perhaps a password.
+    fn fetch_with_either_hash<'a>(&self, wanted: &'a str, repository: &Path) -> Result<&'a str> {
+        let is_long_id = wanted.len() == 64 && is_hex(wanted);
+        let mut fetched = self.fetch(
+            wanted,
+            repository,
+            if is_long_id { "sha256" } else { "sha1" },
+        )?;
+        if let Fetched::Failed {
+            is_other_hash: true,
+            ..
+        } = fetched
+            && !is_long_id
+        {
+            fs::remove_dir_all(repository)?;
+            fetched = self.fetch(wanted, repository, "sha256")?;
+        }
+        match fetched {
+            Fetched::As(name) => Ok(name),
+            Fetched::Failed { fault, .. } => bail!(fault),
+        }
+    }
+
+    /// Makes a repository that uses `hash`, and fetches into it.
+    fn fetch<'a>(&self, wanted: &'a str, repository: &Path, hash: &str) -> Result<Fetched<'a>> {
+        let git = |arguments: &[&str]| command(Some(repository), arguments);
+        // The variable wins over the user's config. Unlike the flag, an old git ignores it.
+        self.output(
+            git(&["init", "--quiet", "--bare", "--template="]).env("GIT_DEFAULT_HASH", hash),
+        )?;
+
+        let url = url::with_credentials(&self.url);
+        let mut one = git(&["fetch", "--quiet", "--no-tags", "--depth=1"]);
+        let first = self.run(one.args(["--", &url, wanted]))?;
+        if first.succeeded() {
+            return Ok(Fetched::As("FETCH_HEAD"));
+        }
+        let mut is_other_hash = names_other_hash(&first);
+
+        // Some servers hand out no single commit, or no shallow one. None knows an abbreviation.
+        let may_be_commit = wanted.len() >= 7 && is_hex(wanted);
+        if may_be_commit || first.stderr.contains("shallow") {
+            let mut all = git(&["fetch", "--quiet", "--tags", "--", &url]);
+            let second =
+                self.run(all.args(["+refs/heads/*:refs/heads/*", "+HEAD:refs/default"]))?;
+            if second.succeeded() {
+                let name = if wanted == "HEAD" {
+                    "refs/default"
+                } else {
+                    wanted
+                };
+                return Ok(Fetched::As(name));
+            }
+            is_other_hash |= names_other_hash(&second);
+        }
+        Ok(Fetched::Failed {
+            fault: self.failure(&first),
+            is_other_hash,
+        })
+    }
+
+    /// What git prints. An exit status other than 0 is an error.
+    fn output(&self, git: &mut Command) -> Result<String> {
+        let finished = self.run(git)?;
+        if !finished.succeeded() {
+            bail!(self.failure(&finished));
+        }
+        Ok(finished.stdout)
+    }
+
+    fn run(&self, git: &mut Command) -> Result<Finished> {
+        static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+        let finished = if self.unattended {
+            let time_left = UNATTENDED_LIMIT.saturating_sub(STARTED.elapsed());
+            process::run(git.envs(NO_PROMPTS), b"", time_left)
+        } else {
+            process::stream(git, b"", ATTENDED_LIMIT, None)
+        };
+        finished.context("a git source needs git")
+    }
+
+    fn failure(&self, finished: &Finished) -> Diagnostic {
+        let lines = finished.stderr.lines();
+        let lines: Vec<&str> = lines.filter(|it| !it.trim().is_empty()).take(3).collect();
+        let said = url::hide_credentials(&lines.join(" "), &self.url);
+        let message = format!("git {}: {said}", finished.ending());
+        Diagnostic::new(Code::External, message.trim_end_matches([':', ' ', '.']))
+    }
+}
+
+/// Git has no exit status for this. Its words depend on the protocol, and on the user's language.
+fn names_other_hash(fetch: &Finished) -> bool {
+    fetch.stderr.contains("sha256") || fetch.stderr.contains("object format")
+}
+
+fn command(repository: Option<&Path>, arguments: &[&str]) -> Command {
+    let mut git = Command::new("git");
+    for name in INHERITED {
+        git.env_remove(name);
+    }
+    if let Some(folder) = repository {
+        git.arg("--git-dir").arg(folder);
+    }
+    for setting in SETTINGS {
+        git.args(["-c", setting]);
+    }
+    git.args(arguments);
+    git
 }

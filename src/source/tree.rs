@@ -7,9 +7,10 @@ use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
 use super::builtin;
+use crate::base::decode::Text;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{Blob, FILE_LIMIT, NESTING_LIMIT, Reader, TEXT_LIMIT};
 use crate::base::path::RelPath;
-use crate::base::text;
 
 pub const FILE_COUNT_LIMIT: usize = 100_000;
 /// What editors, version control and interpreters leave lying about; it differs between clones.
@@ -75,51 +76,53 @@ impl Tree {
     }
 
     pub fn node(&self, path: &str, reader: &Reader) -> Result<Node> {
-        let (is_file, is_folder) = match self {
-            Self::Builtin => (
-                builtin::file(path).is_some(),
-                builtin::files_in(path).next().is_some(),
-            ),
-            Self::Folder { root, .. } => reader
-                .stat(&root.join(path))?
-                .map_or((false, false), |meta| (!meta.is_dir(), meta.is_dir())),
-            Self::Drafts(files) => (files.keys().any(|file| **file == *path), path.is_empty()),
-        };
-        Ok(if is_file {
-            Node::File
-        } else if is_folder {
-            Node::Folder
-        } else {
-            Node::Absent
+        Ok(match self {
+            Self::Builtin if builtin::file(path).is_some() => Node::File,
+            Self::Builtin if builtin::files_in(path).next().is_some() => Node::Folder,
+            Self::Drafts(files) if files.keys().any(|file| **file == *path) => Node::File,
+            Self::Drafts(_) if path.is_empty() => Node::Folder,
+            Self::Builtin | Self::Drafts(_) => Node::Absent,
+            Self::Folder { root, .. } => match reader.stat(&root.join(path))? {
+                Some(meta) if meta.is_dir() => Node::Folder,
+                Some(_) => Node::File,
+                None => Node::Absent,
+            },
         })
     }
 
     pub fn blob(&self, path: &RelPath, reader: &Reader) -> Result<Blob> {
-        self.vet(path)?;
+        self.check_confined(path)?;
         self.listed_blob(path, reader)
     }
 
     pub fn text(&self, path: &RelPath, reader: &Reader) -> Result<Option<String>> {
-        self.vet(path)?;
+        self.check_confined(path)?;
         self.listed_text(path, reader)
     }
 
-    /// Only for a path that `files` gave. The walk has vetted its links, which costs more than the read.
+    /// Only for a path that `files` gave. It skips the check of links, which the walk has made, and
+    /// which costs more than the read.
     pub fn listed_blob(&self, path: &RelPath, reader: &Reader) -> Result<Blob> {
-        self.read(path, FILE_LIMIT, reader)?
-            .with_context(|| format!("{} does not exist", self.show(path)))
+        let Some(blob) = self.read(path, FILE_LIMIT, reader)? else {
+            let message = format!("{} does not exist", self.show(path));
+            bail!(Diagnostic::new(Code::Missing, message));
+        };
+        Ok(blob)
     }
 
     /// See `listed_blob`.
     pub fn listed_text(&self, path: &RelPath, reader: &Reader) -> Result<Option<String>> {
-        self.read(path, TEXT_LIMIT, reader)?
-            .map(|blob| text::decode(&blob.bytes, self.show(path)))
-            .transpose()
+        let Some(blob) = self.read(path, TEXT_LIMIT, reader)? else {
+            return Ok(None);
+        };
+        Ok(Some(Text::decode(&blob.bytes, self.show(path))?.into_lf()))
     }
 
-    fn vet(&self, path: &RelPath) -> Result<()> {
-        self.root()
-            .map_or(Ok(()), |root| self.confined(root.join(&**path)).map(drop))
+    fn check_confined(&self, path: &RelPath) -> Result<()> {
+        if let Some(root) = self.root() {
+            self.confined(root.join(&**path))?;
+        }
+        Ok(())
     }
 
     fn read(&self, path: &RelPath, limit: u64, reader: &Reader) -> Result<Option<Blob>> {
@@ -136,18 +139,17 @@ impl Tree {
 
     /// `path` itself, once it is known not to lead out of the tree.
     pub fn confined(&self, path: PathBuf) -> Result<PathBuf> {
-        match (path.canonicalize(), self.root()) {
-            (Ok(real), Some(root)) if !real.starts_with(root) => {
-                bail!(
-                    "{} is a symlink that leaves its catalog; put the file itself there",
-                    path.display()
-                )
-            }
-            _ => Ok(path),
+        if let Some(root) = self.root()
+            && let Ok(real) = path.canonicalize()
+            && !real.starts_with(root)
+        {
+            let message = format!("{} is a symlink that leaves its catalog", path.display());
+            bail!(Diagnostic::new(Code::Invalid, message).help("put the file itself there"));
         }
+        Ok(path)
     }
 
-    /// Every file below `folder`, relative to it and sorted. `*.local.*` files are not part of any catalog.
+    /// Every file below `folder`, relative to it and sorted. No `*.local.*` file is in a catalog.
     pub fn files(&self, folder: &str, reader: &Reader) -> Result<Vec<RelPath>> {
         let mut files = match self {
             Self::Builtin => builtin::files_in(folder).map(RelPath::known).collect(),
@@ -159,8 +161,9 @@ impl Tree {
         Ok(files)
     }
 
-    /// Every file below `folder` that a program in it could open, also those that `files` leaves out. A link that is
-    /// broken or leaves the tree is passed over: it may be nothing to do with the package.
+    /// Every file below `folder` that a program in it could open, even those that `files` omits.
+    ///
+    /// A link that is broken or leaves the tree is skipped: it may not be part of the package.
     pub fn everything(&self, folder: &str) -> Vec<RelPath> {
         let Some(start) = self.root().map(|root| root.join(folder)) else {
             return Vec::new();
@@ -198,30 +201,25 @@ impl Tree {
                 Ok(entry) => entry,
                 // Emacs locks a file with a dangling link, which fails before the filter sees it.
                 Err(error) if error.path().is_some_and(is_litter) => continue,
-                Err(error) => bail!(
-                    "cannot read {}: {}; repair or remove it",
-                    error.path().unwrap_or(start).display(),
-                    error
-                        .io_error()
-                        .map_or_else(|| error.to_string(), ToString::to_string)
-                ),
+                Err(error) => bail!(unreadable(&error, start)),
             };
             if entry.path_is_symlink() {
                 self.confined(entry.path().into())?;
             }
             if entry.depth() > NESTING_LIMIT {
-                bail!(
-                    "{} is nested deeper than the limit of {NESTING_LIMIT}; flatten it",
-                    entry.path().display()
-                );
+                let path = entry.path().display();
+                let message = format!("{path} is nested deeper than the limit of {NESTING_LIMIT}");
+                bail!(Diagnostic::new(Code::Limit, message).help("flatten it"));
             }
             if seen > FILE_COUNT_LIMIT {
-                bail!(
-                    "{} holds more than the limit of {FILE_COUNT_LIMIT} files; split it",
-                    start.display()
-                );
+                let path = start.display();
+                let message =
+                    format!("{path} holds more than the limit of {FILE_COUNT_LIMIT} files");
+                bail!(Diagnostic::new(Code::Limit, message).help("split it"));
             }
+
             if entry.file_type().is_dir() {
+                // The stat cache must notice a file that is added to this folder.
                 reader.stat(entry.path())?;
             } else {
                 files.push(RelPath::below(start, entry.path())?);
@@ -232,36 +230,43 @@ impl Tree {
 
     /// The names of the folders directly in `folder`, sorted.
     pub fn folders(&self, folder: &str, reader: &Reader) -> Result<Vec<String>> {
-        let mut names: Vec<String> = Vec::new();
-        match self {
-            Self::Builtin => {
-                names.extend(
-                    builtin::files_in(folder)
-                        .filter_map(|file| Some(file.split_once('/')?.0.into())),
-                );
-            }
+        let mut names = match self {
+            Self::Builtin => builtin::files_in(folder)
+                .filter_map(|file| Some(file.split_once('/')?.0.into()))
+                .collect(),
             Self::Folder { root, .. } if self.node(folder, reader)? == Node::Folder => {
-                let path = self.confined(root.join(folder))?;
-                for entry in path
-                    .read_dir()
-                    .with_context(|| format!("cannot list {}", path.display()))?
-                {
-                    let entry = entry?;
-                    if entry.path().is_dir() {
-                        names.extend(
-                            entry
-                                .file_name()
-                                .into_string()
-                                .ok()
-                                .filter(|name| !name.starts_with('.')),
-                        );
-                    }
-                }
+                visible_folders(&self.confined(root.join(folder))?)?
             }
-            _ => {}
-        }
+            _ => Vec::new(),
+        };
         names.sort();
         names.dedup();
         Ok(names)
     }
+}
+
+fn visible_folders(parent: &Path) -> Result<Vec<String>> {
+    let entries = parent.read_dir();
+    let mut names = Vec::new();
+    for entry in entries.with_context(|| format!("cannot list {}", parent.display()))? {
+        let entry = entry?;
+        if entry.path().is_dir()
+            && let Ok(name) = entry.file_name().into_string()
+            && !name.starts_with('.')
+        {
+            names.push(name);
+        }
+    }
+    Ok(names)
+}
+
+fn unreadable(error: &walkdir::Error, start: &Path) -> Diagnostic {
+    let path = error.path().unwrap_or(start);
+    let cause = match error.io_error() {
+        Some(cause) => cause.to_string(),
+        None => error.to_string(),
+    };
+    Diagnostic::new(Code::Io, cause)
+        .during(format!("cannot read {}", path.display()))
+        .help("repair or remove it")
 }

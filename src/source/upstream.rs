@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use semver::Version;
 use serde::Serialize;
 
 use super::cache::Once;
-use super::spec;
+use super::{Access, spec};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::project::Project;
 use crate::project::lock::Pin;
 
@@ -38,28 +39,35 @@ fn version(tag: &str) -> Option<Version> {
 
 pub fn newer(project: &Project, pin: &Pin) -> Result<Newer> {
     static REFS: Once<BTreeMap<String, String>> = Once::new();
-    let remote = spec::remote(project, &pin.url, false)?;
+    let remote = spec::remote(project, &pin.url, Access::Pinned)?;
     let refs = REFS.get(remote.url.clone(), || remote.refs())?;
+
     let wanted = pin.reference.as_deref().unwrap_or("HEAD");
     let now = ["", "refs/tags/", "refs/heads/"]
         .iter()
         .find_map(|prefix| refs.get(&format!("{prefix}{wanted}")));
-    anyhow::ensure!(
-        now.is_some() || pin.commit.starts_with(wanted),
-        "{} no longer has `{wanted}`; choose another with `orchex update SOURCE --ref REF`",
-        pin.url
-    );
-    let releases = refs
-        .keys()
-        .filter_map(|name| name.strip_prefix("refs/tags/"))
-        .filter_map(|tag| Some((version(tag)?, tag)));
-    let highest = releases
-        .filter(|(release, _)| {
-            release.pre.is_empty() && version(wanted).is_some_and(|ours| *release > ours)
-        })
-        .max();
+    if now.is_none() && !pin.commit.starts_with(wanted) {
+        bail!(
+            Diagnostic::new(
+                Code::Missing,
+                format!("{} no longer has `{wanted}`", pin.url)
+            )
+            .help("choose another with `orchex update SOURCE --ref REF`")
+        );
+    }
+
     Ok(Newer {
         commit: now.filter(|commit| **commit != pin.commit).cloned(),
-        tag: highest.map(|(_, tag)| tag.into()),
+        tag: highest_release_above(wanted, &refs),
     })
+}
+
+fn highest_release_above(pinned: &str, refs: &BTreeMap<String, String>) -> Option<String> {
+    let pinned = version(pinned)?;
+    refs.keys()
+        .filter_map(|name| name.strip_prefix("refs/tags/"))
+        .filter_map(|tag| Some((version(tag)?, tag)))
+        .filter(|(release, _)| release.pre.is_empty() && *release > pinned)
+        .max()
+        .map(|(_, tag)| tag.into())
 }
