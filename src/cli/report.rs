@@ -4,13 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use serde::Serialize;
+use strum::VariantNames;
 
 use super::Exit;
 use super::args::Common;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::{disk, text, ui};
+use crate::base::{disk, ui};
 use crate::log;
-use crate::report::{events, html, kpi, usage};
+use crate::log::record::RecordKind;
+use crate::report::{Page, Report, events, html, kpi, markdown, usage};
 use crate::resolve::Resolved;
 
 #[derive(clap::Args)]
@@ -67,10 +70,14 @@ fn moment(text: &str) -> Result<i64, &'static str> {
 }
 
 pub fn run(common: &Common, args: &Args) -> Result<Exit> {
-    let (project, from) = (common.project()?, args.days.map_or(i64::MIN, log::days_ago));
-    let page = match &args.which {
-        Which::Kpi => kpi::page(&project, from)?,
-        Which::Usage => usage::page(&Resolved::load(project), from)?,
+    let project = common.project()?;
+    let from = args.days.map_or(i64::MIN, log::days_ago);
+    match &args.which {
+        Which::Kpi => show(common, args, &kpi::report(&project, from)?),
+        Which::Usage => {
+            let resolved = Resolved::load(project);
+            show(common, args, &usage::report(&resolved, from)?)
+        }
         Which::Log {
             types,
             session,
@@ -78,43 +85,58 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
             until,
             limit,
         } => {
-            for kind in types
-                .iter()
-                .filter(|kind| !log::TYPES.split(' ').any(|known| known == *kind))
-            {
-                ui::warn(Diagnostic::unknown(
-                    "event type",
-                    kind,
-                    log::TYPES.split(' '),
-                ));
-            }
-            let (since, until) = (since.unwrap_or(from).max(from), until.unwrap_or(i64::MAX));
-            events::page(
-                &project,
-                &events::Filter {
-                    types,
-                    session: session.as_deref().unwrap_or_default(),
-                    since,
-                    until,
-                    limit: *limit,
-                },
-            )?
+            warn_of_unknown(types);
+            let filter = events::Filter {
+                types,
+                session: session.as_deref(),
+                since: since.unwrap_or(from).max(from),
+                until: until.unwrap_or(i64::MAX),
+                limit: *limit,
+            };
+            show(common, args, &events::report(&project, &filter)?)
         }
-    };
+    }
+}
+
+fn warn_of_unknown(types: &[String]) {
+    for name in types {
+        if name.parse::<RecordKind>().is_err() {
+            ui::warn(Diagnostic::unknown(
+                "event type",
+                name,
+                RecordKind::VARIANTS,
+            ));
+        }
+    }
+}
+
+fn show(common: &Common, args: &Args, report: &Report<impl Serialize>) -> Result<Exit> {
     if let Some(file) = &args.html {
-        disk::write(
-            &std::path::absolute(file)?,
-            &html::render(&page).into(),
-            false,
-        )?;
+        let html = html::render(&report.page);
+        disk::write(&std::path::absolute(file)?, &html.into(), false)?;
         ui::say(format_args!("Wrote {}", file.display()));
     }
+
     if common.json {
-        ui::json(&page.json);
+        ui::json(&report.data);
     } else if args.markdown {
-        ui::raw(page.to_markdown().as_bytes());
+        ui::raw(markdown::render(&report.page).as_bytes());
     } else if args.html.is_none() {
-        page.print();
+        print(&report.page);
     }
     Ok(Exit::DONE)
+}
+
+fn print(page: &Page) {
+    ui::out(&page.summary);
+    for table in page.tables() {
+        ui::out(format_args!("\n{}{}{:#}", ui::BOLD, table.title, ui::BOLD));
+        let capitals: Vec<String> = table
+            .header
+            .iter()
+            .map(|name| name.to_uppercase())
+            .collect();
+        let header: Vec<&str> = capitals.iter().map(String::as_str).collect();
+        ui::table(&header, &table.rows);
+    }
 }

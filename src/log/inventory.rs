@@ -1,128 +1,166 @@
-//! What a project has that could be used. The log notes it, so that nothing is called unused before it was there.
+//! What a project has that could be used.
+//!
+//! The log notes it, so that nothing is called unused before it was there.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use strum::Display;
+use walkdir::WalkDir;
 
 use crate::base::disk::Reader;
 use crate::base::path::RelPath;
-use crate::base::{frontmatter, json};
-use crate::clients::claude::layout;
+use crate::base::{frontmatter, json, text};
+use crate::clients::claude::{MCP_FILE, layout};
 use crate::model::item::Kind;
+use crate::model::place::Place;
 use crate::project::Project;
 
-#[derive(Default)]
-pub struct Item {
-    /// The type of the event that shows its use.
-    pub kind: &'static str,
+/// The kind of record that shows a thing's use. A command is used as a skill is.
+#[derive(Clone, Copy, PartialEq, Display, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Category {
+    Skill,
+    Rule,
+    Agent,
+    Mcp,
+    Hook,
+}
+
+impl From<Kind> for Category {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Skill | Kind::Command => Self::Skill,
+            Kind::Rule => Self::Rule,
+            Kind::Agent => Self::Agent,
+        }
+    }
+}
+
+pub struct Usable {
+    pub category: Category,
     pub name: String,
-    /// As `exclude` would name it.
-    pub address: String,
+    /// As `exclude` would name it. A hook has none.
+    pub address: Option<String>,
+    /// The Markdown file that defines it.
+    file: Option<PathBuf>,
+}
+
+/// What a definition brings into a session.
+#[derive(Default)]
+pub struct Footprint {
     /// What it adds to every request.
-    pub context_bytes: usize,
+    pub tokens: usize,
     /// The skills that an agent starts with. No event shows their use.
     pub preloads: Vec<String>,
 }
 
-impl Item {
-    pub fn key(&self) -> String {
-        key(self.kind, &self.name)
-    }
-}
-
-/// Each client spells an MCP server's name in its own way; `_` for every other sign fits them all.
-pub fn key(kind: &str, name: &str) -> String {
-    if kind == "mcp" {
-        format!("mcp:{}", mcp_name(name).replace('-', "_"))
-    } else {
-        [kind, ":", name].concat()
-    }
-}
-
-/// Hand-made things count too. What cannot be read is `doctor`'s business.
-pub fn take(project: &Project, reader: &Reader) -> Vec<Item> {
-    let mut items = Vec::new();
-    for folder in Kind::ALL.map(|kind| format!(".claude/{}", kind.folder())) {
-        let root = project.path(&folder);
-        let walk = walkdir::WalkDir::new(&root)
-            .follow_links(true)
-            .max_depth(if folder.ends_with("skills") { 2 } else { 8 })
-            .sort_by_file_name();
-        for entry in walk
-            .into_iter()
-            .flatten()
-            .filter(|entry| entry.file_type().is_file())
-        {
-            let Ok(path) = RelPath::below(&root, entry.path())
-                .and_then(|rest| RelPath::new(&folder)?.join(&rest))
-            else {
-                continue;
-            };
-            let Some((kind, name)) = layout::item_at(&path) else {
-                continue;
-            };
-            let text = reader.text(entry.path()).ok().flatten().unwrap_or_default();
-            let fields = frontmatter::fields(&text);
-            let field = |key: &str| fields.get(key).map(json::plain);
-            let name = field("name")
-                .filter(|_| kind == Kind::Agent)
-                .unwrap_or_else(|| {
-                    if kind == Kind::Command {
-                        name.replace('/', ":")
-                    } else {
-                        name.into()
-                    }
-                });
-            let context_bytes = match kind {
-                Kind::Rule if fields.contains_key("paths") => 0,
-                Kind::Rule => frontmatter::split(&text).1.len(),
-                _ => {
-                    name.len()
-                        + ["description", "tools"]
-                            .into_iter()
-                            .filter_map(field)
-                            .map(|text| text.len())
-                            .sum::<usize>()
-                }
-            };
-            let address = path.trim_end_matches("/SKILL.md").into();
-            items.push(Item {
-                kind: if kind == Kind::Command {
-                    "skill"
-                } else {
-                    kind.noun()
-                },
-                name,
-                address,
-                context_bytes,
-                preloads: fields
-                    .get("skills")
-                    .map(frontmatter::list)
-                    .unwrap_or_default(),
-            });
+impl Usable {
+    pub fn hook(id: String) -> Self {
+        Self {
+            category: Category::Hook,
+            name: id,
+            address: None,
+            file: None,
         }
     }
-    let config = reader
-        .text(&project.path(".mcp.json"))
-        .ok()
-        .flatten()
-        .and_then(|text| json::parse::<json::Map>(&text, "").ok());
-    for name in config
-        .iter()
-        .filter_map(|config| config.get("mcpServers")?.as_object())
-        .flat_map(json::Map::keys)
-    {
-        let address = format!(
-            ".mcp.json#{}",
-            crate::model::place::Place::key(&["mcpServers", name])
-        );
-        items.push(Item {
-            kind: "mcp",
-            name: name.clone(),
-            address,
-            ..Item::default()
-        });
+
+    pub fn key(&self) -> String {
+        key(self.category, &self.name)
     }
-    items
+
+    /// This reads the definition, which the start of a session has no time for.
+    pub fn footprint(&self, reader: &Reader) -> Footprint {
+        let Some(file) = &self.file else {
+            return Footprint::default();
+        };
+        let source = read(file, reader);
+        let fields = frontmatter::fields(&source);
+        let field = |key: &str| fields.get(key).map(json::plain).unwrap_or_default();
+
+        let tokens = match self.category {
+            Category::Rule if fields.contains_key("paths") => 0,
+            Category::Rule => text::tokens(frontmatter::split(&source).1),
+            _ => text::tokens(&[self.name.clone(), field("description"), field("tools")].concat()),
+        };
+        let preloads = fields.get("skills").map(frontmatter::list);
+        Footprint {
+            tokens,
+            preloads: preloads.unwrap_or_default(),
+        }
+    }
+}
+
+/// How the log names a thing.
+pub fn key(category: Category, name: &str) -> String {
+    if category == Category::Mcp {
+        // Each client spells a server's name in its own way; `_` for every sign fits them all.
+        return format!("{category}:{}", mcp_name(name).replace('-', "_"));
+    }
+    format!("{category}:{name}")
 }
 
 /// A server's name as it stands in the names of its tools.
 pub fn mcp_name(server: &str) -> String {
     server.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+}
+
+/// All but the hooks, hand-made things included. What cannot be read is for `doctor` to report.
+pub fn take(project: &Project, reader: &Reader) -> Vec<Usable> {
+    let home = project.path(".claude");
+    let mut found = Vec::new();
+    for kind in Kind::ALL {
+        let depth = if kind == Kind::Skill { 2 } else { 8 };
+        let walk = WalkDir::new(home.join(kind.folder()))
+            .follow_links(true)
+            .max_depth(depth)
+            .sort_by_file_name();
+        let files = walk
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file());
+        found.extend(files.filter_map(|entry| defined_in(entry.into_path(), &home, reader)));
+    }
+    found.extend(servers(project, reader));
+    found
+}
+
+/// `home` is where `.claude/` is on disk, which for the user tier can be anywhere.
+fn defined_in(file: PathBuf, home: &Path, reader: &Reader) -> Option<Usable> {
+    let inner = RelPath::below(home, &file).ok()?;
+    let path = RelPath::known(".claude").join(&inner).ok()?;
+    let (kind, file_name) = layout::item_at(&path)?;
+    let name = match kind {
+        Kind::Agent => frontmatter::fields(&read(&file, reader))
+            .get("name")
+            .map_or_else(|| file_name.into(), json::plain),
+        Kind::Command => file_name.replace('/', ":"),
+        Kind::Skill | Kind::Rule => file_name.into(),
+    };
+    Some(Usable {
+        category: kind.into(),
+        name,
+        address: Some(path.trim_end_matches("/SKILL.md").into()),
+        file: Some(file),
+    })
+}
+
+fn servers(project: &Project, reader: &Reader) -> Vec<Usable> {
+    let source = read(&project.path(MCP_FILE), reader);
+    let config: json::Map = json::parse(&source, MCP_FILE).unwrap_or_default();
+    let Some(servers) = config.get("mcpServers").and_then(|map| map.as_object()) else {
+        return Vec::new();
+    };
+    let server = |name: &String| Usable {
+        category: Category::Mcp,
+        name: name.clone(),
+        address: Some(format!("{MCP_FILE}#{}", Place::key(&["mcpServers", name]))),
+        file: None,
+    };
+    servers.keys().map(server).collect()
+}
+
+fn read(file: &Path, reader: &Reader) -> String {
+    reader.text(file).ok().flatten().unwrap_or_default()
 }

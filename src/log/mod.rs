@@ -1,40 +1,57 @@
 //! The event log: JSON lines under `.claude/logs/`, in one file a day.
 //!
-//! A line is one appending write, so parallel writers need no lock. A day is one file, so retention is a delete and
-//! nothing is ever rewritten. Every line has `v`, `ts`, `sid` and `type`; `docs/reports.md` lists the rest.
+//! A line is one appending write, so parallel writers need no lock. A day is one file, so
+//! retention is a delete and nothing is ever rewritten.
 
 pub mod inventory;
 mod mask;
 pub mod read;
+pub mod record;
 
-use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom, Write};
-use std::path::PathBuf;
+use std::fs::{self, DirEntry, File};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use crate::base::{disk, json, path};
+use crate::base::{disk, path, text};
 use crate::project::Project;
 pub use mask::{both_ends, excerpt};
+use record::Record;
 
 pub const FOLDER: &str = ".claude/logs";
 pub const DAY_SECONDS: i64 = 24 * 60 * 60;
-pub const TYPES: &str = "session_start session_end inventory prompt route cli_call quality_gate failure guard hook skill agent agent_end rule mcp";
 
-/// Text that came from a person, a model or a program must have been through `excerpt`.
-pub fn write(project: &Project, session: &str, kind: &str, fields: &Value) -> Result<()> {
+/// A record, after the keys that every line starts with.
+#[derive(Serialize)]
+struct Stamped<'a> {
+    #[serde(rename = "v")]
+    version: u32,
+    #[serde(rename = "ts")]
+    time: &'a str,
+    #[serde(rename = "sid")]
+    session: &'a str,
+    #[serde(flatten)]
+    record: &'a Record<'a>,
+}
+
+pub fn write(project: &Project, session: &str, record: &Record) -> Result<()> {
     let now = format!("{:.3}", Timestamp::now());
-    let mut line =
-        json!({ "v": 1, "ts": now, "sid": crate::base::text::clip(session, 64), "type": kind });
-    json::merge(&mut line, fields);
-    line.as_object_mut()
-        .into_iter()
-        .for_each(|line| line.retain(|_, value| !value.is_null()));
+    let line = serde_json::to_string(&Stamped {
+        version: 1,
+        time: &now,
+        session: &text::clip(session, 64),
+        record,
+    })?;
 
     let folder = project.path(FOLDER);
     let path = folder.join(format!("events-{}.jsonl", &now[..10]));
+    append(&folder, &path, &line).with_context(|| format!("cannot append to {}", path.display()))
+}
+
+fn append(folder: &Path, path: &Path, line: &str) -> io::Result<()> {
     let mut options = File::options();
     options.create(true).append(true).read(true);
     #[cfg(unix)]
@@ -45,43 +62,47 @@ pub fn write(project: &Project, session: &str, kind: &str, fields: &Value) -> Re
             .mode(0o600)
             .custom_flags(rustix::fs::OFlags::NOFOLLOW.bits().cast_signed());
     }
-    let appended = disk::in_private_folder(&folder, || options.open(&path)).and_then(|mut file| {
-        // A line that a crash has torn must not take this one with it.
-        let mut last = [b'\n'];
-        _ = file
-            .seek(SeekFrom::End(-1))
-            .and_then(|_| file.read(&mut last));
-        file.write_all(format!("{}{line}\n", if last == [b'\n'] { "" } else { "\n" }).as_bytes())
-    });
-    appended.with_context(|| format!("cannot append to {}", path.display()))
+    let mut file = disk::in_private_folder(folder, || options.open(path))?;
+
+    // A line that a crash has torn must not take this one with it.
+    let lead = if ends_mid_line(&mut file) { "\n" } else { "" };
+    file.write_all(format!("{lead}{line}\n").as_bytes())
 }
 
-/// The log's files, the oldest first, each with the second at which its day ends.
-pub fn files(project: &Project) -> Vec<(i64, PathBuf)> {
-    let entries = fs::read_dir(project.path(FOLDER))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let dated = entries.filter_map(|entry| {
-        let name = entry
-            .file_name()
-            .into_string()
-            .ok()
-            .filter(|name| !path::is_local(name))?;
-        let start: Timestamp = format!(
-            "{}T00:00:00Z",
-            name.strip_prefix("events-")?.strip_suffix(".jsonl")?
-        )
-        .parse()
-        .ok()?;
-        entry
-            .path()
-            .is_file()
-            .then(|| (start.as_second() + DAY_SECONDS, entry.path()))
-    });
-    let mut files: Vec<_> = dated.collect();
+fn ends_mid_line(file: &mut File) -> bool {
+    let mut last = [0];
+    file.seek(SeekFrom::End(-1)).is_ok() && file.read_exact(&mut last).is_ok() && last != [b'\n']
+}
+
+/// The file of one day.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct DayFile {
+    /// The second at which the day ends.
+    pub end: i64,
+    pub path: PathBuf,
+}
+
+/// The log's files, the oldest first.
+pub fn files(project: &Project) -> Vec<DayFile> {
+    let Ok(entries) = fs::read_dir(project.path(FOLDER)) else {
+        return Vec::new();
+    };
+    let mut files: Vec<DayFile> = entries.filter_map(|entry| day_file(&entry.ok()?)).collect();
     files.sort();
     files
+}
+
+fn day_file(entry: &DirEntry) -> Option<DayFile> {
+    let name = entry.file_name().into_string().ok()?;
+    let day = name.strip_prefix("events-")?.strip_suffix(".jsonl")?;
+    let start: Timestamp = format!("{day}T00:00:00Z").parse().ok()?;
+    if path::is_local(&name) || !entry.path().is_file() {
+        return None;
+    }
+    Some(DayFile {
+        end: start.as_second() + DAY_SECONDS,
+        path: entry.path(),
+    })
 }
 
 pub fn days_ago(days: u32) -> i64 {

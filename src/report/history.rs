@@ -1,22 +1,34 @@
 //! What the log shows of each thing's use, and for how long it was watched.
 //!
-//! Idle time runs on a clock that only the log advances, from a thing's last use or its arrival. So a new thing, a log
-//! that stopped, or one that was off for months makes nothing look unused.
+//! Idle time runs on a clock that only the log advances, from a thing's last use or its arrival.
+//! So a new thing, a log that stopped, or one that was off for months makes nothing look unused.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Span, entry};
+use super::entry;
+use super::span::Span;
+use crate::log::DAY_SECONDS;
+use crate::log::inventory::{self, Category};
 use crate::log::read::Line;
-use crate::log::{DAY_SECONDS, inventory};
+use crate::log::record::RecordKind;
 
 /// A longer silence may mean that logging was off, so it counts as this much.
 const LONGEST_GAP: i64 = 30 * DAY_SECONDS;
+const CLIENT_LIMIT: usize = 10;
+
+/// How one thing has been used.
+pub struct Activity {
+    pub uses: usize,
+    /// The second of its last use.
+    pub last_used: Option<i64>,
+    pub idle_days: i64,
+}
 
 #[derive(Clone, Copy, Default)]
-pub struct Use {
-    pub count: usize,
-    pub last: Option<i64>,
-    /// On the clock.
+struct Tracked {
+    uses: usize,
+    last_used: Option<i64>,
+    /// What the clock showed at its last use or its arrival.
     idle_from: i64,
     /// The number of the latest inventory at which it was there.
     present_at: Option<usize>,
@@ -25,11 +37,13 @@ pub struct Use {
 #[derive(Default)]
 pub struct History {
     pub span: Span,
+    /// The names of the clients that have started a session.
     pub clients: BTreeSet<String>,
     /// How often each command failed.
     pub failures: BTreeMap<String, usize>,
-    uses: BTreeMap<String, Use>,
+    things: BTreeMap<String, Tracked>,
     inventories: usize,
+    /// The seconds for which the log has been watching.
     clock: i64,
     watched_until: Option<i64>,
 }
@@ -37,62 +51,71 @@ pub struct History {
 impl History {
     pub fn add(&mut self, line: &Line) {
         self.span.add(line.second);
-        // `cli-logging` goes on writing while `route-audit` is off.
-        if line.kind.0 != "cli_call" {
-            self.clock += self
-                .watched_until
-                .map_or(0, |until| (line.second - until).clamp(0, LONGEST_GAP));
-            self.watched_until = self.watched_until.max(Some(line.second));
+        // Calls of a CLI are logged even while uses are not, so they do not advance the clock.
+        if line.kind != Some(RecordKind::CliCall) {
+            self.advance_clock(line.second);
         }
-        match &*line.kind.0 {
-            "hook" => line
-                .ran
-                .keys()
-                .for_each(|handler| self.used("hook", &handler.0, line.second)),
-            kind @ ("skill" | "agent" | "rule" | "mcp") => {
-                self.used(kind, &line.name.0, line.second)
-            }
-            "cli_call" => self.used("agent", &line.agent.0, line.second),
-            "session_start" if self.clients.len() < 10 => {
-                _ = self.clients.insert(line.client.0.to_string())
-            }
-            "failure" => *entry(&mut self.failures, &line.command.0) += 1,
-            "inventory" => {
-                for item in &line.items {
-                    let thing = entry(&mut self.uses, &item.0);
-                    if thing.present_at < Some(self.inventories) {
-                        thing.idle_from = self.clock;
-                    }
-                    thing.present_at = Some(self.inventories + 1);
+
+        let Some(kind) = line.kind else { return };
+        match kind {
+            RecordKind::Hook => {
+                for handler in line.ran.keys() {
+                    self.note_use(Category::Hook, handler, line.second);
                 }
-                self.inventories += 1;
             }
+            RecordKind::Skill => self.note_use(Category::Skill, &line.name, line.second),
+            RecordKind::Agent => self.note_use(Category::Agent, &line.name, line.second),
+            RecordKind::Rule => self.note_use(Category::Rule, &line.name, line.second),
+            RecordKind::Mcp => self.note_use(Category::Mcp, &line.name, line.second),
+            RecordKind::CliCall => self.note_use(Category::Agent, &line.agent, line.second),
+            RecordKind::SessionStart if self.clients.len() < CLIENT_LIMIT => {
+                self.clients.insert(line.client.to_string());
+            }
+            RecordKind::Failure => *entry(&mut self.failures, &line.command) += 1,
+            RecordKind::Inventory => self.note_inventory(line),
             _ => {}
         }
     }
 
-    fn used(&mut self, kind: &str, name: &str, second: i64) {
-        let thing = entry(&mut self.uses, &inventory::key(kind, name));
-        let (count, last) = (thing.count + 1, thing.last.max(Some(second)));
-        *thing = Use {
-            count,
-            last,
-            idle_from: self.clock,
-            present_at: Some(self.inventories),
-        };
+    fn advance_clock(&mut self, second: i64) {
+        if let Some(until) = self.watched_until {
+            self.clock += (second - until).clamp(0, LONGEST_GAP);
+        }
+        self.watched_until = self.watched_until.max(Some(second));
     }
 
-    /// With its idle days.
-    pub fn of(&self, key: &str) -> (Use, i64) {
-        let thing = self.uses.get(key).copied().unwrap_or_default();
+    fn note_use(&mut self, category: Category, name: &str, second: i64) {
+        let thing = entry(&mut self.things, &inventory::key(category, name));
+        thing.uses += 1;
+        thing.last_used = thing.last_used.max(Some(second));
+        thing.idle_from = self.clock;
+        thing.present_at = Some(self.inventories);
+    }
+
+    fn note_inventory(&mut self, line: &Line) {
+        for key in &line.items {
+            let thing = entry(&mut self.things, key);
+            let has_just_arrived = thing.present_at < Some(self.inventories);
+            if has_just_arrived {
+                thing.idle_from = self.clock;
+            }
+            thing.present_at = Some(self.inventories + 1);
+        }
+        self.inventories += 1;
+    }
+
+    pub fn activity(&self, key: &str) -> Activity {
+        let thing = self.things.get(key).copied().unwrap_or_default();
         let is_watched = thing.present_at == Some(self.inventories);
-        (
-            thing,
-            if is_watched {
-                (self.clock - thing.idle_from) / DAY_SECONDS
-            } else {
-                0
-            },
-        )
+        let idle_days = if is_watched {
+            (self.clock - thing.idle_from) / DAY_SECONDS
+        } else {
+            0
+        };
+        Activity {
+            uses: thing.uses,
+            last_used: thing.last_used,
+            idle_days,
+        }
     }
 }

@@ -28,6 +28,9 @@ pub enum Tool {
 }
 
 impl Tool {
+    /// The programs that work can be handed to, in the order in which `Auto` tries them.
+    pub const CLIS: [Self; 2] = [Self::Codex, Self::Gemini];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Codex => "codex",
@@ -66,6 +69,12 @@ pub struct Agent {
     flags: List<String>,
 }
 
+/// The tool that will run an agent, and why.
+pub struct Route {
+    pub tool: Tool,
+    pub reason: String,
+}
+
 impl Routes {
     fn cli(&self, tool: Tool) -> &Cli {
         if tool == Tool::Gemini {
@@ -87,31 +96,34 @@ impl Routes {
         Some(format!("{} {why}", tool.name()))
     }
 
-    /// The tool that will run an agent, and why. `chosen` overrides the config.
-    pub fn tool(&self, agent: &str, chosen: Option<Tool>) -> (Tool, String) {
-        let wanted = chosen
-            .or(self.agents.get(agent).map(|agent| agent.tool))
-            .unwrap_or_default();
-        let candidates = match wanted {
-            Tool::ClaudeDirect => return (wanted, format!("{agent} is routed to claude-direct")),
-            Tool::Auto => vec![Tool::Codex, Tool::Gemini],
-            cli => vec![cli],
+    /// `chosen` overrides the config.
+    pub fn route(&self, agent: &str, chosen: Option<Tool>) -> Route {
+        let configured = self.agents.get(agent).map(|agent| agent.tool);
+        let wanted = chosen.or(configured).unwrap_or_default();
+        let reason = format!("{agent} is routed to {}", wanted.name());
+        let candidates: &[Tool] = match wanted {
+            Tool::ClaudeDirect => {
+                return Route {
+                    tool: wanted,
+                    reason,
+                };
+            }
+            Tool::Auto => &Tool::CLIS,
+            Tool::Codex | Tool::Gemini => &[wanted],
         };
+
         let mut obstacles = Vec::new();
-        for tool in candidates {
-            let Some(obstacle) = self.obstacle(tool) else {
-                return (tool, format!("{agent} is routed to {}", wanted.name()));
-            };
-            obstacles.push(obstacle);
+        for &tool in candidates {
+            match self.obstacle(tool) {
+                Some(obstacle) => obstacles.push(obstacle),
+                None => return Route { tool, reason },
+            }
         }
-        (
-            Tool::ClaudeDirect,
-            format!(
-                "{agent} is routed to {}, but {}, so it falls back to claude-direct",
-                wanted.name(),
-                obstacles.join(" and ")
-            ),
-        )
+        let obstacles = obstacles.join(" and ");
+        Route {
+            tool: Tool::ClaudeDirect,
+            reason: format!("{reason}, but {obstacles}, so it falls back to claude-direct"),
+        }
     }
 }
 
@@ -119,7 +131,7 @@ pub fn is_delegated() -> bool {
     std::env::var_os(DELEGATED).is_some()
 }
 
-/// An agent's text for another CLI: without its frontmatter, or the part that tells it to delegate.
+/// An agent's text for another CLI, without its frontmatter or the part that tells it to delegate.
 pub fn instructions(agent_file: &str) -> String {
     let body = frontmatter::split(agent_file)
         .1

@@ -1,26 +1,31 @@
-//! Logs calls to Codex and Gemini: those that the agent makes in the shell here, and `delegate` its own.
+//! Logs calls to Codex and Gemini: those that the agent makes in the shell, and `delegate`'s.
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
+use super::{CLI_LOGGING, INPUT_CHARS, OUTPUT_CHARS};
+use crate::guard::shell::Simple;
+use crate::hooks::builtin::quality::test_result;
 use crate::hooks::builtin::routing::direct_call;
 use crate::hooks::context::Context;
-use crate::log::{both_ends, excerpt};
+use crate::log::record::{ErrorClass, FailedCall, Record};
+use crate::log::{self, both_ends, excerpt};
 use crate::model::reply::Reply;
+use crate::resolve::Resolved;
 use crate::routing::Tool;
 use crate::routing::keywords::occurs;
 
-const CLASSES: [(&str, &[&str]); 4] = [
+/// The first class that has a sign in the output is the one.
+const SIGNS: [(ErrorClass, &[&str]); 4] = [
     (
-        "timeout",
+        ErrorClass::Timeout,
         &["timed out", "exit code 124", "deadline exceeded"],
     ),
     (
-        "rate_limit",
+        ErrorClass::RateLimit,
         &["429", "rate limit*", "quota", "too many requests"],
     ),
     (
-        "auth",
+        ErrorClass::Auth,
         &[
             "401",
             "403",
@@ -33,7 +38,7 @@ const CLASSES: [(&str, &[&str]); 4] = [
         ],
     ),
     (
-        "not_found",
+        ErrorClass::NotFound,
         &["404", "not found", "exit code 127", "no such file"],
     ),
 ];
@@ -41,73 +46,100 @@ const CLASSES: [(&str, &[&str]); 4] = [
 pub struct CliCall<'a> {
     pub tool: Tool,
     pub agent: Option<&'a str>,
-    pub model: &'a str,
+    pub model: Option<&'a str>,
     pub duration_ms: u64,
     pub prompt: &'a str,
     /// What it printed, if it failed.
-    pub failure: Option<&'a str>,
+    pub failure: Option<String>,
 }
 
 impl CliCall<'_> {
-    pub fn fields(&self) -> Value {
-        let class = |output: &str| {
-            let output = output.to_lowercase();
-            CLASSES
-                .iter()
-                .find(|(_, signs)| signs.iter().any(|sign| occurs(sign, &output)))
-                .map_or("unknown", |(class, _)| class)
-        };
-        json!({
-            "name": self.tool,
-            "agent": self.agent,
-            "model": Some(self.model).filter(|model| !model.is_empty()).map(|model| excerpt(model, 100)),
-            "duration_ms": self.duration_ms,
-            "ok": self.failure.is_none(),
-            "error_class": self.failure.map(class),
-            "prompt": self.failure.map(|_| excerpt(self.prompt, 200)),
-            "output": self.failure.map(|output| both_ends(output, super::FAILURE_CHARS)),
-        })
+    /// Logs a call that is made outside a hook, if the project logs calls.
+    pub fn log_if_enabled(&self, resolved: &Resolved) -> Result<()> {
+        if !resolved.is_enabled(CLI_LOGGING) {
+            return Ok(());
+        }
+        let session = std::env::var("CLAUDE_CODE_SESSION_ID").unwrap_or_default();
+        log::write(&resolved.project, &session, &self.record())
+    }
+
+    fn record(&self) -> Record<'_> {
+        let model = self.model.filter(|model| !model.is_empty());
+        let failure = self.failure.as_ref().map(|output| FailedCall {
+            error_class: classify(output),
+            prompt: excerpt(self.prompt, INPUT_CHARS),
+            output: both_ends(output, OUTPUT_CHARS),
+        });
+        Record::CliCall {
+            name: self.tool,
+            agent: self.agent,
+            model: model.map(|model| excerpt(model, 100)),
+            duration_ms: self.duration_ms,
+            ok: failure.is_none(),
+            failure,
+        }
     }
 }
 
+fn classify(output: &str) -> ErrorClass {
+    let output = output.to_lowercase();
+    SIGNS
+        .iter()
+        .find(|(_, signs)| signs.iter().any(|sign| occurs(sign, &output)))
+        .map_or(ErrorClass::Unknown, |(class, _)| *class)
+}
+
 pub fn run(context: &Context) -> Result<Reply> {
-    let event = context.event;
     let found = context
         .commands()
         .iter()
         .find_map(|command| Some((command, direct_call(command)?)));
-    let Some((command, tool)) =
-        found.filter(|_| crate::hooks::builtin::quality::test_result::has_outcome(context))
-    else {
-        return Ok(Reply::default());
-    };
-    let flagged = command
-        .words
-        .windows(2)
-        .find(|pair| matches!(&*pair[0], "-m" | "--model"))
-        .map(|pair| &*pair[1]);
-    let model = flagged
-        .or_else(|| {
-            command
-                .words
-                .iter()
-                .find_map(|word| word.strip_prefix("--model="))
-        })
-        .unwrap_or_default();
-    let (output, duration_ms) = (
-        event.output(),
-        event.payload["duration_ms"].as_u64().unwrap_or(0),
-    );
-    let failure =
-        (event.is_failure() || output.is_empty() && command.outputs.is_empty()).then_some(&*output);
-    let call = CliCall {
-        tool,
-        agent: None,
-        model,
-        duration_ms,
-        prompt: event.input("command"),
-        failure,
-    };
-    super::log(context, "cli_call", &call.fields())?;
+    if let Some((command, tool)) = found
+        && test_result::has_outcome(context)
+    {
+        let event = context.event;
+        let output = event.output();
+        let gave_no_answer = output.is_empty() && command.outputs.is_empty();
+        let has_failed = event.is_failure() || gave_no_answer;
+        let call = CliCall {
+            tool,
+            agent: None,
+            model: model_of(command),
+            duration_ms: event.duration_ms,
+            prompt: &event.command,
+            failure: if has_failed { Some(output) } else { None },
+        };
+        super::log(context, &call.record())?;
+    }
     Ok(Reply::default())
+}
+
+fn model_of(command: &Simple) -> Option<&str> {
+    let words = &command.words;
+    let flagged = words
+        .windows(2)
+        .find(|pair| matches!(pair[0].as_str(), "-m" | "--model"));
+    match flagged {
+        Some(pair) => Some(&pair[1]),
+        None => words.iter().find_map(|word| word.strip_prefix("--model=")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_is_classified_by_whole_words() {
+        let cases = [
+            ("Timed out after a 429", ErrorClass::Timeout),
+            ("You are rate limited", ErrorClass::RateLimit),
+            ("Authentication failed", ErrorClass::Auth),
+            ("codex: command not found", ErrorClass::NotFound),
+            ("request 14290 failed", ErrorClass::Unknown),
+        ];
+        for (output, class) in cases {
+            assert_eq!(classify(output), class, "{output}");
+        }
+    }
 }

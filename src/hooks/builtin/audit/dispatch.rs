@@ -1,13 +1,13 @@
-//! Logs a hook call itself: which handlers ran, how long they took, and their verdicts. The dispatcher calls this last.
+//! Logs a hook call itself: which handlers ran, how long they took, and their verdicts.
 
 use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::json;
 
-use crate::base::json;
+use super::{OUTPUT_CHARS, log};
 use crate::hooks::context::Context;
 use crate::log::excerpt;
+use crate::log::record::{FailedHandlers, Record};
 use crate::model::reply::Reply;
 
 pub struct Ran {
@@ -16,29 +16,53 @@ pub struct Ran {
     pub failure: Option<String>,
 }
 
+/// The dispatcher calls this last.
 pub fn record(context: &Context, reply: &Reply, runs: &[Ran]) -> Result<()> {
     let event = context.event;
-    let tool = Some(event.tool()).filter(|tool| !tool.is_empty());
+    let tool = match event.tool.as_str() {
+        "" => None,
+        name => Some(name),
+    };
     for verdict in &reply.verdicts {
-        let fields = json!({ "name": verdict.guard, "decision": verdict.level.name(), "event": event.name, "tool": tool, "reason": excerpt(&verdict.reason, 500) });
-        super::log(context, "guard", &fields)?;
+        let record = Record::Guard {
+            name: &verdict.guard,
+            decision: verdict.level.name(),
+            event: &event.name,
+            tool,
+            reason: excerpt(&verdict.reason, 500),
+        };
+        log(context, &record)?;
     }
-    let micros = |time: Duration| u64::try_from(time.as_micros()).unwrap_or(u64::MAX);
-    let ran: json::Map = runs
+
+    let ran = runs
         .iter()
         .map(|run| (run.handler.clone(), micros(run.took).into()))
         .collect();
+    let record = Record::Hook {
+        name: &event.name,
+        tool,
+        ran,
+        failure: failed_handlers(runs),
+        us: micros(context.resolved.started.elapsed()),
+    };
+    log(context, &record)
+}
+
+fn failed_handlers(runs: &[Ran]) -> Option<FailedHandlers> {
     let failures: Vec<String> = runs
         .iter()
-        .filter_map(|run| Some(excerpt(run.failure.as_ref()?, super::FAILURE_CHARS)))
+        .filter_map(|run| run.failure.as_ref())
+        .map(|failure| excerpt(failure, OUTPUT_CHARS))
         .collect();
-    let fields = json!({
-        "name": event.name,
-        "tool": tool,
-        "us": micros(context.resolved.started.elapsed()),
-        "ran": ran,
-        "ok": (!failures.is_empty()).then_some(false),
-        "failures": (!failures.is_empty()).then_some(failures),
-    });
-    super::log(context, "hook", &fields)
+    if failures.is_empty() {
+        return None;
+    }
+    Some(FailedHandlers {
+        ok: false,
+        failures,
+    })
+}
+
+fn micros(time: Duration) -> u64 {
+    u64::try_from(time.as_micros()).unwrap_or(u64::MAX)
 }

@@ -7,18 +7,17 @@ pub mod routes;
 pub mod usage;
 
 use anyhow::Result;
-use serde_json::Value;
 
 use crate::hooks::context::Context;
+use crate::log::record::Record;
 
-/// How much of a failure's output is kept.
-const FAILURE_CHARS: usize = 1000;
+const CLI_LOGGING: &str = "cli-logging";
+pub const ROUTE_AUDIT: &str = "route-audit";
 
-fn log(context: &Context, kind: &str, fields: &Value) -> Result<()> {
-    crate::log::write(
-        context.project,
-        context.event.text("session_id"),
-        kind,
-        fields,
-    )
+/// How much is kept of what was asked for in a failed call, and of its output.
+const INPUT_CHARS: usize = 200;
+const OUTPUT_CHARS: usize = 1000;
+
+fn log(context: &Context, record: &Record) -> Result<()> {
+    crate::log::write(context.project, &context.event.session_id, record)
 }

@@ -1,27 +1,32 @@
 //! Deletes the days of the log that are past their retention.
 
+use std::fs;
+
 use anyhow::Result;
 use serde::Deserialize;
 
+use crate::base::disk;
 use crate::hooks::context::Context;
 use crate::log;
 use crate::model::reply::Reply;
 
 #[derive(Default, Deserialize)]
 struct Settings {
+    /// 0 keeps the log for ever.
     retention_days: u32,
 }
 
 pub fn run(context: &Context) -> Result<Reply> {
-    let days = context
-        .resolved
-        .config::<Settings>("cli-logging")
-        .retention_days;
-    for (_, path) in log::files(context.project)
-        .iter()
-        .filter(|(end, _)| days > 0 && *end <= log::days_ago(days))
-    {
-        crate::base::disk::if_present(std::fs::remove_file(path))?;
+    let Settings { retention_days } = context.resolved.config(super::CLI_LOGGING);
+    if retention_days == 0 {
+        return Ok(Reply::default());
+    }
+
+    let kept_from = log::days_ago(retention_days);
+    for day in log::files(context.project) {
+        if day.end <= kept_from {
+            disk::if_present(fs::remove_file(day.path))?;
+        }
     }
     Ok(Reply::default())
 }

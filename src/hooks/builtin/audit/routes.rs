@@ -2,15 +2,19 @@
 
 use anyhow::Result;
 use serde::Deserialize;
-use serde_json::json;
 
+use super::{ROUTE_AUDIT, log};
 use crate::base::lenient::List;
 use crate::hooks::builtin::routing::{delegation, direct_call, router};
 use crate::hooks::context::Context;
 use crate::log::excerpt;
+use crate::log::record::Record;
+use crate::model::event_name::EventName;
 use crate::model::reply::Reply;
+use crate::model::tool_name::ToolName;
 use crate::routing::Tool;
 
+/// The session's note of what the last prompt called for: a tool, a tab, and perhaps an agent.
 const EXPECTED: &str = "expected-route";
 
 #[derive(Default, Deserialize)]
@@ -19,57 +23,99 @@ struct Settings {
     helper_agents: List<String>,
 }
 
+/// Work that the main conversation has handed on.
+struct Handover {
+    /// As the log names it.
+    name: String,
+    agent: Option<String>,
+    tool: Tool,
+}
+
 pub fn run(context: &Context) -> Result<Reply> {
     let event = context.event;
-    let settings = || context.resolved.config::<Settings>("route-audit");
-    if event.name == "UserPromptSubmit" {
+    if event.name == EventName::UserPromptSubmit {
         if !event.is_task_notification() {
-            let (agent, tool) = router::expected(context)
-                .map_or((None, Tool::ClaudeDirect), |(agent, tool, _)| {
-                    (Some(agent), tool)
-                });
-            context.session.put(
-                EXPECTED,
-                &format!("{}\t{}", tool.name(), agent.as_deref().unwrap_or_default()),
-            );
-            let text = Some(settings().max_excerpt_chars)
-                .filter(|limit| *limit > 0)
-                .map(|limit| excerpt(event.text("prompt"), limit));
-            super::log(
-                context,
-                "prompt",
-                &json!({ "text": text, "expected_agent": agent, "expected_tool": tool }),
-            )?;
+            log_prompt(context)?;
         }
-        return Ok(Reply::default());
+    } else if let Some(handover) = handover(context) {
+        // What a subagent does next is not a route from the prompt.
+        if event.agent_id.is_empty() {
+            log_route(context, handover)?;
+        }
+    }
+    Ok(Reply::default())
+}
+
+fn log_prompt(context: &Context) -> Result<()> {
+    let hint = router::hint(context);
+    let expected_tool = hint.as_ref().map_or(Tool::ClaudeDirect, |hint| hint.tool);
+    let expected_agent = hint.map(|hint| hint.agent);
+    let agent = expected_agent.as_deref().unwrap_or_default();
+    let note = format!("{}\t{agent}", expected_tool.name());
+    context.session.put(EXPECTED, &note);
+
+    let settings: Settings = context.resolved.config(ROUTE_AUDIT);
+    let text = match settings.max_excerpt_chars {
+        0 => None,
+        limit => Some(excerpt(&context.event.prompt, limit)),
+    };
+    let record = Record::Prompt {
+        text,
+        expected_agent,
+        expected_tool,
+    };
+    log(context, &record)
+}
+
+fn handover(context: &Context) -> Option<Handover> {
+    if context.event.tool == ToolName::Agent {
+        let agent = context.event.subagent_type();
+        return Some(Handover {
+            name: format!("task:{agent}"),
+            agent: Some(agent.into()),
+            tool: Tool::ClaudeDirect,
+        });
     }
 
-    let by_shell = |command| {
-        delegation(context, command).or_else(|| Some((String::new(), direct_call(command)?)))
+    let by_shell = |agent, tool: Tool| Handover {
+        name: format!("bash:{}", tool.name()),
+        agent,
+        tool,
     };
-    let taken = if event.tool() == "Agent" {
-        Some((event.subagent_type().into(), Tool::ClaudeDirect))
-    } else {
-        context.commands().iter().find_map(by_shell)
+    for command in context.commands() {
+        if let Some((agent, tool)) = delegation(context, command) {
+            return Some(by_shell(Some(agent), tool));
+        }
+        if let Some(tool) = direct_call(command) {
+            return Some(by_shell(None, tool));
+        }
+    }
+    None
+}
+
+fn log_route(context: &Context, handover: Handover) -> Result<()> {
+    let note = context.session.get(EXPECTED).unwrap_or_default();
+    let (expected_tool, expected_agent) = match note.split_once('\t') {
+        Some((tool, "")) => (tool, None),
+        Some((tool, agent)) => (tool, Some(agent)),
+        None => (Tool::ClaudeDirect.name(), None),
     };
-    // What a subagent does next is its own affair, not a route from the prompt.
-    let Some((agent, tool)) = taken.filter(|_| event.text("agent_id").is_empty()) else {
-        return Ok(Reply::default());
+    let matched = match (&handover.agent, expected_agent) {
+        (Some(agent), Some(expected)) => agent == expected,
+        _ => handover.tool.name() == expected_tool,
     };
-    let expected = context.session.get(EXPECTED).unwrap_or_default();
-    let (expected_tool, expected_agent) = expected
-        .split_once('\t')
-        .unwrap_or((Tool::ClaudeDirect.name(), ""));
-    let matched = if agent.is_empty() || expected_agent.is_empty() {
-        tool.name() == expected_tool
-    } else {
-        agent == expected_agent
+
+    let settings: Settings = context.resolved.config(ROUTE_AUDIT);
+    let is_helper = handover
+        .agent
+        .is_some_and(|agent| settings.helper_agents.contains(&agent));
+    let record = Record::Route {
+        name: handover.name,
+        expected: match expected_agent {
+            Some(agent) => format!("{agent} ({expected_tool})"),
+            None => expected_tool.into(),
+        },
+        ok: if is_helper { None } else { Some(matched) },
     };
-    let fields = json!({
-        "name": if event.tool() == "Agent" { format!("task:{agent}") } else { format!("bash:{}", tool.name()) },
-        "expected": if expected_agent.is_empty() { expected_tool.into() } else { format!("{expected_agent} ({expected_tool})") },
-        "ok": (!settings().helper_agents.contains(&agent)).then_some(matched),
-    });
-    super::log(context, "route", &fields)?;
-    Ok(Reply::default())
+    log(context, &record)
 }

@@ -1,4 +1,5 @@
-//! Suggests a second opinion from Codex before a structural write and after a plan; requires one for chosen paths.
+//! Suggests a second opinion from Codex before a structural write and after a plan.
+//! For the paths that a project chooses, it requires one.
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -7,15 +8,22 @@ use super::suggest;
 use crate::base::lenient::List;
 use crate::base::path::RelPath;
 use crate::guard::own;
+use crate::guard::shell::Simple;
 use crate::hooks::builtin::core::plan_gate;
 use crate::hooks::context::Context;
+use crate::model::event_name::EventName;
 use crate::model::level::Level;
 use crate::model::reply::Reply;
+use crate::model::tool_name::ToolName;
+use crate::routing::Tool;
 use crate::routing::keywords::occurs;
-use crate::routing::{self, Routes, Tool};
 
 const CONSULT: &str = "`orchex delegate architect --tool codex`";
+
+/// The names of two notes in the session.
 const CONSULTED: &str = "codex-consulted";
+const PLANNED: &str = "planned";
+
 const STRUCTURAL: [&str; 9] = [
     "design",
     "architecture",
@@ -44,50 +52,35 @@ struct Settings {
 }
 
 pub fn run(context: &Context) -> Result<Reply> {
-    let event = context.event;
-    if event.name == "PreToolUse" {
-        let reply = || required(context).or_else(|| Some(suggested(context, context.edited()?)));
-        return Ok((!super::is_inside(context, Tool::Codex))
-            .then(reply)
-            .flatten()
-            .unwrap_or_default());
+    if context.event.name == EventName::PreToolUse {
+        return Ok(before_write(context));
     }
-    let asks_codex = |command| {
-        super::direct_call(command).or_else(|| Some(super::delegation(context, command)?.1))
-            == Some(Tool::Codex)
-    };
-    // A pipe or `|| true` hides the exit code, and in the background nothing has come of the call yet.
-    let has_answer = || {
-        event.payload["tool_input"]["run_in_background"] != true
-            && !event
-                .output()
-                .lines()
-                .any(|line| line.starts_with("error: ") && line.contains("codex"))
-    };
-    if context.commands().iter().any(asks_codex) && has_answer() {
+    if has_consulted(context) {
         context.session.put(CONSULTED, "");
     }
-    // A background planner ends in SubagentStop, where a hint would go to the planner; the next event delivers it.
-    if event
-        .finished_agent()
-        .is_some_and(|(agent, _)| plan_gate::is_planner(agent))
-    {
-        context.session.put("planned", "");
-    }
-    let can_tell = event.tool() == "Agent" || event.is_task_notification();
-    if can_tell && context.session.get("planned").is_some() {
-        return Ok(suggest(
-            context,
-            Tool::Codex,
-            "codex plan",
-            &format!("Have Codex look for gaps in this plan before the user decides: {CONSULT}."),
-        ));
-    }
-    Ok(Reply::default())
+    Ok(after_plan(context))
 }
 
-/// Also for a write through the shell, which is what a model tries next after a refused edit.
-fn required(context: &Context) -> Option<Reply> {
+fn before_write(context: &Context) -> Reply {
+    if super::is_inside(context, Tool::Codex) {
+        return Reply::default();
+    }
+    if let Some(verdict) = require_consulting(context) {
+        return verdict;
+    }
+    match context.edited() {
+        Some(file) if looks_structural(file, &context.event.replacement().1) => {
+            let advice = format!(
+                "{file} looks structural. Before building on it, get a second opinion: {CONSULT}."
+            );
+            suggest(context, Tool::Codex, "codex write", &advice)
+        }
+        _ => Reply::default(),
+    }
+}
+
+/// This covers a write through the shell too, which is what a model tries after a refused edit.
+fn require_consulting(context: &Context) -> Option<Reply> {
     let Settings { block_paths } = context.resolved.config("codex-suggestions");
     if block_paths.is_empty() || context.session.get(CONSULTED).is_some() {
         return None;
@@ -96,55 +89,76 @@ fn required(context: &Context) -> Option<Reply> {
         .touched()
         .iter()
         .find(|(file, _)| own::covers(&block_paths, file))?;
-    let required =
+
+    let wish =
         format!("[orchex codex] This project wants Codex consulted before {file} is changed");
-    Some(
-        match context
-            .resolved
-            .config::<Routes>(routing::PACKAGE)
-            .obstacle(Tool::Codex)
-        {
-            None => Reply::verdict(
-                "codex-check",
-                Level::Deny,
-                format!(
-                    "{required}. Describe the change to {CONSULT} in the foreground, then write it."
-                ),
-            ),
-            // A refusal would be a dead end, so the user decides.
-            Some(obstacle) => Reply::verdict(
-                "codex-check",
-                Level::Ask,
-                format!("{required}, but {obstacle}."),
-            ),
-        },
-    )
+    let (level, reason) = match super::routes(context).obstacle(Tool::Codex) {
+        None => (
+            Level::Deny,
+            format!("{wish}. Describe the change to {CONSULT} in the foreground, then write it."),
+        ),
+        // A refusal would be a dead end, so the user decides.
+        Some(obstacle) => (Level::Ask, format!("{wish}, but {obstacle}.")),
+    };
+    Some(Reply::verdict("codex-check", level, reason))
 }
 
-fn suggested(context: &Context, file: &RelPath) -> Reply {
-    let (path, text) = (
-        file.to_lowercase().replace('_', " "),
-        context.event.replacement().1,
-    );
-    let declares = |line: &str| {
-        ["class ", "interface ", "trait "].iter().any(|word| {
-            line.trim_start_matches("export ")
-                .trim_start_matches("pub ")
-                .starts_with(word)
-        })
-    };
-    let is_long = text.len() > if file.starts_with("src/") { 200 } else { 500 };
-    let is_structural =
-        STRUCTURAL.iter().any(|word| occurs(word, &path)) || is_long || text.lines().any(declares);
-    if !is_structural || EXEMPT.contains(&&*file.stem().to_lowercase()) || file.starts_with('.') {
+fn looks_structural(file: &RelPath, new_text: &str) -> bool {
+    if file.starts_with('.') || EXEMPT.contains(&file.stem().to_lowercase().as_str()) {
+        return false;
+    }
+    let path_words = file.to_lowercase().replace('_', " ");
+    let longest_small_edit = if file.starts_with("src/") { 200 } else { 500 };
+    STRUCTURAL.iter().any(|word| occurs(word, &path_words))
+        || new_text.len() > longest_small_edit
+        || new_text.lines().any(declares_type)
+}
+
+fn declares_type(line: &str) -> bool {
+    let line = line
+        .trim_start_matches("export ")
+        .trim_start_matches("pub ");
+    ["class ", "interface ", "trait "]
+        .iter()
+        .any(|keyword| line.starts_with(keyword))
+}
+
+/// Whether this call asked Codex, and got an answer.
+fn has_consulted(context: &Context) -> bool {
+    let event = context.event;
+    let mut commands = context.commands().iter();
+    if !commands.any(|command| asks_codex(context, command)) || event.runs_in_background {
+        return false;
+    }
+    // A pipe or `|| true` hides the exit code, so the output has to tell.
+    !event
+        .output()
+        .lines()
+        .any(|line| line.starts_with("error: ") && line.contains("codex"))
+}
+
+fn asks_codex(context: &Context, command: &Simple) -> bool {
+    match super::delegation(context, command) {
+        Some((_, tool)) => tool == Tool::Codex,
+        None => super::direct_call(command) == Some(Tool::Codex),
+    }
+}
+
+/// A background planner ends in `SubagentStop`, where a hint would go to the planner itself. So
+/// its end is noted, and the next event of the main conversation delivers the hint.
+fn after_plan(context: &Context) -> Reply {
+    let event = context.event;
+    if let Some((agent, _)) = event.finished_agent()
+        && plan_gate::is_planner(agent)
+    {
+        context.session.put(PLANNED, "");
+    }
+
+    let can_tell = event.tool == ToolName::Agent || event.is_task_notification();
+    if !can_tell || context.session.get(PLANNED).is_none() {
         return Reply::default();
     }
-    suggest(
-        context,
-        Tool::Codex,
-        "codex write",
-        &format!(
-            "{file} looks structural. Before building on it, get a second opinion: {CONSULT}."
-        ),
-    )
+    let advice =
+        format!("Have Codex look for gaps in this plan before the user decides: {CONSULT}.");
+    suggest(context, Tool::Codex, "codex plan", &advice)
 }

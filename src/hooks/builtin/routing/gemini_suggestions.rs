@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::suggest;
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
 use crate::routing::Tool;
@@ -34,21 +35,19 @@ const LOOKUP: [&str; 7] = [
     "バージョン",
 ];
 
+/// A longer query is research, whatever its words.
+const LONGEST_LOOKUP: usize = 100;
+const ADVICE: &str = "This looks like research. \
+    `orchex delegate researcher --tool gemini` reads the sources outside your context.";
+
 pub fn run(context: &Context) -> Result<Reply> {
-    let query = ["query", "prompt", "url"]
-        .map(|key| context.event.input(key))
-        .join(" ")
-        .trim()
-        .to_lowercase();
-    let has = |words: &[&str]| words.iter().any(|word| occurs(word, &query));
-    if has(&LOOKUP) || !has(&RESEARCH) && context.event.input("query").chars().count() <= 100 {
+    let event = context.event;
+    let asked = format!("{} {} {}", event.query, event.tool_prompt, event.url).to_lowercase();
+    let mentions = |words: &[&str]| words.iter().any(|word| occurs(word, &asked));
+
+    let is_research = mentions(&RESEARCH) || event.query.chars().count() > LONGEST_LOOKUP;
+    if !is_research || mentions(&LOOKUP) {
         return Ok(Reply::default());
     }
-    let advice = "This looks like research. `orchex delegate researcher --tool gemini` reads the sources outside your context.";
-    Ok(super::suggest(
-        context,
-        Tool::Gemini,
-        "gemini research",
-        advice,
-    ))
+    Ok(suggest(context, Tool::Gemini, "gemini research", ADVICE))
 }

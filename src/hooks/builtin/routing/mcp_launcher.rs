@@ -23,6 +23,7 @@ pub fn run(context: &Context) -> Result<Reply> {
         "Install it"
     };
     Ok(Reply::notice(format!(
-        "orchex: semantic search is off, because `{command}` is not on PATH. {how}, or run `orchex uninstall cocoindex`."
+        "orchex: semantic search is off, because `{command}` is not on PATH. \
+         {how}, or run `orchex uninstall cocoindex`."
     )))
 }

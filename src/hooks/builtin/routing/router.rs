@@ -5,41 +5,47 @@ use anyhow::Result;
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
 use crate::routing::keywords::Router;
-use crate::routing::{self, Routes, Tool};
+use crate::routing::{self, Tool};
 
-/// The agent and tool that a prompt calls for, with the reason.
-pub fn expected(context: &Context) -> Option<(String, Tool, String)> {
-    let decision = context
-        .resolved
-        .config::<Router>(routing::PACKAGE)
-        .decide(context.event.text("prompt"));
-    let agent = decision.agent.filter(|_| !routing::is_delegated())?;
-    let (tool, _) = context
-        .resolved
-        .config::<Routes>(routing::PACKAGE)
-        .tool(&agent, None);
-    Some((
+/// What a prompt calls for.
+pub struct Hint {
+    pub agent: String,
+    pub tool: Tool,
+    reason: String,
+}
+
+pub fn hint(context: &Context) -> Option<Hint> {
+    let router: Router = context.resolved.config(routing::PACKAGE);
+    let decision = router.decide(&context.event.prompt);
+    let agent = decision.agent?;
+    if routing::is_delegated() {
+        return None;
+    }
+
+    let mut tool = super::routes(context).route(&agent, None).tool;
+    if super::is_inside(context, tool) {
+        tool = Tool::ClaudeDirect;
+    }
+    Some(Hint {
         agent,
-        if super::is_inside(context, tool) {
-            Tool::ClaudeDirect
-        } else {
-            tool
-        },
-        decision.reason,
-    ))
+        tool,
+        reason: decision.reason,
+    })
 }
 
 pub fn run(context: &Context) -> Result<Reply> {
-    let Some((agent, tool, reason)) = expected(context) else {
+    let Some(hint) = hint(context) else {
         return Ok(Reply::default());
     };
-    let how = if tool == Tool::ClaudeDirect {
+    let agent = hint.agent;
+    let how = if hint.tool == Tool::ClaudeDirect {
         "Use that subagent".into()
     } else {
         format!("Run `orchex delegate {agent}` with the brief on stdin")
     };
     Ok(Reply::context(format!(
-        "[orchex route] This suits `{agent}` ({}): {reason}. {how}.",
-        tool.name()
+        "[orchex route] This suits `{agent}` ({}): {}. {how}.",
+        hint.tool.name(),
+        hint.reason
     )))
 }
