@@ -7,7 +7,6 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::clients::ClientId;
-use crate::model::ids::PackageId;
 
 /// A package manager for the harness around a coding agent
 #[derive(Parser)]
@@ -38,7 +37,7 @@ pub struct Common {
     pub json: bool,
 }
 
-#[derive(Args, Clone, Copy, Default)]
+#[derive(Args, Clone, Copy)]
 pub struct Writing {
     /// Show what would change, and change nothing
     #[arg(long)]
@@ -49,35 +48,13 @@ pub struct Writing {
     /// Agree to new or changed code from git sources without being asked
     #[arg(long, short)]
     pub yes: bool,
-    #[arg(skip)]
-    pub access: crate::source::Access,
-}
-
-#[derive(Args)]
-pub struct Packages {
-    /// PACKAGE, or SOURCE/PACKAGE where two sources offer the name
-    #[arg(required = true, value_name = "PACKAGE")]
-    pub names: Vec<PackageId>,
-    #[command(flatten)]
-    pub writing: Writing,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Install a preset, completely; without one, list the presets
     #[command(after_help = "Example: orchex setup all --project")]
-    Setup {
-        /// `essential`, `all`, or one that your catalog defines
-        preset: Option<String>,
-        /// Use this catalog instead of the built-in one
-        #[arg(long, visible_alias = "orchestra-dir", value_name = "SRC")]
-        source: Option<String>,
-        /// Deliver to this client too, from now on; repeatable [default: claude]
-        #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "preset")]
-        target: Vec<ClientId>,
-        #[command(flatten)]
-        writing: Writing,
-    },
+    Setup(super::setup::Args),
     /// Bring the project up to date with its sources
     #[command(after_help = "Example: orchex sync --dry-run")]
     Sync {
@@ -101,37 +78,20 @@ pub enum Command {
     Diff,
     /// Install packages with their dependencies
     #[command(after_help = "Example: orchex install issue-workflow --exclude skills/pr-create")]
-    Install {
-        #[command(flatten)]
-        packages: Packages,
-        /// Do without these outputs from now on; this is how to keep your own file of the same name
-        #[arg(long, value_name = "GLOB")]
-        exclude: Vec<String>,
-        /// Use this catalog instead of the built-in one
-        #[arg(long, visible_alias = "orchestra-dir", value_name = "SRC")]
-        source: Option<String>,
-    },
+    Install(super::packages::Install),
     /// Remove packages, or all that orchex put here
     #[command(
-        override_usage = "orchex uninstall [OPTIONS] <PACKAGE>...\n       orchex uninstall [OPTIONS] --all",
+        override_usage = "orchex uninstall [OPTIONS] <PACKAGE>...\n       \
+                          orchex uninstall [OPTIONS] --all",
         after_help = "Example: orchex uninstall --all --dry-run"
     )]
-    Uninstall {
-        /// Installed packages
-        #[arg(required_unless_present = "all", value_name = "PACKAGE")]
-        names: Vec<PackageId>,
-        /// Give the project back as it was, apart from what you have written since
-        #[arg(long, conflicts_with = "names")]
-        all: bool,
-        #[command(flatten)]
-        writing: Writing,
-    },
+    Uninstall(super::packages::Uninstall),
     /// Switch a package's hooks back on
     #[command(after_help = "Example: orchex enable quality-gates")]
-    Enable(Packages),
+    Enable(super::packages::Packages),
     /// Switch a package's hooks off, and keep its files
     #[command(after_help = "Example: orchex disable quality-gates")]
-    Disable(Packages),
+    Disable(super::packages::Packages),
     /// List the packages on offer
     #[command(after_help = "Example: orchex list --json")]
     List,
@@ -140,7 +100,8 @@ pub enum Command {
     Status,
     /// Show where a file came from, or what uses a facet
     #[command(
-        after_help = "Examples:\n  orchex why .claude/skills/review/SKILL.md\n  orchex why policies/code-quality"
+        after_help = "Examples:\n  orchex why .claude/skills/review/SKILL.md\n  \
+                      orchex why policies/code-quality"
     )]
     Why {
         /// An output, a folder of outputs, or a facet
@@ -226,15 +187,7 @@ pub enum Command {
     Outdated,
     /// Move the pins of git sources, and sync
     #[command(after_help = "Example: orchex update harness --ref v1.3.0 --dry-run")]
-    Update {
-        /// Only this source
-        source: Option<String>,
-        /// Follow this branch, tag or commit from now on
-        #[arg(long = "ref", value_name = "REF")]
-        reference: Option<String>,
-        #[command(flatten)]
-        writing: Writing,
-    },
+    Update(super::update::Args),
     /// Start a catalog, package, skill, rule, agent or policy
     #[command(after_help = "Example: orchex new skill ship --policy house-style")]
     New(super::author::New),

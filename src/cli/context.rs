@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use super::args::{Common, Writing};
-use super::{Exit, converge, sync};
-
+use super::{Exit, check, converge};
+use crate::clients;
+use crate::ops::transaction;
 use crate::ops::workspace::Workspace;
 
 #[derive(clap::Subcommand)]
@@ -22,25 +23,21 @@ pub enum Command {
 
 pub fn run(common: &Common, command: &Command) -> Result<Exit> {
     match command {
-        Command::Build(writing) | Command::Sync(writing) => converge::run(common, *writing, narrow),
-        Command::Check => Ok(sync::verdict(
-            common,
-            &converge::converge(&common.project()?, converge::READ_ONLY, narrow)?,
-        )),
+        Command::Build(writing) | Command::Sync(writing) => {
+            converge::run(common, *writing, only_instructions)
+        }
+        Command::Check => {
+            let outcome = transaction::preview(&common.project()?, only_instructions)?;
+            Ok(check::verdict(common, &outcome))
+        }
     }
 }
 
-fn narrow(workspace: &mut Workspace) -> Result<String> {
+fn only_instructions(workspace: &mut Workspace) -> Result<String> {
     workspace.require_setup()?;
-    let slots = workspace
-        .desired()?
-        .outputs
-        .into_keys()
-        .chain(workspace.recorded.slots());
-    workspace.limit_to(
-        slots
-            .filter(|slot| crate::clients::is_instruction_file(&slot.path))
-            .collect(),
-    );
+    let mut slots = workspace.recorded.slots();
+    slots.extend(workspace.desired()?.outputs.into_keys());
+    slots.retain(|slot| clients::is_instruction_file(&slot.path));
+    workspace.limit_to(slots);
     Ok(String::new())
 }

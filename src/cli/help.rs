@@ -5,17 +5,41 @@ use clap::{Command, CommandFactory};
 use super::args::Cli;
 use crate::base::ui::BOLD;
 
-const GROUPS: [(&str, &str); 6] = [
-    ("Set up and keep current", "setup sync check diff status"),
+const GROUPS: [(&str, &[&str]); 6] = [
+    (
+        "Set up and keep current",
+        &["setup", "sync", "check", "diff", "status"],
+    ),
     (
         "Packages",
-        "list install uninstall enable disable config scripts run",
+        &[
+            "list",
+            "install",
+            "uninstall",
+            "enable",
+            "disable",
+            "config",
+            "scripts",
+            "run",
+        ],
     ),
-    ("Write your own", "new guard import facet why context"),
-    ("Share with a team", "source outdated update fleet"),
-    ("See whether it works", "doctor report"),
-    ("Clients and shells", "route delegate hook completions"),
+    (
+        "Write your own",
+        &["new", "guard", "import", "facet", "why", "context"],
+    ),
+    (
+        "Share with a team",
+        &["source", "outdated", "update", "fleet"],
+    ),
+    ("See whether it works", &["doctor", "report"]),
+    (
+        "Clients and shells",
+        &["route", "delegate", "hook", "completions"],
+    ),
 ];
+
+const FOOTER: &str = "Example: orchex setup all --project\n\
+                      Exit status: 0 done, 1 drift, conflicts or findings, 2 could not run.";
 
 pub fn command() -> Command {
     let command = Cli::command();
@@ -23,19 +47,16 @@ pub fn command() -> Command {
     for (title, names) in GROUPS {
         lines.push(format!("\n{BOLD}{title}:{BOLD:#}"));
         for sub in names
-            .split(' ')
+            .iter()
             .filter_map(|name| command.find_subcommand(name))
         {
-            lines.push(format!(
-                "  {:12} {}",
-                sub.get_name(),
-                sub.get_about().unwrap_or_default()
-            ));
+            let about = sub.get_about().unwrap_or_default();
+            lines.push(format!("  {:12} {about}", sub.get_name()));
         }
     }
-    let example = "Example: orchex setup all --project\nExit status: 0 done, 1 drift, conflicts or findings, 2 could not run.";
-    let lines = lines.join("\n");
+    let groups = lines.join("\n");
     command.help_template(format!(
-        "{{about}}\n\n{{usage-heading}} {{usage}}\n{lines}\n\n{BOLD}Options:{BOLD:#}\n{{options}}\n\n{example}"
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n{groups}\n\n\
+         {BOLD}Options:{BOLD:#}\n{{options}}\n\n{FOOTER}"
     ))
 }

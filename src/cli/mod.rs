@@ -1,42 +1,49 @@
 //! Parses the command line, and hands over to the module of each command.
 
+mod advice;
 mod args;
 mod author;
 mod changes;
+mod check;
 mod config;
 mod consent;
 mod context;
 mod converge;
 mod diff;
 mod doctor;
-
 mod facet;
 mod fleet;
 mod guard;
 mod help;
 mod hook;
+mod list;
+mod outdated;
 mod packages;
 mod report;
 mod route;
 mod scripts;
+mod setup;
 mod sources;
 mod status;
 mod sync;
 mod targets;
+mod update;
 mod why;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use clap::FromArgMatches;
+use serde::Serialize;
 
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::ui;
+use crate::clients::ClientId;
 use crate::project::Project;
-use crate::reconcile::stat_cache;
 use args::{Cli, Command, Common};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Exit(u8);
 
 impl Exit {
@@ -62,118 +69,104 @@ impl Common {
         let Some(folder) = &self.project else {
             return Project::discover();
         };
-        Project::at(folder).map_err(|error| anyhow!("{error:#} (a bare `--project` goes last)"))
+        Project::at(folder).map_err(|error| {
+            let mut fault = Diagnostic::from(error);
+            let last = fault.help.as_mut().unwrap_or(&mut fault.message);
+            last.push_str(" (a bare `--project` goes last)");
+            fault.into()
+        })
     }
 }
 
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
-    if words.get(1).is_some_and(|word| word == "hook")
-        && !words.iter().any(|word| word == "--help" || word == "-h")
-    {
-        hook::run(&words[1..]);
-        return ExitCode::SUCCESS;
-    }
-    // The sync of every session's start mostly has nothing to do, and need not wait for the parser to be built.
-    let is_plain_sync = matches!(&words[..], [_, sync, rest @ ..] if sync == "sync" && (rest.is_empty() || rest == ["--hook"]));
-    if is_plain_sync && Project::discover().is_ok_and(|project| stat_cache::is_fresh(&project)) {
-        if words.len() == 2 {
-            ui::say(changes::UP_TO_DATE);
+    let exit = shortcut(&words).unwrap_or_else(|| parse_and_run(&words));
+    exit.0.into()
+}
+
+/// What clients call in every session does not wait for the parser to be built.
+fn shortcut(words: &[OsString]) -> Option<Exit> {
+    match words.get(1)?.to_str()? {
+        "hook" if !has_word(words, "--help") && !has_word(words, "-h") => {
+            hook::run(&words[1..]);
+            Some(Exit::DONE)
         }
-        return ExitCode::SUCCESS;
+        "sync" => sync::shortcut(&words[2..]),
+        _ => None,
     }
-    let is_sync_hook =
-        words.iter().any(|word| word == "sync") && words.iter().any(|word| word == "--hook");
-    let exit = match help::command()
-        .try_get_matches_from(&words)
-        .and_then(|matches| Cli::from_arg_matches(&matches))
-    {
+}
+
+fn parse_and_run(words: &[OsString]) -> Exit {
+    let matches = help::command().try_get_matches_from(words);
+    match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => run(cli).unwrap_or_else(|error| {
             ui::error(&error);
             Exit::FAILED
         }),
-        // To a client, the exit status 2 of a usage error would mean "block".
-        Err(usage) if is_sync_hook && usage.use_stderr() => sync::as_hook(
-            Err(anyhow!("{usage}")),
-            crate::clients::ClientId::Claude,
-            args::Writing::default(),
-        ),
-        Err(usage)
-            if usage.use_stderr()
-                && words.iter().take(4).any(|word| word == "hook")
-                && words[1].to_string_lossy().starts_with("--") =>
-        {
-            hook::run(&words[1..]);
+        Err(usage) if usage.use_stderr() => answer_misuse(words, &usage),
+        Err(help) => {
+            _ = help.print();
             Exit::DONE
         }
-        Err(usage) => {
-            _ = usage.print();
-            if usage.use_stderr() {
-                Exit::FAILED
-            } else {
-                Exit::DONE
-            }
-        }
-    };
-    exit.0.into()
+    }
 }
 
-/// Clap offers the common flags to every command. Where one can have no effect, silence would mislead.
-fn refuse_idle_flags(command: &Command, common: &Common) -> Result<()> {
+/// To a client, the exit status 2 of a usage error would mean "block", so a hook never gets it.
+fn answer_misuse(words: &[OsString], usage: &clap::Error) -> Exit {
+    if has_word(words, "sync") && has_word(words, "--hook") {
+        return sync::fail_as_hook(ClientId::default(), &usage.to_string(), None);
+    }
+    let is_hook_after_flags = words.iter().take(4).any(|word| word == "hook")
+        && words[1].to_string_lossy().starts_with("--");
+    if is_hook_after_flags {
+        hook::run(&words[1..]);
+        return Exit::DONE;
+    }
+    _ = usage.print();
+    Exit::FAILED
+}
+
+fn has_word(words: &[OsString], wanted: &str) -> bool {
+    words.iter().any(|word| word == wanted)
+}
+
+/// Clap offers the common flags to every command. Where one has no effect, silence would mislead.
+fn refuse_unused_flags(command: &Command, common: &Common) -> Result<()> {
+    let refusal = |message| Diagnostic::new(Code::Usage, message);
     match command {
         Command::Run { .. } if common.json => {
-            bail!("`run` has no `--json`; a script's own flags go after `--`")
+            bail!(refusal("`run` has no `--json`").help("a script's own flags go after `--`"))
         }
-        Command::Completions { .. } if common.json => bail!("`completions` has no `--json`"),
-        Command::Fleet(_) if common.global => {
-            bail!("`fleet` works on the folders that you name, and has no `--global`")
+        Command::Completions { .. } if common.json => {
+            bail!(refusal("`completions` has no `--json`"))
         }
+        Command::Fleet(_) if common.global => bail!(refusal(
+            "`fleet` works on the folders that you name, and has no `--global`"
+        )),
         _ => Ok(()),
     }
 }
 
 fn run(Cli { command, common }: Cli) -> Result<Exit> {
     let common = &common;
-    refuse_idle_flags(&command, common)?;
+    refuse_unused_flags(&command, common)?;
     match command {
-        Command::Setup {
-            preset,
-            source,
-            target,
-            writing,
-        } => packages::setup(
-            common,
-            preset.as_deref(),
-            source.as_deref(),
-            &target,
-            writing,
-        ),
+        Command::Setup(args) => setup::run(common, &args),
         Command::Sync {
             hook: true,
             client,
             writing,
             ..
-        } => Ok(sync::as_hook(
-            common.project(),
-            client.unwrap_or_default(),
-            writing,
-        )),
-        Command::Sync { check: true, .. } | Command::Check => sync::check(common),
-        Command::Sync { writing, .. } => sync::sync(common, writing),
+        } => Ok(sync::as_hook(common, client.unwrap_or_default(), writing)),
+        Command::Sync { check: true, .. } | Command::Check => check::run(common),
+        Command::Sync { writing, .. } => sync::run(common, writing),
         Command::Diff => diff::run(common),
-        Command::Install {
-            packages,
-            exclude,
-            source,
-        } => packages::install(common, &packages, &exclude, source.as_deref()),
-        Command::Uninstall {
-            all: true, writing, ..
-        } => packages::uninstall_all(common, writing),
-        Command::Uninstall { names, writing, .. } => packages::uninstall(common, &names, writing),
-        Command::Enable(packages) => packages::switch(common, &packages, true),
-        Command::Disable(packages) => packages::switch(common, &packages, false),
-        Command::List => status::list(common),
-        Command::Status => status::status(common),
+        Command::Install(args) => packages::install(common, &args),
+        Command::Uninstall(args) => packages::uninstall(common, &args),
+        Command::Enable(args) => packages::enable(common, &args),
+        Command::Disable(args) => packages::disable(common, &args),
+        Command::List => list::run(common),
+        Command::Status => status::run(common),
         Command::Why { path } => why::run(common, &path),
         Command::Facet(command) => facet::run(common, command),
         Command::Config(command) => config::run(common, command),
@@ -198,12 +191,8 @@ fn run(Cli { command, common }: Cli) -> Result<Exit> {
         Command::Doctor(args) => doctor::run(common, &args),
         Command::Report(args) => report::run(common, &args),
         Command::Source(command) => sources::run(common, command),
-        Command::Outdated => sources::outdated(common),
-        Command::Update {
-            source,
-            reference,
-            writing,
-        } => sources::update(common, source.as_deref(), reference.as_deref(), writing),
+        Command::Outdated => outdated::run(common),
+        Command::Update(args) => update::run(common, &args),
         Command::New(new) => author::new(common, &new),
         Command::Import(import) => author::import(common, &import),
         Command::Fleet(args) => fleet::run(common, &args),

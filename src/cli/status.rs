@@ -1,210 +1,169 @@
-//! `list` and `status`: what is on offer, and what this project has.
+//! `status`: what this project has, and whether it is up to date.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::args::Common;
-use super::converge::Outcome;
-use super::{Exit, changes, targets};
-use crate::base::{json, text, ui};
+use super::changes::{self, PlanJson};
+use super::list::About;
+use super::{Exit, targets};
+use crate::base::{text, ui};
 use crate::catalog::package::Package;
-use crate::hooks::handler::{Action, Handler};
-use crate::model::slot::Slot;
+use crate::clients::{ClientId, Delivery};
+use crate::ops::delivery;
+use crate::ops::hook_state::{self, HookState, HookStatus};
+use crate::ops::transaction::Outcome;
 use crate::ops::workspace::{Rendered, Workspace};
+use crate::project::intent::Intent;
+use crate::project::lock::Pin;
+use crate::reconcile::plan::Plan;
 
-fn describe(package: &Package) -> Value {
-    json!({
-        "name": package.name,
-        "version": package.manifest.version(),
-        "source": package.source.name,
-        "description": package.manifest.description,
-        "depends": package.manifest.depends,
-    })
+#[derive(Serialize)]
+struct StatusJson<'a> {
+    #[serde(flatten)]
+    plan: PlanJson,
+    project: Cow<'a, str>,
+    up_to_date: bool,
+    packages: &'a [Installed<'a>],
+    hooks: &'a [HookStatus],
+    targets: Vec<ClientId>,
+    pins: &'a BTreeMap<String, Pin>,
+    not_carried: &'a [(String, String)],
+    delivery: &'a [Delivery],
 }
 
-pub fn list(common: &Common) -> Result<Exit> {
-    let workspace = Workspace::open(&common.project()?)?;
-    let catalog = workspace.catalog()?;
-    let installed: Vec<crate::model::ids::PackageId> = catalog
-        .with_dependencies(&workspace.intent.installed_packages)
-        .iter()
-        .flatten()
-        .map(Package::id)
-        .collect();
-    let (mut rows, mut objects) = (Vec::new(), Vec::new());
-    for package in catalog.offered()? {
-        let is_installed = installed.contains(&package.id());
-        let mut object = describe(&package);
-        object["installed"] = is_installed.into();
-        objects.push(object);
-        let mark = if is_installed { "installed" } else { "" };
-        let about = text::clip(&package.manifest.description, 100);
-        rows.push(vec![
-            package.name.clone(),
-            package.manifest.version(),
-            package.source.name.clone(),
-            mark.into(),
-            about,
-        ]);
-    }
-    workspace.reader.take_warnings().iter().for_each(ui::warn);
-    if common.json {
-        ui::json(&json!({ "packages": objects }));
-    } else {
-        ui::table(
-            &["PACKAGE", "VERSION", "SOURCE", "STATE", "DESCRIPTION"],
-            &rows,
-        );
-    }
-    Ok(Exit::DONE)
+#[derive(Serialize)]
+struct Installed<'a> {
+    #[serde(flatten)]
+    about: About<'a>,
+    enabled: bool,
+    files: usize,
 }
 
-pub fn status(common: &Common) -> Result<Exit> {
+impl<'a> Installed<'a> {
+    fn new(package: &'a Package, intent: &Intent, plan: &Plan) -> Self {
+        let records = plan.lock.files.values();
+        let own = records.filter(|record| record.package.as_ref() == Some(&package.name));
+        Self {
+            about: About::package(package),
+            enabled: !intent.is_disabled(&package.name),
+            files: own.count(),
+        }
+    }
+
+    fn row(&self) -> Vec<String> {
+        let state = if self.enabled { "enabled" } else { "disabled" };
+        self.about.row(state, &self.files.to_string())
+    }
+}
+
+pub fn run(common: &Common) -> Result<Exit> {
     let workspace = Workspace::open(&common.project()?)?;
     workspace.require_setup()?;
     let Rendered {
         resolved, desired, ..
     } = workspace.render()?;
-    let packages = resolved.packages;
     let outcome = Outcome {
         plan: workspace.plan(&desired)?,
         desired,
         warnings: workspace.reader.take_warnings(),
         ..Outcome::default()
     };
-    outcome
-        .warnings
-        .iter()
-        .chain(&crate::ops::delivery::missing_launchers(
-            outcome.desired.outputs.values(),
-        ))
-        .for_each(ui::warn);
+    let Outcome { desired, plan, .. } = &outcome;
+    changes::warn(&outcome.warnings);
+    changes::warn(&delivery::missing_launchers(desired.outputs.values()));
 
-    let (mut rows, mut objects) = (Vec::new(), Vec::new());
-    for package in &packages {
-        let files = outcome
-            .plan
-            .lock
-            .files
-            .values()
-            .filter(|record| record.package.as_ref() == Some(&package.name))
-            .count();
-        let enabled = !workspace.intent.is_disabled(&package.name);
-        let mut object = describe(package);
-        (object["enabled"], object["files"]) = (enabled.into(), files.into());
-        objects.push(object);
-        let state = if enabled { "enabled" } else { "disabled" };
-        rows.push(vec![
-            package.name.clone(),
-            package.manifest.version(),
-            package.source.name.clone(),
-            state.into(),
-            files.to_string(),
-        ]);
-    }
-    let hooks = hooks(&workspace, &packages, &outcome)?;
-    let pending = outcome.plan.changes.len();
+    let intent = &workspace.intent;
+    let hooks = hook_state::of(&resolved.packages, intent, &outcome)?;
+    let packages: Vec<Installed> = resolved
+        .packages
+        .iter()
+        .map(|package| Installed::new(package, intent, plan))
+        .collect();
     if common.json {
-        let mut report = changes::to_json(&outcome);
-        report["project"] = workspace.project.root.to_string_lossy().into();
-        (report["up_to_date"], report["packages"]) = ((pending == 0).into(), objects.into());
-        (report["hooks"], report["targets"]) = (hooks.into(), json!(workspace.intent.clients()));
-        (report["pins"], report["not_carried"]) = (
-            json!(outcome.desired.pins),
-            json!(outcome.desired.uncarried),
-        );
-        report["delivery"] = json!(outcome.desired.account);
-        ui::json(&report);
-        return Ok(Exit::DONE);
+        ui::json(&StatusJson {
+            plan: PlanJson::of(&outcome),
+            project: workspace.project.root.to_string_lossy(),
+            up_to_date: plan.changes.is_empty(),
+            packages: &packages,
+            hooks: &hooks,
+            targets: intent.clients(),
+            pins: &desired.pins,
+            not_carried: &desired.uncarried,
+            delivery: &desired.account,
+        });
+    } else {
+        print(&packages, &hooks, &outcome);
     }
+    Ok(Exit::DONE)
+}
+
+fn print(packages: &[Installed], hooks: &[HookStatus], outcome: &Outcome) {
+    let rows: Vec<_> = packages.iter().map(Installed::row).collect();
     ui::table(&["PACKAGE", "VERSION", "SOURCE", "STATE", "FILES"], &rows);
     for (name, pin) in &outcome.desired.pins {
-        ui::out(format_args!(
-            "Source {name} is pinned to {}.",
-            pin.describe()
-        ));
+        let pin = pin.describe();
+        ui::out(format_args!("Source {name} is pinned to {pin}."));
     }
     for (plugin, part) in &outcome.desired.uncarried {
         ui::out(format_args!("Plugin {plugin}, not carried: {part}."));
     }
-    print_hooks(&hooks);
+    print_hooks(hooks);
     targets::print(&outcome.desired);
-    ui::out(match (pending, outcome.plan.conflicts().count()) {
-        (0, _) => "\nUp to date.".into(),
-        (_, 0) => format!(
-            "\n{} out of date; run `orchex sync`.",
-            text::count(pending, "item")
+    ui::out(format_args!("\n{}", last_line(&outcome.plan)));
+}
+
+fn last_line(plan: &Plan) -> String {
+    let stale = plan.carried_out().count();
+    let conflicts = plan.conflicts().count();
+    let items = |count| text::count(count, "item");
+    match (conflicts, stale) {
+        (0, 0) => changes::UP_TO_DATE.into(),
+        (0, _) => format!("{} out of date; run `orchex sync`.", items(stale)),
+        (_, 0) => format!("{} changed by hand; see `orchex check`.", items(conflicts)),
+        _ => format!(
+            "{} changed by hand, {stale} out of date; see `orchex check`.",
+            items(conflicts)
         ),
-        (_, conflicts) => {
-            let stale = if pending > conflicts {
-                format!(", {} out of date", pending - conflicts)
-            } else {
-                String::new()
-            };
-            format!(
-                "\n{} changed by hand{stale}; see `orchex check`.",
-                text::count(conflicts, "item")
-            )
-        }
-    });
-    Ok(Exit::DONE)
-}
-
-/// Each hook, with `live` or the reason why it would not fire.
-fn hooks(workspace: &Workspace, packages: &[Package], outcome: &Outcome) -> Result<Vec<Value>> {
-    let is_on_path = which::which("orchex").is_ok();
-    let mut hooks = Vec::new();
-    for package in packages {
-        for handler in Handler::of([package], None) {
-            let handler = handler?;
-            let events = workspace
-                .intent
-                .clients()
-                .into_iter()
-                .filter_map(|client| client.event(&handler.event));
-            let calls: Vec<String> = events
-                .map(|event| format!("[orchex hook {event}]"))
-                .collect();
-            let is_call = |slot: &Slot| calls.iter().any(|call| slot.to_string().ends_with(call));
-            let state = match &handler.action {
-                _ if workspace.intent.is_disabled(&package.name) => "disabled",
-                Action::Script(path) if !path.is_file() => "off: the script is missing",
-                _ if outcome
-                    .plan
-                    .changes
-                    .iter()
-                    .any(|change| is_call(&change.slot)) =>
-                {
-                    "off until `orchex check` passes"
-                }
-                _ if !outcome.desired.outputs.keys().any(is_call) => {
-                    "off: no target calls it, see `exclude` and `targets`"
-                }
-                _ if !is_on_path => "off: orchex is not on PATH",
-                _ => "live",
-            };
-            hooks.push(json!({ "event": handler.event, "package": package.name, "name": handler.name(), "matcher": handler.matcher, "live": state == "live", "state": state }));
-        }
     }
-    Ok(hooks)
 }
 
-fn print_hooks(hooks: &[Value]) {
-    let mut rows: Vec<Vec<String>> = Vec::new();
+/// One hook, with all the events for which it is in the same state.
+struct HookRow<'a> {
+    id: String,
+    state: HookState,
+    events: Vec<&'a str>,
+}
+
+fn print_hooks(hooks: &[HookStatus]) {
+    let mut rows: Vec<HookRow> = Vec::new();
     for hook in hooks {
-        let field = |key: &str| json::plain(&hook[key]);
-        let (id, state) = (
-            format!("{}/{}", field("package"), field("name")),
-            field("state"),
-        );
-        match rows.iter_mut().find(|row| row[0] == id && row[1] == state) {
-            Some(row) if row[2].split(", ").any(|event| event == field("event")) => {}
-            Some(row) => row[2] = format!("{}, {}", row[2], field("event")),
-            None => rows.push(vec![id, state, field("event")]),
+        let id = format!("{}/{}", hook.package, hook.name);
+        let event = hook.event.as_str();
+        let same = rows
+            .iter_mut()
+            .find(|row| row.id == id && row.state == hook.state);
+        match same {
+            Some(row) if row.events.contains(&event) => {}
+            Some(row) => row.events.push(event),
+            None => rows.push(HookRow {
+                id,
+                state: hook.state,
+                events: vec![event],
+            }),
         }
     }
-    if !rows.is_empty() {
-        ui::out("");
-        ui::table(&["HOOK", "STATE", "EVENTS"], &rows);
+    if rows.is_empty() {
+        return;
     }
+
+    let cells = rows.into_iter().map(|row| {
+        let state: &str = row.state.into();
+        vec![row.id, state.into(), row.events.join(", ")]
+    });
+    ui::out("");
+    ui::table(&["HOOK", "STATE", "EVENTS"], &cells.collect::<Vec<_>>());
 }

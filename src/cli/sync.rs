@@ -1,151 +1,179 @@
-//! `sync`, `sync --hook` and `check`.
+//! `sync` and `sync --hook`.
+
+use std::ffi::OsString;
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::args::{Common, Writing};
-use super::converge::{self, Outcome};
-use super::{Exit, author, changes};
+use super::{Exit, changes};
+use crate::base::path::RelPath;
 use crate::base::{text, ui};
 use crate::clients::ClientId;
+use crate::ops::transaction::{self, Options, Outcome};
 use crate::project::{INTENT, Project};
-use crate::reconcile::plan::Action;
-use crate::reconcile::stat_cache;
-use crate::source::Access;
+use crate::reconcile::plan::Change;
+use crate::resolve::Resolved;
 
-pub fn outcome(project: &Project, writing: Writing) -> Result<Outcome> {
-    if !writing.dry_run && stat_cache::is_fresh(project) {
-        return Ok(Outcome::default());
-    }
-    converge::converge(project, writing, |workspace| {
-        workspace.require_setup().map(|()| String::new())
-    })
+const WARNINGS_IN_A_HOOK: usize = 3;
+
+pub fn run(common: &Common, writing: Writing) -> Result<Exit> {
+    let outcome = transaction::sync(&common.project()?, writing.options())?;
+    Ok(changes::report(common, &outcome, writing.dry_run))
 }
 
-pub fn sync(common: &Common, writing: Writing) -> Result<Exit> {
-    Ok(changes::report(
-        common,
-        &outcome(&common.project()?, writing)?,
-        writing.dry_run,
-    ))
-}
-
-pub fn check(common: &Common) -> Result<Exit> {
-    let project = common.project()?;
-    // At the root of a project, `check` is always about the project.
-    let is_set_up = project.path(INTENT).exists();
-    let catalog =
-        author::catalog_here(common)?.filter(|catalog| !is_set_up || catalog.root != project.root);
-    match catalog {
-        Some(catalog) => author::check(common, &catalog),
-        None => Ok(verdict(common, &converge::preview(&project)?)),
-    }
-}
-
-pub fn verdict(common: &Common, outcome: &Outcome) -> Exit {
-    outcome.warnings.iter().for_each(ui::warn);
-    let (all, conflicts) = (outcome.plan.changes.len(), outcome.plan.conflicts().count());
-    if common.json {
-        ui::json(&changes::to_json(outcome));
-    } else if all == 0 {
-        ui::say(changes::UP_TO_DATE);
-    } else {
-        changes::list(outcome);
-        if all > conflicts {
-            ui::say(format_args!(
-                "{} out of date. Run `orchex sync` and commit the result.",
-                text::count(all - conflicts, "item")
-            ));
-        }
-    }
-    Exit::unless(all > 0)
-}
-
-/// Silent when there is nothing to say; otherwise one JSON object with a one-line message.
-pub fn as_hook(project: Result<Project>, client: ClientId, writing: Writing) -> Exit {
-    let writing = Writing {
-        access: Access::Unattended,
-        ..writing
+/// Finishes a sync that has nothing to do, without waiting for the parser to be built. That is
+/// the usual case at the start of a session. `None` leaves the command to the parser.
+pub fn shortcut(flags: &[OsString]) -> Option<Exit> {
+    let flags = PlainFlags::parse(flags)?;
+    let common = Common {
+        project: None,
+        global: flags.global,
+        json: false,
     };
-    let known = project.as_ref().ok().cloned();
-    let synced = project.and_then(|project| {
-        if project.path(INTENT).exists() {
-            outcome(&project, writing)
-        } else {
-            Ok(Outcome::default())
+    let outcome = transaction::cached(&common.project().ok()?)?;
+    if flags.hook {
+        tell_outcome(flags.client.unwrap_or_default(), &outcome);
+        return Some(Exit::DONE);
+    }
+    Some(changes::report(&common, &outcome, false))
+}
+
+/// The flags that orchex itself writes into a client's settings.
+#[derive(Default)]
+struct PlainFlags {
+    hook: bool,
+    global: bool,
+    client: Option<ClientId>,
+}
+
+impl PlainFlags {
+    /// Accepts nothing that the parser would refuse.
+    fn parse(words: &[OsString]) -> Option<Self> {
+        let mut flags = Self::default();
+        let mut words = words.iter();
+        while let Some(word) = words.next() {
+            match word.to_str()? {
+                "--hook" if !flags.hook => flags.hook = true,
+                "--global" if !flags.global => flags.global = true,
+                "--client" if flags.client.is_none() => {
+                    let name = words.next()?;
+                    let client = ClientId::all().find(|client| name == client.spec().name)?;
+                    flags.client = Some(client);
+                }
+                _ => return None,
+            }
         }
-    });
-    let (message, reload_skills) = match &synced {
+        if flags.client.is_some() && !flags.hook {
+            return None;
+        }
+        Some(flags)
+    }
+}
+
+/// Prints one JSON object with a one-line message, or nothing where there is nothing to say.
+pub fn as_hook(common: &Common, client: ClientId, writing: Writing) -> Exit {
+    let project = match common.project() {
+        Ok(project) => project,
+        Err(error) => return fail_as_hook(client, &format!("{error:#}"), None),
+    };
+    if !project.path(INTENT).exists() {
+        return Exit::DONE;
+    }
+
+    let unattended = Options {
+        prompt: None,
+        ..writing.options()
+    };
+    match transaction::sync(&project, unattended) {
         Ok(outcome) => {
-            let mut written = outcome
-                .plan
-                .changes
-                .iter()
-                .filter(|change| change.action != Action::Keep);
-            (
-                summary(outcome),
-                written.any(|change| {
-                    [".claude/skills/", ".claude/commands/"]
-                        .iter()
-                        .any(|folder| change.slot.path.starts_with(folder))
-                }),
-            )
+            tell_outcome(client, &outcome);
+            Exit::DONE
         }
-        Err(error) => (
-            format!(
-                "could not sync: {}.{}",
-                format!("{error:#}").trim_end().trim_end_matches('.'),
-                known.map(hooks_off).unwrap_or_default()
-            ),
-            false,
-        ),
-    };
-    if !message.is_empty() {
-        let mut reply = json!({ "systemMessage": format!("orchex: {}", message.split_whitespace().collect::<Vec<_>>().join(" ")) });
-        // Codex would drop the whole answer over a field that it does not know.
-        if reload_skills && client == ClientId::Claude {
-            reply["hookSpecificOutput"] =
-                json!({ "hookEventName": "SessionStart", "reloadSkills": true });
-        }
-        ui::raw(format!("{reply}\n").as_bytes());
+        Err(error) => fail_as_hook(client, &format!("{error:#}"), Some(project)),
     }
+}
+
+/// A hook that fails still exits 0, because to a client the status 2 would mean "block".
+pub fn fail_as_hook(client: ClientId, cause: &str, project: Option<Project>) -> Exit {
+    let cause = cause.trim_end().trim_end_matches('.');
+    let mut sentences = vec![format!("could not sync: {cause}.")];
+    if let Some(project) = project {
+        let off = Resolved::load(project).off;
+        if !off.is_empty() {
+            sentences.push(format!("The hooks of {} are off.", off.join(", ")));
+        }
+    }
+    tell(client, &sentences.join(" "), &[]);
     Exit::DONE
 }
 
+fn tell_outcome(client: ClientId, outcome: &Outcome) {
+    let message = summary(outcome);
+    if !message.is_empty() {
+        let changes = outcome.plan.carried_out();
+        let written: Vec<&RelPath> = changes.map(|change| &change.slot.path).collect();
+        tell(client, &message, &written);
+    }
+}
+
+fn tell(client: ClientId, message: &str, written: &[&RelPath]) {
+    let words: Vec<&str> = message.split_whitespace().collect();
+    let answer = client.encode_sync(&format!("orchex: {}", words.join(" ")), written);
+    ui::raw(format!("{answer}\n").as_bytes());
+}
+
 fn summary(outcome: &Outcome) -> String {
-    let (unpinned, kept): (Vec<_>, Vec<_>) = outcome
+    let (sources, kept): (Vec<&Change>, Vec<&Change>) = outcome
         .plan
         .conflicts()
-        .map(|change| change.slot.to_string())
-        .partition(|slot| slot.starts_with(INTENT));
-    let mut parts = vec![outcome.headline.clone(), changes::tally(outcome)];
+        .partition(|change| change.is_edited_source());
+
+    let mut parts = vec![outcome.headline.clone(), changes::tally(&outcome.plan)];
     if !kept.is_empty() {
+        let slots: Vec<String> = kept.iter().map(|change| change.slot.to_string()).collect();
+        let slots = text::clip(&slots.join(", "), 300);
+        parts.push(format!("kept your version of {slots}, see `orchex check`"));
+    }
+    for Change { slot, .. } in sources {
         parts.push(format!(
-            "kept your version of {}, see `orchex check`",
-            text::clip(&kept.join(", "), 300)
+            "{slot} was edited, and its old pin holds until `orchex sync`"
         ));
     }
-    parts.extend(
-        unpinned
-            .iter()
-            .map(|slot| format!("{slot} was edited, and its old pin holds until `orchex sync`")),
-    );
-    parts.extend(
-        outcome
-            .backups
-            .iter()
-            .map(|folder| format!("backups in {}", folder.display())),
-    );
-    parts.extend(outcome.warnings.iter().take(3).map(ToString::to_string));
+    if let Some(folder) = &outcome.backups {
+        parts.push(format!("backups in {}", folder.display()));
+    }
+    let warnings = outcome.warnings.iter().take(WARNINGS_IN_A_HOOK);
+    parts.extend(warnings.map(ToString::to_string));
+
     parts.retain(|part| !part.is_empty());
     parts.join("; ")
 }
 
-fn hooks_off(project: Project) -> String {
-    let resolved = crate::resolve::Resolved::load(project);
-    if resolved.off.is_empty() {
-        String::new()
-    } else {
-        format!(" The hooks of {} are off.", resolved.off.join(", "))
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::cli::args::Cli;
+
+    #[test]
+    fn the_shortcut_takes_only_flags_that_the_parser_takes() {
+        let rows: [(&[&str], bool); 9] = [
+            (&[], true),
+            (&["--hook"], true),
+            (&["--hook", "--global"], true),
+            (&["--hook", "--client", "codex"], true),
+            (&["--client", "codex"], false),
+            (&["--hook", "--client"], false),
+            (&["--hook", "--client", "Codex"], false),
+            (&["--hook", "--hook"], false),
+            (&["--dry-run"], false),
+        ];
+        for (flags, is_taken) in rows {
+            let words: Vec<OsString> = flags.iter().map(OsString::from).collect();
+            assert_eq!(PlainFlags::parse(&words).is_some(), is_taken, "{flags:?}");
+            let parsed = Cli::try_parse_from([&["orchex", "sync"], flags].concat());
+            assert!(parsed.is_ok() || !is_taken, "{flags:?}");
+        }
     }
 }

@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::base::disk::{Blob, Reader};
+use crate::base::disk::Blob;
 use crate::base::path::RelPath;
 use crate::project::Project;
 use crate::project::exclusive::Exclusive;
 use crate::reconcile::apply;
-use crate::reconcile::plan::Write;
-use crate::reconcile::recorded::Recorded;
+use crate::reconcile::plan::{FileWrite, Plan};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Backup {
@@ -18,28 +17,16 @@ pub enum Backup {
     Skip,
 }
 
-/// Writes the files in order. Returns the folder of any backups.
+/// Writes the files in order, and leaves the lock and the ledger of an interrupted run alone.
+/// Returns the folder of any backups.
 pub fn write(
     project: &Project,
     files: Vec<(RelPath, Blob)>,
     backup: Backup,
     exclusive: &Exclusive,
 ) -> Result<Option<PathBuf>> {
-    let recorded = Recorded::load(project, &Reader::default())?;
-    let writes: Vec<Write> = files
+    let writes = files
         .into_iter()
-        .map(|(path, blob)| Write {
-            path,
-            blob: Some(blob),
-            backup: backup == Backup::Make,
-            precious: true,
-        })
-        .collect();
-    apply::apply(
-        project,
-        &writes,
-        &recorded,
-        &recorded.lock.clone().unwrap_or_default(),
-        exclusive,
-    )
+        .map(|(path, blob)| FileWrite::of_user_text(path, blob, backup == Backup::Make));
+    apply::run(project, &Plan::of_files(writes.collect()), exclusive)
 }

@@ -45,6 +45,18 @@ pub fn add(workspace: &mut Workspace, names: &[PackageId]) -> Result<String> {
     Ok(format!("Installed {names}."))
 }
 
+/// Has the project do without these outputs of these packages.
+pub fn exclude(workspace: &mut Workspace, packages: &[PackageId], patterns: &[String]) {
+    let excluded = &mut workspace.intent.exclude.0;
+    for package in packages {
+        for pattern in patterns {
+            let scoped = format!("{}:{pattern}", package.name);
+            excluded.retain(|old| *old != scoped);
+            excluded.push(scoped);
+        }
+    }
+}
+
 fn has(listed: &[PackageId], name: &str) -> bool {
     listed.iter().any(|id| id.name == name)
 }

@@ -1,9 +1,17 @@
 //! What each command does to a project. Nothing here parses a flag or prints.
 
+pub mod consent;
 pub mod delegate;
 pub mod delivery;
 pub mod files;
+pub mod fleet;
+pub mod hook_state;
 pub mod install;
+pub mod patch;
+pub mod pins;
+pub mod setup;
+pub mod sources;
+pub mod transaction;
+pub mod uninstall;
 pub mod upgrade;
-mod version;
 pub mod workspace;

@@ -1,253 +1,294 @@
-//! Takes over a project that the Python tool set up. It kept no hashes, so what it generated is backed up and replaced.
+//! Takes over a project that the Python tool set up. That tool kept no hashes, so what it
+//! generated is backed up and replaced.
 
 use anyhow::Result;
 use serde_json::Value;
+use walkdir::WalkDir;
 
 use super::workspace::Workspace;
-use crate::base::edit::{self, Found};
+use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::path::RelPath;
 use crate::base::{json, text, yaml};
-use crate::clients::claude::layout;
+use crate::clients::claude::{LOCAL_SETTINGS, layout};
+use crate::model::hook_call;
 use crate::model::item::Kind;
 use crate::model::output::Output;
-use crate::model::place::Place;
+use crate::model::place::{Found, Place};
 use crate::project::intent::{FORMAT, PYTHON_KEYS};
 use crate::project::lock;
-use crate::reconcile::plan::Write;
+use crate::reconcile::planner::Goal;
+use crate::reconcile::{entries, observe};
 use crate::render::Desired;
 use crate::source::BUILTIN;
 
+/// A copy of the personal settings without the Python tool's hooks.
+pub const CLEANED: &str = ".claude/state/settings-cleaned.json";
 const BUILT_NAMES: &str = ".claude/.facet-manifest.json";
 /// Under any other name of the built-in catalog, an existing file is the user's.
-const ITS_COMPOSITIONS: &str = "preflight startproject checkpointing task-state design review tdd design-tracker \
-    release-readiness codex-system gemini-system issue-create issue-fix pr-create handoff config-loading \
-    coding-principles task-memory-usage context-sharing escalation-strategy orchestra-usage agent-routing-policy \
-    skill-review-policy codex-delegation gemini-delegation codex-suggestion-compliance gemini-suggestion-compliance \
-    cocoindex-usage";
-const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
-pub const CLEANED: &str = ".claude/state/settings-cleaned.json";
-
-fn is_python_hook(handler: &Value) -> bool {
-    handler["command"].as_str().is_some_and(|command| {
-        ["AI_ORCHESTRA_DIR", "sync-orchestra", "ai_orchestra/"]
-            .iter()
-            .any(|sign| command.contains(sign))
-    })
-}
+const PYTHON_COMPOSITIONS: [&str; 28] = [
+    "preflight",
+    "startproject",
+    "checkpointing",
+    "task-state",
+    "design",
+    "review",
+    "tdd",
+    "design-tracker",
+    "release-readiness",
+    "codex-system",
+    "gemini-system",
+    "issue-create",
+    "issue-fix",
+    "pr-create",
+    "handoff",
+    "config-loading",
+    "coding-principles",
+    "task-memory-usage",
+    "context-sharing",
+    "escalation-strategy",
+    "orchestra-usage",
+    "agent-routing-policy",
+    "skill-review-policy",
+    "codex-delegation",
+    "gemini-delegation",
+    "codex-suggestion-compliance",
+    "gemini-suggestion-compliance",
+    "cocoindex-usage",
+];
 
 impl Workspace {
     pub fn is_from_python(&self) -> bool {
+        let extra = &self.intent.extra;
         self.intent.format.is_none()
-            && (PYTHON_KEYS
-                .iter()
-                .any(|key| self.intent.extra.contains_key(*key))
-                || self.is_set_up() && self.project.path(BUILT_NAMES).exists())
+            && (PYTHON_KEYS.iter().any(|key| extra.contains_key(*key))
+                || (self.is_set_up() && self.project.path(BUILT_NAMES).exists()))
+    }
+}
+
+/// Makes the upgrade the workspace's goal, and returns the headline.
+pub(super) fn take_over(workspace: &mut Workspace) -> Result<String> {
+    let mut generated = listed_files(workspace)?;
+    let intent = &mut workspace.intent;
+    intent.extra.retain(|key, _| !PYTHON_KEYS.contains(&&**key));
+    intent.format = Some(FORMAT);
+
+    let desired = workspace.desired()?;
+    // Git ignores the list of built names, so a fresh clone has the files without it.
+    if !workspace.project.path(BUILT_NAMES).exists() {
+        let built = desired.outputs.values().filter(|output| was_built(output));
+        generated.extend(built.map(|output| output.slot.path.clone()));
+    }
+    let skills: Vec<&str> = generated
+        .iter()
+        .filter_map(|path| path.strip_suffix("/SKILL.md"))
+        .collect();
+    for output in desired.outputs.values() {
+        if was_generated(output, &generated, &skills) {
+            workspace.allow_replacing(output.slot.path.clone());
+        }
     }
 
-    /// Returns what to tell the user.
-    pub fn upgrade(&mut self) -> Result<String> {
-        let synced = self
-            .intent
-            .extra
-            .get("synced_files")
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str);
-        let synced = synced
+    let mut leftovers = generated;
+    leftovers.retain(|path| {
+        lock::can_own(path)
+            && !workspace.may_replace(path)
+            && workspace.project.path(path).is_file()
+    });
+    workspace.set_goal(Goal::Upgrade { leftovers });
+    warn_of_unused_overrides(workspace, &desired);
+
+    let advice = draft_cleaned_settings(workspace)?.unwrap_or_default();
+    Ok(format!("Upgraded from the Python tool.{advice}"))
+}
+
+/// The files that the Python tool's own records name, and those records.
+fn listed_files(workspace: &Workspace) -> Result<Vec<RelPath>> {
+    let mut files = Vec::new();
+    if let Some(synced) = workspace.intent.extra.get("synced_files") {
+        let paths = strings(synced)
             .filter_map(|path| RelPath::new(path.strip_prefix(".claude/").unwrap_or(path)).ok());
-        let mut generated: Vec<RelPath> = synced.map(|path| path.under(".claude")).collect();
-        generated.extend(self.built_in(".claude")?);
-        let for_codex = self.built_in(".codex")?;
-        if for_codex
-            .iter()
-            .any(|path| self.project.path(path).exists())
-        {
-            self.reader.warn(
-                "what was built into .codex/ is removed; `orchex facet build --target codex` builds for Codex again".to_owned(),
-            );
-        }
-        generated.extend(for_codex);
-        generated.push(RelPath::known(".claude/.facet-packages-hash"));
-        self.intent
-            .extra
-            .retain(|key, _| !PYTHON_KEYS.contains(&&**key));
-        self.intent.format = Some(FORMAT);
-
-        let desired = self.desired()?;
-        // Git ignores the list of built names, so a fresh clone has the files without it.
-        if !self.project.path(BUILT_NAMES).exists() {
-            let rebuilt = desired.outputs.values().filter(|output| {
-                let is_known = |name: &String| {
-                    output.origin.source.as_deref() != Some(BUILTIN)
-                        || ITS_COMPOSITIONS.split(' ').any(|known| known == name)
-                };
-                output.origin.composition.as_ref().is_some_and(is_known)
-            });
-            generated.extend(rebuilt.map(|output| output.slot.path.clone()));
-        }
-        let skills: Vec<&str> = generated
-            .iter()
-            .filter_map(|path| path.strip_suffix("/SKILL.md"))
-            .collect();
-        let was_generated = |output: &&Output| {
-            let path = &output.slot.path;
-            path.starts_with(".claude/config/")
-                || generated.contains(path)
-                || skills.iter().any(|skill| path.inside(skill).is_some())
-                // Its hook wrote the server's entry.
-                || output.origin.package.as_deref() == Some("cocoindex") && output.slot.place.is_some()
-        };
-        self.options.replace.extend(
-            desired
-                .outputs
-                .values()
-                .filter(was_generated)
-                .map(|output| output.slot.path.clone()),
-        );
-        generated.retain(|path| {
-            lock::can_own(path)
-                && !self.options.replace.contains(path)
-                && self.project.path(path).is_file()
-        });
-        // Its records go last, so that an interrupted upgrade is still known for one.
-        self.closing = Some(
-            generated
-                .into_iter()
-                .map(|path| Write {
-                    path,
-                    blob: None,
-                    backup: true,
-                    precious: false,
-                })
-                .collect(),
-        );
-        self.warn_of_idle_overrides(&desired);
-
-        let mut headline = String::from("Upgraded from the Python tool.");
-        if let Some((cleaned, count)) = self.cleaned_settings()? {
-            self.draft(RelPath::known(CLEANED), cleaned.into(), false);
-            let quoted = |file| {
-                shlex::try_quote(&self.project.path(file).to_string_lossy()).map(String::from)
-            };
-            let (hooks, from, to) = (
-                text::count(count, "hook"),
-                quoted(CLEANED)?,
-                quoted(LOCAL_SETTINGS)?,
-            );
-            headline = format!(
-                "{headline} Its {hooks} would still run from {LOCAL_SETTINGS}, which orchex never writes. \
-                 To put a cleaned copy in place:\n  cp {from} {to}\n"
-            );
-        }
-        Ok(headline)
+        files.extend(paths.map(|path| path.under(".claude")));
     }
+    files.extend(built_into(workspace, ".claude")?);
 
-    /// The skills and rules that it built into a client's folder, and last its list of them.
-    fn built_in(&self, folder: &'static str) -> Result<Vec<RelPath>> {
-        let list = RelPath::known(".facet-manifest.json").under(folder);
-        let Some(source) = self.reader.text(&self.project.path(&list))? else {
-            return Ok(Vec::new());
-        };
-        let (built, mut files) = (json::parse::<Value>(&source, &list)?, Vec::new());
-        for (keys, names) in json::leaves(&built) {
-            let kind = if keys.iter().any(|key| key == "rules") {
-                Kind::Rule
-            } else {
-                Kind::Skill
-            };
-            let names = names
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(Value::as_str);
-            let paths = names.flat_map(|name| layout::main_file(kind, name));
-            files.extend(paths.flat_map(|path| RelPath::new(&path.replacen(".claude", folder, 1))));
-        }
-        files.push(list);
-        Ok(files)
+    let for_codex = built_into(workspace, ".codex")?;
+    let project = &workspace.project;
+    if for_codex.iter().any(|path| project.path(path).exists()) {
+        workspace.reader.warn(
+            Diagnostic::new(Code::Loss, "what was built into .codex/ is removed")
+                .help("`orchex facet build --target codex` builds for Codex again"),
+        );
     }
+    files.extend(for_codex);
+    files.push(RelPath::known(".claude/.facet-packages-hash"));
+    Ok(files)
+}
 
-    /// Those of a file that is gone; and cocoindex's and agents' models, which shape committed files now.
-    fn warn_of_idle_overrides(&self, desired: &Desired) {
-        let files = walkdir::WalkDir::new(self.project.path(".claude/config"))
-            .sort_by_file_name()
-            .into_iter()
-            .flatten();
-        for file in files.filter_map(|entry| self.project.relative(entry.path())) {
-            let Some((stem, _)) = file.rsplit_once(".local.") else {
-                continue;
-            };
-            let has_base = desired.outputs.keys().any(|slot| {
-                slot.path
-                    .rsplit_once('.')
-                    .is_some_and(|(base, _)| base == stem)
-            });
-            if !has_base || file.starts_with(".claude/config/cocoindex/") {
-                self.reader.warn(format!(
-                    "{file} no longer has an effect; set what replaces its keys with `orchex config set`"
-                ));
-            } else if stem == ".claude/config/agent-routing/cli-tools" {
-                let source = self
-                    .reader
-                    .text(&self.project.path(&file))
-                    .ok()
-                    .flatten()
-                    .unwrap_or_default();
-                for (keys, _) in json::leaves(&yaml::parse(&source, &file).unwrap_or_default()) {
-                    let key = keys.join(".");
-                    if key == "subagent.default_model"
-                        || matches!(&keys[..], [top, _, last] if top == "agents" && last == "model")
-                    {
-                        self.reader.warn(format!(
-                            "{file}: `{key}` no longer has an effect; use `orchex config set agent-routing {key} MODEL`"
-                        ));
-                    }
-                }
+/// The skills and rules that the Python tool built into a client's folder, and last its list of
+/// them. The list goes last, so that an interrupted upgrade still finds it.
+fn built_into(workspace: &Workspace, folder: &'static str) -> Result<Vec<RelPath>> {
+    let list = RelPath::known(".facet-manifest.json").under(folder);
+    let Some(source) = workspace.reader.text(&workspace.project.path(&list))? else {
+        return Ok(Vec::new());
+    };
+    let built: Value = json::parse(&source, &list)?;
+
+    let mut files = Vec::new();
+    for (keys, names) in json::leaves(&built) {
+        let is_rule = keys.iter().any(|key| key == "rules");
+        let kind = if is_rule { Kind::Rule } else { Kind::Skill };
+        for name in strings(names) {
+            if let Ok(path) = layout::main_file(kind, name)
+                && let Ok(path) = RelPath::new(&path.replacen(".claude", folder, 1))
+            {
+                files.push(path);
             }
         }
     }
+    files.push(list);
+    Ok(files)
+}
 
-    /// The personal settings without the Python tool's hooks, and how many those were.
-    fn cleaned_settings(&self) -> Result<Option<(String, usize)>> {
-        let Some(source) = self.reader.document(&self.project.path(LOCAL_SETTINGS))? else {
-            return Ok(None);
+/// The texts in a JSON list. Anything else holds none.
+fn strings(list: &Value) -> impl Iterator<Item = &str> {
+    let items = list.as_array().map(Vec::as_slice).unwrap_or_default();
+    items.iter().filter_map(Value::as_str)
+}
+
+fn was_built(output: &Output) -> bool {
+    let Some(name) = &output.origin.composition else {
+        return false;
+    };
+    output.origin.source.as_deref() != Some(BUILTIN) || PYTHON_COMPOSITIONS.contains(&&**name)
+}
+
+fn was_generated(output: &Output, generated: &[RelPath], skills: &[&str]) -> bool {
+    let path = &output.slot.path;
+    // The Python tool's cocoindex hook wrote that server's entry.
+    let is_cocoindex_entry =
+        output.origin.package.as_deref() == Some("cocoindex") && output.slot.place.is_some();
+    is_cocoindex_entry
+        || path.starts_with(".claude/config/")
+        || generated.contains(path)
+        || skills.iter().any(|skill| path.inside(skill).is_some())
+}
+
+/// A personal override has no effect once its base file is gone. Nor has one of cocoindex's config
+/// or of an agent's model, because those shape committed files.
+fn warn_of_unused_overrides(workspace: &Workspace, desired: &Desired) {
+    let project = &workspace.project;
+    let walk = WalkDir::new(project.path(".claude/config")).sort_by_file_name();
+    let entries = walk.into_iter().flatten();
+    for file in entries.filter_map(|entry| project.relative(entry.path())) {
+        let Some((stem, _)) = file.rsplit_once(".local.") else {
+            continue;
         };
-        let parsed = edit::json::read(LOCAL_SETTINGS, &source).map_err(|error| {
-            self.reader
-                .warn(format!("{error:#}; its old hooks may still be there"))
-        });
-        let (mut events, mut removed) = (
-            parsed
-                .ok()
-                .and_then(|settings| settings["hooks"].as_object().cloned())
-                .unwrap_or_default(),
-            0,
-        );
-        for groups in events.values_mut().filter_map(Value::as_array_mut) {
-            groups.retain_mut(|group| {
-                let Some(handlers) = group.get_mut("hooks").and_then(Value::as_array_mut) else {
-                    return true;
-                };
-                removed += handlers
-                    .extract_if(.., |handler| is_python_hook(handler))
-                    .count();
-                !handlers.is_empty()
-            });
+        let outputs = desired.outputs.keys();
+        let has_base = outputs
+            .filter_map(|slot| slot.path.rsplit_once('.'))
+            .any(|(base, _)| base == stem);
+
+        if !has_base || file.starts_with(".claude/config/cocoindex/") {
+            workspace.reader.warn(
+                Diagnostic::new(Code::Ignored, format!("{file} no longer has an effect"))
+                    .help("set what replaces its keys with `orchex config set`"),
+            );
+        } else if stem == ".claude/config/agent-routing/cli-tools" {
+            warn_of_model_overrides(workspace, &file);
         }
-        events.retain(|_, groups| groups.as_array().is_none_or(|groups| !groups.is_empty()));
-        let hooks = (!events.is_empty()).then(|| events.into());
-        let cleaned = (removed > 0).then(|| {
-            edit::json::set(
-                LOCAL_SETTINGS,
-                Some(&source),
-                &Place::key(&["hooks"]),
-                hooks.as_ref(),
-                &mut Found::new(),
-            )
-        });
-        Ok(cleaned
-            .transpose()?
-            .map(|text| (text.unwrap_or_else(|| "{}\n".into()), removed)))
     }
+}
+
+fn warn_of_model_overrides(workspace: &Workspace, file: &RelPath) {
+    let Ok(Some(source)) = workspace.reader.text(&workspace.project.path(file)) else {
+        return;
+    };
+    let overrides: Value = yaml::parse(&source, file).unwrap_or_default();
+    for (keys, _) in json::leaves(&overrides) {
+        let key = keys.join(".");
+        let is_of_one_agent =
+            matches!(&keys[..], [top, _, last] if top == "agents" && last == "model");
+        if is_of_one_agent || key == "subagent.default_model" {
+            workspace.reader.warn(
+                Diagnostic::new(Code::Ignored, format!("`{key}` no longer has an effect"))
+                    .at(Location::file(file))
+                    .help(format!("use `orchex config set agent-routing {key} MODEL`")),
+            );
+        }
+    }
+}
+
+/// Drafts a copy of the personal settings without the Python tool's hooks, if they have any.
+/// Returns the advice on what to do with it.
+fn draft_cleaned_settings(workspace: &mut Workspace) -> Result<Option<String>> {
+    let file = RelPath::known(LOCAL_SETTINGS);
+    let Some(source) = observe::document(&workspace.project, &file, &workspace.reader)? else {
+        return Ok(None);
+    };
+    let settings = match entries::read(&file, &source.content) {
+        Ok(settings) => settings,
+        Err(error) => {
+            let mut fault = Diagnostic::from(error);
+            let last = fault.help.as_mut().unwrap_or(&mut fault.message);
+            last.push_str("; its old hooks may still be there");
+            workspace.reader.warn(fault);
+            return Ok(None);
+        }
+    };
+    let mut events = settings["hooks"].as_object().cloned().unwrap_or_default();
+    let removed = remove_python_hooks(&mut events);
+    if removed == 0 {
+        return Ok(None);
+    }
+
+    let hooks = if events.is_empty() {
+        None
+    } else {
+        Some(Value::Object(events))
+    };
+    let cleaned = entries::set(
+        &file,
+        Some(&source.content),
+        &Place::key(&["hooks"]),
+        hooks.as_ref(),
+        &mut Found::new(),
+    )?;
+    let bytes = source.encode(cleaned.as_deref().unwrap_or("{}\n"));
+    workspace.draft(RelPath::known(CLEANED), bytes.into(), false);
+
+    Ok(Some(format!(
+        " Its {} would still run from {LOCAL_SETTINGS}, which orchex never writes. \
+         To put a cleaned copy in place:\n  cp {} {}\n",
+        text::count(removed, "hook"),
+        shell_word(workspace, CLEANED)?,
+        shell_word(workspace, LOCAL_SETTINGS)?,
+    )))
+}
+
+/// Returns how many there were. Groups and events that are left empty go too.
+fn remove_python_hooks(events: &mut json::Map) -> usize {
+    let mut removed = 0;
+    for groups in events.values_mut().filter_map(Value::as_array_mut) {
+        groups.retain_mut(|group| {
+            let Some(handlers) = group.get_mut("hooks").and_then(Value::as_array_mut) else {
+                return true;
+            };
+            let before = handlers.len();
+            handlers.retain(|handler| !is_python_hook(handler));
+            removed += before - handlers.len();
+            !handlers.is_empty()
+        });
+    }
+    events.retain(|_, groups| !groups.as_array().is_some_and(Vec::is_empty));
+    removed
+}
+
+fn is_python_hook(handler: &Value) -> bool {
+    let command = handler["command"].as_str();
+    command.is_some_and(hook_call::is_python_tools)
+}
+
+fn shell_word(workspace: &Workspace, file: &str) -> Result<String> {
+    let path = workspace.project.path(file);
+    Ok(shlex::try_quote(&path.to_string_lossy())?.into_owned())
 }

@@ -1,14 +1,16 @@
-//! What orchex knows it has written: the lock, and the ledger of locks that interrupted runs meant to write.
+//! What orchex knows it has written: the lock, and the ledger of the locks that interrupted runs
+//! meant to write.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use crate::base::decode::Text;
 use crate::base::disk::{FILE_LIMIT, Reader};
-use crate::base::edit::Found;
+use crate::base::json;
 use crate::base::path::RelPath;
-use crate::base::{json, text};
+use crate::model::place::Found;
 use crate::model::slot::Slot;
 use crate::project::Project;
 use crate::project::lock::{self, Lock, Record};
@@ -24,26 +26,28 @@ pub fn ledger_path(project: &Project) -> PathBuf {
     project.state(LEDGER)
 }
 
+fn load_ledger(project: &Project, reader: &Reader) -> Result<Vec<Lock>> {
+    let path = ledger_path(project);
+    let Some(blob) = reader.blob(&path, FILE_LIMIT)? else {
+        return Ok(Vec::new());
+    };
+    Text::decode(&blob.bytes, path.display())
+        .and_then(|text| json::parse(&text.content, path.display()))
+        .context("cannot read the ledger of an interrupted run (it is safe to delete)")
+}
+
 impl Recorded {
     pub fn load(project: &Project, reader: &Reader) -> Result<Self> {
-        let path = ledger_path(project);
-        let ledger = reader
-            .blob(&path, FILE_LIMIT)?
-            .map(|blob| json::parse(&text::decode(&blob.bytes, path.display())?, path.display()));
-        let ledger = ledger
-            .transpose()
-            .context("cannot read the ledger of an interrupted run (it is safe to delete)")?;
-        Ok(Self {
-            lock: Lock::load(project, reader)?,
-            ledger: ledger.unwrap_or_default(),
-        })
+        let ledger = load_ledger(project, reader)?;
+        let lock = Lock::load(project, reader)?;
+        Ok(Self { lock, ledger })
     }
 
     fn locks(&self) -> impl Iterator<Item = &Lock> {
         self.lock.iter().chain(&self.ledger)
     }
 
-    /// The oldest first.
+    /// The slot's records, the oldest first.
     pub fn records(&self, slot: &Slot) -> Vec<&Record> {
         self.locks().filter_map(|lock| lock.get(slot)).collect()
     }

@@ -1,0 +1,80 @@
+//! `outdated`: the git sources that have something newer than their pins.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Exit;
+use super::args::Common;
+use crate::base::ui;
+use crate::ops::pins::{self, Standing};
+use crate::ops::workspace::Workspace;
+use crate::source::upstream::Newer;
+
+#[derive(Serialize)]
+struct OutdatedJson<'a> {
+    sources: Vec<SourceJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct SourceJson<'a> {
+    name: &'a str,
+    #[serde(rename = "ref")]
+    reference: Option<&'a str>,
+    commit: &'a str,
+    outdated: bool,
+    newer: Option<&'a Newer>,
+    error: Option<String>,
+}
+
+impl<'a> SourceJson<'a> {
+    fn of(standing: &'a Standing) -> Self {
+        let newer = standing.newer.as_ref();
+        Self {
+            name: &standing.name,
+            reference: standing.pin.reference.as_deref(),
+            commit: &standing.pin.commit,
+            outdated: standing.latest().is_some(),
+            newer: newer.ok(),
+            error: newer.err().map(|error| format!("{error:#}")),
+        }
+    }
+}
+
+pub fn run(common: &Common) -> Result<Exit> {
+    let workspace = Workspace::open(&common.project()?)?;
+    workspace.require_setup()?;
+    let standings = pins::standings(&workspace.project, workspace.pins());
+
+    let rows: Vec<_> = standings.iter().filter_map(row).collect();
+    let mut exit = Exit::unless(!rows.is_empty());
+    for standing in &standings {
+        if let Err(error) = &standing.newer {
+            ui::error(error);
+            exit = Exit::FAILED;
+        }
+    }
+
+    if common.json {
+        let sources = standings.iter().map(SourceJson::of).collect();
+        ui::json(&OutdatedJson { sources });
+    } else if !rows.is_empty() {
+        ui::table(&["SOURCE", "PINNED", "NEWER", "GET IT WITH"], &rows);
+    } else if standings.is_empty() {
+        ui::say("Nothing is pinned: this project has no git source.");
+    } else if exit == Exit::DONE {
+        ui::say("Every pin is current.");
+    }
+    Ok(exit)
+}
+
+/// Only a source that is behind has a row.
+fn row(standing: &Standing) -> Option<Vec<String>> {
+    let name = &standing.name;
+    let newer = standing.newer.as_ref().ok()?;
+    let latest = newer.describe()?;
+    let command = match &newer.tag {
+        Some(tag) => format!("orchex update {name} --ref {tag}"),
+        None => format!("orchex update {name}"),
+    };
+    Some(vec![name.clone(), standing.pin.describe(), latest, command])
+}

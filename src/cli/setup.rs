@@ -1,0 +1,100 @@
+//! `setup`: installs a preset, or lists the presets.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::args::{Common, Writing};
+use super::{Exit, changes};
+use crate::base::{text, ui};
+use crate::catalog::presets::{self, Preset};
+use crate::clients::{ClientId, Delivery};
+use crate::model::ids::PackageId;
+use crate::model::item::Kind;
+use crate::ops::setup::{self, Setup};
+use crate::ops::workspace::Workspace;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// `essential`, `all`, or one that your catalog defines
+    preset: Option<String>,
+    /// Use this catalog instead of the built-in one
+    #[arg(long, visible_alias = "orchestra-dir", value_name = "SRC")]
+    source: Option<String>,
+    /// Deliver to this client too, from now on; repeatable [default: claude]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "preset")]
+    target: Vec<ClientId>,
+    #[command(flatten)]
+    writing: Writing,
+}
+
+#[derive(Serialize)]
+struct PresetsJson<'a> {
+    presets: &'a BTreeMap<String, Preset>,
+}
+
+pub fn run(common: &Common, args: &Args) -> Result<Exit> {
+    let source = args.source.as_deref();
+    let Some(preset) = &args.preset else {
+        return list_presets(common, source);
+    };
+    let wanted = Setup {
+        preset,
+        source,
+        targets: &args.target,
+    };
+    let mut outcome = setup::run(&common.project()?, &wanted, args.writing.options())?;
+
+    let contents = contents(&outcome.desired.account);
+    let headline = format!("{}\nThe harness has {contents}.", outcome.headline);
+    outcome.headline = headline.trim().into();
+    let exit = changes::report(common, &outcome, args.writing.dry_run);
+
+    let has_written = !args.writing.dry_run && !outcome.plan.writes.is_empty();
+    if has_written && !common.json && !common.global {
+        let first = match exit {
+            Exit::DONE => "",
+            _ => "settle each conflict, ",
+        };
+        ui::say(format_args!(
+            "Next: {first}commit these files, and run `orchex check` in CI."
+        ));
+    }
+    Ok(exit)
+}
+
+fn list_presets(common: &Common, source: Option<&str>) -> Result<Exit> {
+    let mut workspace = Workspace::open(&common.project()?)?;
+    setup::choose_catalog(&mut workspace, source)?;
+    let presets = presets::load(&workspace.catalog()?)?;
+    if common.json {
+        ui::json(&PresetsJson { presets: &presets });
+        return Ok(Exit::DONE);
+    }
+
+    let mut rows = Vec::new();
+    for (name, preset) in presets {
+        let packages: Vec<String> = preset.packages.iter().map(PackageId::to_string).collect();
+        rows.push(vec![name, preset.description, packages.join(", ")]);
+    }
+    ui::table(&["PRESET", "DESCRIPTION", "PACKAGES"], &rows);
+    ui::say("Install one with `orchex setup PRESET`.");
+    Ok(Exit::DONE)
+}
+
+/// Counts what the first target got, such as "9 skills, 8 rules, 0 agents".
+fn contents(deliveries: &[Delivery]) -> String {
+    let target = deliveries.first().map(|first| first.target);
+    let mut parts = Vec::new();
+    for kind in Kind::ALL {
+        let count = deliveries
+            .iter()
+            .filter(|one| Some(one.target) == target && one.kind == kind.noun())
+            .count();
+        if count > 0 || kind != Kind::Command {
+            parts.push(text::count(count, kind.noun()));
+        }
+    }
+    parts.join(", ")
+}

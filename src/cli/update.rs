@@ -1,0 +1,37 @@
+//! `update`: moves the pins of git sources, and syncs.
+
+use anyhow::Result;
+
+use super::args::{Common, Writing};
+use super::{Exit, changes, converge, diff};
+use crate::base::ui;
+use crate::ops::patch;
+use crate::ops::pins::{self, Update};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only this source
+    source: Option<String>,
+    /// Follow this branch, tag or commit from now on
+    #[arg(long = "ref", value_name = "REF")]
+    reference: Option<String>,
+    #[command(flatten)]
+    writing: Writing,
+}
+
+pub fn run(common: &Common, args: &Args) -> Result<Exit> {
+    let project = common.project()?;
+    let update = Update {
+        source: args.source.as_deref(),
+        reference: args.reference.as_deref(),
+    };
+    let outcome = converge::converge(&project, args.writing, |workspace| {
+        pins::update(workspace, update)
+    })?;
+
+    if args.writing.dry_run && !common.json {
+        ui::out(&outcome.headline);
+        diff::print(&patch::of(&project, &outcome)?);
+    }
+    Ok(changes::report(common, &outcome, args.writing.dry_run))
+}

@@ -1,0 +1,186 @@
+//! Finds many projects, and does one job in each.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use strum::IntoStaticStr;
+use walkdir::WalkDir;
+
+use super::patch;
+use super::pins::{self, Standing, Update};
+use super::transaction::{self, Options, Outcome};
+use super::workspace::Workspace;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::disk::Reader;
+use crate::base::path;
+use crate::project::intent::Intent;
+use crate::project::{INTENT, Project};
+
+const SEARCH_DEPTH: usize = 8;
+/// These hold other people's code, and are not searched.
+const SKIPPED_FOLDERS: [&str; 3] = ["node_modules", "target", "vendor"];
+
+#[derive(Clone, Copy)]
+pub enum Job<'a> {
+    Status,
+    Check,
+    Diff,
+    Sync,
+    Update(Update<'a>),
+}
+
+impl Job<'_> {
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Sync | Self::Update(_))
+    }
+}
+
+#[derive(Clone, Copy, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum ProjectState {
+    Ok,
+    /// It is up to date with its pins, and a remote has moved on.
+    Behind,
+    Stale,
+    #[strum(serialize = "would change")]
+    WouldChange,
+    Updated,
+    Conflict,
+}
+
+/// What a job found or did in one project.
+pub struct Visit {
+    pub state: ProjectState,
+    /// Whether the job leaves something for the user to do.
+    pub has_findings: bool,
+    pub outcome: Outcome,
+    pub patch: Option<String>,
+    /// Only `Job::Status` asks the remotes.
+    pub standings: Option<Vec<Standing>>,
+}
+
+/// The projects in these folders. A folder with none stays in the list, and so is reported.
+pub fn find(folders: &[PathBuf]) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    let mut seen = BTreeSet::new();
+    for folder in folders {
+        let projects = projects_in(folder);
+        if projects.is_empty() {
+            found.push(folder.clone());
+        }
+        for project in projects {
+            if seen.insert(path::resolve(&project)) {
+                found.push(project);
+            }
+        }
+    }
+    found
+}
+
+fn projects_in(folder: &Path) -> Vec<PathBuf> {
+    let mut projects = Vec::new();
+    let mut walk = WalkDir::new(folder)
+        .max_depth(SEARCH_DEPTH)
+        .sort_by_file_name()
+        .into_iter();
+    while let Some(entry) = walk.next() {
+        let entry = match entry {
+            Ok(entry) if !entry.file_type().is_file() => entry,
+            _ => continue,
+        };
+        let name = entry.file_name().to_string_lossy();
+        let is_skipped =
+            entry.depth() > 0 && (name.starts_with('.') || SKIPPED_FOLDERS.contains(&&*name));
+        let is_found = !is_skipped && is_project(entry.path());
+
+        if (is_found || is_skipped) && entry.file_type().is_dir() {
+            walk.skip_current_dir();
+        }
+        if is_found {
+            projects.push(entry.into_path());
+        }
+    }
+    projects
+}
+
+fn is_project(folder: &Path) -> bool {
+    folder.join(INTENT).is_file() && !Project::at(folder).is_ok_and(|found| found.is_user_tier())
+}
+
+/// Fails if none of the projects has a source of this name.
+pub fn require_source(folders: &[PathBuf], name: &str) -> Result<()> {
+    let mut known = BTreeSet::new();
+    for folder in folders {
+        if let Ok(project) = Project::at(folder)
+            && let Ok(Some((intent, _))) = Intent::load(&project, &Reader::default())
+        {
+            known.extend(intent.sources.into_keys());
+        }
+    }
+    if !known.contains(name) {
+        bail!(Diagnostic::unknown("source", name, known));
+    }
+    Ok(())
+}
+
+pub fn visit(folder: &Path, job: Job, options: Options) -> Result<Visit> {
+    let project = &Project::at(folder)?;
+    let outcome = match job {
+        Job::Status | Job::Check | Job::Diff => transaction::check(project)?,
+        Job::Sync => transaction::sync(project, options)?,
+        Job::Update(update) => transaction::run(project, options, |workspace| {
+            update_if_present(workspace, update)
+        })?,
+    };
+    let patch = match job {
+        Job::Diff => Some(patch::of(project, &outcome)?),
+        Job::Update(_) if options.dry_run => Some(patch::of(project, &outcome)?),
+        _ => None,
+    };
+    let standings = match job {
+        Job::Status => Some(pins::standings(project, &outcome.plan.lock.sources)),
+        _ => None,
+    };
+
+    let has_conflicts = outcome.plan.conflicts().next().is_some();
+    let has_changes = !outcome.plan.changes.is_empty();
+    let remotes = standings.as_deref().unwrap_or_default();
+    let state = if has_conflicts {
+        ProjectState::Conflict
+    } else if has_changes && !job.writes() {
+        ProjectState::Stale
+    } else if has_changes && options.dry_run {
+        ProjectState::WouldChange
+    } else if has_changes {
+        ProjectState::Updated
+    } else if remotes.iter().any(|source| source.latest().is_some()) {
+        ProjectState::Behind
+    } else {
+        ProjectState::Ok
+    };
+    let has_findings = match job {
+        Job::Status => false,
+        Job::Check | Job::Diff => has_changes,
+        Job::Sync | Job::Update(_) => has_conflicts,
+    };
+    Ok(Visit {
+        state,
+        has_findings,
+        outcome,
+        patch,
+        standings,
+    })
+}
+
+/// In a fleet, a project without the source is only synced.
+fn update_if_present(workspace: &mut Workspace, update: Update) -> Result<String> {
+    workspace.require_setup()?;
+    match update.source {
+        Some(name) if !workspace.intent.sources.contains_key(name) => {
+            Ok(format!("has no source `{name}`"))
+        }
+        None if workspace.pins().is_empty() => Ok(String::new()),
+        _ => pins::update(workspace, update),
+    }
+}

@@ -1,0 +1,84 @@
+//! Whether each installed hook would fire.
+
+use anyhow::Result;
+use serde::Serialize;
+use strum::IntoStaticStr;
+
+use super::transaction::Outcome;
+use crate::catalog::package::Package;
+use crate::hooks::handler::{Action, Handler};
+use crate::model::event_name::EventName;
+use crate::model::slot::Slot;
+use crate::project::intent::Intent;
+
+#[derive(Clone, Copy, PartialEq, IntoStaticStr, Serialize)]
+#[serde(into = "&'static str")]
+pub enum HookState {
+    #[strum(serialize = "live")]
+    Live,
+    #[strum(serialize = "disabled")]
+    Disabled,
+    #[strum(serialize = "off: the script is missing")]
+    ScriptMissing,
+    #[strum(serialize = "off until `orchex check` passes")]
+    OutOfDate,
+    #[strum(serialize = "off: no target calls it, see `exclude` and `targets`")]
+    NotCalled,
+    #[strum(serialize = "off: orchex is not on PATH")]
+    NotOnPath,
+}
+
+#[derive(Serialize)]
+pub struct HookStatus {
+    pub event: EventName,
+    pub package: String,
+    pub name: String,
+    pub matcher: String,
+    pub live: bool,
+    pub state: HookState,
+}
+
+/// Each hook of these packages. `outcome` is the plan of a sync that has not been applied.
+pub fn of(packages: &[Package], intent: &Intent, outcome: &Outcome) -> Result<Vec<HookStatus>> {
+    let is_on_path = which::which("orchex").is_ok();
+    let mut hooks = Vec::new();
+    for package in packages {
+        for handler in Handler::of([package], None) {
+            let handler = handler?;
+            let state = match state(&handler, package, intent, outcome) {
+                HookState::Live if !is_on_path => HookState::NotOnPath,
+                state => state,
+            };
+            hooks.push(HookStatus {
+                event: handler.event.clone(),
+                package: package.name.clone(),
+                name: handler.name().to_owned(),
+                matcher: handler.matcher.clone(),
+                live: state == HookState::Live,
+                state,
+            });
+        }
+    }
+    Ok(hooks)
+}
+
+fn state(handler: &Handler, package: &Package, intent: &Intent, outcome: &Outcome) -> HookState {
+    let clients = intent.clients().into_iter();
+    let calls: Vec<Slot> = clients
+        .filter_map(|client| client.hook_slot(&handler.event))
+        .collect();
+    let changes = &outcome.plan.changes;
+    let outputs = &outcome.desired.outputs;
+
+    if intent.is_disabled(&package.name) {
+        HookState::Disabled
+    } else if matches!(&handler.action, Action::Script(path) if !path.is_file()) {
+        HookState::ScriptMissing
+    } else if changes.iter().any(|change| calls.contains(&change.slot)) {
+        HookState::OutOfDate
+    } else if !calls.iter().any(|call| outputs.contains_key(call)) {
+        HookState::NotCalled
+    } else {
+        HookState::Live
+    }
+}

@@ -1,0 +1,127 @@
+//! A plan as a unified diff.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::Value;
+use similar::TextDiff;
+
+use super::transaction::Outcome;
+use crate::base::decode::Text;
+use crate::base::disk::{Blob, FILE_LIMIT, Reader};
+use crate::model::output::{Content, Output};
+use crate::model::slot::Slot;
+use crate::project::{LOCK, Project};
+use crate::reconcile::entries;
+use crate::reconcile::plan::FileWrite;
+
+/// From the disk to what is desired: every write, and what `--force` would do to each conflict.
+pub fn of(project: &Project, outcome: &Outcome) -> Result<String> {
+    let mut patch = String::new();
+    for write in &outcome.plan.writes {
+        if &*write.path != LOCK {
+            patch += &of_write(project, write)?;
+        }
+    }
+    for change in outcome.plan.conflicts() {
+        if !change.is_edited_source() {
+            let desired = outcome.desired.outputs.get(&change.slot);
+            patch += &of_conflict(project, &change.slot, desired)?;
+        }
+    }
+    Ok(patch)
+}
+
+fn of_write(project: &Project, write: &FileWrite) -> Result<String> {
+    let mut old = on_disk(project, &write.path)?;
+    if write.holds_user_text
+        && let Some(old) = &mut old
+        && let Some(new) = &write.blob
+    {
+        // The user's own file stays executable, so that is no change.
+        old.executable &= new.executable;
+    }
+    Ok(unified(&write.path, old.as_ref(), write.blob.as_ref()))
+}
+
+fn of_conflict(project: &Project, slot: &Slot, desired: Option<&Output>) -> Result<String> {
+    let file = on_disk(project, &slot.path)?;
+    let Some(place) = &slot.place else {
+        let new = desired.and_then(Output::blob);
+        return Ok(unified(&slot.path, file.as_ref(), new));
+    };
+
+    let text = file.map(|blob| Text::lossy(&blob.bytes).into_lf());
+    let document = entries::read(&slot.path, &text.unwrap_or_default())?;
+    let old = place.owned(&document).as_ref().map(entry_text);
+    let new = match desired.map(|output| &output.content) {
+        Some(Content::Entry(value)) => Some(entry_text(value)),
+        _ => None,
+    };
+    Ok(unified(&slot.to_string(), old.as_ref(), new.as_ref()))
+}
+
+/// What is no regular file, or is too large to read, counts as absent.
+fn on_disk(project: &Project, name: &str) -> Result<Option<Blob>> {
+    let path = project.path(name);
+    match path.metadata() {
+        Ok(meta) if meta.is_file() && meta.len() <= FILE_LIMIT => {
+            Reader::default().blob(&path, FILE_LIMIT)
+        }
+        _ => Ok(None),
+    }
+}
+
+fn entry_text(value: &Value) -> Blob {
+    match value {
+        Value::String(text) => text.clone().into(),
+        _ => format!("{value:#}\n").into(),
+    }
+}
+
+/// One side of a diff.
+struct Side {
+    name: String,
+    text: String,
+}
+
+impl Side {
+    /// A binary file has no side.
+    fn new(name: String, blob: Option<&Blob>) -> Option<Self> {
+        let Some(blob) = blob else {
+            return Some(Self {
+                name: "/dev/null".into(),
+                text: String::new(),
+            });
+        };
+        // The bytes are not decoded, so that the patch applies to the file as it is.
+        match str::from_utf8(&blob.bytes) {
+            Ok(text) if !text.contains('\0') => Some(Self {
+                name,
+                text: text.replace("\r\n", "\n"),
+            }),
+            _ => None,
+        }
+    }
+}
+
+fn unified(path: &str, old: Option<&Blob>, new: Option<&Blob>) -> String {
+    let before = Side::new(format!("a/{path}"), old);
+    let after = Side::new(format!("b/{path}"), new);
+    let (Some(before), Some(after)) = (before, after) else {
+        return format!("Binary file {path} differs\n");
+    };
+    let mode = match (old, new) {
+        (Some(old), Some(new)) if old.executable != new.executable => {
+            let not = if new.executable { "" } else { "not " };
+            format!("{path} becomes {not}executable\n")
+        }
+        _ => String::new(),
+    };
+
+    let diff = TextDiff::configure()
+        .timeout(Duration::from_secs(2))
+        .diff_lines(&before.text, &after.text);
+    let mut hunks = diff.unified_diff();
+    format!("{mode}{}", hunks.header(&before.name, &after.name))
+}

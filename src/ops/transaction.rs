@@ -1,0 +1,182 @@
+//! The shape of every command that changes a project: edit the intent in memory, make one plan,
+//! get the user's consent, and apply the plan.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::consent::{self, Prompt};
+use super::workspace::Workspace;
+use super::{delivery, upgrade};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::disk::Reader;
+use crate::project::Project;
+use crate::reconcile::apply;
+use crate::reconcile::plan::Plan;
+use crate::reconcile::stat_cache::{self, CleanRun};
+use crate::render::{Desired, third_party};
+use crate::source::{Access, BUILTIN};
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// Make the plan, and change nothing.
+    pub dry_run: bool,
+    /// Replace hand edits, after a backup.
+    pub force: bool,
+    /// Agree to new code without being asked.
+    pub yes: bool,
+    /// Without one the run is unattended: it moves no pin, and agrees to no new code.
+    pub prompt: Option<&'a dyn Prompt>,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub desired: Desired,
+    /// Once it is applied, its writes no longer hold their bytes.
+    pub plan: Plan,
+    pub warnings: Vec<Diagnostic>,
+    pub backups: Option<PathBuf>,
+    /// What the command did, in the user's terms. It is empty where the changes say it all.
+    pub headline: String,
+}
+
+/// Runs a command. `edit` is the command's own part, and returns the headline.
+pub fn run(
+    project: &Project,
+    options: Options,
+    edit: impl FnOnce(&mut Workspace) -> Result<String>,
+) -> Result<Outcome> {
+    let exclusive = if options.dry_run {
+        None
+    } else {
+        Some(project.lock()?)
+    };
+    let access = match options.prompt {
+        Some(_) => Access::Free,
+        None => Access::Unattended,
+    };
+    let mut workspace = Workspace::open_for_run(project, access, options.force)?;
+
+    let mut outcome = prepare(&mut workspace, edit)?;
+    outcome.warnings.append(&mut news(&workspace, &outcome));
+    consent::obtain(&workspace, &outcome.desired, options, &mut outcome.warnings)?;
+    let Some(exclusive) = exclusive else {
+        return Ok(outcome);
+    };
+    outcome.backups = apply::run(project, &outcome.plan, &exclusive)?;
+
+    // Saving the cache renders everything once more, so first let go of what is now on disk.
+    let is_settled = !workspace.is_leaving() && outcome.plan.conflicts().next().is_none();
+    drop(workspace);
+    for write in &mut outcome.plan.writes {
+        if let Some(blob) = &mut write.blob {
+            blob.bytes = Cow::default();
+        }
+    }
+    if is_settled {
+        // A cache that cannot be saved costs only time.
+        _ = stat_cache::save(project, || verify(project));
+    }
+    Ok(outcome)
+}
+
+/// The plan that `run` would make with every pin held. It writes nothing and asks nothing.
+pub fn preview(
+    project: &Project,
+    edit: impl FnOnce(&mut Workspace) -> Result<String>,
+) -> Result<Outcome> {
+    prepare(&mut Workspace::open(project)?, edit)
+}
+
+/// Brings the project in line with its intent as that stands.
+pub fn sync(project: &Project, options: Options) -> Result<Outcome> {
+    if !options.dry_run
+        && let Some(outcome) = cached(project)
+    {
+        return Ok(outcome);
+    }
+    run(project, options, edit_nothing)
+}
+
+/// The outcome of a sync, if the stat cache shows that it has nothing to do.
+pub fn cached(project: &Project) -> Option<Outcome> {
+    Some(Outcome {
+        warnings: stat_cache::hit(project)?,
+        ..Outcome::default()
+    })
+}
+
+/// The plan of a sync, made without the stat cache.
+pub fn check(project: &Project) -> Result<Outcome> {
+    preview(project, edit_nothing)
+}
+
+fn edit_nothing(workspace: &mut Workspace) -> Result<String> {
+    workspace.require_setup()?;
+    Ok(String::new())
+}
+
+fn prepare(
+    workspace: &mut Workspace,
+    edit: impl FnOnce(&mut Workspace) -> Result<String>,
+) -> Result<Outcome> {
+    let mut headline = edit(workspace)?;
+    if workspace.is_from_python() && !workspace.is_leaving() {
+        headline = upgrade::take_over(workspace)? + &headline;
+    }
+
+    let desired = workspace.desired()?;
+    let plan = workspace.plan(&desired)?;
+    if workspace.is_leaving() && plan.changes.is_empty() {
+        let root = workspace.project.root.display();
+        headline = format!("Nothing to uninstall: orchex is not set up in {root}.");
+    }
+    Ok(Outcome {
+        desired,
+        plan,
+        warnings: workspace.reader.take_warnings(),
+        backups: None,
+        headline,
+    })
+}
+
+/// What the user should know of the things that this plan brings. Later runs do not repeat it.
+fn news(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
+    let Outcome { desired, plan, .. } = outcome;
+    let mut news: Vec<Diagnostic> = plan
+        .changes
+        .iter()
+        .filter_map(|change| desired.outputs.get(&change.slot))
+        .filter(|output| output.origin.source.as_deref() != Some(BUILTIN))
+        .filter_map(third_party::hidden_text)
+        .map(Diagnostic::from)
+        .collect();
+
+    for (package, part) in &desired.uncarried {
+        let mut changes = plan.changes.iter();
+        if workspace.is_arriving(package)
+            || changes.any(|change| change.package.as_ref() == Some(package))
+        {
+            let message = format!("plugin {package}: not carried: {part}");
+            news.push(Diagnostic::new(Code::Loss, message));
+        }
+    }
+    news.extend(delivery::warnings(desired, plan));
+    news
+}
+
+/// Plans a sync from the start, with a reader that stamps all that it looks at.
+fn verify(project: &Project) -> Result<Option<CleanRun>> {
+    let reader = Arc::new(Reader::stamping());
+    let workspace = Workspace::read_with(project, reader.clone())?;
+    if !workspace.plan(&workspace.desired()?)?.changes.is_empty() {
+        return Ok(None);
+    }
+    drop(workspace);
+
+    let warnings = reader.take_warnings();
+    let stamps = Arc::into_inner(reader).and_then(Reader::into_stamps);
+    Ok(stamps.map(|stamps| CleanRun { stamps, warnings }))
+}

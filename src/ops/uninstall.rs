@@ -1,0 +1,143 @@
+//! Takes packages out of a project, or switches their hooks off and on.
+
+use anyhow::{Result, bail};
+
+use super::workspace::Workspace;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::catalog::package::Package;
+use crate::guard::own;
+use crate::model::ids::PackageId;
+use crate::project::FACETS;
+use crate::reconcile::apply::LOGS;
+use crate::reconcile::planner::Goal;
+
+/// Removes packages, and all that the intent says of them. Returns the headline.
+pub fn remove(workspace: &mut Workspace, ids: &[PackageId]) -> Result<String> {
+    let names = installed(workspace, ids)?;
+    let intent = &mut workspace.intent;
+    let stays = |id: &PackageId| !names.contains(&id.name);
+    intent.installed_packages.0.retain(stays);
+    intent.disabled.0.retain(stays);
+    intent.exclude.0.retain(|pattern| {
+        let scope = pattern.split_once(':');
+        scope.is_none_or(|(package, _)| stays(&package.into()))
+    });
+    // A plugin's own source goes with the plugin.
+    intent
+        .sources
+        .retain(|name, spec| spec.via.is_none() || !names.contains(name));
+
+    refuse_needed(workspace, &names)?;
+    Ok(format!("Uninstalled {}.", names.join(", ")))
+}
+
+fn refuse_needed(workspace: &Workspace, removed: &[String]) -> Result<()> {
+    let catalog = workspace.catalog()?;
+    let remaining = catalog.with_dependencies(&workspace.intent.installed_packages)?;
+    let mut names = remaining.iter().map(|package| &package.name);
+    let Some(needed) = names.find(|name| removed.contains(name)) else {
+        return Ok(());
+    };
+
+    let users: Vec<&str> = remaining
+        .iter()
+        .filter(|package| depends_on(package, needed))
+        .map(|package| package.name.as_str())
+        .collect();
+    let message = format!("`{needed}` is needed by {}", users.join(", "));
+    let help = format!("uninstall them together, or use `orchex disable {needed}`");
+    bail!(Diagnostic::new(Code::Conflict, message).help(help))
+}
+
+fn depends_on(package: &Package, name: &str) -> bool {
+    package.manifest.depends.iter().any(|id| id.name == name)
+}
+
+/// Removes all that orchex put here. Returns the headline.
+pub fn remove_all(workspace: &mut Workspace) -> String {
+    workspace.set_goal(Goal::Leave);
+    let project = &workspace.project;
+    if workspace.is_set_up() && project.path(LOGS).exists() {
+        let message = format!("the event log in {LOGS}/ goes too, with no backup");
+        workspace.reader.warn(Diagnostic::new(Code::Loss, message));
+    }
+
+    let mut kept = vec![FACETS, own::file(project)];
+    kept.retain(|path| project.path(path).exists());
+    if kept.is_empty() {
+        return "Uninstalled everything.".into();
+    }
+    let kept = kept.join(" and ");
+    format!("Uninstalled everything but your own {kept}.")
+}
+
+/// Switches the packages' hooks back on. Returns the headline.
+pub fn enable(workspace: &mut Workspace, ids: &[PackageId]) -> Result<String> {
+    let names = installed(workspace, ids)?;
+    let disabled = &mut workspace.intent.disabled.0;
+    disabled.retain(|id| !names.contains(&id.name));
+    disabled.sort_by_cached_key(PackageId::to_string);
+    Ok(format!("The hooks of {} are on.", names.join(", ")))
+}
+
+/// Switches the packages' hooks off. Returns the headline.
+pub fn disable(workspace: &mut Workspace, ids: &[PackageId]) -> Result<String> {
+    let names = installed(workspace, ids)?;
+    let disabled = &mut workspace.intent.disabled.0;
+    disabled.retain(|id| !names.contains(&id.name));
+    disabled.extend(names.iter().map(|name| PackageId::named(name)));
+    disabled.sort_by_cached_key(PackageId::to_string);
+
+    warn_of_adopted_hooks(workspace, &names);
+    Ok(format!("The hooks of {} are off.", names.join(", ")))
+}
+
+fn warn_of_adopted_hooks(workspace: &Workspace, packages: &[String]) {
+    let Some(lock) = &workspace.recorded.lock else {
+        return;
+    };
+    for slot in lock.slots() {
+        if let Some(record) = lock.get(&slot)
+            && let Some(package) = &record.package
+            && slot.is_hook()
+            && record.adopted
+            && packages.contains(package)
+        {
+            let message = format!("{slot} was yours before the package came, and still runs");
+            let warning = Diagnostic::new(Code::Caution, message);
+            workspace.reader.warn(warning);
+        }
+    }
+}
+
+/// The installed packages that these ids mean. One that its catalog has dropped can still be named.
+fn installed(workspace: &Workspace, ids: &[PackageId]) -> Result<Vec<String>> {
+    workspace.require_setup()?;
+    let in_intent = workspace.intent.installed_packages.iter();
+    let listed: Vec<&String> = in_intent.map(|id| &id.name).collect();
+    let mut present = listed.clone();
+    if let Some(lock) = &workspace.recorded.lock {
+        present.extend(lock.packages.keys());
+    }
+
+    let mut meant = Vec::new();
+    for id in ids {
+        if present.contains(&&id.name) {
+            meant.push(id.name.clone());
+            continue;
+        }
+        // The id may be an alias for packages that are installed.
+        let Ok(found) = workspace.catalog()?.find(id, None) else {
+            let name = id.to_string();
+            bail!(Diagnostic::unknown("installed package", &name, &listed));
+        };
+        if !found.iter().any(|package| present.contains(&&package.name)) {
+            bail!(
+                Diagnostic::new(Code::Missing, format!("`{id}` is not installed"))
+                    .help("`orchex status` lists what is")
+            );
+        }
+        meant.extend(found.iter().map(|package| package.name.clone()));
+    }
+    Ok(meant)
+}
