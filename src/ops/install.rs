@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use super::workspace::Workspace;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::text;
-use crate::catalog::{Catalog, marketplace};
+use crate::catalog::Catalog;
 use crate::model::ids::PackageId;
 
 /// Adds packages and their dependencies to the intent, and returns the headline.
@@ -114,7 +114,7 @@ fn unlist_parts(listed: &mut Vec<PackageId>, catalog: &Catalog) -> Result<()> {
         if whole.plugin.is_none() || whole.name != whole.source.name {
             continue;
         }
-        let entries = marketplace::entries(&whole.source, &catalog.reader)?;
+        let entries = whole.source.plugins(&catalog.reader)?;
         for package in &wanted {
             let is_part = entries
                 .iter()

@@ -7,9 +7,9 @@ use anyhow::{Result, bail};
 use super::sources;
 use super::workspace::Workspace;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::catalog::marketplace::{self, Place};
 use crate::project::Project;
 use crate::project::lock::Pin;
+use crate::source::marketplace::PluginHome;
 use crate::source::upstream::{self, Newer};
 
 #[derive(Clone, Copy)]
@@ -95,12 +95,12 @@ fn follow_marketplaces(workspace: &mut Workspace, only: Option<&str>) -> Result<
         if only.is_some_and(|only| only != market.name) {
             continue;
         }
-        for entry in marketplace::entries(market, &workspace.reader)? {
-            if let Place::Remote(now) = entry.place
+        for entry in market.plugins(&workspace.reader)? {
+            if let PluginHome::Remote(now) = &entry.home
                 && let Some(spec) = workspace.intent.sources.get_mut(&entry.name)
                 && spec.via == now.via
             {
-                *spec = now;
+                *spec = now.clone();
                 workspace.unpin(&entry.name);
             }
         }

@@ -1,6 +1,9 @@
 //! Makes the whole plan: the outputs, the command's own files, the intent and the lock.
 //! It touches no disk: all that it knows of that comes from `observe`.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
