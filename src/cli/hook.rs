@@ -1,4 +1,5 @@
-//! `hook EVENT`. Reached before clap, whose usage errors exit with the 2 that a client takes for "block".
+//! `hook EVENT`. It is reached before clap, whose usage errors exit with the 2 that a client takes
+//! for "block".
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
@@ -6,25 +7,47 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use clap::ValueEnum;
+use regex_lite::Regex;
 use serde_json::Value;
 
-use crate::base::{path, text, ui};
-use crate::catalog::package::Package;
+use crate::base::decode::Text;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::ui;
 use crate::clients::ClientId;
-use crate::hooks;
+use crate::hooks::{self, Origin};
 use crate::model::reply::Reply;
 use crate::project::Project;
-use crate::resolve::Resolved;
 
 const PAYLOAD_LIMIT: u64 = 64 << 20;
 
+pub fn run(words: &[OsString]) {
+    let mut call = Call::parse(words);
+    let answered = panic::catch_unwind(AssertUnwindSafe(|| call.answer()))
+        .unwrap_or_else(|_| bail!(Diagnostic::new(Code::Other, "it crashed, which is a bug")));
+
+    let event = call.event.as_deref().unwrap_or_default();
+    let mut reply = answered.unwrap_or_else(|error| {
+        Reply::notice(format!(
+            "orchex: no hook or guard ran for this {event} event: {error:#}"
+        ))
+    });
+    if let Some(warning) = call.unknown_client() {
+        reply.notices.push(format!("orchex: {warning}"));
+    }
+
+    match call.client().encode(event, &reply) {
+        Value::Null => ui::raw(reply.plain.as_bytes()),
+        output => ui::raw(format!("{output}\n").as_bytes()),
+    }
+}
+
 #[derive(Default)]
 struct Call {
-    event: String,
-    client: ClientId,
+    /// As the client spells it.
+    event: Option<String>,
+    client_name: Option<String>,
     project: Option<PathBuf>,
-    global: bool,
+    origin: Origin,
 }
 
 impl Call {
@@ -33,29 +56,21 @@ impl Call {
         let mut call = Self::default();
         let mut words = words.iter().map(|word| word.to_string_lossy()).peekable();
         while let Some(word) = words.next() {
-            let (flag, attached) = word
-                .split_once('=')
-                .map_or((&*word, None), |(flag, value)| {
-                    (flag, Some(value.to_owned()))
-                });
-            let value = || {
-                attached.or_else(|| {
-                    words
-                        .next_if(|next| !next.starts_with('-') && next != "hook")
-                        .map(String::from)
-                })
+            let (flag, attached) = match word.split_once('=') {
+                Some((flag, value)) => (flag, Some(value)),
+                None => (&*word, None),
+            };
+            let mut value = || match attached {
+                Some(value) => Some(value.to_owned()),
+                None => words.next_if(|next| is_value(next)).map(String::from),
             };
             match flag {
                 "--project" => call.project = Some(value().unwrap_or(".".into()).into()),
-                "--client" => {
-                    call.client = value()
-                        .and_then(|name| ClientId::from_str(&name, true).ok())
-                        .unwrap_or_default();
-                }
-                "--global" => call.global = true,
+                "--client" => call.client_name = value(),
+                "--global" => call.origin = Origin::User,
                 "hook" => {}
-                event if call.event.is_empty() && event.starts_with(char::is_alphabetic) => {
-                    call.event = event.into()
+                event if call.event.is_none() && event.starts_with(char::is_alphabetic) => {
+                    call.event = Some(event.into());
                 }
                 _ => {}
             }
@@ -63,91 +78,45 @@ impl Call {
         call
     }
 
+    /// An unknown client is treated as the default one, so that the guards still run.
+    fn client(&self) -> ClientId {
+        let name = self.client_name.as_deref();
+        name.and_then(ClientId::named).unwrap_or_default()
+    }
+
+    fn unknown_client(&self) -> Option<Diagnostic> {
+        let name = self.client_name.as_deref()?;
+        if ClientId::named(name).is_some() {
+            return None;
+        }
+        let known = ClientId::all().map(|client| client.spec().name);
+        let attempt = format!("answering in {}'s protocol", self.client().spec().title);
+        Some(Diagnostic::unknown("client", name, known).during(attempt))
+    }
+
+    /// Also fills in the event from the input, where the command line names none.
     fn answer(&mut self) -> Result<Reply> {
         let payload = read_payload()?;
-        if self.event.is_empty() {
-            self.event = payload["hook_event_name"]
-                .as_str()
-                .context("no event is named; call `orchex hook EVENT`")?
-                .into();
+        if self.event.is_none() {
+            self.event = payload["hook_event_name"].as_str().map(String::from);
         }
-        let project = self
-            .project
-            .as_deref()
-            .map_or_else(Project::discover, Project::at)?;
-        let mut tiers = if self.global {
-            of_user_tier(project)?
-        } else {
-            vec![Resolved::load(project)]
+        let Some(event) = &self.event else {
+            bail!(
+                Diagnostic::new(Code::Usage, "no event is named").help("call `orchex hook EVENT`")
+            );
         };
-        let events = self.client.decode(&self.event, payload);
-        let place = events.first().map(|event| {
-            event
-                .file()
-                .filter(|_| event.is_edit())
-                .unwrap_or_else(|| event.cwd())
-        });
-        for resolved in &mut tiers {
-            if let Some(worktree) = place
-                .as_ref()
-                .and_then(|place| resolved.project.worktree_at(place))
-            {
-                resolved.project = worktree;
-            }
-        }
-        Ok(events
-            .iter()
-            .flat_map(|event| {
-                tiers
-                    .iter()
-                    .map(|resolved| hooks::dispatch(resolved, self.client, event))
-            })
-            .collect())
+
+        let project = match &self.project {
+            Some(folder) => Project::at(folder)?,
+            None => Project::discover()?,
+        };
+        let client = self.client();
+        hooks::answer(project, self.origin, client, &client.decode(event, payload))
     }
 }
 
-pub fn run(words: &[OsString]) {
-    let mut call = Call::parse(words);
-    let answered = panic::catch_unwind(AssertUnwindSafe(|| call.answer()))
-        .unwrap_or_else(|_| bail!("it crashed, which is a bug"));
-    let reply = answered.unwrap_or_else(|error| {
-        Reply::notice(format!(
-            "orchex: no hook or guard ran for this {} event: {error:#}",
-            call.event
-        ))
-    });
-    match call.client.encode(&call.event, &reply) {
-        Value::Null => ui::raw(reply.plain.as_bytes()),
-        output => ui::raw(format!("{output}\n").as_bytes()),
-    }
-}
-
-/// A package in both tiers runs once, from the project. Each tier has a `guards.yaml`, though, and both are enforced.
-fn of_user_tier(project: Project) -> Result<Vec<Resolved>> {
-    let mut tier = Resolved::of_user_tier(project.clone())?;
-    if project.is_user_tier() {
-        return Ok(vec![tier]);
-    }
-    let keep_only_guards = |package: &mut Package| {
-        for hooks in package.manifest.hooks.values_mut() {
-            hooks.0.retain(|hook| {
-                matches!(hook.builtin.as_deref(), Some("project-guards" | "clean-up"))
-            });
-        }
-    };
-    let mut own = Resolved::load(project);
-    // Started in a subfolder, Claude Code skips the project's settings, and so its hooks.
-    if std::env::var_os("CLAUDE_PROJECT_DIR")
-        .is_some_and(|start| path::resolve(start.as_ref()) != own.project.root)
-    {
-        own.packages.iter_mut().for_each(keep_only_guards);
-        return Ok(vec![tier, own]);
-    }
-    tier.packages
-        .iter_mut()
-        .filter(|package| own.is_enabled(&package.name))
-        .for_each(keep_only_guards);
-    Ok(vec![tier])
+fn is_value(word: &str) -> bool {
+    !word.starts_with('-') && word != "hook"
 }
 
 fn read_payload() -> Result<Value> {
@@ -159,21 +128,47 @@ fn read_payload() -> Result<Value> {
             .context("cannot read standard input")?;
     }
     if bytes.len() as u64 > PAYLOAD_LIMIT {
-        bail!(
-            "its input is larger than the limit of {} MiB",
-            PAYLOAD_LIMIT >> 20
-        );
+        let limit = PAYLOAD_LIMIT >> 20;
+        let fault = format!("its input is larger than the limit of {limit} MiB");
+        bail!(Diagnostic::new(Code::Limit, fault));
     }
-    // A stray byte in a command must not carry it past the guards.
-    let input = String::from_utf8_lossy(&bytes);
-    let input = input.trim_start_matches(text::BOM);
-    let mut fields = serde_json::from_str(input);
+
+    // Neither a stray byte nor a broken escape may carry a command past the guards.
+    let input = Text::lossy(&bytes).content;
+    let mut fields = serde_json::from_str(&input);
     if fields.is_err() {
-        // Nor must half a surrogate pair, which JavaScript writes when it cuts an emoji in two.
-        let halves = regex_lite::Regex::new(r"(?i)(\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..|(\\.)")?;
-        fields = serde_json::from_str(&halves.replace_all(input, "${1}${2}"));
+        fields = serde_json::from_str(&without_lone_surrogates(&input)?);
     }
-    Ok(Value::Object(fields.context(
-        "standard input is not the JSON object that a client sends",
-    )?))
+    let fields = fields.context("standard input is not the JSON object that a client sends")?;
+    Ok(Value::Object(fields))
+}
+
+/// JavaScript writes half a surrogate pair when it cuts an emoji in two.
+fn without_lone_surrogates(json: &str) -> Result<String> {
+    // The two groups are kept: a whole pair, and any other escape.
+    let escapes = Regex::new(r"(?i)(\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..|(\\.)")?;
+    Ok(escapes.replace_all(json, "${1}${2}").into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_unknown_client_is_warned_of() {
+        let cases = [
+            (&["hook", "Stop"][..], false),
+            (&["hook", "--client", "Claude", "Stop"], false),
+            (&["hook", "Stop", "--client", "--newer"], false),
+            (&["hook", "--client", "nobody", "Stop"], true),
+            (&["hook", "Stop", "--client=nobody"], true),
+        ];
+        for (words, is_unknown) in cases {
+            let words: Vec<OsString> = words.iter().map(OsString::from).collect();
+            let call = Call::parse(&words);
+            assert_eq!(call.event.as_deref(), Some("Stop"), "{words:?}");
+            assert!(call.client() == ClientId::default(), "{words:?}");
+            assert_eq!(call.unknown_client().is_some(), is_unknown, "{words:?}");
+        }
+    }
 }

@@ -1,28 +1,38 @@
-//! What a built-in handler gets. Whatever several of them need is worked out once, and only on demand.
+//! What a built-in handler gets. Whatever several of them need is worked out once, on demand.
 
 use std::cell::OnceCell;
 use std::path::Path;
 
-use super::session::{Journal, Session};
-use crate::base::path::{RelPath, expand_stars};
+use anyhow::Result;
+
+use super::handler::{Handler, Selection};
+use super::journal::{self, Journal};
+use super::session::Session;
+use super::touched::{self, Touched};
+use crate::base::path::{self, RelPath};
 use crate::clients::ClientId;
 use crate::guard::own::GuardSet;
 use crate::guard::shell::{self, Simple};
 use crate::model::event::Event;
+use crate::model::event_name::EventName;
 use crate::model::reply::Reply;
+use crate::model::tool_name::ToolName;
 use crate::project::Project;
 use crate::resolve::Resolved;
 
 pub struct Context<'a> {
     pub resolved: &'a Resolved,
     pub project: &'a Project,
-    /// Who calls.
+    /// The client that calls.
     pub client: ClientId,
     pub event: &'a Event,
     pub session: Session,
+    pub(super) selection: &'a Selection,
 
-    parsed: OnceCell<anyhow::Result<Vec<Simple>>>,
+    parsed: OnceCell<Result<Vec<Simple>>>,
     edited: OnceCell<Option<RelPath>>,
+    touched_files: OnceCell<Vec<Touched>>,
+    // TRANSITION: goes with `touched`.
     touched: OnceCell<Vec<(RelPath, bool)>>,
     journal: OnceCell<Journal>,
 }
@@ -30,31 +40,37 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(
         resolved: &'a Resolved,
+        selection: &'a Selection,
         client: ClientId,
         event: &'a Event,
         session: Session,
     ) -> Self {
-        let project = &resolved.project;
         Self {
             resolved,
-            project,
+            project: &resolved.project,
             client,
             event,
             session,
-
+            selection,
             parsed: OnceCell::new(),
             edited: OnceCell::new(),
+            touched_files: OnceCell::new(),
             touched: OnceCell::new(),
             journal: OnceCell::new(),
         }
     }
 
-    pub fn parsed(&self) -> &anyhow::Result<Vec<Simple>> {
-        self.parsed.get_or_init(|| match self.event.tool() {
-            "Bash" | "Monitor" => shell::parse(
-                self.event.input("command"),
-                &crate::base::path::resolve(&self.event.cwd()),
-            ),
+    /// The handlers that this tier runs here, for all events.
+    pub fn handlers(&self) -> Vec<Handler> {
+        self.selection.handlers(self.resolved, None)
+    }
+
+    /// The same as `commands`, with the reason where a command line cannot be read.
+    pub fn parsed(&self) -> &Result<Vec<Simple>> {
+        self.parsed.get_or_init(|| match self.event.tool {
+            ToolName::Bash | ToolName::Monitor => {
+                shell::parse(&self.event.command, &path::resolve(&self.event.cwd()))
+            }
             _ => Ok(Vec::new()),
         })
     }
@@ -67,75 +83,42 @@ impl<'a> Context<'a> {
     /// The file in the project that an edit tool is called on.
     pub fn edited(&self) -> Option<&RelPath> {
         self.edited
-            .get_or_init(|| {
-                self.project
-                    .relative(&self.event.file().filter(|_| self.event.is_edit())?)
-            })
+            .get_or_init(|| self.project.relative(&self.event.edited_file()?))
             .as_ref()
     }
 
-    /// The files in the project that this call would change, each with whether it is removed.
-    pub fn touched(&self) -> &[(RelPath, bool)] {
-        self.touched
+    /// The files in the project that this call would change.
+    pub fn touched_files(&self) -> &[Touched] {
+        self.touched_files
             .get_or_init(|| self.touched_below(&self.project.root))
     }
 
-    pub fn touched_below(&self, root: &Path) -> Vec<(RelPath, bool)> {
-        let mut paths = Vec::from_iter(
-            self.event
-                .file()
-                .filter(|_| self.event.is_edit())
-                .map(|file| (file, false)),
-        );
-        for command in self.commands() {
-            paths.extend(command.written().into_iter().map(|path| (path, false)));
-            for path in command.removed() {
-                if path == root {
-                    paths.extend(["*", ".claude"].map(|inner| (root.join(inner), true)));
-                }
-                let is_whole = !path.ends_with(shell::SOME_FILE);
-                paths.push((path, is_whole));
-            }
-        }
-        let patterns = paths
-            .iter()
-            .filter(|(path, _)| path.starts_with(root) && path.to_string_lossy().contains('*'));
-        let matches = patterns.take(8).flat_map(|(path, removed)| {
-            expand_stars(path).into_iter().map(|path| (path, *removed))
-        });
-        paths.extend(matches.collect::<Vec<_>>());
-        // By the name given, and by where a symlink leads.
-        let spellings = paths.into_iter().flat_map(|(path, removed)| {
-            [
-                (crate::base::path::resolve(&path), removed),
-                (path, removed),
-            ]
-        });
-        let mut touched: Vec<_> = spellings
-            .filter_map(|(path, removed)| Some((RelPath::below(root, &path).ok()?, removed)))
-            .collect();
-        touched.dedup();
-        touched
+    #[deprecated = "use `touched_files`"]
+    pub fn touched(&self) -> &[(RelPath, bool)] {
+        self.touched.get_or_init(|| {
+            self.touched_files()
+                .iter()
+                .map(|file| (file.path.clone(), file.is_removed()))
+                .collect()
+        })
     }
 
-    /// The session's edits, with the one that this event reports. Its first use records that edit.
+    pub fn touched_below(&self, root: &Path) -> Vec<Touched> {
+        touched::below(root, self.event, self.commands())
+    }
+
+    /// The session's edits, with the one that this event reports. The first use records that edit.
     pub fn journal(&self) -> &Journal {
         self.journal.get_or_init(|| {
-            if let Some(file) = self
-                .edited()
-                .filter(|file| self.event.name == "PostToolUse" && !file.starts_with(".claude/"))
+            if self.event.name == EventName::PostToolUse
+                && let Some(file) = self.edited()
+                && !file.starts_with(".claude/")
             {
-                self.session.note_edit(
-                    file,
-                    self.event
-                        .replacement()
-                        .1
-                        .lines()
-                        .filter(|line| !line.trim().is_empty())
-                        .count(),
-                );
+                let written = self.event.edit().new;
+                let lines = written.lines().filter(|line| !line.trim().is_empty());
+                journal::note_edit(&self.session, file, lines.count());
             }
-            self.session.journal()
+            Journal::read(&self.session)
         })
     }
 

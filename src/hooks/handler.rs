@@ -1,11 +1,13 @@
-//! One hook of a manifest, made ready to run.
+//! One hook of a manifest, made ready to run, and which of them an event reaches.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
-use super::builtin;
+use super::builtin::Builtin;
+use crate::base::diagnostic::{At, Code, Diagnostic, Location};
+use crate::base::text;
 use crate::catalog::manifest::Hook;
 use crate::catalog::package::Package;
 use crate::model::event::Event;
@@ -13,7 +15,7 @@ use crate::model::event_name::EventName;
 use crate::model::matcher::Matcher;
 use crate::resolve::Resolved;
 
-/// As in the Python tool, whose manifests rely on it.
+/// In seconds. Manifests that were written for the Python tool rely on this value.
 const DEFAULT_TIMEOUT: u32 = 5;
 
 pub struct Handler {
@@ -23,111 +25,236 @@ pub struct Handler {
     pub matcher: String,
     pub timeout: Duration,
     pub action: Action,
-    /// The roots of its catalog and its package, for scripts to find their other files.
-    pub roots: Option<(PathBuf, PathBuf)>,
+    /// `None` for the built-in catalog, which is not on disk.
+    pub roots: Option<Roots>,
 }
 
 pub enum Action {
-    Builtin(builtin::Run),
+    Builtin(Builtin),
     Script(PathBuf),
     Shell(String),
 }
 
-impl Handler {
-    fn new(package: &Package, event: &str, hook: &Hook) -> Result<Self> {
-        let tree = &package.source.tree;
-        let (name, action) = match (&hook.builtin, &hook.file, &hook.command) {
-            (Some(name), None, None) => (
-                name.clone(),
-                Action::Builtin(builtin::named(name).with_context(|| package.locate(name))?),
-            ),
-            (None, Some(file), None) => {
-                let root = tree.root().context("the built-in catalog has no scripts")?;
-                (
-                    file.clone(),
-                    Action::Script(tree.confined(root.join(&*package.path_in("hooks", file)?))?),
-                )
-            }
-            (None, None, Some(line)) => (
-                crate::base::text::clip(&line.split_whitespace().collect::<Vec<_>>().join(" "), 60),
-                Action::Shell(line.clone()),
-            ),
-            _ => bail!(
-                "{}: a hook needs exactly one of `file`, `builtin` and `command`",
-                package.locate(event)
-            ),
-        };
-        if event.is_empty()
-            || !event
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        {
-            bail!(
-                "{}: `{event}` cannot be an event; use its name, such as PreToolUse",
-                package.locate(event)
-            );
-        }
-        Matcher::new(&hook.matcher).with_context(|| package.locate("matcher"))?;
-        Ok(Self {
-            id: format!("{}/{name}", package.name),
-            event: event.to_owned().into(),
-            matcher: hook.matcher.clone(),
-            timeout: Duration::from_secs(
-                hook.timeout
-                    .filter(|seconds| *seconds > 0)
-                    .unwrap_or(DEFAULT_TIMEOUT)
-                    .into(),
-            ),
-            action,
-            roots: tree.root().map(|root| {
-                (
-                    root.into(),
-                    root.join(&package.folder).components().collect(),
-                )
-            }),
-        })
-    }
+/// The folders in which a script finds its other files.
+pub struct Roots {
+    pub catalog: PathBuf,
+    pub package: PathBuf,
+}
 
+impl Handler {
     /// The handlers of these packages, in a fixed order, for one event or for all.
     pub fn of<'a>(
         packages: impl IntoIterator<Item = &'a Package>,
-        only: Option<&str>,
+        only: Option<&EventName>,
     ) -> impl Iterator<Item = Result<Self>> {
-        packages.into_iter().flat_map(move |package| {
-            let events = package
-                .manifest
-                .hooks
-                .iter()
-                .filter(move |(event, _)| only.is_none_or(|only| only == *event));
-            events
-                .flat_map(|(event, hooks)| hooks.iter().map(|hook| Self::new(package, event, hook)))
-        })
+        entries(packages, only)
+            .into_iter()
+            .map(|entry| entry.handler())
     }
 
     pub fn name(&self) -> &str {
         self.id.split_once('/').map_or(&self.id, |(_, name)| name)
     }
-}
 
-/// The handlers that an event reaches, or all. A built-in that several packages name runs once.
-pub fn reached(resolved: &Resolved, event: Option<&Event>) -> Vec<Handler> {
-    let mut handlers: Vec<Handler> = Vec::new();
-    for handler in Handler::of(resolved.enabled(), event.map(|event| &*event.name)) {
-        let Ok(handler) =
-            handler.map_err(|error| resolved.problem(format!("a hook is off: {error:#}")))
-        else {
-            continue;
-        };
-        let is_reached = event.and_then(Event::subject).is_none_or(|subject| {
-            Matcher::new(&handler.matcher).is_ok_and(|matcher| matcher.matches(subject))
-        });
-        let is_repeat = matches!(handler.action, Action::Builtin(_))
-            && handlers
-                .iter()
-                .any(|other| (other.name(), &other.event) == (handler.name(), &handler.event));
-        if is_reached && !is_repeat {
-            handlers.push(handler);
+    pub fn builtin(&self) -> Option<Builtin> {
+        match self.action {
+            Action::Builtin(builtin) => Some(builtin),
+            Action::Script(_) | Action::Shell(_) => None,
         }
     }
-    handlers
+
+    fn matches(&self, subject: &str) -> bool {
+        Matcher::new(&self.matcher).is_ok_and(|matcher| matcher.matches(subject))
+    }
+
+    /// Only a built-in can repeat another. A script of the same name is a different hook.
+    fn repeats(&self, other: &Self) -> bool {
+        self.builtin().is_some() && self.builtin() == other.builtin() && self.event == other.event
+    }
+}
+
+/// A hook as its manifest lists it, not yet checked.
+struct Entry<'a> {
+    package: &'a Package,
+    event: &'a str,
+    /// Among the hooks of its event.
+    index: usize,
+    hook: &'a Hook,
+}
+
+fn entries<'a>(
+    packages: impl IntoIterator<Item = &'a Package>,
+    only: Option<&EventName>,
+) -> Vec<Entry<'a>> {
+    let mut entries = Vec::new();
+    for package in packages {
+        for (event, hooks) in &package.manifest.hooks {
+            let event = event.as_str();
+            if only.is_some_and(|only| only.as_str() != event) {
+                continue;
+            }
+            for (index, hook) in hooks.iter().enumerate() {
+                entries.push(Entry {
+                    package,
+                    event,
+                    index,
+                    hook,
+                });
+            }
+        }
+    }
+    entries
+}
+
+impl Entry<'_> {
+    fn handler(&self) -> Result<Handler> {
+        let (name, action) = self.named_action()?;
+        let event = self.event_name()?;
+        Matcher::new(&self.hook.matcher).at(|| self.location_of("matcher"))?;
+
+        let seconds = match self.hook.timeout {
+            None | Some(0) => DEFAULT_TIMEOUT,
+            Some(seconds) => seconds,
+        };
+        let roots = self.package.source.tree.root().map(|root| Roots {
+            catalog: root.into(),
+            package: root.join(&self.package.folder).components().collect(),
+        });
+        Ok(Handler {
+            id: format!("{}/{name}", self.package.name),
+            event,
+            matcher: self.hook.matcher.clone(),
+            timeout: Duration::from_secs(seconds.into()),
+            action,
+            roots,
+        })
+    }
+
+    fn named_action(&self) -> Result<(String, Action)> {
+        match (&self.hook.builtin, &self.hook.file, &self.hook.command) {
+            (Some(name), None, None) => {
+                let builtin = Builtin::named(name).at(|| self.location_of("builtin"))?;
+                Ok((name.clone(), Action::Builtin(builtin)))
+            }
+            (None, Some(file), None) => Ok((file.clone(), Action::Script(self.script(file)?))),
+            (None, None, Some(line)) => {
+                let words: Vec<&str> = line.split_whitespace().collect();
+                let name = text::clip(&words.join(" "), 60);
+                Ok((name, Action::Shell(line.clone())))
+            }
+            _ => {
+                let fault = "a hook needs exactly one of `file`, `builtin` and `command`";
+                bail!(Diagnostic::new(Code::Invalid, fault).at(self.event_location()))
+            }
+        }
+    }
+
+    fn script(&self, file: &str) -> Result<PathBuf> {
+        let tree = &self.package.source.tree;
+        let Some(root) = tree.root() else {
+            bail!(Diagnostic::new(
+                Code::Missing,
+                "the built-in catalog has no scripts"
+            ));
+        };
+        tree.confined(root.join(&*self.package.path_in("hooks", file)?))
+    }
+
+    /// The name becomes part of a command line in the client's settings, so it must be one word.
+    fn event_name(&self) -> Result<EventName> {
+        let event = self.event;
+        let is_word_byte = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+        if event.is_empty() || !event.bytes().all(is_word_byte) {
+            bail!(
+                Diagnostic::new(Code::Invalid, format!("`{event}` cannot be an event"))
+                    .at(self.event_location())
+                    .help("use its name, such as PreToolUse")
+            );
+        }
+        Ok(event.to_owned().into())
+    }
+
+    fn event_location(&self) -> Location {
+        self.package.location(&["hooks", self.event])
+    }
+
+    fn location_of(&self, key: &str) -> Location {
+        let index = self.index.to_string();
+        self.package.location(&["hooks", self.event, &index, key])
+    }
+}
+
+/// Which of a tier's hooks take part in a call. By default all do.
+#[derive(Default)]
+pub struct Selection {
+    /// The packages of which only the hooks for the tier's own guards and state run.
+    only_guards: Vec<String>,
+}
+
+impl Selection {
+    pub fn only_guards_of<'a>(packages: impl Iterator<Item = &'a Package>) -> Self {
+        Self {
+            only_guards: packages.map(|package| package.name.clone()).collect(),
+        }
+    }
+
+    fn admits(&self, entry: &Entry) -> bool {
+        if !self.only_guards.contains(&entry.package.name) {
+            return true;
+        }
+        let name = entry.hook.builtin.as_ref();
+        name.is_some_and(|name| name.parse().is_ok_and(Builtin::runs_in_every_tier))
+    }
+
+    /// The handlers that an event reaches, or all. A built-in that several packages name runs once.
+    pub fn handlers(&self, resolved: &Resolved, event: Option<&Event>) -> Vec<Handler> {
+        let subject = event.and_then(Event::subject);
+        let mut handlers: Vec<Handler> = Vec::new();
+        for entry in entries(resolved.enabled(), event.map(|event| &event.name)) {
+            if !self.admits(&entry) {
+                continue;
+            }
+            match entry.handler() {
+                Ok(handler) => {
+                    let is_reached = subject.is_none_or(|subject| handler.matches(subject));
+                    if is_reached && !handlers.iter().any(|earlier| handler.repeats(earlier)) {
+                        handlers.push(handler);
+                    }
+                }
+                Err(error) => resolved.problem(Diagnostic::from(error).during("a hook is off")),
+            }
+        }
+        handlers
+    }
+}
+
+/// The handlers of every enabled package: those that an event reaches, or all.
+pub fn reached(resolved: &Resolved, event: Option<&Event>) -> Vec<Handler> {
+    Selection::default().handlers(resolved, event)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn guard_handler(action: Action) -> Handler {
+        Handler {
+            id: "acme/project-guards".into(),
+            event: EventName::PreToolUse,
+            matcher: String::new(),
+            timeout: Duration::ZERO,
+            action,
+            roots: None,
+        }
+    }
+
+    #[test]
+    fn a_script_never_stands_in_for_the_built_in_of_its_name() {
+        let builtin = guard_handler(Action::Builtin(Builtin::ProjectGuards));
+        let script = guard_handler(Action::Script("project-guards".into()));
+        assert!(builtin.repeats(&builtin));
+        assert!(!builtin.repeats(&script));
+        assert!(!script.repeats(&builtin));
+        assert!(!script.repeats(&script));
+    }
 }

@@ -1,105 +1,133 @@
-//! `orchex hook EVENT`: one process runs every handler of an event, and gives the client one answer.
+//! `orchex hook EVENT`: one process runs every handler of an event, and gives one answer.
 //!
-//! It reads the intent and the manifests afresh on each call and depends on no state of `sync`, so guards hold in a
-//! fresh clone and an edit takes effect at once.
+//! It reads the intent and the manifests afresh on each call and depends on no state of `sync`, so
+//! guards hold in a fresh clone and an edit takes effect at once.
 
 pub mod builtin;
 pub mod context;
-
 pub mod handler;
-
+mod journal;
 mod script;
+mod script_output;
 pub mod session;
+mod tier;
+mod touched;
 
-use crate::clients::ClientId;
-use crate::model::event::Event;
-use crate::model::reply::Reply;
-use crate::resolve::Resolved;
 use std::panic::{self, AssertUnwindSafe};
-use std::thread;
+use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 
-use builtin::audit::{self, dispatch::Ran};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::clients::ClientId;
+use crate::model::event::Event;
+use crate::model::event_name::EventName;
+use crate::model::reply::Reply;
+use crate::project::Project;
+use crate::resolve::Resolved;
+use builtin::{Builtin, Ran};
 use context::Context;
-
-use handler::{Action, Handler};
-
+use handler::{Handler, Selection};
 use session::Session;
+pub use tier::Origin;
 
-pub fn dispatch(resolved: &Resolved, client: ClientId, event: &Event) -> Reply {
-    let context = Context::new(
-        resolved,
-        client,
-        event,
-        Session::open(&resolved.project, event.text("session_id")),
-    );
-    let (mut reply, runs) = run(
-        &context,
-        &crate::hooks::handler::reached(resolved, Some(event)),
-    );
-    if !runs.is_empty() && resolved.is_enabled("route-audit") {
-        audit::dispatch::record(&context, &reply, &runs)
-            .err()
-            .iter()
-            .for_each(|error| resolved.problem(format!("{error:#}")));
+/// The one answer to a client's call, which may stand for several events.
+pub fn answer(
+    project: Project,
+    origin: Origin,
+    client: ClientId,
+    events: &[Event],
+) -> Result<Reply> {
+    let mut tiers = tier::load(project, origin)?;
+    if let Some(event) = events.first() {
+        for tier in &mut tiers {
+            tier.enter_worktree_of(event);
+        }
     }
-    reply.notices.extend(
-        resolved
-            .take_problems()
-            .into_iter()
-            .map(|problem| format!("orchex: {problem}")),
-    );
-    if event.name == "SessionEnd" {
+
+    let mut reply = Reply::default();
+    for event in events {
+        for tier in &tiers {
+            let session = Session::open(&tier.resolved.project, &event.session_id);
+            let context = Context::new(&tier.resolved, &tier.selection, client, event, session);
+            reply.absorb(dispatch(&context));
+        }
+    }
+    Ok(reply)
+}
+
+/// What the built-in handlers would answer, leaving no trace. For `guard test`.
+pub fn rehearse(resolved: &Resolved, event: &Event) -> Reply {
+    let mut handlers = handler::reached(resolved, Some(event));
+    handlers.retain(|handler| handler.builtin().is_some());
+
+    let selection = Selection::default();
+    let client = ClientId::default();
+    let context = Context::new(resolved, &selection, client, event, Session::none());
+    let (reply, _) = run(&context, &handlers);
+    reply
+}
+
+/// Runs one tier's handlers for one event.
+fn dispatch(context: &Context) -> Reply {
+    let handlers = context
+        .selection
+        .handlers(context.resolved, Some(context.event));
+    let (mut reply, runs) = run(context, &handlers);
+    if !runs.is_empty() {
+        builtin::after_dispatch(context, &reply, &runs);
+    }
+
+    for problem in context.resolved.take_problems() {
+        reply.notices.push(format!("orchex: {problem}"));
+    }
+    if context.event.name == EventName::SessionEnd {
         context.session.end();
     }
     reply
 }
 
-/// What the built-in handlers would answer, leaving no trace. For `guard test`.
-pub fn rehearse(resolved: &Resolved, event: &Event) -> Reply {
-    let mut handlers = crate::hooks::handler::reached(resolved, Some(event));
-    handlers.retain(|handler| matches!(handler.action, Action::Builtin(_)));
-    let context = Context::new(resolved, ClientId::default(), event, Session::none());
-
-    run(&context, &handlers).0
+struct Outcome {
+    result: Result<Reply>,
+    took: Duration,
 }
 
-/// Scripts run side by side while the built-ins take their turns. Answers merge in the handlers' order.
+/// A handler whose answer is still to come.
+enum Pending<'scope> {
+    Builtin(Builtin),
+    Script(ScopedJoinHandle<'scope, Outcome>),
+}
+
+/// Scripts run side by side while the built-ins take their turns on this thread. Answers merge in
+/// the handlers' order.
 fn run(context: &Context, handlers: &[Handler]) -> (Reply, Vec<Ran>) {
-    let (event, project) = (context.event, &context.resolved.project);
-    let (mut merged, mut runs) = (Reply::default(), Vec::new());
+    let mut merged = Reply::default();
+    let mut runs = Vec::new();
     thread::scope(|scope| {
-        let start = |handler| match handler {
-            &Handler {
-                action: Action::Builtin(_),
-                ..
-            } => None,
-            _ => Some(scope.spawn(move || contained(|| script::run(handler, event, project)))),
-        };
-        let started: Vec<_> = handlers.iter().map(start).collect();
-        for (handler, script) in handlers.iter().zip(started) {
-            let finished = match handler.action {
-                Action::Builtin(run) => Some(contained(|| run(context))),
-                _ => script.and_then(|script| script.join().ok()),
+        let started: Vec<Pending> = handlers
+            .iter()
+            .map(|handler| start(scope, handler, context.event, context.project))
+            .collect();
+
+        for (handler, pending) in handlers.iter().zip(started) {
+            let outcome = match pending {
+                Pending::Builtin(builtin) => contained(|| builtin.run(context)),
+                Pending::Script(thread) => match thread.join() {
+                    Ok(outcome) => outcome,
+                    Err(_) => continue,
+                },
             };
-            let Some((outcome, took)) = finished else {
-                continue;
+            let failure = match outcome.result {
+                Ok(reply) => {
+                    merged.absorb(reply);
+                    None
+                }
+                Err(error) => Some(report_failure(context, handler, error)),
             };
-            let failure = outcome.map(|reply| merged.absorb(reply)).err();
-            let failure = failure.map(|error| {
-                format!(
-                    "hook {} failed on {} and had no effect: {error:#}",
-                    handler.id, event.name
-                )
-            });
-            if let Some(failure) = &failure {
-                context.resolved.problem(failure.clone());
-            }
             runs.push(Ran {
                 handler: handler.id.clone(),
-                took,
+                took: outcome.took,
                 failure,
             });
         }
@@ -107,12 +135,40 @@ fn run(context: &Context, handlers: &[Handler]) -> (Reply, Vec<Ran>) {
     (merged, runs)
 }
 
+fn start<'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    handler: &'scope Handler,
+    event: &'scope Event,
+    project: &'scope Project,
+) -> Pending<'scope> {
+    match handler.builtin() {
+        Some(builtin) => Pending::Builtin(builtin),
+        None => Pending::Script(scope.spawn(|| contained(|| script::run(handler, event, project)))),
+    }
+}
+
+/// Returns the sentence that the user gets, for the log.
+fn report_failure(context: &Context, handler: &Handler, error: anyhow::Error) -> String {
+    let problem = Diagnostic::from(error).during(format!(
+        "hook {} failed on {} and had no effect",
+        handler.id, context.event.name
+    ));
+    let sentence = problem.to_string();
+    context.resolved.problem(problem);
+    sentence
+}
+
 /// Times a handler, and keeps its panic from stopping the others.
-fn contained(handler: impl FnOnce() -> Result<Reply>) -> (Result<Reply>, Duration) {
+fn contained(handler: impl FnOnce() -> Result<Reply>) -> Outcome {
     let start = Instant::now();
-    let outcome = panic::catch_unwind(AssertUnwindSafe(handler));
-    (
-        outcome.unwrap_or_else(|_| Err(anyhow!("it crashed, which is a bug in orchex"))),
-        start.elapsed(),
-    )
+    let result = panic::catch_unwind(AssertUnwindSafe(handler)).unwrap_or_else(|_| {
+        bail!(Diagnostic::new(
+            Code::Other,
+            "it crashed, which is a bug in orchex"
+        ))
+    });
+    Outcome {
+        result,
+        took: start.elapsed(),
+    }
 }

@@ -1,4 +1,6 @@
-//! The command lines by which a client calls orchex. Users' settings hold them, so they never change.
+//! The command lines by which a client calls orchex.
+//!
+//! Users' settings hold them, so they never change.
 
 /// Starts the call that is made at the start of each session.
 pub const SYNC: &str = "orchex sync --hook";

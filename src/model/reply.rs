@@ -1,12 +1,17 @@
-//! What handlers answer, how answers merge, and how Claude Code is told.
+//! What handlers answer, and how their answers merge.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::base::{json, text};
 use crate::model::level::Level;
 
 /// The client replaces longer context with a preview.
 const CONTEXT_LIMIT: usize = 10_000;
+/// A line of a thousand bad commands needs no thousand reasons.
+const REASONS_PER_GUARD: usize = 3;
+/// The fields of `passed` by which a script can refuse something, as JSON pointers.
+const REFUSAL_FIELDS: [&str; 2] = ["/continue", "/hookSpecificOutput/decision/behavior"];
+
 #[derive(Default)]
 pub struct Reply {
     pub verdicts: Vec<Verdict>,
@@ -42,98 +47,148 @@ impl Reply {
         }
     }
 
+    /// A guard that is `Off` says nothing.
     pub fn verdict(guard: &str, level: Level, reason: String) -> Self {
-        Self {
-            verdicts: Vec::from_iter((level != Level::Off).then(|| Verdict {
+        let mut reply = Self::default();
+        if level != Level::Off {
+            reply.verdicts.push(Verdict {
                 guard: guard.into(),
                 level,
                 reason,
-            })),
-            ..Self::default()
+            });
         }
+        reply
     }
 
     pub fn absorb(&mut self, other: Self) {
         for verdict in other.verdicts {
-            // A line of a thousand bad commands needs no thousand reasons.
-            let alike: Vec<&Verdict> = self
-                .verdicts
-                .iter()
-                .filter(|earlier| earlier.guard == verdict.guard && earlier.level == verdict.level)
-                .collect();
-            if alike.len() < 3 && !alike.iter().any(|earlier| earlier.reason == verdict.reason) {
-                self.verdicts.push(verdict);
-            }
+            self.add_verdict(verdict);
         }
         self.contexts.extend(other.contexts);
         self.notices.extend(other.notices);
         self.plain += &other.plain;
-        // A refusal stands, whoever answers after it.
-        let refusals = ["/continue", "/hookSpecificOutput/decision/behavior"].map(|at| {
-            (
-                at,
-                self.passed
-                    .pointer(at)
-                    .filter(|was| **was == false || *was == "deny")
-                    .cloned(),
-            )
-        });
         if !other.passed.is_null() {
-            json::merge(&mut self.passed, &other.passed);
-        }
-        for (at, was) in refusals {
-            self.passed
-                .pointer_mut(at)
-                .zip(was)
-                .into_iter()
-                .for_each(|(now, was)| *now = was);
+            self.merge_passed(&other.passed);
         }
     }
 
-    /// Deny beats ask.
+    fn add_verdict(&mut self, verdict: Verdict) {
+        let reasons: Vec<&String> = self
+            .verdicts
+            .iter()
+            .filter(|earlier| earlier.guard == verdict.guard && earlier.level == verdict.level)
+            .map(|earlier| &earlier.reason)
+            .collect();
+        if reasons.len() < REASONS_PER_GUARD && !reasons.contains(&&verdict.reason) {
+            self.verdicts.push(verdict);
+        }
+    }
+
+    /// The later answer wins, except that a refusal stands.
+    fn merge_passed(&mut self, later: &Value) {
+        let earlier = self.passed.clone();
+        json::merge(&mut self.passed, later);
+        for field in REFUSAL_FIELDS {
+            if let Some(before) = earlier.pointer(field)
+                && (*before == false || *before == "deny")
+                && let Some(merged) = self.passed.pointer_mut(field)
+            {
+                merged.clone_from(before);
+            }
+        }
+    }
+
+    /// The level that decides, with all of its reasons. Deny beats ask.
     pub fn strictest(&self) -> Option<(Level, String)> {
-        [Level::Deny, Level::Ask].into_iter().find_map(|level| {
+        for level in [Level::Deny, Level::Ask] {
             let reasons: Vec<&str> = self
                 .verdicts
                 .iter()
                 .filter(|verdict| verdict.level == level)
-                .map(|verdict| &*verdict.reason)
+                .map(|verdict| verdict.reason.as_str())
                 .collect();
-            (!reasons.is_empty()).then(|| (level, join_within_limit(&reasons)))
-        })
+            if !reasons.is_empty() {
+                return Some((level, join_within_limit(&reasons)));
+            }
+        }
+        None
     }
 
     pub fn joined_context(&self) -> Option<String> {
-        (!self.contexts.is_empty()).then(|| join_within_limit(&self.contexts))
+        if self.contexts.is_empty() {
+            None
+        } else {
+            Some(join_within_limit(&self.contexts))
+        }
     }
-}
-
-/// Short texts stay whole, and the long ones share what is left.
-fn join_within_limit(texts: &[impl AsRef<str>]) -> String {
-    // The client counts UTF-16 units.
-    let length = |text: &str| text.encode_utf16().count();
-    let mut lengths: Vec<usize> = texts.iter().map(|text| length(text.as_ref())).collect();
-    lengths.sort_unstable();
-    let (mut left, mut share) = (CONTEXT_LIMIT.saturating_sub(2 * texts.len()), CONTEXT_LIMIT);
-    for (index, length) in lengths.iter().enumerate() {
-        share = left / (lengths.len() - index);
-        left -= share.min(*length);
-    }
-    let fit = |text: &str| match text::clip(text, share) {
-        clipped if length(&clipped) > share => text::clip(text, share / 2),
-        clipped => clipped,
-    };
-    texts
-        .iter()
-        .map(|text| fit(text.as_ref()))
-        .collect::<Vec<_>>()
-        .join("\n\n")
 }
 
 impl FromIterator<Self> for Reply {
     fn from_iter<I: IntoIterator<Item = Self>>(replies: I) -> Self {
         let mut merged = Self::default();
-        replies.into_iter().for_each(|reply| merged.absorb(reply));
+        for reply in replies {
+            merged.absorb(reply);
+        }
         merged
+    }
+}
+
+/// Short texts stay whole, and the long ones share what is left.
+fn join_within_limit(texts: &[impl AsRef<str>]) -> String {
+    const SEPARATOR: &str = "\n\n";
+
+    let mut lengths: Vec<usize> = texts.iter().map(|text| length(text.as_ref())).collect();
+    lengths.sort_unstable();
+
+    let mut left = CONTEXT_LIMIT.saturating_sub(SEPARATOR.len() * texts.len());
+    let mut share = CONTEXT_LIMIT;
+    for (index, length) in lengths.iter().enumerate() {
+        share = left / (lengths.len() - index);
+        left -= share.min(*length);
+    }
+
+    let fitted: Vec<String> = texts.iter().map(|text| fit(text.as_ref(), share)).collect();
+    fitted.join(SEPARATOR)
+}
+
+/// The client counts UTF-16 units.
+fn length(text: &str) -> usize {
+    text.encode_utf16().count()
+}
+
+fn fit(text: &str, limit: usize) -> String {
+    let clipped = text::clip(text, limit);
+    if length(&clipped) <= limit {
+        return clipped;
+    }
+    // A character takes two units at most.
+    text::clip(text, limit / 2)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_refusal_outlasts_later_answers() {
+        let reply: Reply = [json!({ "continue": false }), json!({ "continue": true })]
+            .into_iter()
+            .map(|passed| Reply {
+                passed,
+                ..Reply::default()
+            })
+            .collect();
+        assert_eq!(reply.passed, json!({ "continue": false }));
+    }
+
+    #[test]
+    fn long_texts_give_way_to_short_ones() {
+        for long in ["x", "😀"] {
+            let joined = join_within_limit(&[&long.repeat(20_000), "short"]);
+            assert!(length(&joined) <= CONTEXT_LIMIT, "{long}");
+            assert!(joined.ends_with("…\n\nshort"), "{long}");
+        }
     }
 }

@@ -41,7 +41,8 @@ pub enum ToolName {
     TaskOutput,
     TaskStop,
     Monitor,
-    /// A tool of an MCP server, or one that is newer than this list. Empty where no tool is called.
+    /// A tool of an MCP server, or one that is newer than this list.
+    /// The name is empty where no tool is called.
     #[strum(disabled)]
     Other(String),
 }

@@ -1,4 +1,4 @@
-//! The hooks that run inside the binary, one file each. A manifest names one with `"builtin": NAME`.
+//! The hooks that run inside the binary, one file each.
 // They share one signature, whether or not they can fail.
 #![allow(clippy::unnecessary_wraps)]
 
@@ -10,45 +10,105 @@ pub mod quality;
 pub mod routing;
 
 use anyhow::Result;
+use strum::{EnumString, VariantNames};
 
 use super::context::Context;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::text;
 use crate::model::reply::Reply;
+pub use audit::dispatch::Ran;
 
-pub type Run = fn(&Context) -> Result<Reply>;
+/// A manifest names one with `"builtin": NAME`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Builtin {
+    TaskState,
+    PlanGate,
+    SharedContext,
+    Compaction,
+    CleanUp,
+    ContextHints,
+    LintOnSave,
+    Reminders,
+    TestResult,
+    TestTampering,
+    StopSummary,
+    #[strum(serialize = "builtin-rules")]
+    GuardRules,
+    ProjectGuards,
+    RepeatedFailure,
+    GitContext,
+    LinkCheck,
+    Router,
+    CodexCheck,
+    GeminiResearch,
+    McpLauncher,
+    TmuxPanes,
+    LogRetention,
+    LogCliCalls,
+    LogRoutes,
+    LogUsage,
+}
 
-const ALL: &[(&str, Run)] = &[
-    ("task-state", core::task_state::run),
-    ("plan-gate", core::plan_gate::run),
-    ("shared-context", core::shared_context::run),
-    ("compaction", core::compaction::run),
-    ("clean-up", core::clean_up::run),
-    ("context-hints", quality::context_hints::run),
-    ("lint-on-save", quality::lint_on_save::run),
-    ("reminders", quality::reminders::run),
-    ("test-result", quality::test_result::run),
-    ("test-tampering", quality::tampering::run),
-    ("stop-summary", quality::stop_summary::run),
-    ("builtin-rules", guardrails::builtin_rules::run),
-    ("project-guards", guardrails::project_guards::run),
-    ("repeated-failure", guardrails::repeated_failure::run),
-    ("git-context", guardrails::git_context::run),
-    ("link-check", guardrails::link_check::run),
-    ("router", routing::router::run),
-    ("codex-check", routing::codex_suggestions::run),
-    ("gemini-research", routing::gemini_suggestions::run),
-    ("mcp-launcher", routing::mcp_launcher::run),
-    ("tmux-panes", monitor::run),
-    ("log-retention", audit::retention::run),
-    ("log-cli-calls", audit::cli_calls::run),
-    ("log-routes", audit::routes::run),
-    ("log-usage", audit::usage::run),
-];
+impl Builtin {
+    pub fn named(name: &str) -> Result<Self> {
+        name.parse()
+            .map_err(|_| Diagnostic::unknown("built-in hook", name, Self::VARIANTS).into())
+    }
 
-pub fn named(name: &str) -> Result<Run> {
-    let found = ALL.iter().find(|(known, _)| *known == name);
-    found.map(|(_, run)| *run).ok_or_else(|| {
-        Diagnostic::unknown("built-in hook", name, ALL.iter().map(|(known, _)| known)).into()
-    })
+    /// These act on a tier's own guards or state, so the other tier cannot stand in for them.
+    pub fn runs_in_every_tier(self) -> bool {
+        matches!(self, Self::ProjectGuards | Self::CleanUp)
+    }
+
+    pub fn run(self, context: &Context) -> Result<Reply> {
+        match self {
+            Self::TaskState => core::task_state::run(context),
+            Self::PlanGate => core::plan_gate::run(context),
+            Self::SharedContext => core::shared_context::run(context),
+            Self::Compaction => core::compaction::run(context),
+            Self::CleanUp => core::clean_up::run(context),
+            Self::ContextHints => quality::context_hints::run(context),
+            Self::LintOnSave => quality::lint_on_save::run(context),
+            Self::Reminders => quality::reminders::run(context),
+            Self::TestResult => quality::test_result::run(context),
+            Self::TestTampering => quality::tampering::run(context),
+            Self::StopSummary => quality::stop_summary::run(context),
+            Self::GuardRules => guardrails::builtin_rules::run(context),
+            Self::ProjectGuards => guardrails::project_guards::run(context),
+            Self::RepeatedFailure => guardrails::repeated_failure::run(context),
+            Self::GitContext => guardrails::git_context::run(context),
+            Self::LinkCheck => guardrails::link_check::run(context),
+            Self::Router => routing::router::run(context),
+            Self::CodexCheck => routing::codex_suggestions::run(context),
+            Self::GeminiResearch => routing::gemini_suggestions::run(context),
+            Self::McpLauncher => routing::mcp_launcher::run(context),
+            Self::TmuxPanes => monitor::run(context),
+            Self::LogRetention => audit::retention::run(context),
+            Self::LogCliCalls => audit::cli_calls::run(context),
+            Self::LogRoutes => audit::routes::run(context),
+            Self::LogUsage => audit::usage::run(context),
+        }
+    }
+}
+
+/// Sees the merged answer and the handlers that ran, where its package is enabled.
+struct Observer {
+    package: &'static str,
+    observe: fn(&Context, &Reply, &[Ran]) -> Result<()>,
+}
+
+const OBSERVERS: &[Observer] = &[Observer {
+    package: "route-audit",
+    observe: audit::dispatch::record,
+}];
+
+/// The dispatcher calls this once an event's handlers have all run.
+pub fn after_dispatch(context: &Context, reply: &Reply, runs: &[Ran]) {
+    for observer in OBSERVERS {
+        if context.resolved.is_enabled(observer.package)
+            && let Err(error) = (observer.observe)(context, reply, runs)
+        {
+            context.resolved.problem(Diagnostic::from(error));
+        }
+    }
 }

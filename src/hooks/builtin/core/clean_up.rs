@@ -1,6 +1,7 @@
-//! Removes the state of sessions that never said goodbye. The dispatcher removes that of the one now ending.
+//! Removes the state of sessions that ended without an event. The dispatcher removes that of the
+//! session which is ending now.
 
-use std::fs;
+use std::fs::{self, DirEntry};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -12,19 +13,17 @@ use crate::model::reply::Reply;
 const ABANDONED_AFTER: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 pub fn run(context: &Context) -> Result<Reply> {
-    for entry in fs::read_dir(context.project.state(session::FOLDER))
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
-        let idle = entry
-            .metadata()
-            .and_then(|meta| meta.modified())
-            .ok()
-            .and_then(|time| time.elapsed().ok());
-        if idle.is_some_and(|idle| idle > ABANDONED_AFTER) {
-            _ = fs::remove_dir_all(entry.path());
+    let Ok(sessions) = fs::read_dir(context.project.state(session::FOLDER)) else {
+        return Ok(Reply::default());
+    };
+    for session in sessions.flatten() {
+        if idle_time(&session).is_some_and(|idle| idle > ABANDONED_AFTER) {
+            _ = fs::remove_dir_all(session.path());
         }
     }
     Ok(Reply::default())
+}
+
+fn idle_time(session: &DirEntry) -> Option<Duration> {
+    session.metadata().ok()?.modified().ok()?.elapsed().ok()
 }

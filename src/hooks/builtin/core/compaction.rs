@@ -5,39 +5,37 @@ use anyhow::Result;
 use super::{shared_context, task_state};
 use crate::base::text;
 use crate::hooks::context::Context;
+use crate::model::event_name::EventName;
 use crate::model::reply::Reply;
 
 const SNAPSHOT: &str = "snapshot.md";
 
 pub fn run(context: &Context) -> Result<Reply> {
-    if context.event.name != "PreCompact" {
-        return Ok(context
-            .session
-            .get(SNAPSHOT)
-            .filter(|snapshot| !snapshot.is_empty())
-            .map(Reply::context)
-            .unwrap_or_default());
+    if context.event.name == EventName::PreCompact {
+        context.session.put(SNAPSHOT, &snapshot(context));
+        return Ok(Reply::default());
     }
+    Ok(match context.session.get(SNAPSHOT) {
+        Some(snapshot) if !snapshot.is_empty() => Reply::context(snapshot),
+        _ => Reply::default(),
+    })
+}
+
+fn snapshot(context: &Context) -> String {
+    let mut parts = Vec::new();
+    if let Some(summary) = shared_context::working_context(context) {
+        parts.push(summary);
+    }
+
+    // The task-state hook reports a plan that cannot be read. The rest is still worth keeping.
     let settings = task_state::Settings::of(context);
-    // task-state reports a plan that cannot be read; the rest is still worth keeping.
-    let plan = settings
-        .plan(context)
-        .ok()
-        .filter(|plan| !plan.trim().is_empty());
-    let plan = plan.map(|plan| {
-        format!(
+    let plan = settings.plan(context).unwrap_or_default();
+    if !plan.trim().is_empty() {
+        parts.push(format!(
             "[orchex] {} before compaction:\n{}",
             settings.plans_file,
             text::clip(&plan, 6000)
-        )
-    });
-    context.session.put(
-        SNAPSHOT,
-        &shared_context::working_context(context)
-            .into_iter()
-            .chain(plan)
-            .collect::<Vec<_>>()
-            .join("\n\n"),
-    );
-    Ok(Reply::default())
+        ));
+    }
+    parts.join("\n\n")
 }

@@ -1,11 +1,16 @@
 //! Once a planner has finished, implementers wait until the user has had a say.
 
 use anyhow::Result;
+use strum::{AsRefStr, EnumString};
 
 use crate::hooks::builtin::routing::delegation;
 use crate::hooks::context::Context;
+use crate::hooks::session::Session;
+use crate::model::event::{DEFAULT_AGENT, Event};
+use crate::model::event_name::EventName;
 use crate::model::level::Level;
 use crate::model::reply::Reply;
+use crate::model::tool_name::ToolName;
 
 const GATE: &str = "plan-gate";
 const IMPLEMENTERS: [&str; 9] = [
@@ -19,53 +24,93 @@ const IMPLEMENTERS: [&str; 9] = [
     "spec-writer",
     "specialized-mcp-builder",
 ];
-const SHOW_IT: &str = "[orchex] A plan is waiting. Show it to the user and get their answer before any implementation starts.";
+const SHOW_IT: &str = "[orchex] A plan is waiting. \
+    Show it to the user and get their answer before any implementation starts.";
+
+/// What the model has heard of a plan that is waiting.
+#[derive(Clone, Copy, PartialEq, AsRefStr, EnumString)]
+#[strum(serialize_all = "lowercase")]
+enum Gate {
+    Untold,
+    Told,
+    Reminded,
+}
+
+impl Gate {
+    /// `None` where no plan is waiting.
+    fn load(session: &Session) -> Option<Self> {
+        Some(session.get(GATE)?.parse().unwrap_or(Self::Told))
+    }
+
+    fn save(self, session: &Session) {
+        session.put(GATE, self.as_ref());
+    }
+}
 
 pub fn is_planner(agent: &str) -> bool {
     agent.eq_ignore_ascii_case("plan") || agent == "planner"
 }
 
 pub fn run(context: &Context) -> Result<Reply> {
-    let (event, session) = (context.event, &context.session);
-    if event
-        .finished_agent()
-        .is_some_and(|(agent, _)| is_planner(agent))
+    let Context { event, session, .. } = context;
+    if let Some((agent, _)) = event.finished_agent()
+        && is_planner(agent)
     {
-        session.put(GATE, "untold");
+        Gate::Untold.save(session);
     }
-    let Some(gate) = session.get(GATE) else {
+    let Some(gate) = Gate::load(session) else {
         return Ok(Reply::default());
     };
-    let delegated = context
-        .commands()
-        .iter()
-        .find_map(|command| Some(delegation(context, command)?.0));
-    let agent = if event.tool() == "Agent" {
-        event.subagent_type()
-    } else {
-        delegated.as_deref().unwrap_or_default()
-    };
-    let is_answer =
-        event.name == "PostToolUse" && matches!(event.tool(), "AskUserQuestion" | "ExitPlanMode");
-    Ok(match (&*event.name, agent) {
-        (name, _) if is_answer || name == "UserPromptSubmit" && !event.is_task_notification() => {
-            session.remove(GATE);
-            Reply::default()
-        }
-        // Not on SubagentStop, where context would go to the planner and force it into another turn.
-        ("UserPromptSubmit" | "PostToolUse", _) if gate == "untold" => {
-            session.put(GATE, "told");
+    if is_users_answer(event) {
+        session.remove(GATE);
+        return Ok(Reply::default());
+    }
+
+    Ok(match event.name {
+        // On SubagentStop the context would go to the planner, and force it into another turn.
+        EventName::UserPromptSubmit | EventName::PostToolUse if gate == Gate::Untold => {
+            Gate::Told.save(session);
             Reply::context(SHOW_IT)
         }
-        ("PreToolUse", agent) if IMPLEMENTERS.contains(&agent) => Reply::verdict(
-            GATE,
-            Level::Deny,
-            format!("{SHOW_IT} `{agent}` can start once they have answered."),
-        ),
-        ("PreToolUse", "general-purpose") if gate != "reminded" => {
-            session.put(GATE, "reminded");
-            Reply::context(SHOW_IT)
-        }
+        EventName::PreToolUse => before_call(context, gate),
         _ => Reply::default(),
     })
+}
+
+fn is_users_answer(event: &Event) -> bool {
+    match event.name {
+        EventName::UserPromptSubmit => !event.is_task_notification(),
+        EventName::PostToolUse => {
+            matches!(
+                event.tool,
+                ToolName::AskUserQuestion | ToolName::ExitPlanMode
+            )
+        }
+        _ => false,
+    }
+}
+
+fn before_call(context: &Context, gate: Gate) -> Reply {
+    let Some(agent) = starting_agent(context) else {
+        return Reply::default();
+    };
+    if IMPLEMENTERS.contains(&agent.as_str()) {
+        let reason = format!("{SHOW_IT} `{agent}` can start once they have answered.");
+        return Reply::verdict(GATE, Level::Deny, reason);
+    }
+    if agent == DEFAULT_AGENT && gate != Gate::Reminded {
+        Gate::Reminded.save(&context.session);
+        return Reply::context(SHOW_IT);
+    }
+    Reply::default()
+}
+
+/// The agent that this call starts, as a subagent or through `orchex delegate`.
+fn starting_agent(context: &Context) -> Option<String> {
+    if context.event.tool == ToolName::Agent {
+        return Some(context.event.subagent_type().to_owned());
+    }
+    let mut commands = context.commands().iter();
+    let (agent, _) = commands.find_map(|command| delegation(context, command))?;
+    Some(agent)
 }

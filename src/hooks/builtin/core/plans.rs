@@ -1,10 +1,17 @@
-//! The format of the plan file.
+//! The format of the plan file: projects, their phases, and tasks with a status.
 
 use serde::Deserialize;
 
-use crate::base::text::BOM;
+use crate::base::markdown::{self, Role};
 
-#[derive(Clone, Copy, PartialEq)]
+const CHECKBOXES: [(&str, Status); 4] = [
+    ("[ ] ", Status::Todo),
+    ("[/] ", Status::Wip),
+    ("[x] ", Status::Done),
+    ("[X] ", Status::Done),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Status {
     Wip,
     Todo,
@@ -12,6 +19,7 @@ pub enum Status {
     Done,
 }
 
+/// The words that give a task its status, where they stand in backticks.
 #[derive(Default, Deserialize)]
 pub struct Markers {
     todo: String,
@@ -25,66 +33,131 @@ pub struct Task {
     pub text: String,
 }
 
-enum Line<'a> {
-    Heading(usize, &'a str),
-    Bullet(&'a str),
-    Numbered(&'a str),
-    /// In fenced code or a comment that goes on after this line.
-    Quoted,
-    Other,
-}
-
-/// Each line as it stands, with what it is. Fenced code and comments hold no headings or tasks.
-fn lines(source: &str) -> impl Iterator<Item = (&str, Line<'_>)> {
-    let mut closer: Option<&str> = None;
-    source.split_inclusive('\n').map(move |raw| {
-        let line = raw.trim_start_matches(BOM).trim();
-        let was_quoted = closer.is_some();
-        closer = match closer {
-            Some("-->") if line.contains("-->") => None,
-            Some(open) if line.starts_with(open) && fence(line) == Some(line) => None,
-            None if line.starts_with("<!--") && !line.contains("-->") => Some("-->"),
-            open => open.or_else(|| fence(line)),
-        };
-        let kind = match line.split_once([' ', '\t']) {
-            _ if closer.is_some() => Line::Quoted,
-            _ if was_quoted => Line::Other,
-            Some((hashes, title)) if hashes.bytes().all(|byte| byte == b'#') => {
-                Line::Heading(hashes.len(), title.trim())
-            }
-            Some(("-" | "*" | "+", text)) => Line::Bullet(text.trim()),
-            Some((number, text))
-                if number
-                    .strip_suffix(['.', ')'])
-                    .is_some_and(|n| n.parse::<u32>().is_ok()) =>
-            {
-                Line::Numbered(text.trim())
-            }
-            _ => Line::Other,
-        };
-        (raw, kind)
-    })
-}
-
-/// The run of marks with which a line opens or closes fenced code. More backticks after it make it inline code.
-fn fence(line: &str) -> Option<&str> {
-    let mark = line
-        .chars()
-        .next()
-        .filter(|mark| matches!(mark, '`' | '~'))?;
-    let (run, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
-    (run.len() >= 3 && !rest.contains('`')).then_some(run)
+/// A plan in two parts. Every line is in exactly one of them.
+#[derive(Default)]
+pub struct Split {
+    pub kept: String,
+    pub finished: String,
 }
 
 impl Markers {
+    pub fn tasks(&self, source: &str) -> Vec<Task> {
+        self.lines(source)
+            .into_iter()
+            .filter_map(|line| match line.kind {
+                LineKind::Task(task) => Some(task),
+                _ => None,
+            })
+            .collect()
+    }
+
+    /// Separates the finished projects. Decisions and notes go with the last of them.
+    pub fn split_finished(&self, source: &str) -> Split {
+        let lines = self.lines(source);
+        let sections: Vec<Section> = lines
+            .chunk_by(|_, next| next.section_title().is_none())
+            .map(Section::new)
+            .collect();
+
+        // A fence that is never closed hides whatever follows it, open projects included.
+        if !sections.iter().any(|section| section.is_finished) || markdown::is_left_open(source) {
+            return Split {
+                kept: source.into(),
+                finished: String::new(),
+            };
+        }
+
+        let work_remains = lines.iter().any(Line::is_open_task)
+            || sections
+                .iter()
+                .any(|section| section.is_project && !section.is_finished);
+        let mut split = Split::default();
+        for section in sections {
+            let part = if section.is_finished || (section.is_notes && !work_remains) {
+                &mut split.finished
+            } else {
+                &mut split.kept
+            };
+            part.extend(section.lines.iter().map(|line| line.raw));
+        }
+        split
+    }
+
+    /// Fenced code and comments hold no headings or tasks. An indented bullet is a task however
+    /// deep it stands, although Markdown may take it for code.
+    fn lines<'a>(&self, source: &'a str) -> Vec<Line<'a>> {
+        let prose = markdown::prose(source);
+        let mut lines = Vec::new();
+        for (line, visible) in markdown::lines(source).into_iter().zip(prose.split('\n')) {
+            let is_hidden = match line.role {
+                Role::Fenced | Role::Comment => true,
+                // A comment can also lie among other HTML.
+                Role::Prose => visible.trim().is_empty(),
+                Role::Indented | Role::Frontmatter => false,
+            };
+            let kind = if is_hidden {
+                LineKind::Other
+            } else {
+                self.classify(line.text)
+            };
+            lines.push(Line {
+                raw: line.text,
+                kind,
+            });
+        }
+        lines
+    }
+
+    fn classify<'a>(&self, line: &'a str) -> LineKind<'a> {
+        let Some((mark, text)) = line.trim().split_once([' ', '\t']) else {
+            return LineKind::Other;
+        };
+        let text = text.trim();
+        match mark {
+            "#" | "##" => LineKind::Section(text),
+            "###" => LineKind::Phase(self.task(text).map(|task| task.status)),
+            "-" | "*" | "+" => self
+                .task(text)
+                .map_or(LineKind::PlainBullet, LineKind::Task),
+            _ if is_list_number(mark) => self.task(text).map_or(LineKind::Other, LineKind::Task),
+            _ => LineKind::Other,
+        }
+    }
+
+    /// A marker wins over a checkbox, and the first marker over later ones.
+    fn task(&self, item: &str) -> Option<Task> {
+        let (checkbox, text) = strip_checkbox(item);
+        let first_marker = self
+            .table()
+            .into_iter()
+            .filter_map(|(marker, status)| {
+                let (before, after) = text.split_once(&format!("`{marker}`"))?;
+                Some((before, after, status))
+            })
+            // After a checkbox, a marker in mid-sentence is only being talked about.
+            .filter(|(before, after, _)| {
+                checkbox.is_none() || before.is_empty() || after.is_empty()
+            })
+            .min_by_key(|(before, ..)| before.len());
+
+        if let Some((before, after, status)) = first_marker {
+            let text = format!("{before}{}", after.trim_start()).trim().into();
+            return Some(Task { status, text });
+        }
+        Some(Task {
+            status: checkbox?,
+            text: text.into(),
+        })
+    }
+
     /// Markers that are empty or alike cannot tell tasks apart, so the usual ones stand in.
     fn table(&self) -> [(&str, Status); 4] {
         let given = [&*self.wip, &self.todo, &self.blocked, &self.done];
-        let is_sound = given
+        let are_distinct = given
             .iter()
             .enumerate()
             .all(|(index, marker)| !marker.is_empty() && !given[..index].contains(marker));
-        let [wip, todo, blocked, done] = if is_sound {
+        let [wip, todo, blocked, done] = if are_distinct {
             given
         } else {
             ["cc:WIP", "cc:TODO", "cc:blocked", "cc:done"]
@@ -96,113 +169,137 @@ impl Markers {
             (done, Status::Done),
         ]
     }
+}
 
-    fn task(&self, text: &str) -> Option<Task> {
-        let boxes = [
-            ("[ ] ", Status::Todo),
-            ("[/] ", Status::Wip),
-            ("[x] ", Status::Done),
-            ("[X] ", Status::Done),
-        ];
-        let boxed = boxes
-            .into_iter()
-            .find_map(|(mark, status)| Some((text.strip_prefix(mark)?.trim(), status)));
-        let text = boxed.map_or(text, |(rest, _)| rest);
-        let marked = self
-            .table()
-            .into_iter()
-            .filter_map(|(marker, status)| Some((text.split_once(&format!("`{marker}`"))?, status)))
-            // After a box, a marker in mid-sentence is only being talked about.
-            .filter(|((before, after), _)| {
-                boxed.is_none() || before.is_empty() || after.is_empty()
-            });
-        match marked.min_by_key(|((before, _), _)| before.len()) {
-            Some(((before, after), status)) => Some(Task {
-                status,
-                text: format!("{before}{}", after.trim_start()).trim().into(),
-            }),
-            None => boxed.map(|(text, status)| Task {
-                status,
-                text: text.into(),
-            }),
+fn strip_checkbox(item: &str) -> (Option<Status>, &str) {
+    for (checkbox, status) in CHECKBOXES {
+        if let Some(rest) = item.strip_prefix(checkbox) {
+            return (Some(status), rest.trim());
         }
     }
+    (None, item)
+}
 
-    pub fn tasks(&self, source: &str) -> Vec<Task> {
-        let tasks = lines(source).filter_map(|(_, line)| match line {
-            Line::Bullet(text) | Line::Numbered(text) => self.task(text),
+fn is_list_number(mark: &str) -> bool {
+    mark.strip_suffix(['.', ')'])
+        .is_some_and(|number| number.parse::<u32>().is_ok())
+}
+
+struct Line<'a> {
+    /// As it stands in the file, with its line end.
+    raw: &'a str,
+    kind: LineKind<'a>,
+}
+
+enum LineKind<'a> {
+    /// A heading of the first or second level, with its title.
+    Section(&'a str),
+    /// A heading of the third level, with the status that it is marked with.
+    Phase(Option<Status>),
+    Task(Task),
+    /// A bullet without a status.
+    PlainBullet,
+    Other,
+}
+
+impl<'a> Line<'a> {
+    fn section_title(&self) -> Option<&'a str> {
+        match self.kind {
+            LineKind::Section(title) => Some(title),
             _ => None,
-        });
-        tasks.collect()
+        }
     }
 
-    /// What stays and what goes to the archive. Every line is in exactly one of the two.
-    pub fn split_finished(&self, source: &str) -> (String, String) {
-        // A fence that is never closed hides whatever follows it, open projects included.
-        if matches!(lines(source).last(), Some((_, Line::Quoted))) {
-            return (source.into(), String::new());
+    fn is_open_task(&self) -> bool {
+        matches!(&self.kind, LineKind::Task(task) if task.status != Status::Done)
+    }
+}
+
+struct Section<'a> {
+    lines: &'a [Line<'a>],
+    is_project: bool,
+    is_notes: bool,
+    is_finished: bool,
+}
+
+impl<'a> Section<'a> {
+    fn new(lines: &'a [Line<'a>]) -> Self {
+        let title = lines.first().and_then(Line::section_title);
+        let is_project = title.is_some_and(|title| title.starts_with("Project:"));
+        Self {
+            lines,
+            is_project,
+            is_notes: matches!(title, Some("Decisions" | "Notes")),
+            is_finished: is_project && is_finished(lines),
         }
-        let (bom, source) = source.split_at(source.len() - source.trim_start_matches(BOM).len());
-        let mut sections = vec![("", bom.to_owned())];
-        for (raw, line) in lines(source) {
-            if let Line::Heading(1 | 2, title) = line {
-                sections.push((title, String::new()));
-            }
-            sections
-                .last_mut()
-                .into_iter()
-                .for_each(|(_, text)| *text += raw);
+    }
+}
+
+/// A project is finished when it has no open task, and has phases that are all over.
+fn is_finished(project: &[Line]) -> bool {
+    if project.iter().any(Line::is_open_task) {
+        return false;
+    }
+    // The first chunk is the project's heading, with whatever stands before its first phase.
+    let phases: Vec<&[Line]> = project
+        .chunk_by(|_, next| !matches!(next.kind, LineKind::Phase(_)))
+        .skip(1)
+        .collect();
+    !phases.is_empty() && phases.into_iter().all(is_over)
+}
+
+/// A phase's own marker decides. Without one it needs tasks, and no bullet that lacks a status.
+fn is_over(phase: &[Line]) -> bool {
+    let mut has_tasks = false;
+    for line in phase {
+        match line.kind {
+            LineKind::Phase(Some(status)) => return status == Status::Done,
+            LineKind::PlainBullet => return false,
+            LineKind::Task(_) => has_tasks = true,
+            _ => {}
         }
-        let is_project = |title: &str| title.starts_with("Project:");
-        let finished: Vec<bool> = sections
-            .iter()
-            .map(|(title, text)| is_project(title) && self.is_finished(text))
-            .collect();
-        let none_remains = finished.contains(&true)
-            && self
-                .tasks(source)
-                .iter()
-                .all(|task| task.status == Status::Done)
-            && sections
-                .iter()
-                .zip(&finished)
-                .all(|((title, _), finished)| *finished || !is_project(title));
-        let (mut kept, mut archived) = (String::new(), String::new());
-        for ((title, text), finished) in sections.iter().zip(finished) {
-            let follows = none_remains && matches!(*title, "Decisions" | "Notes");
-            *(if finished || follows {
-                &mut archived
-            } else {
-                &mut kept
-            }) += text;
+    }
+    has_tasks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_fences_and_comments_hide_a_task() {
+        let cases = [
+            ("- [ ] a", 1),
+            ("text\n\n        - [ ] a\n", 1),
+            ("1. `cc:WIP` a\n   * [x] b\r\n", 2),
+            ("---\n- [ ] a\n---\n", 1),
+            ("~~~\n- [ ] a\n~~~\n- [ ] b\n", 1),
+            ("- [ ] a\n  ```\n  - [ ] b\n  ```\n", 1),
+            ("<!--\n- [ ] a\n-->\n", 0),
+            ("<!--\n- [ ] a\n--> text\n", 0),
+        ];
+        for (source, count) in cases {
+            assert_eq!(Markers::default().tasks(source).len(), count, "{source}");
         }
-        (kept, archived)
     }
 
-    /// It has phases, each either marked done or unmarked with bullets that are all done, and no open task.
-    fn is_finished(&self, project: &str) -> bool {
-        let status = |text: &str| self.task(text).map(|task| task.status);
-        let mut phases: Vec<(Option<Status>, Vec<Option<Status>>)> = Vec::new();
-        for (_, line) in lines(project) {
-            match (line, phases.last_mut()) {
-                (Line::Heading(3, title), _) => phases.push((status(title), Vec::new())),
-                (Line::Bullet(text) | Line::Numbered(text), _)
-                    if status(text).is_some_and(|status| status != Status::Done) =>
-                {
-                    return false;
-                }
-                (Line::Bullet(text), Some((_, bullets))) => bullets.push(status(text)),
-                (Line::Numbered(text), Some((_, bullets))) => {
-                    bullets.extend(status(text).map(Some))
-                }
-                _ => {}
-            }
+    #[test]
+    fn a_project_is_finished_when_all_its_phases_are() {
+        let cases = [
+            ("### A\n- [x] a\n", true),
+            ("### A `cc:done`\n- prose\n", true),
+            ("### A\n- [x] a\n1. prose\n", true),
+            ("- [x] a\n", false),
+            ("### A\n- [x] a\n- prose\n", false),
+            ("### A\n- [x] a\n### B\n", false),
+            ("### A `cc:done`\n- [ ] a\n", false),
+            ("### A\n- [x] a\n```\n", false),
+        ];
+        for (body, is_finished) in cases {
+            let source = format!("# Plans\n## Project: P\n{body}");
+            let Split { kept, finished } = Markers::default().split_finished(&source);
+            assert_eq!(!finished.is_empty(), is_finished, "{body}");
+            assert_eq!(kept + &finished, source);
         }
-        let is_done = |status: &Option<Status>| *status == Some(Status::Done);
-        let is_over = |(marked, bullets): &(_, Vec<_>)| {
-            is_done(marked)
-                || marked.is_none() && !bullets.is_empty() && bullets.iter().all(is_done)
-        };
-        !phases.is_empty() && phases.iter().all(is_over)
     }
 }

@@ -1,78 +1,111 @@
 //! Keeps subagents' results and the edited files, and hands them to each later subagent.
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
 use crate::base::text;
 use crate::hooks::context::Context;
+use crate::model::event_name::EventName;
 use crate::model::reply::Reply;
 
 const RESULTS: &str = "results";
+const ENTRIES_READ: usize = 100;
+const RESULTS_SHOWN: usize = 5;
+const FILES_SHOWN: usize = 20;
+
+/// What one event tells of a subagent, and empty for the rest. The task's name comes with the tool
+/// call, and a background agent's answer only with `SubagentStop`, so entries are joined by `id`.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    id: String,
+    agent: String,
+    task: String,
+    answer: String,
+}
 
 pub fn run(context: &Context) -> Result<Reply> {
     let event = context.event;
-    if event.name == "SubagentStart" {
-        return Ok(working_context(context)
-            .map(Reply::context)
-            .unwrap_or_default());
+    if event.name == EventName::SubagentStart {
+        let summary = working_context(context);
+        return Ok(summary.map(Reply::context).unwrap_or_default());
     }
     if event.is_edit() {
+        // Opening the journal records the edit.
         context.journal();
         return Ok(Reply::default());
     }
-    // The task's name comes with the tool call, and a background agent's answer only with SubagentStop.
-    let id = event.payload["tool_response"]["agentId"]
-        .as_str()
-        .unwrap_or(event.text("agent_id"));
+
     let (agent, answer) = event.finished_agent().unwrap_or_default();
-    let entry = json!({ "id": id, "agent": agent, "task": event.input("description"), "answer": text::clip(answer.trim(), 2000) });
-    context.session.append(RESULTS, &entry.to_string());
+    let entry = Entry {
+        id: event.subagent_id().into(),
+        agent: agent.into(),
+        task: event.description.clone(),
+        answer: text::clip(answer.trim(), 2000),
+    };
+    let line = serde_json::to_string(&entry)?;
+    context.session.append(RESULTS, &line);
     Ok(Reply::default())
 }
 
-/// The last 5 results and the last 20 edited files.
+/// The latest results and the latest edited files, if there are any.
 pub fn working_context(context: &Context) -> Option<String> {
     let stored = context.session.get(RESULTS).unwrap_or_default();
-    let entries: Vec<Value> = stored
+    let entries: Vec<Entry> = stored
         .lines()
         .rev()
-        .take(100)
+        .take(ENTRIES_READ)
         .filter_map(|line| serde_json::from_str(line).ok())
         .collect();
-    let field = |entry: &Value, key: &str| {
-        entry[key]
-            .as_str()
-            .unwrap_or_default()
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    let (mut seen, mut lines) = (Vec::new(), Vec::new());
-    for entry in entries.iter().filter(|entry| entry["answer"] != "") {
-        if lines.len() < 5 && (entry["id"] == "" || !seen.contains(&&entry["id"])) {
-            seen.push(&entry["id"]);
-            let task = entries
-                .iter()
-                .filter(|other| other["id"] == entry["id"])
-                .map(|other| field(other, "task"))
-                .find(|task| !task.is_empty());
-            let task = task.map(|task| format!(" ({task})")).unwrap_or_default();
-            lines.push(format!(
-                "- {}{task}: {}",
-                field(entry, "agent"),
-                text::clip(&field(entry, "answer"), 200)
-            ));
-        }
-    }
+
+    let mut lines = latest_results(&entries);
     if !lines.is_empty() {
         lines.insert(0, "Results of earlier subagents, the latest first:".into());
     }
-    let files = context.journal().files();
+    let mut files = context.journal().files();
+    files.truncate(FILES_SHOWN);
     if !files.is_empty() {
-        lines.push(format!(
-            "Files edited: {}",
-            files[..files.len().min(20)].join(", ")
-        ));
+        lines.push(format!("Files edited: {}", files.join(", ")));
     }
-    (!lines.is_empty()).then(|| format!("[orchex] Earlier in this session.\n{}", lines.join("\n")))
+
+    if lines.is_empty() {
+        return None;
+    }
+    let lines = lines.join("\n");
+    Some(format!("[orchex] Earlier in this session.\n{lines}"))
+}
+
+/// One line for each subagent. `entries` has the latest first.
+fn latest_results(entries: &[Entry]) -> Vec<String> {
+    let mut seen = Vec::new();
+    let mut lines = Vec::new();
+    for entry in entries {
+        let is_repeat = !entry.id.is_empty() && seen.contains(&&entry.id);
+        if entry.answer.is_empty() || is_repeat {
+            continue;
+        }
+        seen.push(&entry.id);
+        lines.push(describe(entry, entries));
+        if lines.len() == RESULTS_SHOWN {
+            break;
+        }
+    }
+    lines
+}
+
+fn describe(entry: &Entry, all: &[Entry]) -> String {
+    let task = all
+        .iter()
+        .filter(|other| other.id == entry.id)
+        .map(|other| one_line(&other.task))
+        .find(|task| !task.is_empty());
+    let agent = one_line(&entry.agent);
+    let answer = text::clip(&one_line(&entry.answer), 200);
+    match task {
+        Some(task) => format!("- {agent} ({task}): {answer}"),
+        None => format!("- {agent}: {answer}"),
+    }
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

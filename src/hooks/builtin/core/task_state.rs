@@ -1,18 +1,30 @@
 //! At the start of a session: archives finished projects, and tells the model what is open.
 
+use std::path::Path;
+
 use anyhow::{Context as _, Result};
 use serde::Deserialize;
 
-use super::plans::{Markers, Status, Task};
+use super::plans::{Markers, Split, Status, Task};
+use crate::base::decode::Text;
 use crate::base::path::RelPath;
 use crate::base::{disk, text};
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
 
+/// In the order in which the summary lists them.
+const LABELS: [(Status, &str); 4] = [
+    (Status::Wip, "in progress"),
+    (Status::Todo, "to do"),
+    (Status::Blocked, "blocked"),
+    (Status::Done, "done"),
+];
+
 #[derive(Default, Deserialize)]
 pub struct Settings {
     pub plans_file: String,
     show_summary_on_start: bool,
+    /// 0 shows all.
     max_display_tasks: usize,
     markers: Markers,
 }
@@ -26,12 +38,10 @@ impl Settings {
         RelPath::new(&self.plans_file).context("`plans_file` in the config of core")
     }
 
+    /// The text of the plan file, which is empty where there is none.
     pub fn plan(&self, context: &Context) -> Result<String> {
-        Ok(context
-            .resolved
-            .reader
-            .text(&context.project.path(&self.file()?))?
-            .unwrap_or_default())
+        let path = context.project.path(&self.file()?);
+        Ok(context.resolved.reader.text(&path)?.unwrap_or_default())
     }
 
     pub fn tasks(&self, context: &Context) -> Result<Vec<Task>> {
@@ -43,71 +53,87 @@ pub fn run(context: &Context) -> Result<Reply> {
     let settings = Settings::of(context);
     let mut reply = archive(context, &settings)
         .unwrap_or_else(|error| Reply::notice(format!("orchex: nothing was archived: {error:#}")));
+
     let tasks = settings.tasks(context)?;
     if settings.show_summary_on_start && !tasks.is_empty() {
-        let labels = [
-            (Status::Wip, "in progress"),
-            (Status::Todo, "to do"),
-            (Status::Blocked, "blocked"),
-            (Status::Done, "done"),
-        ];
-        let having = |status| tasks.iter().filter(move |task| task.status == status);
-        let counts = labels.map(|(status, label)| format!("{} {label}", having(status).count()));
-        let open = labels[..3].iter().flat_map(|&(status, label)| {
-            having(status).map(move |task| format!("- {label}: {}", text::clip(&task.text, 300)))
-        });
-        let mut lines: Vec<String> = open.collect();
-        if (1..lines.len()).contains(&settings.max_display_tasks) {
-            let more = lines.split_off(settings.max_display_tasks).len();
-            lines.push(format!("…and {more} more"));
-        }
-        reply.contexts.push(format!(
-            "[orchex] Tasks in {}: {}.\n{}",
-            settings.plans_file,
-            counts.join(", "),
-            lines.join("\n")
-        ));
+        reply.contexts.push(summary(&tasks, &settings));
     }
     Ok(reply)
 }
 
+fn summary(tasks: &[Task], settings: &Settings) -> String {
+    let mut counts = Vec::new();
+    let mut open = Vec::new();
+    for (status, label) in LABELS {
+        let group: Vec<&Task> = tasks.iter().filter(|task| task.status == status).collect();
+        counts.push(format!("{} {label}", group.len()));
+        if status != Status::Done {
+            for task in group {
+                open.push(format!("- {label}: {}", text::clip(&task.text, 300)));
+            }
+        }
+    }
+
+    let limit = settings.max_display_tasks;
+    if limit > 0 && open.len() > limit {
+        let more = open.len() - limit;
+        open.truncate(limit);
+        open.push(format!("…and {more} more"));
+    }
+    format!(
+        "[orchex] Tasks in {}: {}.\n{}",
+        settings.plans_file,
+        counts.join(", "),
+        open.join("\n")
+    )
+}
+
 fn archive(context: &Context, settings: &Settings) -> Result<Reply> {
-    let (file, reader) = (settings.file()?, &context.resolved.reader);
-    if file.is_local()
-        || settings
-            .markers
-            .split_finished(&settings.plan(context)?)
-            .1
-            .is_empty()
-    {
+    let file = settings.file()?;
+    if file.is_local() {
         return Ok(Reply::default());
     }
-    // Another session may be starting too, so read again under the lock.
+    let unlocked = settings.markers.split_finished(&settings.plan(context)?);
+    if unlocked.finished.is_empty() {
+        return Ok(Reply::default());
+    }
+
+    // Another session may be starting too, so the plan is read again under the lock.
     let _exclusive = context.project.lock()?;
     let path = context.project.path(&file);
-    let (kept, finished) = settings
-        .markers
-        .split_finished(&reader.document(&path)?.unwrap_or_default());
+    let plan = read_editable(context, &path)?.unwrap_or_default();
+    let Split { kept, finished } = settings.markers.split_finished(&plan.content);
     if finished.is_empty() {
         return Ok(Reply::default());
     }
-    let archive = path.with_file_name(format!("{}.archive.md", file.stem()));
-    let newline = text::line_ending(&finished);
-    let earlier = reader
-        .document(&archive)?
-        .map(|earlier| earlier + newline)
-        .unwrap_or_default();
-    let today = jiff::Timestamp::now().strftime("%F");
-    // The archive first: a crash between the two repeats lines, and never loses one.
+
+    let archive_name = format!("{}.archive.md", file.stem());
+    let archive_path = path.with_file_name(&archive_name);
+    let archive = appended(read_editable(context, &archive_path)?, &finished);
+
+    // The archive is written first: a crash between the two repeats lines, and never loses one.
     disk::writable(&path)?;
-    disk::write(
-        &archive,
-        &format!("{earlier}## Archived: {today}{newline}{newline}{finished}").into(),
-        true,
-    )?;
-    disk::write(&path, &kept.into(), true)?;
+    disk::write(&archive_path, &archive.into(), true)?;
+    disk::write(&path, &plan.encode(&kept).into(), true)?;
     Ok(Reply::notice(format!(
-        "orchex: moved finished projects from {file} to {}.archive.md",
-        file.stem()
+        "orchex: moved finished projects from {file} to {archive_name}"
     )))
+}
+
+/// The agent reads and edits these files too.
+fn read_editable(context: &Context, path: &Path) -> Result<Option<Text>> {
+    let text = context.resolved.reader.editable(path)?;
+    text.map(|text| text.require_utf8(path.display()))
+        .transpose()
+}
+
+/// The bytes of the archive, with `finished` at its end under today's date.
+fn appended(archive: Option<Text>, finished: &str) -> Vec<u8> {
+    let newline = text::line_ending(finished);
+    let today = jiff::Timestamp::now().strftime("%F");
+    let entry = format!("## Archived: {today}{newline}{newline}{finished}");
+    match archive {
+        Some(earlier) => earlier.encode(&format!("{}{newline}{entry}", earlier.content)),
+        None => entry.into(),
+    }
 }

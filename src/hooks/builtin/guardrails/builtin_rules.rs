@@ -1,91 +1,108 @@
-//! Holds a tool call against the built-in rules.
+//! Checks a tool call against the built-in rules.
 
 use anyhow::Result;
 
+use crate::base::diagnostic::Diagnostic;
 use crate::base::{path, text};
-use crate::guard::RuleId;
-use crate::guard::{Breach, Levels, destructive, protected};
+use crate::guard::shell::Simple;
+use crate::guard::{self, Breach, Levels, RuleId, destructive, protected};
 use crate::hooks::context::Context;
+use crate::hooks::touched::Touched;
+use crate::model::event::Event;
 use crate::model::reply::Reply;
+use crate::model::tool_name::ToolName;
 
 pub fn run(context: &Context) -> Result<Reply> {
-    let (event, project) = (context.event, context.project);
-    let mut breaches: Vec<(String, Breach)> = Vec::new();
-    let this_call = |breach| ("This call".to_owned(), breach);
-    if let Err(error) = context.parsed() {
-        breaches.push(this_call(Breach::new(
-            RuleId::UnreadableCommand,
-            format!("cannot be checked: {error}. Split it up, or put it in a script"),
-        )));
-    }
+    // The levels are read even when nothing is wrong, so that a broken config is reported before
+    // the day that it matters.
+    let levels: Levels = context.resolved.config(guard::PACKAGE);
+
+    let mut reply = Reply::default();
     for command in context.commands() {
-        let found = destructive::judge(command, &project.root)
-            .into_iter()
-            .chain(protected::loosens_harness(command));
-        let found = found.chain(
-            command
-                .shown()
-                .iter()
-                .find_map(|file| protected::secret(file)),
-        );
-        let line = || [&command.words[..], &command.outputs].concat().join(" ");
-        breaches.extend(found.map(|breach| (format!("`{}`", text::clip(&line(), 200)), breach)));
+        for breach in command_breaches(context, command) {
+            reply.absorb(verdict(&levels, &quoted(command), &breach));
+        }
     }
-    if matches!(event.tool(), "Read" | "Grep") {
-        let files = event
-            .file()
-            .into_iter()
-            .flat_map(|file| [path::resolve(&file), file])
-            .chain([event.input("glob").into()]);
-        breaches.extend(
-            files
-                .filter_map(|file| protected::secret(&file))
-                .take(1)
-                .map(this_call),
-        );
+    for breach in call_breaches(context) {
+        reply.absorb(verdict(&levels, "This call", &breach));
     }
-    for (file, removed) in context.touched() {
-        let generated = || {
-            protected::generated(file, project, &context.resolved.reader)
-                .map_err(|error| context.resolved.problem(format!("{error:#}")))
-        };
-        breaches.extend(
-            protected::harness(file, *removed)
-                .or_else(|| generated().ok()?.filter(|_| !removed))
-                .map(this_call),
-        );
+    Ok(reply)
+}
+
+fn verdict(levels: &Levels, subject: &str, breach: &Breach) -> Reply {
+    let rule = breach.rule;
+    let reason = format!("[orchex guard {rule}] {subject} {}.", breach.reason);
+    Reply::verdict(rule.as_ref(), levels.of(rule), reason)
+}
+
+fn quoted(command: &Simple) -> String {
+    let line = [&command.words[..], &command.outputs].concat().join(" ");
+    format!("`{}`", text::clip(&line, 200))
+}
+
+fn command_breaches(context: &Context, command: &Simple) -> Vec<Breach> {
+    let mut breaches = Vec::new();
+    breaches.extend(destructive::judge(command, &context.project.root));
+    breaches.extend(protected::loosens_harness(command));
+    let shown = command.shown();
+    breaches.extend(shown.iter().find_map(|file| protected::secret(file)));
+    breaches
+}
+
+/// The breaches that belong to the call as a whole, and not to one of its commands.
+fn call_breaches(context: &Context) -> Vec<Breach> {
+    let mut breaches = Vec::new();
+    if let Err(error) = context.parsed() {
+        let reason = format!("cannot be checked: {error}. Split it up, or put it in a script");
+        breaches.push(Breach::new(RuleId::UnreadableCommand, reason));
     }
-    if let Some(file) = context.edited().filter(|file| file.extension() == "md") {
-        breaches.extend(
-            protected::generated_block(
-                file,
-                &event.replacement().0,
-                project,
-                &context.resolved.reader,
-            )
-            .map(this_call),
-        );
+    breaches.extend(reads_secret(context.event));
+    for file in context.touched_files() {
+        breaches.extend(changes_protected(context, file));
     }
-    // In a worktree, or under the user tier, the harness that checks the agent lies outside the folder that it works in.
-    if context.resolved.tier.root != project.root {
-        let elsewhere = context.touched_below(&context.resolved.tier.path(".claude"));
-        breaches.extend(
-            elsewhere
-                .iter()
-                .filter_map(|(file, removed)| protected::harness(&file.under(".claude"), *removed))
-                .map(this_call),
-        );
+    breaches.extend(edits_generated_block(context));
+
+    // In a worktree, or under the user tier, the harness that checks the agent lies outside the
+    // folder that it works in.
+    let tier = &context.resolved.tier;
+    if tier.root != context.project.root {
+        for file in context.touched_below(&tier.path(".claude")) {
+            let path = file.path.under(".claude");
+            breaches.extend(protected::changes_harness(&path, file.change));
+        }
     }
-    // Read even when nothing is wrong, so that a broken layer is reported before the day that it matters.
-    let levels: Levels = context.resolved.config(super::PACKAGE);
-    let verdicts = breaches
-        .into_iter()
-        .map(|(what, Breach { rule, reason: why })| {
-            Reply::verdict(
-                rule.as_ref(),
-                levels.of(rule),
-                format!("[orchex guard {rule}] {what} {why}."),
-            )
-        });
-    Ok(verdicts.collect())
+    breaches
+}
+
+fn reads_secret(event: &Event) -> Option<Breach> {
+    if !matches!(event.tool, ToolName::Read | ToolName::Grep) {
+        return None;
+    }
+    let mut paths = match event.file() {
+        Some(file) => vec![path::resolve(&file), file],
+        None => Vec::new(),
+    };
+    paths.push(event.glob().into());
+    paths.iter().find_map(|path| protected::secret(path))
+}
+
+fn changes_protected(context: &Context, file: &Touched) -> Option<Breach> {
+    if let Some(breach) = protected::changes_harness(&file.path, file.change) {
+        return Some(breach);
+    }
+    match protected::generated(&file.path, context.project, &context.resolved.reader) {
+        // The next sync brings back a generated file that is removed.
+        Ok(_) if file.is_removed() => None,
+        Ok(breach) => breach,
+        Err(error) => {
+            context.resolved.problem(Diagnostic::from(error));
+            None
+        }
+    }
+}
+
+fn edits_generated_block(context: &Context) -> Option<Breach> {
+    let file = context.edited().filter(|file| file.extension() == "md")?;
+    let replaced = context.event.edit().old;
+    protected::generated_block(file, &replaced, context.project, &context.resolved.reader)
 }

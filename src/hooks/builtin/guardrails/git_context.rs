@@ -4,8 +4,11 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use crate::base::process;
+use crate::guard;
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
+
+const FILES_SHOWN: usize = 20;
 
 #[derive(Default, Deserialize)]
 struct Settings {
@@ -13,21 +16,20 @@ struct Settings {
 }
 
 pub fn run(context: &Context) -> Result<Reply> {
-    if !context
-        .resolved
-        .config::<Settings>(super::PACKAGE)
-        .git_context
-        || context.event.is_task_notification()
-    {
+    let settings: Settings = context.resolved.config(guard::PACKAGE);
+    if !settings.git_context || context.event.is_task_notification() {
         return Ok(Reply::default());
     }
+
     let git = |arguments: &[&str]| process::git_query(&context.project.root, arguments);
     let Some(status) = git(&["status", "--short", "--branch"]) else {
         return Ok(Reply::default());
     };
+    // The first line names the branch.
+    let status: Vec<&str> = status.lines().take(1 + FILES_SHOWN).collect();
     let commits = git(&["log", "--oneline", "--no-color", "-3"]).unwrap_or_default();
     Ok(Reply::context(format!(
         "[orchex] Git:\n{}\n{commits}",
-        status.lines().take(21).collect::<Vec<_>>().join("\n")
+        status.join("\n")
     )))
 }

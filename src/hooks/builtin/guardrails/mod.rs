@@ -3,7 +3,6 @@
 pub mod builtin_rules;
 pub mod git_context;
 pub mod link_check;
+mod link_probe;
 pub mod project_guards;
 pub mod repeated_failure;
-
-const PACKAGE: &str = "guardrails";

@@ -1,6 +1,5 @@
 //! Enforces `.claude/guards.yaml`.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -12,219 +11,226 @@ use crate::base::text;
 use crate::guard::own::{self, Check, Guard, Target};
 use crate::guard::shell;
 use crate::hooks::context::Context;
+use crate::hooks::journal::{self, Milestone};
+use crate::hooks::touched::Touched;
+use crate::model::event_name::EventName;
 use crate::model::level::Level;
 use crate::model::reply::Reply;
+use crate::model::tool_name::ToolName;
+use crate::project::Project;
 
+/// Holds the work tree's fingerprint from before the first shell command since the last check.
 const BASELINE: &str = "work-tree";
-const CHECKED: &str = "checked";
+const AFTER_EDIT_SECONDS: u32 = 60;
+const BEFORE_STOP_SECONDS: u32 = 300;
 
 pub fn run(context: &Context) -> Result<Reply> {
     let loaded = context.guards();
-    loaded
-        .problems
-        .iter()
-        .for_each(|problem| context.resolved.problem(problem.clone()));
+    for problem in &loaded.problems {
+        context.resolved.problem(problem.clone());
+    }
     let guards = &loaded.guards;
+    if guards.is_empty() {
+        return Ok(Reply::default());
+    }
+
     let checks_on_stop = guards.iter().any(|guard| guard.before_stop.is_some());
-    Ok(match &*context.event.name {
-        _ if guards.is_empty() => Reply::default(),
-        "PreToolUse" => {
-            // A shell command can change files unseen, so the work tree is noted before the first one.
-            if checks_on_stop
-                && context.event.tool() == "Bash"
-                && context.session.get(BASELINE).is_none()
-            {
-                context.session.put(BASELINE, &work_tree(context));
+    Ok(match context.event.name {
+        EventName::PreToolUse => {
+            if checks_on_stop {
+                note_baseline(context);
             }
             before_call(context, guards)
         }
-        "PostToolUse" => {
-            context.journal();
-            let Some(file) = context.edited() else {
-                return Ok(Reply::default());
-            };
-            let due = guards
-                .iter()
-                .filter_map(|guard| Some((guard, guard.after_edit.as_ref()?)));
-            let due =
-                due.filter(|(_, check)| check.path.is_empty() || own::covers(&check.path, file));
-            due.map(|(guard, check)| run_check(context, guard, check, Some(file)))
-                .collect()
-        }
-        "Stop" if checks_on_stop && !context.event.has_background_agents() => {
+        EventName::PostToolUse => after_edit(context, guards),
+        EventName::Stop if checks_on_stop && !context.event.has_background_agents() => {
             before_stop(context, guards)
         }
         _ => Reply::default(),
     })
 }
 
+/// A shell command can change files unseen, so the work tree is noted before the first one.
+fn note_baseline(context: &Context) {
+    if context.event.tool == ToolName::Bash && context.session.get(BASELINE).is_none() {
+        context.session.put(BASELINE, &fingerprint(context.project));
+    }
+}
+
 fn before_call(context: &Context, guards: &[Guard]) -> Reply {
-    let touched = context.touched();
-    let hits = |target: &Target| {
-        let holds_guarded = |removed: &RelPath| {
-            own::lies_above(
-                &target.path,
-                removed,
-                context.project.path(removed).is_file(),
-            )
-        };
-        target.matches_tool(context.event.tool())
-            || context
-                .commands()
-                .iter()
-                .any(|command| target.matches_command(command))
-            || touched.iter().any(|(file, removed)| {
-                own::covers(&target.path, file) || *removed && holds_guarded(file)
-            })
+    let mut reply = Reply::default();
+    for guard in guards {
+        for (level, target) in [(Level::Deny, &guard.deny), (Level::Ask, &guard.ask)] {
+            if target.as_ref().is_some_and(|target| hits(context, target)) {
+                reply.absorb(refusal(guard, level));
+            }
+        }
+    }
+    reply
+}
+
+fn refusal(guard: &Guard, level: Level) -> Reply {
+    let reason = if guard.reason.is_empty() {
+        "This project's guards.yaml forbids it."
+    } else {
+        guard.reason.trim()
     };
-    let verdicts = guards.iter().flat_map(|guard| {
-        let levels = [(Level::Deny, &guard.deny), (Level::Ask, &guard.ask)]
-            .into_iter()
-            .filter(|(_, target)| target.as_ref().is_some_and(hits));
-        let reason = if guard.reason.is_empty() {
-            "This project's guards.yaml forbids it."
-        } else {
-            guard.reason.trim()
-        };
-        levels.map(move |(level, _)| {
-            Reply::verdict(
-                &guard.id,
-                level,
-                format!("[orchex guard {}] {reason}", guard.id),
-            )
-        })
-    });
-    verdicts.collect()
+    let id = &guard.id;
+    Reply::verdict(id, level, format!("[orchex guard {id}] {reason}"))
+}
+
+fn hits(context: &Context, target: &Target) -> bool {
+    let mut commands = context.commands().iter();
+    let mut files = context.touched_files().iter();
+    target.matches_tool(context.event.tool.as_str())
+        || commands.any(|command| target.matches_command(command))
+        || files.any(|file| hits_file(context.project, target, file))
+}
+
+/// Removing a folder also removes the guarded files in it.
+fn hits_file(project: &Project, target: &Target, file: &Touched) -> bool {
+    let path = &file.path;
+    if own::covers(&target.path, path) {
+        return true;
+    }
+    file.is_removed() && own::holds_guarded(&target.path, path) && !project.path(path).is_file()
+}
+
+fn applies_to(check: &Check, file: &RelPath) -> bool {
+    check.path.is_empty() || own::covers(&check.path, file)
+}
+
+fn after_edit(context: &Context, guards: &[Guard]) -> Reply {
+    // Opening the journal records the edit, for the checks at the end of the turn.
+    context.journal();
+    let Some(file) = context.edited() else {
+        return Reply::default();
+    };
+
+    let mut reply = Reply::default();
+    for guard in guards {
+        if let Some(check) = &guard.after_edit
+            && applies_to(check, file)
+        {
+            reply.absorb(run_check(context.project, guard, check, Some(file)));
+        }
+    }
+    reply
 }
 
 fn before_stop(context: &Context, guards: &[Guard]) -> Reply {
-    let edited: Vec<RelPath> = context
-        .journal()
-        .since(CHECKED, |_| true)
+    let edits = context.journal().since(Milestone::Checked, |_| true);
+    let edited: Vec<RelPath> = edits
         .files
         .into_iter()
-        .flat_map(RelPath::new)
+        .filter_map(|file| RelPath::new(file).ok())
         .collect();
-    let changed_by_shell = context
-        .session
-        .get(BASELINE)
-        .is_some_and(|baseline| baseline != work_tree(context));
-    let is_due = |check: &Check| {
-        changed_by_shell
-            || edited
-                .iter()
-                .any(|file| check.path.is_empty() || own::covers(&check.path, file))
-    };
-    let due = guards.iter().filter_map(|guard| {
-        Some((
-            guard,
-            guard.before_stop.as_ref().filter(|check| is_due(check))?,
-        ))
-    });
-    let mut reply: Reply = due
-        .map(|(guard, check)| run_check(context, guard, check, None))
-        .collect();
-    // The model gets one more turn. If the check still fails after that, the user hears of it instead.
+    let baseline = context.session.get(BASELINE);
+    let changed_by_shell = baseline.is_some_and(|before| before != fingerprint(context.project));
+
+    let mut reply = Reply::default();
+    for guard in guards {
+        if let Some(check) = &guard.before_stop
+            && (changed_by_shell || edited.iter().any(|file| applies_to(check, file)))
+        {
+            reply.absorb(run_check(context.project, guard, check, None));
+        }
+    }
+
+    // The model gets one more turn. If a check still fails after that, the user is told instead.
     if context.event.is_reentrant_stop() {
-        reply.notices.extend(
-            reply
-                .verdicts
-                .drain(..)
-                .map(|verdict| format!("orchex: guard {} still fails", verdict.guard)),
-        );
+        for verdict in reply.verdicts.drain(..) {
+            let notice = format!("orchex: guard {} still fails", verdict.guard);
+            reply.notices.push(notice);
+        }
     }
     if reply.verdicts.is_empty() {
-        context.session.note_milestone(CHECKED);
+        journal::note_milestone(&context.session, Milestone::Checked);
         context.session.remove(BASELINE);
     }
     reply
 }
 
-/// Changes when any file that git does not ignore changes.
-fn work_tree(context: &Context) -> String {
-    let git = |arguments: &[&str]| {
-        process::git_query(&context.project.root, arguments).unwrap_or_default()
-    };
-    let dirty = git(&[
+/// A hash that changes when any file that git does not ignore changes.
+fn fingerprint(project: &Project) -> String {
+    let git = |arguments: &[&str]| process::git_query(&project.root, arguments).unwrap_or_default();
+    let unstaged = git(&[
         "ls-files",
         "-z",
         "--modified",
         "--others",
         "--exclude-standard",
-    ]) + &git(&["diff", "--cached", "--name-only", "--relative", "-z"]);
-    let stamp = |file: &str| {
-        context
-            .project
-            .path(file)
-            .metadata()
-            .map(|meta| Stamp::of(&meta))
-            .unwrap_or_default()
-    };
-    let stamps: Vec<_> = dirty
-        .split_terminator('\0')
-        .filter(|file| !file.starts_with(".claude/"))
-        .map(|file| (file, stamp(file).size, stamp(file).modified))
-        .collect();
-    text::hash(format!("{stamps:?}{}", git(&["rev-parse", "HEAD"])).as_bytes())
-}
+    ]);
+    let staged = git(&["diff", "--cached", "--name-only", "--relative", "-z"]);
 
-/// An interpreter without its script exits as a failed check does.
-fn lacks_script(context: &Context, check: &Check, finished: &Finished) -> bool {
-    let commands = shell::parse(&check.run, &context.project.root).unwrap_or_default();
-    let mut scripts = commands
-        .iter()
-        .filter_map(|command| command.resolve(command.script()?));
-    // Node finds `check.js` by the name `check`.
-    let is_absent = |file: &PathBuf| !file.exists() && file.extension().is_some();
-    scripts.any(|file| {
-        is_absent(&file)
-            && finished
-                .stderr
-                .contains(&*file.file_name().unwrap_or_default().to_string_lossy())
-    })
-}
-
-fn run_check(context: &Context, guard: &Guard, check: &Check, file: Option<&RelPath>) -> Reply {
-    let mut command = process::shell(&check.run);
-    command
-        .current_dir(&context.project.root)
-        .envs(file.map(|file| ("ORCHEX_FILE", &**file)));
-    let limit = Duration::from_secs(
-        check
-            .timeout
-            .unwrap_or(if file.is_some() { 60 } else { 300 })
-            .into(),
-    );
-    let unable = |why: String| {
-        Reply::notice(format!(
-            "orchex: guard {} could not run `{}`: {why}",
-            guard.id, check.run
-        ))
-    };
-    match process::run(&mut command, b"", limit) {
-        Ok(finished) if finished.succeeded() => Reply::default(),
-        Ok(finished) if finished.timed_out => unable(format!(
-            "it timed out after {limit:?}; raise the guard's `timeout`"
-        )),
-        Ok(finished)
-            if matches!(finished.code, Some(126 | 127))
-                || lacks_script(context, check, &finished) =>
-        {
-            unable(finished.tail(300))
+    let mut stamps = Vec::new();
+    for file in (unstaged + &staged).split_terminator('\0') {
+        if !file.starts_with(".claude/") {
+            let meta = project.path(file).metadata();
+            let stamp = meta.map(|meta| Stamp::of(&meta)).unwrap_or_default();
+            stamps.push((file.to_owned(), stamp.size, stamp.modified));
         }
-        Ok(finished) => {
-            let failure = format!("`{}` {}. Fix the cause.", check.run, finished.ending());
-            Reply::verdict(
-                &guard.id,
-                Level::Deny,
-                format!(
-                    "[orchex guard {}] {}\n{}",
-                    guard.id,
-                    format!("{} {failure}", guard.reason).trim(),
-                    finished.tail(3000)
-                ),
-            )
-        }
-        Err(error) => unable(format!("{error:#}")),
     }
+    let head = git(&["rev-parse", "HEAD"]);
+    text::hash(format!("{stamps:?}{head}").as_bytes())
+}
+
+/// `file` is the edited file, for a check after an edit. A check that cannot run blocks nothing.
+fn run_check(project: &Project, guard: &Guard, check: &Check, file: Option<&RelPath>) -> Reply {
+    let mut command = process::shell(&check.run);
+    command.current_dir(&project.root);
+    let mut default_seconds = BEFORE_STOP_SECONDS;
+    if let Some(file) = file {
+        command.env("ORCHEX_FILE", &**file);
+        default_seconds = AFTER_EDIT_SECONDS;
+    }
+    let limit = Duration::from_secs(check.timeout.unwrap_or(default_seconds).into());
+
+    let obstacle = match process::run(&mut command, b"", limit) {
+        Ok(finished) if finished.succeeded() => return Reply::default(),
+        Ok(finished) if finished.timed_out => {
+            format!("it timed out after {limit:?}; raise the guard's `timeout`")
+        }
+        Ok(finished) if could_not_start(project, check, &finished) => finished.tail(300),
+        Ok(finished) => return failure(guard, check, &finished),
+        Err(error) => format!("{error:#}"),
+    };
+    Reply::notice(format!(
+        "orchex: guard {} could not run `{}`: {obstacle}",
+        guard.id, check.run
+    ))
+}
+
+fn failure(guard: &Guard, check: &Check, finished: &Finished) -> Reply {
+    let headline = format!(
+        "{} `{}` {}. Fix the cause.",
+        guard.reason,
+        check.run,
+        finished.ending()
+    );
+    let reason = format!(
+        "[orchex guard {}] {}\n{}",
+        guard.id,
+        headline.trim(),
+        finished.tail(3000)
+    );
+    Reply::verdict(&guard.id, Level::Deny, reason)
+}
+
+/// A shell has exit codes for a program that it cannot find or run. An interpreter without its
+/// script exits as a failed check does, so the script is looked for.
+fn could_not_start(project: &Project, check: &Check, finished: &Finished) -> bool {
+    if matches!(finished.code, Some(126 | 127)) {
+        return true;
+    }
+    let commands = shell::parse(&check.run, &project.root).unwrap_or_default();
+    commands
+        .iter()
+        .filter_map(|command| command.resolve(command.script()?))
+        // Node finds `check.js` by the name `check`, so a name without an extension proves nothing.
+        .filter(|script| script.extension().is_some() && !script.exists())
+        .any(|script| {
+            let name = script.file_name().unwrap_or_default().to_string_lossy();
+            finished.stderr.contains(&*name)
+        })
 }

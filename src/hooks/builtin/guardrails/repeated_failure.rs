@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use crate::base::text;
+use crate::guard;
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
 
@@ -13,23 +14,24 @@ struct Settings {
 }
 
 pub fn run(context: &Context) -> Result<Reply> {
-    let command = context.event.input("command").trim();
+    let command = context.event.command.trim();
     let tally = format!("failures-{}", text::hash(command.as_bytes()));
     if !context.event.is_failure() {
         context.session.remove(&tally);
         return Ok(Reply::default());
     }
+
+    // Each failure adds one byte, so that parallel hooks lose no count.
     context.session.append(&tally, "");
     let failures = context.session.get(&tally).unwrap_or_default().len();
-    let limit = context
-        .resolved
-        .config::<Settings>(super::PACKAGE)
-        .repeated_failure_limit;
-    if failures == 0 || !failures.is_multiple_of(limit) {
+    let settings: Settings = context.resolved.config(guard::PACKAGE);
+    if failures == 0 || !failures.is_multiple_of(settings.repeated_failure_limit) {
         return Ok(Reply::default());
     }
+
     let command = text::clip(command, 200);
     Ok(Reply::context(format!(
-        "[orchex] `{command}` has now failed {failures} times. Stop, tell the user what you tried and what you saw, and ask how to go on."
+        "[orchex] `{command}` has now failed {failures} times. \
+         Stop, tell the user what you tried and what you saw, and ask how to go on."
     )))
 }

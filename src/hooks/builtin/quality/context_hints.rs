@@ -4,47 +4,62 @@ use anyhow::Result;
 
 use super::Settings;
 use crate::base::disk::TEXT_LIMIT;
+use crate::guard::shell::Simple;
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
+use crate::model::tool_name::ToolName;
+
+const READING_PROGRAMS: [&str; 6] = ["cat", "head", "tail", "find", "grep", "rg"];
 
 pub fn run(context: &Context) -> Result<Reply> {
-    let (event, input) = (context.event, &context.event.payload["tool_input"]);
-    let key = format!("context {}", event.tool());
-    let hint = match event.tool() {
-        _ if context.session.has_come_up(&key) => None,
-        "Read" if input["limit"].is_null() && input["offset"].is_null() => {
-            let threshold = Settings::of(context).read_line_threshold;
-            let text = event
-                .file()
-                .and_then(|file| context.resolved.reader.blob(&file, TEXT_LIMIT).ok()?);
-            let lines = text
-                .and_then(|blob| Some(str::from_utf8(&blob.bytes).ok()?.lines().count()))
-                .unwrap_or(0);
-            (threshold > 0 && lines > threshold)
-                .then(|| format!("This file has {lines} lines. Search first, then read with `offset` and `limit`."))
-        }
-        "Grep" if input["output_mode"] == "content" && input["head_limit"].is_null() => {
-            Some("Give a content search a `head_limit`, or list the matching files first.".into())
-        }
-        "Bash" => match context.commands() {
-            [only]
-                if only.outputs.is_empty()
-                    && only.stdin.is_empty()
-                    && matches!(
-                        only.program(),
-                        "cat" | "head" | "tail" | "find" | "grep" | "rg"
-                    ) =>
-            {
-                Some(format!(
-                    "Where you have tools for reading and searching, prefer them to `{}`: they bound their output.",
-                    only.program()
-                ))
-            }
-            _ => None,
-        },
-        _ => None,
+    let key = format!("context {}", context.event.tool);
+    if context.session.has_come_up(&key) {
+        return Ok(Reply::default());
+    }
+    Ok(match hint(context) {
+        Some(hint) => context.hint_once(&key, format!("[orchex] {hint}")),
+        None => Reply::default(),
+    })
+}
+
+fn hint(context: &Context) -> Option<String> {
+    let event = context.event;
+    if event.reads_whole_file() {
+        long_file_hint(context)
+    } else if event.is_unbounded_search() {
+        Some("Give a content search a `head_limit`, or list the matching files first.".into())
+    } else if event.tool == ToolName::Bash {
+        shell_hint(context.commands())
+    } else {
+        None
+    }
+}
+
+fn long_file_hint(context: &Context) -> Option<String> {
+    let threshold = Settings::of(context).read_line_threshold;
+    let file = context.event.file()?;
+    let blob = context.resolved.reader.blob(&file, TEXT_LIMIT).ok()??;
+    // A file that is not UTF-8, such as an image, has no lines to count.
+    let lines = str::from_utf8(&blob.bytes).ok()?.lines().count();
+    if threshold == 0 || lines <= threshold {
+        return None;
+    }
+    Some(format!(
+        "This file has {lines} lines. Search first, then read with `offset` and `limit`."
+    ))
+}
+
+/// Only a lone command that prints to the model could have been a tool call instead.
+fn shell_hint(commands: &[Simple]) -> Option<String> {
+    let [only] = commands else {
+        return None;
     };
-    Ok(hint
-        .map(|hint| context.hint_once(&key, format!("[orchex] {hint}")))
-        .unwrap_or_default())
+    let program = only.program();
+    if !READING_PROGRAMS.contains(&program) || !only.outputs.is_empty() || !only.stdin.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "Where you have tools for reading and searching, prefer them to `{program}`: \
+         they bound their output."
+    ))
 }

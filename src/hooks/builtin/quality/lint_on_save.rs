@@ -8,212 +8,164 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Settings;
-use crate::base::{disk, process, text};
+use super::formatters::{self, Formatter, Input};
+use crate::base::path::RelPath;
+use crate::base::process::{self, Finished};
+use crate::base::{disk, text};
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
 
 const LIMIT: Duration = Duration::from_secs(20);
-const SCRIPTS: &str = "js jsx mjs cjs ts tsx mts cts";
-
-struct Tool {
-    program: &'static str,
-    extensions: &'static [&'static str],
-    /// Files that configure it: the start of a name, then perhaps `:` and a text that the file must hold.
-    configured_by: &'static [&'static str],
-    runs: &'static [&'static str],
-}
-
-const TOOLS: [Tool; 8] = [
-    Tool {
-        program: "ruff",
-        extensions: &["py pyi"],
-        configured_by: &["ruff.toml", ".ruff.toml", "pyproject.toml:[tool.ruff"],
-        // An import is often added one edit before its use, so it is not removed.
-        runs: &[
-            "format --quiet --force-exclude",
-            "check --quiet --force-exclude --fix --unfixable F401",
-        ],
-    },
-    Tool {
-        program: "biome",
-        extensions: &[SCRIPTS, "json jsonc css"],
-        configured_by: &["biome.json"],
-        runs: &["check --write --no-errors-on-unmatched"],
-    },
-    Tool {
-        program: "prettier",
-        extensions: &[SCRIPTS, "css scss html json md yaml yml vue"],
-        configured_by: &[
-            ".prettierrc",
-            "prettier.config.",
-            "package.json:\"prettier\"",
-        ],
-        runs: &["--write --log-level warn"],
-    },
-    Tool {
-        program: "eslint",
-        extensions: &[SCRIPTS],
-        configured_by: &[
-            "eslint.config.",
-            ".eslintrc",
-            "package.json:\"eslintConfig\"",
-        ],
-        runs: &["--fix"],
-    },
-    Tool {
-        program: "shfmt",
-        extensions: &["sh bash"],
-        configured_by: &[".editorconfig:shell_variant", ".editorconfig:*.sh"],
-        runs: &["-w"],
-    },
-    Tool {
-        program: "shellcheck",
-        extensions: &["sh bash"],
-        configured_by: &[".shellcheckrc", "shellcheckrc"],
-        runs: &["--format gcc"],
-    },
-    Tool {
-        program: "gofmt",
-        extensions: &["go"],
-        configured_by: &["go.mod"],
-        runs: &["-w"],
-    },
-    Tool {
-        program: "rustfmt",
-        extensions: &["rs"],
-        configured_by: &["rustfmt.toml", ".rustfmt.toml", "Cargo.toml"],
-        runs: &[""],
-    },
-];
+/// Where a project keeps its own copies of tools. They win over those on PATH.
+const LOCAL_BINS: [&str; 2] = ["node_modules/.bin", ".venv/bin"];
+const RUST_MANIFESTS: [&str; 3] = ["Cargo.toml", "rustfmt.toml", ".rustfmt.toml"];
+const DEFAULT_RUST_EDITION: &str = "2021";
 
 pub fn run(context: &Context) -> Result<Reply> {
-    let Some(file) = context
-        .edited()
-        .filter(|file| !file.starts_with(".claude/"))
-    else {
-        return Ok(Reply::default());
+    let file = match context.edited() {
+        Some(file) if !file.starts_with(".claude/") => file,
+        _ => return Ok(Reply::default()),
     };
-    let (path, extension) = (context.project.path(file), file.extension());
-    let folders: Vec<&Path> = path
-        .ancestors()
-        .skip(1)
-        .take_while(|folder| folder.starts_with(&context.project.root))
-        .collect();
-    let mut tools = TOOLS
+    let extension = file.extension();
+    let candidates: Vec<&Formatter> = formatters::ALL
         .iter()
-        .filter(|tool| {
-            tool.extensions
-                .iter()
-                .any(|list| list.split(' ').any(|known| known == extension))
-        })
-        .peekable();
-    if tools.peek().is_none()
-        || !Settings::of(context).lint_on_save
-        || !path.is_file()
-        || disk::writable(&path).is_err()
-    {
+        .filter(|formatter| formatter.handles(&extension))
+        .collect();
+    if candidates.is_empty() || !Settings::of(context).lint_on_save {
         return Ok(Reply::default());
     }
-    let nearby: Vec<PathBuf> = folders
-        .iter()
-        .flat_map(fs::read_dir)
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
+    let path = context.project.path(file);
+    if !path.is_file() || disk::writable(&path).is_err() {
+        return Ok(Reply::default());
+    }
 
-    let mut reply = Reply::default();
-    for tool in tools {
-        let Some(home) = nearby
-            .iter()
-            .find(|candidate| configures(tool, candidate))
-            .and_then(|config| config.parent())
-        else {
-            continue;
-        };
-        let local = folders.iter().flat_map(|folder| {
-            ["node_modules/.bin", ".venv/bin"].map(|bin| folder.join(bin).join(tool.program))
-        });
-        let Some(program) = local
-            .chain([tool.program.into()])
-            .find_map(|program| which::which(program).ok())
-        else {
-            if context.session.first_time(tool.program) {
-                reply.notices.push(format!(
-                    "orchex: this project is set up for {}, which is not installed, so it does not run on save",
-                    tool.program
-                ));
-            }
-            continue;
-        };
-        for arguments in tool.runs {
-            let mut command = Command::new(&program);
-            command
-                .current_dir(home)
-                .env("NO_COLOR", "1")
-                .args(arguments.split_whitespace());
-            let finished = if tool.program == "rustfmt" {
-                rustfmt(&mut command, &path, &nearby)?
-            } else {
-                process::run(command.arg(&path), b"", LIMIT)?
-            };
-            if !finished.succeeded() {
-                let output = text::clip(
-                    format!("{}\n{}", finished.stdout, finished.stderr).trim(),
-                    3000,
-                );
-                reply.contexts.push(format!(
-                    "[orchex] {} {} on {file}:\n{output}",
-                    tool.program,
-                    finished.ending()
-                ));
-                break;
+    let saved = SavedFile::new(file, &path, &context.project.root);
+    candidates
+        .into_iter()
+        .map(|formatter| apply(context, formatter, &saved))
+        .collect()
+}
+
+/// The edited file, with the places in which its tools and their config are looked for.
+struct SavedFile<'a> {
+    name: &'a RelPath,
+    path: &'a Path,
+    /// From its own folder up to the project's root.
+    folders: Vec<&'a Path>,
+    /// What those folders hold, the nearest first.
+    nearby: Vec<PathBuf>,
+}
+
+impl<'a> SavedFile<'a> {
+    fn new(name: &'a RelPath, path: &'a Path, root: &Path) -> Self {
+        let folders: Vec<&Path> = path
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| folder.starts_with(root))
+            .collect();
+        let mut nearby = Vec::new();
+        for folder in &folders {
+            if let Ok(entries) = fs::read_dir(folder) {
+                nearby.extend(entries.flatten().map(|entry| entry.path()));
             }
         }
+        Self {
+            name,
+            path,
+            folders,
+            nearby,
+        }
     }
-    Ok(reply)
-}
 
-fn configures(tool: &Tool, file: &Path) -> bool {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    tool.configured_by
-        .iter()
-        .map(|sign| sign.split_once(':').unwrap_or((sign, "")))
-        .any(|(start, needle)| {
-            name.starts_with(start)
-                && file.is_file()
-                && (needle.is_empty()
-                    || fs::read_to_string(file).is_ok_and(|text| text.contains(needle)))
-        })
-}
+    fn config_folder(&self, formatter: &Formatter) -> Option<&Path> {
+        let mut nearby = self.nearby.iter();
+        nearby
+            .find(|file| formatter.is_configured_by(file))?
+            .parent()
+    }
 
-/// Through stdin: given a path, rustfmt would also rewrite every module below that file.
-fn rustfmt(command: &mut Command, path: &Path, nearby: &[PathBuf]) -> Result<process::Finished> {
-    let is_manifest = |file: &&PathBuf| {
-        ["Cargo.toml", "rustfmt.toml", ".rustfmt.toml"]
+    fn find_program(&self, name: &str) -> Option<PathBuf> {
+        for folder in &self.folders {
+            for bin in LOCAL_BINS {
+                if let Ok(program) = which::which(folder.join(bin).join(name)) {
+                    return Some(program);
+                }
+            }
+        }
+        which::which(name).ok()
+    }
+
+    fn rust_edition(&self) -> Option<String> {
+        self.nearby
             .iter()
-            .any(|name| file.ends_with(name))
-    };
-    let manifests = nearby
-        .iter()
-        .filter(is_manifest)
-        .flat_map(fs::read_to_string)
-        .collect::<Vec<_>>()
-        .join("\n");
-    let edition = manifests
+            .filter(|file| RUST_MANIFESTS.iter().any(|name| file.ends_with(name)))
+            .find_map(|file| stated_edition(&fs::read_to_string(file).ok()?))
+    }
+}
+
+fn stated_edition(manifest: &str) -> Option<String> {
+    manifest
         .lines()
         .filter(|line| line.starts_with("edition"))
-        .find_map(|line| line.split(['"', '\'']).nth(1));
-    let source = fs::read(path)?;
-    let finished = process::run(
-        command.args(["--edition", edition.unwrap_or("2021")]),
-        &source,
-        LIMIT,
-    )?;
+        .find_map(|line| line.split(['"', '\'']).nth(1))
+        .map(String::from)
+}
+
+fn apply(context: &Context, formatter: &Formatter, file: &SavedFile) -> Result<Reply> {
+    let name = formatter.program;
+    let Some(folder) = file.config_folder(formatter) else {
+        return Ok(Reply::default());
+    };
+    let Some(program) = file.find_program(name) else {
+        return Ok(not_installed(context, name));
+    };
+
+    for arguments in formatter.runs {
+        let mut command = Command::new(&program);
+        command
+            .current_dir(folder)
+            .env("NO_COLOR", "1")
+            .args(*arguments);
+        let finished = match formatter.input {
+            Input::Path => process::run(command.arg(file.path), b"", LIMIT)?,
+            Input::RustSource => rustfmt(&mut command, file)?,
+        };
+        if !finished.succeeded() {
+            let output = format!("{}\n{}", finished.stdout, finished.stderr);
+            return Ok(Reply::context(format!(
+                "[orchex] {name} {} on {}:\n{}",
+                finished.ending(),
+                file.name,
+                text::clip(output.trim(), 3000)
+            )));
+        }
+    }
+    Ok(Reply::default())
+}
+
+fn not_installed(context: &Context, program: &str) -> Reply {
+    if !context.session.first_time(program) {
+        return Reply::default();
+    }
+    Reply::notice(format!(
+        "orchex: this project is set up for {program}, which is not installed, \
+         so it does not run on save"
+    ))
+}
+
+fn rustfmt(command: &mut Command, file: &SavedFile) -> Result<Finished> {
+    let edition = file.rust_edition();
+    command.args([
+        "--edition",
+        edition.as_deref().unwrap_or(DEFAULT_RUST_EDITION),
+    ]);
+    let source = fs::read(file.path)?;
+    let finished = process::run(command, &source, LIMIT)?;
+
     let is_usable = finished.succeeded() && finished.is_whole && !finished.stdout.is_empty();
     // A parallel agent may have edited the file meanwhile.
-    if is_usable && finished.stdout.as_bytes() != source && fs::read(path)? == source {
-        fs::write(path, &finished.stdout)?;
+    if is_usable && finished.stdout.as_bytes() != source && fs::read(file.path)? == source {
+        fs::write(file.path, &finished.stdout)?;
     }
     Ok(finished)
 }

@@ -1,6 +1,7 @@
 //! The hooks of package `quality-gates`.
 
 pub mod context_hints;
+mod formatters;
 pub mod lint_on_save;
 pub mod reminders;
 pub mod stop_summary;
@@ -10,6 +11,11 @@ pub mod test_result;
 use serde::Deserialize;
 
 use crate::hooks::context::Context;
+
+const CODE_EXTENSIONS: [&str; 17] = [
+    "py", "js", "jsx", "mjs", "ts", "tsx", "go", "rs", "java", "kt", "rb", "php", "c", "cc", "cpp",
+    "cs", "swift",
+];
 
 /// A threshold of 0 switches its hint off.
 #[derive(Default, Deserialize)]
@@ -30,24 +36,6 @@ impl Settings {
 }
 
 fn is_code(file: &str) -> bool {
-    let extension = file.rsplit_once('.').map_or("", |(_, extension)| extension);
-    matches!(
-        extension,
-        "py" | "js"
-            | "jsx"
-            | "mjs"
-            | "ts"
-            | "tsx"
-            | "go"
-            | "rs"
-            | "java"
-            | "kt"
-            | "rb"
-            | "php"
-            | "c"
-            | "cc"
-            | "cpp"
-            | "cs"
-            | "swift"
-    )
+    file.rsplit_once('.')
+        .is_some_and(|(_, extension)| CODE_EXTENSIONS.contains(&extension))
 }

@@ -6,9 +6,11 @@ use crate::base::path::RelPath;
 use crate::base::{process, text};
 use crate::guard::shell::Simple;
 use crate::hooks::context::Context;
+use crate::model::event::Replacement;
 use crate::model::reply::Reply;
 
-/// By extension: `it.skip(1)` is a skipped test in JavaScript, and an iterator in Rust.
+/// The signs of a skipped test. They depend on the language: `it.skip(1)` is one in JavaScript,
+/// and an iterator in Rust.
 fn skips(file: &RelPath) -> &'static [&'static str] {
     match &*file.extension() {
         "py" => &[
@@ -48,37 +50,34 @@ const SUPPRESSIONS: [&str; 7] = [
 
 /// A test, a folder of tests, or a glob over them.
 fn is_test_path(path: &RelPath) -> bool {
-    let (name, stem) = (path.name(), path.stem());
-    let by_name = name.starts_with("test_")
+    let by_name = path.name().starts_with("test_")
         || ["_test", ".test", ".spec", "_spec", "Test"]
             .iter()
-            .any(|end| stem.ends_with(end));
+            .any(|end| path.stem().ends_with(end));
     let in_folder = path
         .split('/')
         .any(|part| matches!(part, "test" | "tests" | "__tests__" | "spec"));
-    let is_litter = path.split('/').any(|part| {
+    let is_scratch = path.split('/').any(|part| {
         matches!(part, "__pycache__" | "node_modules" | "target" | "tmp") || part.starts_with('.')
     });
-    (by_name || in_folder) && !is_litter
+    (by_name || in_folder) && !is_scratch
 }
 
 pub fn run(context: &Context) -> Result<Reply> {
     let mut findings = Vec::new();
-    for (file, removed) in context.touched() {
-        if *removed {
-            findings.extend(
-                deleted_tests(context, file)
-                    .iter()
-                    .map(|test| format!("{test} was deleted")),
-            );
+    for touched in context.touched_files() {
+        let file = &touched.path;
+        if touched.is_removed() {
+            for test in deleted_tests(context, file) {
+                findings.push(format!("{test} was deleted"));
+            }
         } else if super::is_code(file) && (context.event.is_edit() || is_test_path(file)) {
-            findings.extend(
-                added_signs(context, file)
-                    .iter()
-                    .map(|line| format!("{file} gained `{line}`")),
-            );
+            for line in added_signs(context, file) {
+                findings.push(format!("{file} gained `{line}`"));
+            }
         }
     }
+
     findings.retain(|finding| context.session.first_time(finding));
     if findings.is_empty() {
         return Ok(Reply::default());
@@ -89,18 +88,14 @@ pub fn run(context: &Context) -> Result<Reply> {
     )))
 }
 
-/// Git knows what lay behind a glob or in a folder, and that a scratch test was never part of the suite.
+/// Git knows what lay behind a glob or in a folder, and that a scratch test was never part of the
+/// suite.
 fn deleted_tests(context: &Context, target: &RelPath) -> Vec<RelPath> {
-    let is_moved = |command: &Simple| {
-        command.git().as_ref().unwrap_or(command).program() == "mv"
-            && command
-                .removed()
-                .iter()
-                .any(|path| context.project.relative(path).as_ref() == Some(target))
-    };
-    if !is_test_path(target) || context.commands().iter().any(is_moved) {
+    let mut commands = context.commands().iter();
+    if !is_test_path(target) || commands.any(|command| moves(context, command, target)) {
         return Vec::new();
     }
+
     let query = [
         "diff",
         "HEAD",
@@ -112,61 +107,72 @@ fn deleted_tests(context: &Context, target: &RelPath) -> Vec<RelPath> {
     ];
     let listed =
         process::git_query(&context.project.root, &query).unwrap_or_else(|| target.to_string());
-    let gone = listed
+    listed
         .lines()
-        .flat_map(RelPath::new)
-        .filter(|file| !context.project.path(file).exists());
-    gone.filter(|file| super::is_code(file) && is_test_path(file))
+        .filter_map(|line| RelPath::new(line).ok())
+        .filter(|file| super::is_code(file) && is_test_path(file))
+        .filter(|file| !context.project.path(file).exists())
         .collect()
+}
+
+/// Whether the command is `mv` or `git mv`, and takes `target` elsewhere.
+fn moves(context: &Context, command: &Simple, target: &RelPath) -> bool {
+    command.git().as_ref().unwrap_or(command).program() == "mv"
+        && command
+            .removed()
+            .iter()
+            .any(|path| context.project.relative(path).as_ref() == Some(target))
 }
 
 /// One new line for each kind of skip or suppression of which the file now has more.
 fn added_signs(context: &Context, file: &RelPath) -> Vec<String> {
-    let (old, new) = if context.event.is_edit() {
-        context.event.replacement()
+    let change = if context.event.is_edit() {
+        context.event.edit()
     } else {
         uncommitted(context, file)
     };
-    let suppressions = if is_test_path(file) {
-        &SUPPRESSIONS[..]
-    } else {
-        &[]
-    };
-    let added = skips(file)
-        .iter()
-        .chain(suppressions)
-        .filter(|sign| new.contains(**sign))
-        .filter_map(|sign| {
-            let starts_word = |line: &&str| {
-                line.match_indices(sign)
-                    .any(|(at, _)| !line[..at].ends_with(char::is_alphanumeric))
-            };
-            let [before, after] = [&old, &new].map(|text| {
-                text.lines()
-                    .filter(starts_word)
-                    .map(str::trim)
-                    .collect::<Vec<_>>()
-            });
-            let line = after
-                .iter()
-                .find(|line| !before.contains(line))
-                .or(after.last())?;
-            (after.len() > before.len()).then(|| text::clip(line, 120))
-        });
-    added.collect()
+    let mut signs = skips(file).to_vec();
+    if is_test_path(file) {
+        signs.extend(SUPPRESSIONS);
+    }
+    signs
+        .into_iter()
+        .filter_map(|sign| added_line(&change, sign))
+        .collect()
 }
 
-/// What a shell command did to a file is not in the payload, so git is asked.
-fn uncommitted(context: &Context, file: &RelPath) -> (String, String) {
+fn added_line(change: &Replacement, sign: &str) -> Option<String> {
+    // One search of the whole text spares most edits the work on each line.
+    if !change.new.contains(sign) {
+        return None;
+    }
+    let before = lines_with(&change.old, sign);
+    let after = lines_with(&change.new, sign);
+    if after.len() <= before.len() {
+        return None;
+    }
+    let unseen = after.iter().find(|line| !before.contains(line));
+    Some(text::clip(unseen.or(after.last())?, 120))
+}
+
+/// The sign must start a word: `exit(` does not hold `xit(`.
+fn lines_with<'a>(source: &'a str, sign: &str) -> Vec<&'a str> {
+    source
+        .lines()
+        .filter(|line| {
+            line.match_indices(sign)
+                .any(|(at, _)| !line[..at].ends_with(char::is_alphanumeric))
+        })
+        .map(str::trim)
+        .collect()
+}
+
+/// The event does not say what a shell command did to a file, so git is asked.
+fn uncommitted(context: &Context, file: &RelPath) -> Replacement {
     let old = process::git_query(&context.project.root, &["show", &format!("HEAD:./{file}")]);
-    (
-        old.unwrap_or_default(),
-        context
-            .resolved
-            .reader
-            .text(&context.project.path(file))
-            .ok()
-            .flatten()
-            .unwrap_or_default(),
-    )
+    let new = context.resolved.reader.text(&context.project.path(file));
+    Replacement {
+        old: old.unwrap_or_default(),
+        new: new.ok().flatten().unwrap_or_default(),
+    }
 }

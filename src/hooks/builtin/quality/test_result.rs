@@ -6,23 +6,71 @@ use super::Settings;
 use crate::base::text;
 use crate::guard::shell::Simple;
 use crate::hooks::context::Context;
+use crate::hooks::journal::{self, Milestone};
 use crate::model::level::Level;
 use crate::model::reply::Reply;
 
+const RUNNERS: [&str; 9] = [
+    "pytest", "py.test", "jest", "vitest", "mocha", "rspec", "phpunit", "tox", "ctest",
+];
+const FLAGS_THAT_RUN_NOTHING: [&str; 4] = ["--help", "--version", "--no-run", "--collect-only"];
+
+/// The words that follow a count in a runner's summary.
+const FAILED_WORDS: &[&str] = &[
+    "failed", "failing", "failure", "failures", "error", "errors",
+];
+const PASSED_WORDS: &[&str] = &["passed", "passing"];
+/// A line that starts with one of these shows a failure, even without a count.
+const FAILURE_STARTS: [&str; 7] = [
+    "FAILED ",
+    "FAIL\t",
+    "--- FAIL",
+    "test result: FAILED",
+    "error: test failed",
+    "error: could not compile",
+    "make: ***",
+];
+/// A line with one of these is worth quoting to the model.
+const CAUSE_SIGNS: [&str; 6] = ["FAIL", "Error", "error", "panicked", "assert", "failed"];
+
+const FIRST_FAILURE_ADVICE: &str = "Find the cause before changing anything, and leave the tests \
+    as strict as they are. For a hard one, use the `debugger` agent.";
+
+pub fn run(context: &Context) -> Result<Reply> {
+    if !context.commands().iter().any(is_test) || !has_outcome(context) {
+        return Ok(Reply::default());
+    }
+    if !failed(context) {
+        journal::note_milestone(&context.session, Milestone::Tested);
+        return Ok(Reply::default());
+    }
+
+    let output = context.event.output();
+    let mut lines = vec!["[orchex] The tests failed.".to_owned()];
+    for line in output.lines().filter(|line| shows_cause(line)).take(3) {
+        lines.push(text::clip(line.trim(), 300));
+    }
+    if context.session.first_time("test failure") {
+        lines.push(FIRST_FAILURE_ADVICE.into());
+    }
+
+    let message = lines.join("\n");
+    Ok(if Settings::of(context).block_on_failed_test {
+        Reply::verdict("test-result", Level::Deny, message)
+    } else {
+        Reply::context(message)
+    })
+}
+
 pub fn is_test(command: &Simple) -> bool {
+    // In `cargo +nightly test`, the toolchain stands before the task.
     let operands: Vec<&str> = command
         .operands()
         .filter(|word| !word.starts_with('+'))
         .collect();
-    let is_test_task =
-        |task: &str| task == "test" || task.starts_with("test:") || task.starts_with("test-");
     let runs_tests = match (command.program(), &operands[..]) {
-        (
-            "pytest" | "py.test" | "jest" | "vitest" | "mocha" | "rspec" | "phpunit" | "tox"
-            | "ctest",
-            _,
-        )
-        | ("cargo", ["nextest", ..]) => true,
+        (runner, _) if RUNNERS.contains(&runner) => true,
+        ("cargo", ["nextest", ..]) => true,
         (python, ["pytest" | "unittest", ..]) => python.starts_with("python"),
         ("npm" | "pnpm" | "yarn" | "bun", ["run", task, ..] | [task, ..])
         | ("go" | "cargo" | "poe" | "deno" | "dotnet", [task, ..]) => is_test_task(task),
@@ -31,102 +79,52 @@ pub fn is_test(command: &Simple) -> bool {
         }
         _ => false,
     };
-    runs_tests
-        && !["--help", "--version", "--no-run", "--collect-only"]
-            .iter()
-            .any(|flag| command.has(flag))
+    runs_tests && !FLAGS_THAT_RUN_NOTHING.iter().any(|flag| command.has(flag))
 }
 
-/// Whether a runner's summary counts one or more of these. "3 failed" must open its clause: "attempt 3 failed" is a log.
-fn counts(output: &str, outcomes: &[&str]) -> bool {
-    output
-        .split(['\n', ',', ';', '=', '|', ':', '.'])
-        .any(|clause| {
-            let mut words = clause
-                .split_whitespace()
-                .skip_while(|word| matches!(*word, "Test" | "Tests" | "Files"));
-            words
-                .next()
-                .is_some_and(|count| count.parse::<u32>().is_ok_and(|count| count > 0))
-                && words
-                    .next()
-                    .is_some_and(|outcome| outcomes.contains(&outcome))
-        })
+fn is_test_task(task: &str) -> bool {
+    task == "test" || task.starts_with("test:") || task.starts_with("test-")
 }
 
-/// A pipe into `tail` hides the exit code, and Codex reports none, so the runner's own summary counts too.
+/// Whether this event ends a run. One that is interrupted or in the background has no outcome.
+pub fn has_outcome(context: &Context) -> bool {
+    !context.event.was_interrupted() && !context.event.went_to_background()
+}
+
+/// A pipe into `tail` hides the exit code, and some clients report none, so the runner's own
+/// summary counts too.
 pub fn failed(context: &Context) -> bool {
     let output = context.event.output();
-    let verdicts = [
-        "FAILED ",
-        "FAIL\t",
-        "--- FAIL",
-        "test result: FAILED",
-        "error: test failed",
-        "error: could not compile",
-        "make: ***",
-    ];
+    let shows_failure = |line: &str| FAILURE_STARTS.iter().any(|start| line.starts_with(start));
+    if counts_any(&output, FAILED_WORDS) || output.lines().any(shows_failure) {
+        return true;
+    }
+    if !context.event.is_failure() {
+        return false;
+    }
     // In `pytest && git push`, the exit code may be that of the push.
-    let failed_later = || {
-        !context.commands().last().is_some_and(is_test) && counts(&output, &["passed", "passing"])
-    };
-    counts(
-        &output,
-        &[
-            "failed", "failing", "failure", "failures", "error", "errors",
-        ],
-    ) || output
-        .lines()
-        .any(|line| verdicts.iter().any(|start| line.starts_with(start)))
-        || context.event.is_failure() && !failed_later()
+    context.commands().last().is_some_and(is_test) || !counts_any(&output, PASSED_WORDS)
 }
 
-/// Whether this event ends a run at all: one that is interrupted or sent to the background has no outcome.
-pub fn has_outcome(context: &Context) -> bool {
-    let payload = &context.event.payload;
-    ![
-        &payload["is_interrupt"],
-        &payload["tool_response"]["interrupted"],
-        &payload["tool_input"]["run_in_background"],
-    ]
-    .iter()
-    .any(|flag| **flag == true)
-        && payload["tool_response"]["backgroundTaskId"].is_null()
+/// Whether a runner's summary counts one or more of these outcomes.
+fn counts_any(output: &str, outcomes: &[&str]) -> bool {
+    output
+        .split(['\n', ',', ';', '=', '|', ':', '.'])
+        .filter_map(counted_outcome)
+        .any(|outcome| outcomes.contains(&outcome))
 }
 
-pub fn run(context: &Context) -> Result<Reply> {
-    if !context.commands().iter().any(is_test) || !has_outcome(context) {
-        return Ok(Reply::default());
-    }
-    if !failed(context) {
-        context.session.note_milestone("tested");
-        return Ok(Reply::default());
-    }
-    let output = context.event.output();
-    let is_telling = |line: &&str| {
-        ["FAIL", "Error", "error", "panicked", "assert", "failed"]
-            .iter()
-            .any(|sign| line.contains(sign))
-    };
-    let is_pass = |line: &str| {
-        line.ends_with(" ok") || line.contains(" PASSED") || line.contains(" 0 failed")
-    };
-    let lines: Vec<String> = output
-        .lines()
-        .filter(is_telling)
-        .filter(|line| !is_pass(line))
-        .take(3)
-        .map(|line| text::clip(line.trim(), 300))
-        .collect();
-    let mut message = format!("[orchex] The tests failed.\n{}", lines.join("\n"))
-        .trim()
-        .to_owned();
-    if context.session.first_time("test failure") {
-        message += "\nFind the cause before changing anything, and leave the tests as strict as they are. For a hard one, use the `debugger` agent.";
-    }
-    Ok(if Settings::of(context).block_on_failed_test {
-        Reply::verdict("test-result", Level::Deny, message)
-    } else {
-        Reply::context(message)
-    })
+/// The word after a count above zero. The count must open its clause: "3 failed" is a summary, and
+/// "attempt 3 failed" is a line of a log.
+fn counted_outcome(clause: &str) -> Option<&str> {
+    let mut words = clause
+        .split_whitespace()
+        .skip_while(|word| matches!(*word, "Test" | "Tests" | "Files"));
+    let count: u32 = words.next()?.parse().ok()?;
+    if count > 0 { words.next() } else { None }
+}
+
+fn shows_cause(line: &str) -> bool {
+    let is_pass = line.ends_with(" ok") || line.contains(" PASSED") || line.contains(" 0 failed");
+    !is_pass && CAUSE_SIGNS.iter().any(|sign| line.contains(sign))
 }
