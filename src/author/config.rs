@@ -12,7 +12,7 @@ use crate::catalog::package::Package;
 use crate::model::ids::PackageId;
 use crate::ops::workspace::Workspace;
 use crate::project::{INTENT, Project};
-use crate::resolve::config::Config;
+use crate::resolve::config::{Config, Layer};
 
 /// An installed package's config, with all three layers.
 pub struct Layered {
@@ -27,7 +27,7 @@ pub struct Lookup<'a> {
     package: &'a str,
     key: Option<&'a str>,
     value: Value,
-    layer: Option<&'static str>,
+    layer: Option<Layer>,
     pub values: Vec<Setting<'a>>,
 }
 
@@ -36,14 +36,8 @@ pub struct Lookup<'a> {
 pub struct Setting<'a> {
     pub key: String,
     pub value: Value,
-    pub layer: &'static str,
+    pub layer: Layer,
     pub file: &'a str,
-}
-
-impl Setting<'_> {
-    pub fn is_default(&self) -> bool {
-        self.layer == "package"
-    }
 }
 
 impl Layered {
@@ -78,12 +72,12 @@ impl Layered {
         let mut values = Vec::new();
         for (inner_keys, leaf) in json::leaves(value) {
             let path = [keys.as_slice(), &inner_keys].concat();
-            if let Some(layer) = self.config.origin(&path) {
+            if let Some(origin) = self.config.origin(&path) {
                 values.push(Setting {
                     key: path.join("."),
                     value: leaf.clone(),
-                    layer: layer.name,
-                    file: &layer.file,
+                    layer: origin.layer,
+                    file: &origin.file,
                 });
             }
         }
@@ -91,7 +85,7 @@ impl Layered {
             package: &self.package,
             key,
             value: value.clone(),
-            layer: self.config.origin(&keys).map(|layer| layer.name),
+            layer: self.config.origin(&keys).map(|origin| origin.layer),
             values,
         })
     }
@@ -112,28 +106,46 @@ pub fn set(workspace: &mut Workspace, name: &str, key: &str, given: &str) -> Res
     let defaults = config.defaults();
     let value = coerce(key, given, json::at(&defaults, &keys))?;
 
+    let unknown_keys = if value.is_null() {
+        Vec::new()
+    } else {
+        Config::unknown_keys(&defaults, &json::nest(&keys, value.clone()))
+    };
+
     let path = [std::slice::from_ref(&package.name), &keys].concat();
     let mut overrides = Value::Object(take(&mut workspace.intent.config));
     if value.is_null() {
         remove(&mut overrides, &path);
     } else {
-        for (_, why) in Config::misspelt(&defaults, &json::nest(&keys, value.clone())) {
-            reader.warn(Diagnostic::new(Code::Unknown, why).at(Location::file(INTENT)));
-        }
         json::merge(&mut overrides, &json::nest(&path, value));
     }
     workspace.intent.config = serde_json::from_value(overrides)?;
 
+    let suspects = Config::committed(&package, &workspace.intent, reader)?.suspect_overrides();
+    for warning in unknown_keys {
+        reader.warn(located(warning, &suspects));
+    }
     for problem in config.add_local(&workspace.project, reader) {
         reader.warn(Diagnostic::from(problem));
     }
-    if let Some(layer) = config.origin(&keys)
-        && layer.name == "local"
+    if let Some(origin) = config.origin(&keys)
+        && origin.layer == Layer::Local
     {
-        let message = format!("{} also sets `{key}`, and wins on this machine", layer.file);
+        let message = format!(
+            "{} also sets `{key}`, and wins on this machine",
+            origin.file
+        );
         reader.warn(Diagnostic::new(Code::Caution, message));
     }
     Ok(())
+}
+
+/// The sync that follows reports its `suspects` too. A warning is printed only once if it has the
+/// same location both times.
+fn located(warning: Diagnostic, suspects: &[Diagnostic]) -> Diagnostic {
+    let warning = warning.at(Location::file(INTENT));
+    let is_same = |suspect: &&Diagnostic| (*suspect).clone().at(Location::file(INTENT)) == warning;
+    suspects.iter().find(is_same).cloned().unwrap_or(warning)
 }
 
 /// Reads a word of the command line as a value of the same kind as the key's default.

@@ -6,6 +6,7 @@ use super::args::{Common, Writing};
 use super::{Exit, converge};
 use crate::author::config::{self, Layered, Setting};
 use crate::base::ui;
+use crate::resolve::config::Layer;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -65,7 +66,7 @@ fn get(common: &Common, package: &str, key: Option<&str>) -> Result<Exit> {
 }
 
 fn print(setting: &Setting) {
-    let origin = if setting.is_default() {
+    let origin = if setting.layer == Layer::Package {
         setting.layer.to_string()
     } else {
         format!("{}: {}", setting.layer, setting.file)
