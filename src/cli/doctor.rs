@@ -1,17 +1,21 @@
 //! `doctor`.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use super::Exit;
 use super::args::Common;
-use crate::base::{json, text, ui};
-use crate::doctor::checks::Severity;
-use crate::doctor::{self, Diagnosis, Finding};
+use crate::base::{text, ui};
+use crate::doctor::cost::Cost;
+use crate::doctor::finding::{Finding, Severity};
+use crate::doctor::layers::LayerCount;
+use crate::doctor::{self, Diagnosis};
+use crate::project::Project;
 
-/// Of one id, short of errors, and of the files in the context. `--json` has them all.
+/// The most files, and the most warnings or notes of one id, that are printed. `--json` has all.
 const SHOWN: usize = 5;
 
 #[derive(clap::Args)]
@@ -30,61 +34,64 @@ pub struct Args {
     ignore: Vec<String>,
 }
 
+#[derive(Serialize)]
+struct Output {
+    /// What is left after any repairs.
+    #[serde(flatten)]
+    diagnosis: Diagnosis,
+    fixed: Vec<Finding>,
+    /// The folder that holds the files as they were.
+    backups: Option<String>,
+}
+
 pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     let project = common.project()?;
-    let exclusive = (args.fix && !args.dry_run)
-        .then(|| project.lock())
-        .transpose()?;
-    let mut diagnosis = doctor::examine(&project, &args.ignore)?;
-    let (mut fixed, mut backups) = (Vec::new(), None);
-    if let Some(exclusive) = &exclusive {
-        backups = diagnosis.repair(&project, exclusive)?;
-        if diagnosis.findings.iter().any(|finding| finding.fixable) {
-            fixed = std::mem::replace(&mut diagnosis, doctor::examine(&project, &args.ignore)?)
-                .findings;
-            fixed.retain(|finding| finding.fixable);
+    let output = if args.fix && !args.dry_run {
+        fix(&project, &args.ignore)?
+    } else {
+        Output {
+            diagnosis: doctor::examine(&project, &args.ignore)?,
+            fixed: Vec::new(),
+            backups: None,
         }
+    };
+
+    let findings = &output.diagnosis.findings;
+    if common.json {
+        ui::json(&output);
+    } else {
+        print_repairs(&output);
+        print_findings(findings);
+        print_cost(&output.diagnosis.context);
+        print_layers(&output.diagnosis.layers);
+        print_summary(findings, args);
     }
 
-    if common.json {
-        let mut all = json!(diagnosis);
-        all["fixed"] = json!(fixed);
-        all["backups"] = json!(backups.map(|folder| folder.to_string_lossy().into_owned()));
-        ui::json(&all);
-    } else {
-        for Finding {
-            id,
-            path,
-            line,
-            fix,
-            ..
-        } in &fixed
-        {
-            ui::say(format_args!(
-                "{}fixed{:#} {}",
-                ui::GREEN,
-                ui::GREEN,
-                printable(&format!("{path}:{line} [{id}] {fix}"))
-            ));
-        }
-        if let Some(folder) = &backups {
-            ui::say(format_args!("The old files are in {}.\n", folder.display()));
-        }
-        print_findings(&diagnosis.findings);
-        print_overview(&diagnosis);
-        summarise(&diagnosis.findings, args.fix && args.dry_run);
-    }
     let threshold = if args.strict {
         Severity::Warning
     } else {
         Severity::Error
     };
-    Ok(Exit::unless(
-        diagnosis
-            .findings
-            .iter()
-            .any(|finding| finding.severity <= threshold),
-    ))
+    let fails = findings.iter().any(|finding| finding.severity <= threshold);
+    Ok(Exit::unless(fails))
+}
+
+fn fix(project: &Project, ignore: &[String]) -> Result<Output> {
+    let exclusive = project.lock()?;
+    let mut diagnosis = doctor::examine(project, ignore)?;
+    let backups = diagnosis.repair(project, &exclusive)?;
+    let fixed: Vec<_> = diagnosis
+        .findings
+        .extract_if(.., |finding| finding.fixable)
+        .collect();
+    if !fixed.is_empty() {
+        diagnosis = doctor::examine(project, ignore)?;
+    }
+    Ok(Output {
+        diagnosis,
+        fixed,
+        backups: backups.map(|folder| folder.display().to_string()),
+    })
 }
 
 /// Findings quote files, which may hold anything.
@@ -92,95 +99,105 @@ fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
+fn place_and_id(finding: &Finding) -> String {
+    format!(
+        "{}:{} [{}]",
+        printable(&finding.path),
+        finding.line,
+        finding.id
+    )
+}
+
+fn print_repairs(output: &Output) {
+    let green = ui::GREEN;
+    for finding in &output.fixed {
+        let place = place_and_id(finding);
+        let fix = printable(&finding.fix);
+        ui::say(format_args!("{green}fixed{green:#} {place} {fix}"));
+    }
+    if let Some(folder) = &output.backups {
+        ui::say(format_args!("The old files are in {folder}.\n"));
+    }
+}
+
 fn print_findings(findings: &[Finding]) {
     let mut counts = HashMap::new();
-    for Finding {
-        id,
-        severity,
-        path,
-        line,
-        message,
-        fix,
-        fixable,
-    } in findings
-    {
-        let count = counts
-            .entry(id)
-            .and_modify(|count| *count += 1)
-            .or_insert(1);
-        let style = match severity {
-            Severity::Error => ui::RED,
-            _ if *count > SHOWN + 1 => continue,
-            _ if *count > SHOWN => {
-                let more = findings.iter().filter(|other| other.id == *id).count() - SHOWN;
-                ui::out(format_args!(
-                    "… and {more} more of [{id}]; --json lists them"
-                ));
-                continue;
-            }
-            Severity::Warning => ui::YELLOW,
-            Severity::Info => ui::BOLD,
-        };
-        ui::out(format_args!(
-            "{style}{}{style:#} {}:{line} [{id}]",
-            json::plain(&json!(severity)),
-            printable(path)
-        ));
-        ui::out(format_args!(
-            "  {}\n  {}: {}",
-            printable(message),
-            if *fixable { "--fix" } else { "fix" },
-            printable(fix)
-        ));
+    for finding in findings {
+        let id = finding.id;
+        let count = counts.entry(id).or_insert(0);
+        *count += 1;
+        if finding.severity == Severity::Error || *count <= SHOWN {
+            print_finding(finding);
+        } else if *count == SHOWN + 1 {
+            let more = findings.iter().filter(|other| other.id == id).count() - SHOWN;
+            ui::out(format_args!(
+                "… and {more} more of [{id}]; --json lists them"
+            ));
+        }
     }
     if !findings.is_empty() {
         ui::out("");
     }
 }
 
-fn print_overview(
-    Diagnosis {
-        context, layers, ..
-    }: &Diagnosis,
-) {
-    let (bold, listing) = (ui::BOLD, &context.skill_listing);
+fn print_finding(finding: &Finding) {
+    let severity = finding.severity;
+    let style = match severity {
+        Severity::Error => ui::RED,
+        Severity::Warning => ui::YELLOW,
+        Severity::Info => ui::BOLD,
+    };
+    let label = if finding.fixable { "--fix" } else { "fix" };
+    ui::out(format_args!(
+        "{style}{severity}{style:#} {}",
+        place_and_id(finding)
+    ));
+    ui::out(format_args!("  {}", printable(&finding.message)));
+    ui::out(format_args!("  {label}: {}", printable(&finding.fix)));
+}
+
+fn print_cost(cost: &Cost) {
+    let bold = ui::BOLD;
     ui::out(format_args!(
         "{bold}Context{bold:#}: about {} in every request, with {} of instructions",
-        text::count(context.tokens, "token"),
-        text::count(context.lines, "line")
+        text::count(cost.tokens, "token"),
+        text::count(cost.lines, "line")
     ));
-    let row = |tokens: usize, what: &str, detail: String| {
-        vec![format!("{tokens:>7}"), what.into(), detail]
+
+    let mut rows = Vec::new();
+    let mut add_row = |tokens: usize, what: &str, detail: String| {
+        if tokens > 0 {
+            rows.push(vec![format!("{tokens:>7}"), what.into(), detail]);
+        }
     };
-    let (first, rest) = context.files.split_at(context.files.len().min(SHOWN));
-    let mut rows: Vec<_> = first
-        .iter()
-        .map(|file| row(file.tokens, &file.path, text::count(file.lines, "line")))
-        .collect();
-    rows.extend([
-        row(
-            rest.iter().map(|file| file.tokens).sum(),
-            &text::count(rest.len(), "more file"),
-            text::count(rest.iter().map(|file| file.lines).sum(), "line"),
-        ),
-        row(
-            listing.tokens,
-            "skill listing",
-            format!("{} of {} characters", listing.characters, listing.budget),
-        ),
-        row(context.agent_listing_tokens, "agent listing", String::new()),
-    ]);
-    rows.retain(|row| row[0].trim() != "0");
+    let (shown, rest) = cost.files.split_at(cost.files.len().min(SHOWN));
+    for file in shown {
+        add_row(file.tokens, &file.path, text::count(file.lines, "line"));
+    }
+    add_row(
+        rest.iter().map(|file| file.tokens).sum(),
+        &text::count(rest.len(), "more file"),
+        text::count(rest.iter().map(|file| file.lines).sum(), "line"),
+    );
+    let listing = &cost.skill_listing;
+    let used = format!("{} of {} characters", listing.characters, listing.budget);
+    add_row(listing.tokens, "skill listing", used);
+    add_row(cost.agent_listing_tokens, "agent listing", String::new());
     ui::table(&[], &rows);
-    if context.packages.len() > 1 {
-        let mut packages: Vec<_> = context.packages.iter().collect();
-        packages.sort_by_key(|(_, tokens)| std::cmp::Reverse(**tokens));
+
+    if cost.packages.len() > 1 {
+        let mut packages: Vec<_> = cost.packages.iter().collect();
+        packages.sort_by_key(|(_, tokens)| Reverse(**tokens));
         let packages: Vec<_> = packages
             .iter()
             .map(|(package, tokens)| format!("{package} {tokens}"))
             .collect();
         ui::out(format_args!("  by package: {}", packages.join(", ")));
     }
+}
+
+fn print_layers(layers: &[LayerCount]) {
+    let bold = ui::BOLD;
     let layers: Vec<_> = layers
         .iter()
         .map(|layer| format!("{} {}", layer.name, layer.count))
@@ -191,25 +208,20 @@ fn print_overview(
     ));
 }
 
-fn summarise(findings: &[Finding], is_dry_run: bool) {
-    let of = |severity, noun| {
-        text::count(
-            findings
-                .iter()
-                .filter(|finding| finding.severity == severity)
-                .count(),
-            noun,
-        )
+fn print_summary(findings: &[Finding], args: &Args) {
+    let count = |severity, noun| {
+        let matching = findings.iter().filter(|one| one.severity == severity);
+        text::count(matching.count(), noun)
     };
     let repairs = match findings.iter().filter(|finding| finding.fixable).count() {
         0 => String::new(),
-        count if is_dry_run => format!(" Dry run: {count} would be repaired."),
+        count if args.fix && args.dry_run => format!(" Dry run: {count} would be repaired."),
         count => format!(" `orchex doctor --fix` repairs {count}."),
     };
     ui::say(format_args!(
         "{}, {}, {}.{repairs}",
-        of(Severity::Error, "error"),
-        of(Severity::Warning, "warning"),
-        of(Severity::Info, "note")
+        count(Severity::Error, "error"),
+        count(Severity::Warning, "warning"),
+        count(Severity::Info, "note")
     ));
 }

@@ -1,12 +1,15 @@
 //! What the harness adds to every request.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::Serialize;
 
-use super::Exam;
+use super::checker::Checker;
 use super::definitions::{DESCRIPTION_LIMIT, Definition};
-use super::files::File;
+use super::file::File;
+use super::finding::FindingId;
 use super::settings::Settings;
 use crate::base::path::RelPath;
 use crate::base::text;
@@ -18,14 +21,14 @@ const BUDGET: f64 = 30_000.0;
 const SMALL_BUDGET: f64 = 8_000.0;
 const DEFAULT_FRACTION: f64 = 0.01;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Cost {
     pub lines: usize,
     /// The files and both listings.
     pub tokens: usize,
-    /// The dearest first.
+    /// The largest comes first.
     pub files: Vec<FileCost>,
-    /// Tokens, listings included.
+    /// The tokens of each package, listings included.
     pub packages: BTreeMap<String, usize>,
     pub skill_listing: Listing,
     pub agent_listing_tokens: usize,
@@ -46,108 +49,126 @@ pub struct Listing {
     pub tokens: usize,
 }
 
-fn package(exam: &Exam, file: &File) -> String {
-    let record = RelPath::new(&file.at.path)
-        .ok()
-        .and_then(|path| exam.lock.files.get(&path));
-    match record
-        .filter(|record| !record.seed)
-        .and_then(|record| record.package.clone())
-    {
-        Some(package) => package,
-        None if exam
-            .user
-            .as_ref()
-            .is_some_and(|user| file.path.starts_with(user)) =>
-        {
-            "(user)".into()
-        }
-        None => "(project)".into(),
-    }
-}
-
 pub(super) fn measure(
-    exam: &Exam,
+    checker: &Checker,
     instructions: &[File],
     definitions: &[Definition],
     settings: &Settings,
 ) -> Cost {
-    let (mut files, mut packages) = (Vec::new(), BTreeMap::new());
+    let mut cost = Cost::default();
     for file in instructions {
-        let lines: Vec<&str> = file.loaded_lines().map(|(_, line, _)| line).collect();
-        let cost = FileCost {
-            path: file.at.path.clone(),
-            package: package(exam, file),
+        let lines: Vec<&str> = file.loaded_lines().iter().map(|line| line.text).collect();
+        let package = package(checker, file);
+        let tokens = tokens(&lines.join("\n"));
+        cost.add(package.clone(), tokens);
+        cost.lines += lines.len();
+        cost.files.push(FileCost {
+            path: file.site.path.clone(),
+            package,
             lines: lines.len(),
-            tokens: tokens(&lines.join("\n")),
-        };
-        *packages.entry(cost.package.clone()).or_default() += cost.tokens;
-        files.push(cost);
+            tokens,
+        });
     }
-    files.sort_by_key(|file| std::cmp::Reverse(file.tokens));
+    cost.files.sort_by_key(|file| Reverse(file.tokens));
 
-    let (mut listing, mut agent_listing_tokens, mut longest) = (Listing::default(), 0, None);
-    for listed in definitions
-        .iter()
-        .filter(|listed| listed.kind != Kind::Rule && listed.is_offered())
-    {
-        let description = listed
-            .description()
-            .or_else(|| listed.body().lines().find(|line| !line.trim().is_empty()));
-        let entry = format!(
-            "- {}: {}\n",
-            listed.name,
-            text::clip(description.unwrap_or_default(), DESCRIPTION_LIMIT)
-        );
-        *packages.entry(package(exam, &listed.file)).or_default() += tokens(&entry);
-        if listed.kind == Kind::Agent {
-            agent_listing_tokens += tokens(&entry);
+    let mut longest_skill = None;
+    for definition in definitions {
+        if definition.kind == Kind::Rule || !definition.is_offered() {
+            continue;
+        }
+        let entry = listing_entry(definition);
+        let tokens = tokens(&entry);
+        cost.add(package(checker, &definition.file), tokens);
+        if definition.kind == Kind::Agent {
+            cost.agent_listing_tokens += tokens;
         } else {
-            listing.characters += entry.chars().count();
-            listing.tokens += tokens(&entry);
-            longest = longest.max(Some((entry.len(), &listed.file.path)));
+            cost.skill_listing.characters += entry.chars().count();
+            cost.skill_listing.tokens += tokens;
+            longest_skill = longest_skill.max(Some((entry.len(), &definition.file.path)));
         }
     }
 
+    cost.skill_listing.budget = budget(checker, settings, BUDGET);
+    if let Some((_, longest)) = longest_skill {
+        check_listing(checker, settings, &cost.skill_listing, longest);
+    }
+    cost
+}
+
+impl Cost {
+    fn add(&mut self, package: String, tokens: usize) {
+        self.tokens += tokens;
+        *self.packages.entry(package).or_default() += tokens;
+    }
+}
+
+/// The package that a file is charged to.
+fn package(checker: &Checker, file: &File) -> String {
+    if let Ok(path) = RelPath::new(&file.site.path)
+        && let Some(record) = checker.lock.files.get(&path)
+        && !record.seed
+        && let Some(package) = &record.package
+    {
+        package.clone()
+    } else if checker.is_in_user_folder(&file.path) {
+        "(user)".into()
+    } else {
+        "(project)".into()
+    }
+}
+
+/// The line by which the client tells the model of a skill or an agent.
+fn listing_entry(definition: &Definition) -> String {
+    let first_line = || {
+        definition
+            .body()
+            .lines()
+            .find(|line| !line.trim().is_empty())
+    };
+    let description = definition
+        .description()
+        .or_else(first_line)
+        .unwrap_or_default();
+    let description = text::clip(description, DESCRIPTION_LIMIT);
+    format!("- {}: {description}\n", definition.name)
+}
+
+/// The characters that the listing may take, with a model that allows `by_default`.
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    reason = "the cast saturates"
+)]
+fn budget(checker: &Checker, settings: &Settings, by_default: f64) -> usize {
     let fraction = settings
         .get("skillListingBudgetFraction")
-        .and_then(|(_, fraction)| fraction.as_f64());
-    #[expect(
-        clippy::cast_possible_truncation,
-        clippy::cast_sign_loss,
-        reason = "the cast saturates"
-    )]
-    let budget = |base: f64| {
-        exam.options
-            .skill_listing_budget
-            .unwrap_or((base * fraction.unwrap_or(DEFAULT_FRACTION) / DEFAULT_FRACTION) as usize)
-    };
-    listing.budget = budget(BUDGET);
-    let limits = [
-        ("skill-listing-over-budget", listing.budget, "the budget"),
+        .and_then(|(_, fraction)| fraction.as_f64())
+        .unwrap_or(DEFAULT_FRACTION);
+    let scaled = (by_default * fraction / DEFAULT_FRACTION) as usize;
+    checker.options.skill_listing_budget.unwrap_or(scaled)
+}
+
+fn check_listing(checker: &Checker, settings: &Settings, listing: &Listing, longest: &Path) {
+    let characters = listing.characters;
+    let small_budget = budget(checker, settings, SMALL_BUDGET);
+    let (id, limit) = if characters > listing.budget {
         (
-            "skill-listing-tight",
-            budget(SMALL_BUDGET),
-            "a small model's budget",
-        ),
-    ];
-    if let Some(((id, limit, whose), (_, longest))) = limits
-        .into_iter()
-        .find(|(_, limit, _)| listing.characters > *limit)
-        .zip(longest)
-    {
-        let message = format!(
-            "the skill listing takes {} characters, over {whose} of {limit}: some skills are listed without their description",
-            listing.characters
-        );
-        exam.report(id, &exam.at(longest), message, "shorten descriptions (this is the longest), remove skills, or set `disable-model-invocation: true` on those you only type");
-    }
-    Cost {
-        lines: files.iter().map(|file| file.lines).sum(),
-        tokens: packages.values().sum(),
-        files,
-        packages,
-        skill_listing: listing,
-        agent_listing_tokens,
-    }
+            FindingId::SkillListingOverBudget,
+            format!("the budget of {}", listing.budget),
+        )
+    } else if characters > small_budget {
+        (
+            FindingId::SkillListingTight,
+            format!("a small model's budget of {small_budget}"),
+        )
+    } else {
+        return;
+    };
+    let message = format!(
+        "the skill listing takes {characters} characters, over {limit}: \
+         some skills are listed without their description"
+    );
+    let fix = "shorten descriptions (this is the longest), remove skills, \
+        or set `disable-model-invocation: true` on those you only type";
+    checker.report(id, &checker.site(longest), message, fix);
 }

@@ -1,13 +1,14 @@
 //! Skills or agents that say nearly the same.
 //!
-//! Comparing every pair would be quadratic. So each text gets a few min-hash keys, which similar texts are likely to
-//! share, and is compared only with the last few texts under each key.
+//! Comparing every pair would be quadratic. So each text gets a few min-hash keys, which similar
+//! texts are likely to share, and is compared only with the last few texts under each key.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::Exam;
+use super::checker::Checker;
 use super::definitions::Definition;
+use super::finding::FindingId;
 use crate::model::item::Kind;
 
 const PERCENT_ALIKE: usize = 75;
@@ -18,58 +19,83 @@ const COMPARED: usize = 4;
 /// Shorter texts are alike by chance.
 const FEWEST_PHRASES: usize = 12;
 
-pub fn check(exam: &Exam, definitions: &[Definition]) {
+pub fn check(checker: &Checker, definitions: &[Definition]) {
     for kind in [Kind::Skill, Kind::Agent] {
-        let texts: Vec<_> = definitions
-            .iter()
-            .filter(|one| one.kind == kind)
-            .map(|one| (one, phrases(one.body())))
-            .collect();
-        let (mut buckets, mut descriptions) = (HashMap::<u64, Vec<usize>>::new(), HashMap::new());
-        for (index, (one, phrases)) in texts.iter().enumerate() {
-            let mut candidates = Vec::new();
-            for key in (0..KEYS).filter(|_| phrases.len() >= FEWEST_PHRASES) {
-                let bucket = buckets.entry(min_hash(phrases, key)).or_default();
-                candidates.extend(bucket.iter().rev().take(COMPARED).copied());
-                bucket.push(index);
-            }
-            candidates.sort_unstable();
-            candidates.dedup();
-            let by_text = candidates
-                .into_iter()
-                .map(|other| &texts[other])
-                .find(|(_, other)| percent_alike(phrases, other) >= PERCENT_ALIKE);
-            let by_description = one
-                .description()
-                .filter(|_| one.is_offered())
-                .map(|text| *descriptions.entry(text.to_lowercase()).or_insert(*one));
-            let twins = [
-                by_text.map(|(other, _)| (*other, "nearly the same text")),
-                by_description.map(|other| (other, "the same description")),
-            ];
-            // Under one name, one tier hides the other.
-            if let Some((other, what)) = twins
-                .into_iter()
-                .flatten()
-                .find(|(other, _)| other.name != one.name)
-            {
-                let message = format!(
-                    "{what} as {}: the model has two {}s for one job",
-                    other.file.at.path,
-                    kind.noun()
-                );
-                exam.report(
-                    "near-duplicate",
-                    &one.file.at,
-                    message,
-                    "merge them, or make the difference plain",
-                );
-            }
+        let mut earlier = Earlier::default();
+        for definition in definitions.iter().filter(|one| one.kind == kind) {
+            let by_text = earlier.add_text(definition);
+            let by_description = earlier.add_description(definition);
+            // Of two with one name, one tier hides the other.
+            let (other, likeness) = match (by_text, by_description) {
+                (Some(other), _) if other.name != definition.name => {
+                    (other, "nearly the same text")
+                }
+                (_, Some(other)) if other.name != definition.name => {
+                    (other, "the same description")
+                }
+                _ => continue,
+            };
+            let message = format!(
+                "{likeness} as {}: the model has two {}s for one job",
+                other.file.site.path,
+                kind.noun()
+            );
+            let fix = "merge them, or make the difference plain";
+            checker.report(
+                FindingId::NearDuplicate,
+                &definition.file.site,
+                message,
+                fix,
+            );
         }
     }
 }
 
-/// The hash of each run of three words, sorted. In Japanese and Chinese, a character counts as a word.
+/// The definitions seen so far.
+#[derive(Default)]
+struct Earlier<'a> {
+    texts: Vec<(&'a Definition, Vec<u64>)>,
+    /// For each min-hash key, indexes into `texts`.
+    buckets: HashMap<u64, Vec<usize>>,
+    descriptions: HashMap<String, &'a Definition>,
+}
+
+impl<'a> Earlier<'a> {
+    /// Returns an earlier definition with nearly the same text.
+    fn add_text(&mut self, definition: &'a Definition) -> Option<&'a Definition> {
+        let phrases = phrases(definition.body());
+        if phrases.len() < FEWEST_PHRASES {
+            return None;
+        }
+        let mut candidates = Vec::new();
+        for key in 0..KEYS {
+            let bucket = self.buckets.entry(min_hash(&phrases, key)).or_default();
+            candidates.extend(bucket.iter().rev().take(COMPARED).copied());
+            bucket.push(self.texts.len());
+        }
+        candidates.sort_unstable();
+        candidates.dedup();
+
+        self.texts.push((definition, phrases));
+        let (_, phrases) = self.texts.last()?;
+        candidates
+            .into_iter()
+            .map(|index| &self.texts[index])
+            .find(|(_, other)| percent_alike(phrases, other) >= PERCENT_ALIKE)
+            .map(|(other, _)| *other)
+    }
+
+    /// Returns the first definition with this description, which may be this one.
+    fn add_description(&mut self, definition: &'a Definition) -> Option<&'a Definition> {
+        if !definition.is_offered() {
+            return None;
+        }
+        let description = definition.description()?.to_lowercase();
+        Some(*self.descriptions.entry(description).or_insert(definition))
+    }
+}
+
+/// The hash of each run of three words, sorted. A Japanese or Chinese character counts as a word.
 fn phrases(text: &str) -> Vec<u64> {
     let words = text
         .split(|c: char| !c.is_alphanumeric())

@@ -1,101 +1,58 @@
-//! The text that loads with every request: CLAUDE.md files, AGENTS.md, their imports, and rules without `paths`.
+//! The text that loads with every request: CLAUDE.md files, AGENTS.md, their imports, and rules
+//! without `paths`.
 
 use std::collections::{HashSet, VecDeque};
+use std::path::PathBuf;
 
-use super::Exam;
+use super::checker::Checker;
 use super::definitions::Definition;
-use super::files::File;
-use crate::base::{frontmatter, path, text};
+use super::file::File;
+use super::finding::{FindingId, Site};
+use crate::base::{markdown, path, text};
 use crate::clients::claude::imports::imports;
 use crate::model::item::Kind;
 
 const MEMORY: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
-
-pub fn is_scoped(rule: &Definition) -> bool {
-    rule.kind == Kind::Rule
-        && rule
-            .fields
-            .get("paths")
-            .is_some_and(|paths| !frontmatter::list(paths).is_empty())
-}
+/// A longer word after `@` is no path.
+const IMPORT_LIMIT: usize = 1024;
 
 /// Returns the files that always load.
-pub fn check(exam: &Exam, definitions: &[Definition]) -> Vec<File> {
-    let own: Vec<File> = MEMORY
+pub fn check(checker: &Checker, definitions: &[Definition]) -> Vec<File> {
+    let project = &checker.project;
+    let memory: Vec<File> = MEMORY
         .iter()
-        .filter_map(|name| exam.read(&exam.project.path(name)))
+        .filter_map(|name| checker.read(&project.path(name)))
         .collect();
-    let has_memory = MEMORY.iter().any(|name| exam.project.path(name).is_file());
-    let agents = exam.read(&exam.project.path("AGENTS.md"));
-    let user = exam
-        .user
-        .as_ref()
-        .and_then(|user| exam.read(&user.join("CLAUDE.md")));
-    let memory = own
-        .iter()
-        .chain(agents.iter().filter(|_| !has_memory))
-        .chain(&user);
+    let agents_md = checker.read(&project.path("AGENTS.md"));
+
+    let mut roots = memory.clone();
+    if !MEMORY.iter().any(|name| project.path(name).is_file()) {
+        roots.extend(agents_md.clone());
+    }
+    if let Some(folder) = &checker.user_folder {
+        roots.extend(checker.read(&folder.join("CLAUDE.md")));
+    }
+    for file in &roots {
+        check_length(checker, file);
+    }
     let rules = definitions
         .iter()
-        .filter(|rule| rule.kind == Kind::Rule && !is_scoped(rule))
-        .map(|rule| &rule.file);
-    let mut waiting: VecDeque<File> = memory
-        .inspect(|file| check_length(exam, file))
-        .chain(rules)
-        .cloned()
-        .collect();
+        .filter(|rule| rule.kind == Kind::Rule && !rule.is_scoped_rule());
+    roots.extend(rules.map(|rule| rule.file.clone()));
 
-    let (mut loaded, mut seen) = (Vec::new(), HashSet::new());
-    waiting.retain(|file| seen.insert(path::resolve(&file.path)));
-    while let Some(file) = waiting.pop_front() {
-        let prose: HashSet<usize> = file
-            .loaded_lines()
-            .filter(|(.., is_code)| !is_code)
-            .map(|(number, ..)| number)
-            .collect();
-        for (line, import) in imports(&file.text)
-            .iter()
-            .map(|import| (import.line, import.path.as_str()))
-            .filter(|(line, import)| prose.contains(line) && import.len() < 1024)
-        {
-            let import = import.split('#').next().unwrap_or_default();
-            let target = file.path.with_file_name("").join(path::expand_home(import));
-            // `@types/node` and `@alice` are no imports, and a personal file is absent for everyone else.
-            let is_meant = import.is_ascii()
-                && (import.starts_with("./")
-                    || import.starts_with("../")
-                    || matches!(import.rsplit_once('.'), Some((_, "md" | "txt"))));
-            if target.is_file() {
-                waiting.extend(
-                    seen.insert(path::resolve(&target))
-                        .then(|| exam.read(&target))
-                        .flatten(),
-                );
-            } else if is_meant
-                && !target.exists()
-                && !import.starts_with('~')
-                && !path::is_local(import)
-            {
-                let fix = "correct the path, which is relative to this file";
-                exam.report(
-                    "import-missing",
-                    &file.at.line(line),
-                    format!("@{import} does not exist: Claude Code skips it without a word"),
-                    fix,
-                );
-            }
-        }
-        loaded.push(file);
-    }
+    let mut seen = HashSet::new();
+    let loaded = with_imports(checker, roots, &mut seen);
 
-    if let Some(agents) = agents.filter(|agents| !seen.contains(&path::resolve(&agents.path))) {
-        check_agents_md(exam, &agents, &own, &loaded);
+    if let (Some(agents_md), Some(memory)) = (&agents_md, memory.first())
+        && !seen.contains(&path::resolve(&agents_md.path))
+    {
+        check_agents_md(checker, agents_md, memory, &loaded);
     }
-    let stray = exam.project.path(".claude/CLAUDE.local.md");
+    let stray = project.path(".claude/CLAUDE.local.md");
     if stray.is_file() && !seen.contains(&path::resolve(&stray)) {
-        exam.report(
-            "file-not-loaded",
-            &exam.at(&stray),
+        checker.report(
+            FindingId::FileNotLoaded,
+            &checker.site(&stray),
             "Claude Code does not look for CLAUDE.local.md here",
             "move it to the project's root",
         );
@@ -103,88 +60,124 @@ pub fn check(exam: &Exam, definitions: &[Definition]) -> Vec<File> {
     loaded
 }
 
-fn check_length(exam: &Exam, file: &File) {
-    let (lines, options) = (file.loaded_lines().count(), &exam.options);
-    let limits = [
-        ("claude-md-too-long", options.claude_md_warn_lines),
-        ("claude-md-long", options.claude_md_note_lines),
-    ];
-    if let Some((id, limit)) = limits.into_iter().find(|(_, limit)| lines > *limit) {
-        let message = format!(
-            "{lines} lines load with every request; past {limit}, each gets less attention"
-        );
-        exam.report(
-            id,
-            &file.at.line(limit + 1),
-            message,
-            "move procedures into skills, and what concerns some files into rules with `paths:`",
-        );
+/// The files and all that they import, each once. `seen` gains their real paths.
+fn with_imports(checker: &Checker, roots: Vec<File>, seen: &mut HashSet<PathBuf>) -> Vec<File> {
+    let mut waiting = VecDeque::from(roots);
+    waiting.retain(|file| seen.insert(path::resolve(&file.path)));
+
+    let mut loaded = Vec::new();
+    while let Some(file) = waiting.pop_front() {
+        for import in imports(file.content()) {
+            if import.path.len() >= IMPORT_LIMIT {
+                continue;
+            }
+            let name = import.path.split('#').next().unwrap_or_default();
+            let target = file.path.with_file_name("").join(path::expand_home(name));
+            if target.is_file() {
+                if seen.insert(path::resolve(&target)) {
+                    waiting.extend(checker.read(&target));
+                }
+            } else if should_exist(name) && !target.exists() {
+                checker.report(
+                    FindingId::ImportMissing,
+                    &file.site.on_line(import.line),
+                    format!("@{name} does not exist: Claude Code skips it without a word"),
+                    "correct the path, which is relative to this file",
+                );
+            }
+        }
+        loaded.push(file);
     }
+    loaded
 }
 
-fn check_agents_md(exam: &Exam, agents: &File, own: &[File], loaded: &[File]) {
-    let known: HashSet<&str> = loaded
-        .iter()
-        .flat_map(|file| file.text.lines())
-        .map(str::trim)
-        .collect();
-    // Our block repeats the rules for other clients. Claude Code has them already, and an import would double them.
-    let line_with = |mark: &str| {
-        agents
-            .text
-            .find(mark)
-            .map(|at| text::line_at(&agents.text, at))
-    };
-    let block = line_with("orchex:begin").zip(line_with("orchex:end"));
-    let mut lines = agents
-        .loaded_lines()
-        .filter(|(number, ..)| block.is_none_or(|(begin, end)| !(begin..=end).contains(number)));
-    let Some((line, ..)) = lines.find(|(_, line, _)| {
-        !line.trim().is_empty()
-            && !line.starts_with('#')
-            && !line.contains("CLAUDE.md")
-            && !known.contains(line.trim())
-    }) else {
+/// `@types/node` and `@alice` are no imports, and a personal file is absent for everyone else.
+fn should_exist(import: &str) -> bool {
+    let is_path = import.starts_with("./")
+        || import.starts_with("../")
+        || matches!(import.rsplit_once('.'), Some((_, "md" | "txt")));
+    let is_personal = import.starts_with('~') || path::is_local(import);
+    import.is_ascii() && is_path && !is_personal
+}
+
+fn check_length(checker: &Checker, file: &File) {
+    let lines = file.loaded_lines().len();
+    let options = &checker.options;
+    let (id, limit) = if lines > options.claude_md_warn_lines {
+        (FindingId::ClaudeMdTooLong, options.claude_md_warn_lines)
+    } else if lines > options.claude_md_note_lines {
+        (FindingId::ClaudeMdLong, options.claude_md_note_lines)
+    } else {
         return;
     };
-    let Some(memory) = own.first() else { return };
-    let import = if memory.at.path.starts_with(".claude/") {
+    let message =
+        format!("{lines} lines load with every request; past {limit}, each gets less attention");
+    let fix = "move procedures into skills, and what concerns some files into rules with `paths:`";
+    checker.report(id, &file.site.on_line(limit + 1), message, fix);
+}
+
+/// For an AGENTS.md that `memory` switches off.
+fn check_agents_md(checker: &Checker, agents_md: &File, memory: &File, loaded: &[File]) {
+    // Our block repeats the rules for other clients. Claude Code has them already, and an import
+    // would double them.
+    let source = agents_md.content();
+    let block = match (source.find("orchex:begin"), source.find("orchex:end")) {
+        (Some(begin), Some(end)) => Some(text::line_at(source, begin)..=text::line_at(source, end)),
+        _ => None,
+    };
+    let known: HashSet<&str> = loaded
+        .iter()
+        .flat_map(|file| file.content().lines())
+        .map(str::trim)
+        .collect();
+    let first_lost = agents_md.loaded_lines().into_iter().find(|line| {
+        block
+            .as_ref()
+            .is_none_or(|block| !block.contains(&line.number))
+            && is_instruction(line.text)
+            && !known.contains(line.text.trim())
+    });
+    let Some(first_lost) = first_lost else {
+        return;
+    };
+
+    let name = &memory.site.path;
+    let import = if name.starts_with(".claude/") {
         "@../AGENTS.md"
     } else {
         "@AGENTS.md"
     };
-    let end = text::line_ending(&memory.text);
-    let repaired = [
-        &*memory.text,
-        if memory.text.ends_with('\n') { "" } else { end },
-        end,
-        import,
-        end,
-    ]
-    .concat();
-    // An unclosed fence or comment would swallow the import.
-    let is_read = File {
-        text: repaired.clone(),
-        ..memory.clone()
-    }
-    .loaded_lines()
-    .last()
-    .is_some_and(|(_, line, is_code)| line == import && !is_code);
-    let at = super::At {
-        is_repairable: memory.at.is_repairable,
-        ..agents.at.line(line)
+    let repaired = if block.is_some() || markdown::is_left_open(memory.content()) {
+        None
+    } else {
+        Some(with_paragraph(memory.content(), import))
+    };
+    let site = Site {
+        is_repairable: memory.site.is_repairable,
+        ..agents_md.site.on_line(first_lost.number)
     };
     let message = format!(
-        "Claude Code does not load AGENTS.md, because {} exists and does not import it",
-        memory.at.path
+        "Claude Code does not load AGENTS.md, because {name} exists and does not import it"
     );
-    if exam.offer(
-        "agents-md-not-imported",
-        &at,
-        block.is_none() && is_read,
+    let fix = format!("add the line `{import}` to {name}");
+    if let Some(repaired) = checker.offer(
+        FindingId::AgentsMdNotImported,
+        &site,
+        repaired,
         message,
-        format!("add the line `{import}` to {}", memory.at.path),
+        fix,
     ) {
-        exam.save(&memory.at, repaired.into());
+        checker.save(&memory.site, memory.with_content(&repaired));
     }
+}
+
+/// A heading is none, and neither is a pointer to CLAUDE.md.
+fn is_instruction(line: &str) -> bool {
+    !line.trim().is_empty() && !line.starts_with('#') && !line.contains("CLAUDE.md")
+}
+
+fn with_paragraph(source: &str, paragraph: &str) -> String {
+    let line_end = text::line_ending(source);
+    let missing_end = if source.ends_with('\n') { "" } else { line_end };
+    [source, missing_end, line_end, paragraph, line_end].concat()
 }
