@@ -5,7 +5,6 @@ pub mod composition;
 mod dependencies;
 pub mod facets;
 pub mod manifest;
-pub mod marketplace;
 pub mod package;
 pub mod plugin;
 pub mod presets;

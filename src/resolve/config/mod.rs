@@ -32,8 +32,6 @@ pub enum Layer {
 /// The values that one file gives to a layer.
 pub struct LayerFile {
     pub layer: Layer,
-    #[deprecated = "use `layer`"]
-    pub name: &'static str,
     pub file: String,
     pub value: Value,
     text: Arc<str>,
@@ -57,11 +55,9 @@ pub struct Config {
 }
 
 impl LayerFile {
-    #[allow(deprecated)]
     fn new(layer: Layer, file: String, value: Value, text: Arc<str>) -> Self {
         Self {
             layer,
-            name: layer.into(),
             file,
             value,
             text,

@@ -42,12 +42,6 @@ impl Config {
         let found = find_unknown(defaults, over, &[]);
         found.into_iter().map(|key| key.warning).collect()
     }
-
-    #[deprecated = "use `unknown_keys`"]
-    pub fn misspelt(defaults: &Value, over: &Value) -> Vec<((), Diagnostic)> {
-        let found = Self::unknown_keys(defaults, over);
-        found.into_iter().map(|warning| ((), warning)).collect()
-    }
 }
 
 fn find_unknown(defaults: &Value, over: &Value, parents: &[String]) -> Vec<UnknownKey> {
