@@ -82,7 +82,7 @@ pub fn loosens_harness(command: &Simple) -> Option<Breach> {
     if command.program() != "orchex" || command.has("--dry-run") || command.has("--help") {
         return None;
     }
-    let action = command.subcommand("--project");
+    let action = command.subcommand_after(&["--project"]);
     let loosens = match action.program() {
         "disable" | "uninstall" => action.has(PACKAGE) || action.has("--all"),
         "config" => action.has("set") && (action.has(PACKAGE) || action.has("block_paths")),

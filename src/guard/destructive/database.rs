@@ -77,7 +77,7 @@ fn without_flag(word: &str) -> &str {
 fn flushes_redis(command: &Simple) -> bool {
     let is_flush =
         |verb: &str| verb.eq_ignore_ascii_case("flushall") || verb.eq_ignore_ascii_case("flushdb");
-    let operands = command.after_flags("-h -p -n -a -u -s --user --pass");
+    let operands = command.after_options(&["-h", "-p", "-n", "-a", "-u", "-s", "--user", "--pass"]);
     let mut input_verbs = command
         .stdin
         .lines()

@@ -10,7 +10,7 @@ pub fn judge(command: &Simple) -> Option<Breach> {
     if git.has("-h") {
         return None;
     }
-    let git = git.without("-b -B -o -e --push-option --exclude");
+    let git = git.without_options(&["-b", "-B", "-o", "-e", "--push-option", "--exclude"]);
 
     let (rule, reason) = match git.program() {
         "push" if git.has_flag("n", "dry-run") => return None,

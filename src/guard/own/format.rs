@@ -16,22 +16,31 @@ const SHELL_OPERATORS: [&str; 6] = ["|", "||", "&&", ";", ">", ">>"];
 
 /// .claude/guards.yaml: your own hard rules.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 #[serde(expecting = "a map with the key `guards`")]
 pub struct GuardsFile {
     /// Each is enforced by itself; a faulty one leaves the others in force.
     #[serde(default)]
+    #[cfg_attr(test, schemars(with = "List<Guard>"))]
     pub(super) guards: List<Value>,
     #[serde(flatten)]
+    #[cfg_attr(test, schemars(skip))]
     pub(super) extra: json::Map,
 }
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(extend(
+    "anyOf" = crate::schemas::each_required(&["deny", "ask", "after_edit", "before_stop"])
+)))]
 pub struct Guard {
     /// Names the guard in messages and reports.
+    #[cfg_attr(test, schemars(extend("type" = ["string", "number"])))]
     pub id: String,
     /// What the model is told.
     #[serde(default, deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub reason: String,
     /// Calls to refuse.
     pub deny: Option<Target>,
@@ -43,12 +52,14 @@ pub struct Guard {
     pub before_stop: Option<Check>,
     /// Judged by `orchex guard test`, and never run.
     #[serde(default, deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<Examples>"))]
     pub examples: Examples,
 }
 
 /// Any one match is enough.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("minProperties" = 1)))]
 pub struct Target {
     /// Whole simple commands; `*` is any text.
     pub command: List<String>,
@@ -60,6 +71,7 @@ pub struct Target {
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Check {
     /// Globs of the files that make it due; any by default.
     #[serde(default)]
@@ -72,6 +84,7 @@ pub struct Check {
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Examples {
     /// Commands, paths or tool names that it must stop.
     pub blocks: List<String>,
