@@ -1,0 +1,29 @@
+//! Tests of the real binary in scratch projects, with a module for each topic.
+//!
+//! To run one topic: `cargo test --test cli hooks::`.
+#![cfg_attr(
+    not(unix),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "some helpers serve only Unix tests"
+    )
+)]
+
+mod support;
+
+mod authoring;
+mod catalog;
+mod compatibility;
+mod doctor;
+mod guards;
+mod hooks;
+mod manual;
+mod output;
+mod reports;
+mod sync;
+// Every test of these two makes symbolic links or runs a shell.
+#[cfg(unix)]
+mod targets;
+#[cfg(unix)]
+mod teams;
