@@ -190,11 +190,7 @@ mod tests {
             ("one", "1", [HEAD, "1", "two", LINKS]),
             ("one\n", "one\nmore\n", [HEAD, "one\nmore", "two", LINKS]),
             ("two\n", "more\ntwo\n", [HEAD, "one", "more\ntwo", LINKS]),
-            (
-                "\n\ntwo",
-                "\nnew\n\ntwo",
-                [HEAD, "one", "new\n\ntwo", LINKS],
-            ),
+            ("\n\ntwo", "\nnew\n\ntwo", [HEAD, "one", "new\ntwo", LINKS]),
             (
                 "\n\none",
                 "\nnew\n\none",
