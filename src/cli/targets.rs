@@ -1,42 +1,43 @@
-//! Tells the user what each target got.
+//! Prints what each target got.
 
 use std::collections::BTreeMap;
 
-use crate::base::{json, text, ui};
-use crate::clients::ClientId;
-use crate::clients::{Delivery, Fate};
-use crate::model::output::Content;
-use crate::model::place::Place;
+use crate::base::{text, ui};
+use crate::clients::{ClientId, Delivery, DeliveryState};
 use crate::ops::delivery::counted;
-use crate::reconcile::plan::{Action, Plan};
 use crate::render::Desired;
 
+/// One row for the items that fared alike on one target.
 pub fn print(desired: &Desired) {
-    let mut groups: BTreeMap<(ClientId, Fate, &str), Vec<&Delivery>> = BTreeMap::new();
-    desired.account.iter().for_each(|one| {
+    let mut groups: BTreeMap<(ClientId, DeliveryState, &str), Vec<&Delivery>> = BTreeMap::new();
+    for one in &desired.account {
         groups
             .entry((one.target, one.state, &one.reason))
             .or_default()
-            .push(one)
-    });
-    let rows = groups.into_iter().map(|((target, state, reason), group)| {
-        let names: Vec<&str> = group.iter().map(|delivery| &*delivery.name).collect();
-        let wider = if group.iter().any(|delivery| delivery.widens_access) {
-            " (wider access)"
-        } else {
-            ""
-        };
-        let detail = if reason.is_empty() {
-            String::new()
-        } else {
-            format!(" ({}): {reason}{wider}", text::clip(&names.join(", "), 70))
-        };
-        vec![
-            target.name().into(),
-            json::plain(&serde_json::json!(state)),
-            counted(group) + &detail,
-        ]
-    });
+            .push(one);
+    }
+    let rows: Vec<Vec<String>> = groups
+        .into_iter()
+        .map(|((target, state, reason), group)| {
+            vec![
+                target.name().into(),
+                state.to_string(),
+                describe(&group, reason),
+            ]
+        })
+        .collect();
     ui::out("");
-    ui::table(&["TARGET", "STATE", "WHAT"], &rows.collect::<Vec<_>>());
+    ui::table(&["TARGET", "STATE", "WHAT"], &rows);
+}
+
+fn describe(group: &[&Delivery], reason: &str) -> String {
+    let counts = counted(group.iter().copied());
+    if reason.is_empty() {
+        return counts;
+    }
+    let names: Vec<&str> = group.iter().map(|delivery| &*delivery.name).collect();
+    let names = text::clip(&names.join(", "), 70);
+    let is_wider = group.iter().any(|delivery| delivery.widens_access);
+    let remark = if is_wider { " (wider access)" } else { "" };
+    format!("{counts} ({names}): {reason}{remark}")
 }

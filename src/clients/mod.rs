@@ -1,123 +1,122 @@
-//! The clients that a harness is delivered to. orchex thinks in Claude Code's names; these tables give the others'.
+//! The coding agents that a harness is delivered to, a module each.
+//!
+//! All that is known about a client lies in its module, and `ALL` is the only list of them. orchex
+//! thinks in Claude Code's names for events and tools; each other client translates.
 
 pub mod claude;
-mod delivery;
-mod protocol;
+mod codex;
+#[cfg(test)]
+mod example;
+mod gemini;
+
+pub mod delegation;
+mod id;
+mod rendering;
+mod shared;
 mod spec;
+pub mod transcript;
 
-pub use delivery::{Delivery, Fate};
-use serde::{Deserialize, Serialize};
-pub use spec::*;
+use std::path::PathBuf;
 
-#[derive(
-    Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, clap::ValueEnum,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum ClientId {
-    #[default]
-    Claude,
-    Codex,
-    Gemini,
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::base::path::RelPath;
+use crate::model::event::Event;
+use crate::model::item::Item;
+use crate::model::output::Output;
+use crate::model::reply::Reply;
+pub use id::ClientId;
+pub use rendering::{
+    Delivery, DeliveryKind, DeliveryState, Fate, Grant, ProjectView, RenderEnv, Rendering,
+};
+pub use shared::rules_block::served_by_another;
+pub use spec::ClientSpec;
+
+/// The first is the default. Where two clients can share a file, the earlier one writes it.
+static ALL: &[&dyn Client] = &[
+    &claude::Claude,
+    &codex::Codex,
+    &gemini::Gemini,
+    #[cfg(test)]
+    &example::Example,
+];
+
+/// Gives the text of a file in the project, if there is one.
+pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Option<String>>;
+
+pub trait Client: Sync {
+    fn spec(&self) -> &'static ClientSpec;
+
+    /// The files and entries that carry these items, and what became of each.
+    fn render(&self, items: &[Item], env: &RenderEnv) -> Result<Rendering>;
+
+    /// A hook's input in orchex's terms: one event, or several where a call touches several files.
+    /// `event` is spelt as the client spells it.
+    fn decode(&self, event: &str, payload: Value) -> Vec<Event>;
+
+    /// The answer to that input; null where there is nothing to say.
+    fn encode(&self, event: &str, reply: &Reply) -> Value;
+
+    /// The real paths of the instruction files that it loads, so that no rule reaches it twice.
+    fn loaded_instructions(&self, project: &dyn ProjectView) -> Result<Vec<PathBuf>>;
+
+    /// The answer of `sync --hook`, which has written these paths.
+    fn encode_sync(&self, message: &str, _written: &[&RelPath]) -> Value {
+        json!({ "systemMessage": message })
+    }
+
+    /// What one of its outputs allows the agent, if anything. A git source needs consent for that.
+    fn grant(&self, _output: &Output) -> Option<Grant> {
+        None
+    }
+
+    /// The instructions of an agent, from the file that `render` wrote for it.
+    fn installed_agent(&self, _name: &str, _read: ReadFile) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// How `orchex delegate` starts it, if it can.
+    fn cli(&self) -> Option<&'static dyn delegation::Cli> {
+        None
+    }
+
+    /// Where the subagent that has just started writes its transcript.
+    fn subagent_transcript(&self, start: &Event) -> PathBuf {
+        start.transcript_path.clone()
+    }
+
+    /// What one line of such a transcript shows; nothing for a line in another client's format.
+    fn transcript_steps(&self, _line: &Value) -> Vec<transcript::Step> {
+        Vec::new()
+    }
 }
 
+fn specs() -> impl Iterator<Item = &'static ClientSpec> {
+    ALL.iter().map(|client| client.spec())
+}
+
+/// Whether any client's module names this as a place for outputs.
+pub fn may_own(path: &RelPath) -> bool {
+    specs().any(|spec| spec.may_own(path))
+}
+
+/// The files and folders by which any client's hooks could be switched off.
+pub fn protected_paths() -> impl Iterator<Item = &'static str> {
+    specs().flat_map(|spec| spec.protects.iter().copied())
+}
+
+pub fn is_instruction_file(path: &str) -> bool {
+    specs().any(|spec| spec.instructions == path)
+}
+
+/// Whether the client that reads this JSON file takes comments in it.
+pub fn allows_comments(path: &str) -> bool {
+    specs().any(|spec| spec.json_with_comments.contains(&path))
+}
+
+// TRANSITION
 #[deprecated = "use ToolName::known"]
 pub const TOOLS: &str = "Bash Read Edit Write MultiEdit NotebookEdit NotebookRead Glob Grep LS LSP Agent Task Skill WebFetch \
     WebSearch TodoWrite TodoRead AskUserQuestion EnterPlanMode ExitPlanMode BashOutput KillShell PowerShell ToolSearch \
     TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop";
-/// Ours, then the client's. Neither has an event of its own for a failed tool call.
-const CODEX_EVENTS: &[(&str, &str)] = &[
-    ("SessionStart", "SessionStart"),
-    ("SessionEnd", "SessionEnd"),
-    ("UserPromptSubmit", "UserPromptSubmit"),
-    ("PreToolUse", "PreToolUse"),
-    ("PostToolUse", "PostToolUse"),
-    ("Stop", "Stop"),
-    ("SubagentStart", "SubagentStart"),
-    ("SubagentStop", "SubagentStop"),
-    ("PreCompact", "PreCompact"),
-    ("PostCompact", "PostCompact"),
-];
-/// `PreCompress` is left out: it fires before every request, compaction or not.
-const GEMINI_EVENTS: &[(&str, &str)] = &[
-    ("SessionStart", "SessionStart"),
-    ("SessionEnd", "SessionEnd"),
-    ("UserPromptSubmit", "BeforeAgent"),
-    ("PreToolUse", "BeforeTool"),
-    ("PostToolUse", "AfterTool"),
-    ("PostToolUseFailure", "AfterTool"),
-    ("Stop", "AfterAgent"),
-];
-const CODEX_TOOLS: &[(&str, &str)] = &[
-    ("Bash", "Bash"),
-    ("Edit", "apply_patch"),
-    ("Write", "apply_patch"),
-    ("Agent", "collaborationspawn_agent"),
-];
-const GEMINI_TOOLS: &[(&str, &str)] = &[
-    ("Bash", "run_shell_command"),
-    ("Edit", "replace"),
-    ("Write", "write_file"),
-    ("Read", "read_file"),
-    ("Read", "read_many_files"),
-    ("Grep", "grep_search"),
-    ("Glob", "glob"),
-    ("Glob", "list_directory"),
-    ("WebSearch", "google_web_search"),
-    ("WebFetch", "web_fetch"),
-    ("Skill", "activate_skill"),
-    ("TodoWrite", "write_todos"),
-    ("Agent", "invoke_agent"),
-];
-
-impl ClientId {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-        }
-    }
-
-    pub fn hooks_file(self) -> &'static str {
-        match self {
-            Self::Claude => ".claude/settings.json",
-            Self::Codex => ".codex/hooks.json",
-            Self::Gemini => ".gemini/settings.json",
-        }
-    }
-
-    pub fn events(self) -> &'static [(&'static str, &'static str)] {
-        match self {
-            Self::Claude => &[],
-            Self::Codex => CODEX_EVENTS,
-            Self::Gemini => GEMINI_EVENTS,
-        }
-    }
-
-    pub fn tools(self) -> &'static [(&'static str, &'static str)] {
-        match self {
-            Self::Claude => &[],
-            Self::Codex => CODEX_TOOLS,
-            Self::Gemini => GEMINI_TOOLS,
-        }
-    }
-
-    /// The client's name for one of our events, if it has that event.
-    pub fn event(self, ours: &crate::model::event_name::EventName) -> Option<&str> {
-        let ours = ours.as_str();
-        let found = self
-            .events()
-            .iter()
-            .find(|(name, _)| *name == ours)
-            .map(|(_, theirs)| *theirs);
-        found.or((self == Self::Claude).then_some(ours))
-    }
-}
-
-/// Our name for a name from one of the tables above, or the name itself.
-pub fn ours<'a>(table: &[(&'a str, &str)], theirs: &'a str) -> &'a str {
-    table
-        .iter()
-        .find(|(_, name)| *name == theirs)
-        .map_or(theirs, |(ours, _)| ours)
-}

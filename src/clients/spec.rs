@@ -1,118 +1,107 @@
-//! TRANSITION: the signatures here are final, and the bodies move into each client's module.
+//! The facts about a client that are data.
 
-use super::ClientId;
 use crate::base::path::RelPath;
-use crate::model::{
-    event::Event, event_name::EventName, item::Kind, place::Place, reply::Reply, slot::Slot,
-};
-use serde_json::{Value, json};
+use crate::model::event_name::EventName;
+use crate::model::hook_call;
+use crate::model::item::Kind;
+use crate::model::place::Place;
+use crate::model::slot::Slot;
+use crate::model::tool_name::ToolName;
 
+/// In the lists of paths, a folder ends in a slash.
 pub struct ClientSpec {
     /// As `--target` and `--client` take it.
     pub name: &'static str,
     /// As a sentence names it.
     pub title: &'static str,
+    /// Where its outputs go. A lock can claim nothing else.
+    pub owns: &'static [&'static str],
+    /// What the agent must not edit, because that could switch the checks on it off.
+    pub protects: &'static [&'static str],
+    /// Its file of instructions in the project's root.
+    pub instructions: &'static str,
+    /// It has no folder for rules, and takes them as a marked block in that file.
+    pub takes_rules_block: bool,
+    pub json_with_comments: &'static [&'static str],
+    /// Whether `--global` can deliver to it.
+    pub has_user_tier: bool,
     /// The kinds of item whose use fires no hook, so that the log cannot show it.
     pub unreported: &'static [Kind],
+    /// What a user must do before it runs the project's hooks. Follows the client's name.
+    pub trust_step: Option<&'static str>,
+    pub hooks: HookSpec,
 }
 
-impl ClientId {
-    pub fn all() -> impl Iterator<Item = Self> {
-        [Self::Claude, Self::Codex, Self::Gemini].into_iter()
-    }
-    pub fn named(name: &str) -> Option<Self> {
-        Self::all().find(|client| client.name().eq_ignore_ascii_case(name))
-    }
-    pub fn spec(self) -> &'static ClientSpec {
-        match self {
-            Self::Claude => &ClientSpec {
-                name: "claude",
-                title: "Claude Code",
-                unreported: &[],
-            },
-            Self::Codex => &ClientSpec {
-                name: "codex",
-                title: "Codex",
-                unreported: &[Kind::Skill, Kind::Rule],
-            },
-            Self::Gemini => &ClientSpec {
-                name: "gemini",
-                title: "Gemini",
-                unreported: &[Kind::Rule],
-            },
-        }
-    }
-    /// `event` is spelt as the client spells it.
-    pub fn decode(self, event: &str, payload: Value) -> Vec<Event> {
-        super::protocol::events(self, event, payload)
-    }
-    /// Null where there is nothing to say.
-    pub fn encode(self, event: &str, reply: &Reply) -> Value {
-        super::protocol::answer(self, event, reply)
-    }
-    /// The answer of `sync --hook`, which has written these paths.
-    pub fn encode_sync(self, message: &str, written: &[&RelPath]) -> Value {
-        let mut reply = json!({ "systemMessage": message });
-        if self == Self::Claude
-            && written.iter().any(|path| {
-                path.starts_with(".claude/skills/") || path.starts_with(".claude/commands/")
-            })
-        {
-            reply["hookSpecificOutput"] =
-                json!({ "hookEventName": "SessionStart", "reloadSkills": true });
-        }
-        reply
-    }
-    /// The entry by which this client calls orchex on an event, if it has that event.
-    pub fn hook_slot(self, event: &EventName) -> Option<Slot> {
-        let event = self.event(event)?;
-        Some(Slot {
-            path: RelPath::known(self.hooks_file()),
-            place: Some(Place::item(
-                &["hooks", event],
-                &crate::model::hook_call::for_event(event),
-            )),
+impl ClientSpec {
+    pub fn may_own(&self, path: &RelPath) -> bool {
+        self.owns.iter().any(|place| match place.strip_suffix('/') {
+            Some(folder) => path.inside(folder).is_some(),
+            None => **path == **place,
         })
     }
 }
 
-/// Whether any client's module names this as a place for outputs.
-pub fn may_own(path: &RelPath) -> bool {
-    [
-        ".claude",
-        ".agents",
-        ".codex",
-        ".gemini",
-        ".mcp.json",
-        "CLAUDE.md",
-        "AGENTS.md",
-        "GEMINI.md",
-    ]
-    .contains(&path.ancestors().last().unwrap_or_default())
-}
-/// The files and folders by which any client's hooks could be switched off. A folder ends in a slash.
-pub fn protected_paths() -> impl Iterator<Item = &'static str> {
-    HARNESS.into_iter()
-}
-pub fn is_instruction_file(path: &str) -> bool {
-    ["CLAUDE.md", "AGENTS.md", "GEMINI.md"].contains(&path)
-}
-/// Whether the client that reads this JSON file takes comments in it.
-pub fn allows_comments(path: &str) -> bool {
-    path.starts_with(".gemini/")
+pub struct HookSpec {
+    /// The file whose `hooks` key calls orchex.
+    pub file: &'static str,
+    pub names: Names,
+    /// How many units of its `timeout` make a second.
+    pub timeout_units: u64,
+    /// It reads a plain name in a matcher as a regular expression, which also finds longer names.
+    pub needs_anchors: bool,
+    /// What a `PreToolUse` hook cannot do there.
+    pub loss_before_tool: Option<&'static str>,
 }
 
-/// A folder ends in a slash. The personal overrides are here because they could switch a rule off.
-pub const HARNESS: [&str; 11] = [
-    ".claude/hooks/",
-    ".claude/guards.yaml",
-    ".claude/guards.yml",
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".claude/orchestra.json",
-    ".claude/orchestra.lock",
-    ".claude/config/guardrails/",
-    ".codex/hooks.json",
-    ".codex/config.toml",
-    ".gemini/settings.json",
-];
+/// What a client calls events and tools.
+pub enum Names {
+    /// The same as orchex, including those that orchex does not know yet.
+    Ours,
+    /// Only these exist. In each pair, ours comes first.
+    Own {
+        events: &'static [(EventName, &'static str)],
+        tools: &'static [(ToolName, &'static str)],
+    },
+}
+
+impl HookSpec {
+    /// The client's name for an event, if it has that event.
+    pub fn event_name<'a>(&self, event: &'a EventName) -> Option<&'a str> {
+        match self.names {
+            Names::Ours => Some(event.as_str()),
+            Names::Own { events, .. } => events
+                .iter()
+                .find(|(ours, _)| ours == event)
+                .map(|(_, theirs)| *theirs),
+        }
+    }
+
+    /// The event that the client calls `name`.
+    pub fn our_event(&self, name: &str) -> EventName {
+        let listed = match self.names {
+            Names::Ours => None,
+            Names::Own { events, .. } => events.iter().find(|(_, theirs)| *theirs == name),
+        };
+        listed.map_or_else(|| name.to_owned().into(), |(ours, _)| ours.clone())
+    }
+
+    /// Its own tools, each behind ours. Empty where the names are the same.
+    pub fn tools(&self) -> &'static [(ToolName, &'static str)] {
+        match self.names {
+            Names::Ours => &[],
+            Names::Own { tools, .. } => tools,
+        }
+    }
+
+    /// The entry that calls orchex on an event, which is spelt as the client spells it.
+    pub fn slot(&self, event: &str) -> Slot {
+        self.slot_of_call(event, &hook_call::for_event(event))
+    }
+
+    pub fn slot_of_call(&self, event: &str, call: &str) -> Slot {
+        Slot {
+            path: RelPath::known(self.file),
+            place: Some(Place::item(&["hooks", event], call)),
+        }
+    }
+}

@@ -1,8 +1,22 @@
-//! The things that a harness is made of.
+//! The things that a harness is made of. Packages and facets become items, and clients render them.
+
+use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Deserialize;
+use serde_json::Value;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+use super::document::{Agent, Document, Rule};
+use super::event_name::EventName;
+use super::output::Origin;
+use super::place::Place;
+use super::server::Server;
+use crate::base::disk::Blob;
+use crate::base::path::RelPath;
+
+/// The kinds of item that are written in Markdown, and so can be composed from facets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     #[default]
@@ -27,5 +41,155 @@ impl Kind {
 
     pub fn noun(self) -> &'static str {
         self.folder().trim_end_matches('s')
+    }
+}
+
+/// Where an item applies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Project,
+    /// In every project of this user.
+    User,
+}
+
+pub struct Item {
+    /// A rule, agent or command in a subfolder has that folder in its name.
+    pub name: String,
+    pub scope: Scope,
+    pub origin: Origin,
+    pub body: Body,
+}
+
+pub enum Body {
+    Rule(Rule),
+    Skill(Document),
+    Agent(Agent),
+    Command(Document),
+    Attachment(Attachment),
+    /// A file that no client loads by itself, such as a config or a hook's script. The item's name
+    /// is its path below `.claude/`.
+    Asset(Arc<Blob>),
+    Server(McpServer),
+    Setting(Setting),
+    Hook(Hook),
+}
+
+/// A further file among the skills, agents or commands, such as a skill's script. The item's name
+/// is its path below the folder of that kind.
+pub struct Attachment {
+    pub beside: Kind,
+    pub blob: Arc<Blob>,
+}
+
+pub struct McpServer {
+    pub definition: Server,
+    /// The names of the clients that do without it.
+    pub off_for: Vec<String>,
+}
+
+/// A permission, a sandbox setting or a hook group, in the form that a manifest gives it.
+pub struct Setting {
+    pub place: Place,
+    pub value: Value,
+    /// One of orchex's hooks enforces the same, so it also holds in a client that has no such rule.
+    pub is_backed_by_hook: bool,
+}
+
+impl Setting {
+    pub fn new(place: Place, value: Value) -> Self {
+        Self {
+            place,
+            value,
+            is_backed_by_hook: false,
+        }
+    }
+
+    /// The keys that lead to it.
+    pub fn keys(&self) -> &[String] {
+        match &self.place {
+            Place::Key(keys) | Place::Item(keys, _) => keys,
+            Place::Block => &[],
+        }
+    }
+}
+
+/// A handler that `orchex hook` runs. A client only needs to know when to call.
+pub struct Hook {
+    pub event: EventName,
+    pub matcher: String,
+    pub timeout: Duration,
+}
+
+impl Item {
+    /// What a file is, going by its path in a package: `rules/a.md`, `skills/b/SKILL.md`.
+    pub fn from_file(path: &RelPath, blob: Blob, scope: Scope, origin: Origin) -> Self {
+        let kind_and_rest = Kind::ALL
+            .into_iter()
+            .find_map(|kind| Some((kind, path.inside(kind.folder())?)));
+        let (name, body) = match kind_and_rest {
+            Some((kind, rest)) => match main_file_name(kind, rest) {
+                Some(name) => (name, Body::of(kind, Document::copied(blob))),
+                None if kind == Kind::Rule => (&**path, Body::Asset(blob.into())),
+                None => (
+                    rest,
+                    Body::Attachment(Attachment {
+                        beside: kind,
+                        blob: blob.into(),
+                    }),
+                ),
+            },
+            None => (&**path, Body::Asset(blob.into())),
+        };
+        Self {
+            name: name.into(),
+            scope,
+            origin,
+            body,
+        }
+    }
+
+    /// The name without its subfolders.
+    pub fn short_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or(&self.name)
+    }
+}
+
+/// The item's name, if `path` in the folder of `kind` is the file that defines one.
+pub fn main_file_name(kind: Kind, path: &str) -> Option<&str> {
+    match kind {
+        Kind::Skill => path
+            .strip_suffix("/SKILL.md")
+            .filter(|name| !name.contains('/')),
+        Kind::Rule | Kind::Agent | Kind::Command => path.strip_suffix(".md"),
+    }
+}
+
+impl Body {
+    pub fn of(kind: Kind, document: Document) -> Self {
+        match kind {
+            Kind::Skill => Self::Skill(document),
+            Kind::Rule => Self::Rule(Rule { document }),
+            Kind::Agent => Self::Agent(Agent { document }),
+            Kind::Command => Self::Command(document),
+        }
+    }
+
+    /// The kind and the text of what is written in Markdown.
+    pub fn document(&self) -> Option<(Kind, &Document)> {
+        match self {
+            Self::Skill(document) => Some((Kind::Skill, document)),
+            Self::Rule(rule) => Some((Kind::Rule, &rule.document)),
+            Self::Agent(agent) => Some((Kind::Agent, &agent.document)),
+            Self::Command(document) => Some((Kind::Command, document)),
+            _ => None,
+        }
+    }
+
+    /// The bytes of what is a file.
+    pub fn blob(&self) -> Option<&Arc<Blob>> {
+        match self {
+            Self::Attachment(Attachment { blob, .. }) | Self::Asset(blob) => Some(blob),
+            _ => self.document().map(|(_, document)| &document.blob),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The words that every layer shares: ids, items, events, replies, slots and outputs.
 
+pub mod document;
 pub mod event;
 pub mod event_name;
 pub mod hook_call;
@@ -10,5 +11,6 @@ pub mod matcher;
 pub mod output;
 pub mod place;
 pub mod reply;
+pub mod server;
 pub mod slot;
 pub mod tool_name;

@@ -1,15 +1,15 @@
 //! One desired file or entry, and where it came from.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::place::Place;
+use super::slot::Slot;
 use crate::base::disk::Blob;
 use crate::base::path::RelPath;
 use crate::base::{json, text};
-use crate::catalog::package::Package;
-use crate::model::place::Place;
-use crate::model::slot::Slot;
 
 #[derive(Clone)]
 pub struct Output {
@@ -20,7 +20,8 @@ pub struct Output {
 
 #[derive(Clone, PartialEq)]
 pub enum Content {
-    File(Blob),
+    /// Shared, since several clients may get the same bytes.
+    File(Arc<Blob>),
     /// Written once, where there is no such file.
     Seed(Blob),
     Entry(Value),
@@ -43,7 +44,7 @@ pub struct Part {
     pub role: Role,
     /// Counted from 0; `None` for the whole file.
     pub lines: Option<Range<usize>>,
-    /// The file that it came from, as messages name it, and its source.
+    /// The file that it came from, as messages name it.
     pub from: String,
     pub source: String,
     /// Its path among the facets, if it is one.
@@ -60,49 +61,39 @@ pub enum Role {
 }
 
 impl Origin {
-    pub fn of(package: &Package) -> Self {
-        Self {
-            package: Some(package.name.clone()),
-            source: Some(package.source.name.clone()),
-            ..Self::default()
-        }
-    }
-
-    pub fn copied(package: &Package, from: String) -> Self {
-        let part = Part {
-            role: Role::Copy,
+    /// For an output in another format. Its lines have moved, so an edit of it cannot be carried
+    /// back to a facet.
+    pub fn translated(&self) -> Self {
+        let parts = self.parts.iter().map(|part| Part {
             lines: None,
-            from,
-            source: package.source.name.clone(),
-            facet: None,
-        };
+            ..part.clone()
+        });
         Self {
-            parts: vec![part],
-            ..Self::of(package)
+            package: self.package.clone(),
+            source: self.source.clone(),
+            composition: None,
+            parts: parts.collect(),
         }
     }
 
-    /// The instruction, as a rule.
+    /// The last facet of the text, which is the instruction wherever there is one.
     pub fn main_facet(&self) -> String {
-        let last = self
-            .parts
-            .iter()
-            .rfind(|part| part.role != Role::Links)
-            .and_then(|part| part.facet.as_ref());
-        last.map(|facet| format!("facets/{facet}"))
-            .unwrap_or_default()
+        let last = self.parts.iter().rfind(|part| part.role != Role::Links);
+        match last.and_then(|part| part.facet.as_ref()) {
+            Some(facet) => format!("facets/{facet}"),
+            None => String::new(),
+        }
     }
 
     pub fn describe(&self) -> String {
-        let owner = self
-            .package
-            .as_ref()
-            .map_or("no package".into(), |package| {
-                format!("package `{package}`")
-            });
-        self.parts
-            .first()
-            .map_or_else(|| owner.clone(), |part| format!("{owner} ({})", part.from))
+        let owner = match &self.package {
+            Some(package) => format!("package `{package}`"),
+            None => "no package".into(),
+        };
+        match self.parts.first() {
+            Some(part) => format!("{owner} ({})", part.from),
+            None => owner,
+        }
     }
 }
 
@@ -112,18 +103,18 @@ pub fn part_hash(part: &str) -> String {
 }
 
 impl Output {
-    pub fn file(path: RelPath, blob: Blob, origin: Origin) -> Self {
+    pub fn file(path: RelPath, blob: impl Into<Arc<Blob>>, origin: Origin) -> Self {
         Self {
             slot: path.into(),
-            content: Content::File(blob),
+            content: Content::File(blob.into()),
             origin,
         }
     }
 
-    pub fn entry(file: &'static str, place: Place, value: Value, origin: Origin) -> Self {
+    pub fn entry(path: RelPath, place: Place, value: Value, origin: Origin) -> Self {
         Self {
             slot: Slot {
-                path: RelPath::known(file),
+                path,
                 place: Some(place),
             },
             content: Content::Entry(value),
@@ -133,7 +124,8 @@ impl Output {
 
     pub fn blob(&self) -> Option<&Blob> {
         match &self.content {
-            Content::File(blob) | Content::Seed(blob) => Some(blob),
+            Content::File(blob) => Some(blob),
+            Content::Seed(blob) => Some(blob),
             Content::Entry(_) => None,
         }
     }
@@ -144,30 +136,32 @@ impl Output {
 
     pub fn hash(&self) -> String {
         match &self.content {
-            Content::File(blob) | Content::Seed(blob) => text::hash(&blob.bytes),
+            Content::File(blob) => text::hash(&blob.bytes),
+            Content::Seed(blob) => text::hash(&blob.bytes),
             Content::Entry(value) => json::hash(value),
         }
     }
 
+    /// The hash of each part of a composed file, between spaces, as the lock keeps them.
     pub fn part_hashes(&self) -> String {
-        let mut ranges = self
+        let ranges: Vec<_> = self
             .origin
             .parts
             .iter()
             .filter_map(|part| part.lines.clone())
-            .peekable();
-        let text = ranges.peek().and_then(|_| self.text()).unwrap_or_default();
-        let starts: Vec<usize> = [0]
-            .into_iter()
-            .chain(text.match_indices('\n').map(|(at, _)| at + 1))
             .collect();
-        let offset = |line: usize| starts.get(line).copied().unwrap_or(text.len());
-        let hashes = ranges.map(|range| {
-            part_hash(
-                text.get(offset(range.start)..offset(range.end))
-                    .unwrap_or_default(),
-            )
-        });
-        hashes.collect::<Vec<_>>().join(" ")
+        if ranges.is_empty() {
+            return String::new();
+        }
+        let lines: Vec<&str> = self
+            .text()
+            .unwrap_or_default()
+            .split_inclusive('\n')
+            .collect();
+        let hashes: Vec<String> = ranges
+            .into_iter()
+            .map(|range| part_hash(&lines.get(range).unwrap_or_default().concat()))
+            .collect();
+        hashes.join(" ")
     }
 }

@@ -1,99 +1,98 @@
 //! What the user should know of what each target got.
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::{json, text};
-use crate::clients::{ClientId, Delivery};
-use crate::model::output::Content;
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::text;
+use crate::clients::{ClientId, Delivery, DeliveryKind};
+use crate::model::output::{Content, Output};
 use crate::model::place::Place;
+use crate::model::slot::Slot;
 use crate::reconcile::plan::{Action, Plan};
 use crate::render::Desired;
-use std::collections::BTreeMap;
 
+/// Such as "2 agents, 1 skill".
 pub fn counted<'a>(deliveries: impl IntoIterator<Item = &'a Delivery>) -> String {
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    deliveries
+    let mut counts: BTreeMap<DeliveryKind, usize> = BTreeMap::new();
+    for delivery in deliveries {
+        *counts.entry(delivery.kind).or_default() += 1;
+    }
+    let parts: Vec<String> = counts
         .into_iter()
-        .for_each(|delivery| *counts.entry(delivery.kind).or_default() += 1);
-    counts
-        .into_iter()
-        .map(|(kind, count)| text::count(count, kind))
-        .collect::<Vec<_>>()
-        .join(", ")
+        .map(|(kind, count)| text::count(count, &kind.to_string()))
+        .collect();
+    parts.join(", ")
 }
 
 /// Said when a run writes the files concerned, and not again on every later run.
 pub fn warnings(desired: &Desired, plan: &Plan) -> Vec<Diagnostic> {
-    let written = || {
-        plan.changes
-            .iter()
-            .filter(|change| matches!(change.action, Action::Create | Action::Update))
-    };
-    let mut warnings: Vec<String> = Vec::new();
-    for (client, step) in [
-        (
-            ClientId::Codex,
-            "runs project hooks only after you trust each one, in the dialog at its start",
-        ),
-        (
-            ClientId::Gemini,
-            "needs the folder trusted, and each project agent acknowledged",
-        ),
-    ] {
-        let wider: Vec<&Delivery> = desired
-            .account
-            .iter()
-            .filter(|one| one.target == client && one.widens_access)
-            .collect();
-        let is_among_changes = |one: &&Delivery| {
-            one.kind == "setting" || written().any(|change| change.slot.path.contains(&one.name))
-        };
-        let touches_target = written().any(|change| {
-            change.slot.place.is_some()
-                || change
-                    .slot
-                    .path
-                    .starts_with(&format!(".{}/", client.name()))
-                || change.slot.path.starts_with(".agents/")
-        });
-        if touches_target && wider.iter().any(is_among_changes) {
-            warnings.push(format!(
-                "{} cannot enforce the limits of {}, so access is wider there; see `orchex status`",
-                client.name(),
-                counted(wider)
+    let written: Vec<&Slot> = plan
+        .changes
+        .iter()
+        .filter(|change| matches!(change.action, Action::Create | Action::Update))
+        .map(|change| &change.slot)
+        .collect();
+
+    let mut warnings = Vec::new();
+    for client in ClientId::all() {
+        warnings.extend(wider_access(client, desired, &written));
+        let spec = client.spec();
+        if let Some(step) = spec.trust_step
+            && written.iter().any(|slot| *slot.path == *spec.hooks.file)
+        {
+            warnings.push(Diagnostic::new(
+                Code::Caution,
+                format!("{} {step}", spec.name),
             ));
         }
-        if written().any(|change| *change.slot.path == *client.hooks_file()) {
-            warnings.push(format!("{} {step}", client.name()));
-        }
     }
-    let servers = written().filter_map(|change| desired.outputs.get(&change.slot));
+    warnings.extend(missing_launchers(
+        written.iter().filter_map(|slot| desired.outputs.get(slot)),
+    ));
     warnings
-        .into_iter()
-        .map(Diagnostic::from)
-        .chain(missing_launchers(servers))
-        .collect()
 }
 
-pub fn missing_launchers<'a>(
-    outputs: impl Iterator<Item = &'a crate::model::output::Output>,
-) -> Vec<Diagnostic> {
-    let missing = outputs.filter_map(|output| {
-        let (Some(Place::Key(keys)), Content::Entry(server)) =
-            (&output.slot.place, &output.content)
-        else {
-            return None;
-        };
-        let command = server["command"]
-            .as_str()
-            .filter(|command| !command.contains(['$', '/']) && which::which(command).is_err())?;
-        Some(format!(
-            "the MCP server `{}` cannot start, because `{command}` is not on PATH; install it",
-            keys.last()?
-        ))
-    });
-    missing
-        .collect::<std::collections::BTreeSet<_>>()
-        .into_iter()
-        .map(Diagnostic::from)
-        .collect()
+fn wider_access(client: ClientId, desired: &Desired, written: &[&Slot]) -> Option<Diagnostic> {
+    let wider: Vec<&Delivery> = desired
+        .account
+        .iter()
+        .filter(|one| one.target == client && one.widens_access)
+        .collect();
+    let touches_client = written
+        .iter()
+        .any(|slot| slot.place.is_some() || client.spec().may_own(&slot.path));
+    let is_written = |one: &&Delivery| {
+        one.kind == DeliveryKind::Setting
+            || written.iter().any(|slot| slot.path.contains(&one.name))
+    };
+    if !touches_client || !wider.iter().any(is_written) {
+        return None;
+    }
+    let message = format!(
+        "{} cannot enforce the limits of {}, so access is wider there",
+        client.name(),
+        counted(wider)
+    );
+    Some(Diagnostic::new(Code::Loss, message).help("see `orchex status`"))
+}
+
+pub fn missing_launchers<'a>(outputs: impl Iterator<Item = &'a Output>) -> Vec<Diagnostic> {
+    let missing: BTreeSet<Diagnostic> = outputs.filter_map(missing_launcher).collect();
+    missing.into_iter().collect()
+}
+
+fn missing_launcher(output: &Output) -> Option<Diagnostic> {
+    let (Some(Place::Key(keys)), Content::Entry(server)) = (&output.slot.place, &output.content)
+    else {
+        return None;
+    };
+    let command = server["command"].as_str()?;
+    if command.contains(['$', '/']) || which::which(command).is_ok() {
+        return None;
+    }
+    let message = format!(
+        "the MCP server `{}` cannot start, because `{command}` is not on PATH",
+        keys.last()?
+    );
+    Some(Diagnostic::new(Code::Off, message).help("install it"))
 }

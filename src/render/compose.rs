@@ -1,196 +1,242 @@
-//! Builds one composition into its files.
+//! Builds one composition into its item, and a skill's attachments.
 
 use anyhow::{Result, bail};
 use serde_json::Value;
 
+use super::builtin::Models;
+use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::base::text::SEPARATOR;
 use crate::base::{json, text, yaml};
-use crate::catalog::composition::Composition;
+use crate::catalog::composition::{Composition, FacetKind};
 use crate::catalog::facets::{Facet, Facets};
-use crate::clients::claude::layout;
-use crate::model::item::Kind;
-use crate::model::output::{Origin, Output, Part, Role};
+use crate::model::document::Document;
+use crate::model::item::{Attachment, Body, Item, Kind, Scope};
+use crate::model::output::{Origin, Part, Role};
 
-pub fn build(
-    composition: &Composition,
-    facets: &Facets,
-    package: &str,
-    model: Option<&str>,
-    reader: &Reader,
-) -> Result<Vec<Output>> {
-    let recipe = &composition.recipe;
-    let own = Facet {
-        layer: composition.layer,
-        path: composition.path.clone(),
-    };
-    let part = |role, facet: &Facet| Part {
-        role,
-        lines: None,
-        from: facets.show(facet),
-        source: facets.source(facet.layer).name.clone(),
-        facet: Some(facet.path.clone()),
-    };
-    let origin = |parts| Origin {
-        package: (!package.is_empty()).then(|| package.into()),
-        source: Some(facets.source(own.layer).name.clone()),
-        composition: Some(recipe.name.clone()),
-        parts,
-    };
-    let main = layout::main_file(recipe.kind, &recipe.name)?;
+pub struct Composer<'a> {
+    pub facets: &'a Facets,
+    pub reader: &'a Reader,
+    pub models: &'a Models,
+    pub scope: Scope,
+}
 
-    let (mut outputs, mut body, mut links) = (Vec::new(), Vec::new(), Vec::new());
-    for (kind, facet) in facets.used_by(composition)? {
-        let key = kind.key();
-        if !matches!(key, "knowledge" | "scripts") {
-            body.push((
-                part(Role::Facet, &facet),
-                facets.text(&facet)?.trim().to_owned(),
-            ));
-            continue;
+/// One part of the text, before it has its lines.
+struct Section {
+    part: Part,
+    text: String,
+}
+
+impl Composer<'_> {
+    pub fn build(&self, composition: &Composition, package: Option<&str>) -> Result<Vec<Item>> {
+        let recipe = &composition.recipe;
+        let own = Facet {
+            layer: composition.layer,
+            path: composition.path.clone(),
+        };
+        let item = |name: String, parts: Vec<Part>, body: Body| Item {
+            name,
+            scope: self.scope,
+            origin: Origin {
+                package: package.map(str::to_owned),
+                source: Some(self.facets.source(own.layer).name.clone()),
+                composition: Some(recipe.name.clone()),
+                parts,
+            },
+            body,
+        };
+
+        let mut items = Vec::new();
+        let mut sections = Vec::new();
+        let mut links = Vec::new();
+        for (kind, facet) in self.facets.used_by(composition)? {
+            if matches!(kind, FacetKind::Knowledge | FacetKind::Script) {
+                let (path, body) = self.attachment(composition, kind, &facet, &mut links)?;
+                items.push(item(
+                    format!("{}/{path}", recipe.name),
+                    vec![self.part(Role::Facet, &facet)],
+                    body,
+                ));
+            } else {
+                sections.push(self.section(Role::Facet, &facet, self.facets.text(&facet)?.trim()));
+            }
         }
-        if recipe.kind != Kind::Skill {
+        if recipe.has_inline_instruction() {
+            sections.push(self.section(Role::InlineInstruction, &own, recipe.instruction.trim()));
+        }
+        sections.retain(|section| !section.text.is_empty());
+
+        let Some(instruction) = sections.last() else {
             bail!(
-                "{}: only a skill has a folder for `{key}`; name the text under `policies` instead",
-                composition.locate(key)
+                Diagnostic::new(Code::Invalid, format!("`{}` would be empty", recipe.name))
+                    .at(composition.location(&["instruction"]))
+                    .help("give it an `instruction` or a policy")
+            );
+        };
+        let fields = self.fields(composition, &instruction.text);
+        if !links.is_empty() {
+            let text = format!("## Additional resources\n\n{}", links.join("\n"));
+            sections.push(self.section(Role::Links, &own, &text));
+        }
+        if !fields.is_empty() {
+            let head = format!("---\n{}---", yaml::to_string(&fields.clone().into())?);
+            sections.insert(0, self.section(Role::Frontmatter, &own, &head));
+        }
+
+        let (text, parts) = join(sections);
+        let body = Body::of(recipe.kind, Document::composed(text, fields));
+        items.push(item(recipe.name.clone(), parts, body));
+        Ok(items)
+    }
+
+    fn part(&self, role: Role, facet: &Facet) -> Part {
+        Part {
+            role,
+            lines: None,
+            from: self.facets.show(facet),
+            source: self.facets.source(facet.layer).name.clone(),
+            facet: Some(facet.path.clone()),
+        }
+    }
+
+    fn section(&self, role: Role, facet: &Facet, text: &str) -> Section {
+        Section {
+            part: self.part(role, facet),
+            text: text.into(),
+        }
+    }
+
+    /// A file in the skill's folder, with its path there. Knowledge also gets a line in `links`.
+    fn attachment(
+        &self,
+        composition: &Composition,
+        kind: FacetKind,
+        facet: &Facet,
+        links: &mut Vec<String>,
+    ) -> Result<(String, Body)> {
+        if composition.recipe.kind != Kind::Skill {
+            let message = format!("only a skill has a folder for `{}`", kind.key());
+            bail!(
+                Diagnostic::new(Code::Invalid, message)
+                    .at(composition.location(&[kind.key()]))
+                    .help("name the text under `policies` instead")
             );
         }
-        let name = facet.path.inside(key).unwrap_or(&facet.path);
-        let (inner, blob) = if key == "knowledge" {
-            let reference = facets.text(&facet)?;
-            links.push(link(name, &reference));
-            (format!("references/{name}"), reference.to_string().into())
+        let name = facet.path.inside(kind.folder()).unwrap_or(&facet.path);
+        let (path, blob) = if kind == FacetKind::Knowledge {
+            let path = format!("references/{name}");
+            let text = self.facets.text(facet)?;
+            links.push(link(&path, &text));
+            (path, text.to_string().into())
         } else {
-            (format!("scripts/{name}"), facets.blob(&facet)?)
+            (format!("scripts/{name}"), self.facets.blob(facet)?)
         };
-        let path = crate::base::path::RelPath::known(".claude/skills")
-            .join(&recipe.name)?
-            .join(&inner)?;
-        outputs.push(Output::file(
+        Ok((
             path,
-            blob,
-            origin(vec![part(Role::Facet, &facet)]),
-        ));
-    }
-    if recipe.has_inline_instruction() {
-        body.push((
-            part(Role::InlineInstruction, &own),
-            recipe.instruction.trim().into(),
-        ));
-    }
-    body.retain(|(_, text)| !text.is_empty());
-    let Some((_, last)) = body.last() else {
-        bail!(
-            "{}: `{}` would be empty; give it an `instruction` or a policy",
-            composition.locate("instruction"),
-            recipe.name
-        );
-    };
-    let fields = frontmatter(composition, last, model, reader);
-    if !links.is_empty() {
-        body.push((
-            part(Role::Links, &own),
-            format!("## Additional resources\n\n{}", links.join("\n")),
-        ));
+            Body::Attachment(Attachment {
+                beside: Kind::Skill,
+                blob: blob.into(),
+            }),
+        ))
     }
 
-    let (mut file, mut parts, mut start) = (String::new(), Vec::with_capacity(body.len() + 1), 0);
-    let mut push = |part: Part, text: &str, gap: &str| {
-        let end = start + text.lines().count();
-        parts.push(Part {
-            lines: Some(start..end),
-            ..part
-        });
-        start = end + gap.matches('\n').count() - 1;
-        file.extend([text, gap]);
-    };
-    if !fields.is_empty() {
-        push(
-            part(Role::Frontmatter, &own),
-            &format!("---\n{}---", yaml::to_string(&fields.into())?),
-            "\n\n",
-        );
-    }
-    let count = body.len();
-    for (index, (part, text)) in body.into_iter().enumerate() {
-        push(
-            part,
-            &text,
-            if index + 1 == count { "\n" } else { SEPARATOR },
-        );
-    }
-    file.shrink_to_fit();
-    outputs.push(Output::file(main, file.into(), origin(parts)));
-    Ok(outputs)
-}
+    fn fields(&self, composition: &Composition, instruction: &str) -> json::Map {
+        let recipe = &composition.recipe;
+        let lacks = |key: &str| {
+            recipe.kind != Kind::Rule && recipe.frontmatter.get(key).is_none_or(Value::is_null)
+        };
 
-fn frontmatter(
-    composition: &Composition,
-    instruction: &str,
-    model: Option<&str>,
-    reader: &Reader,
-) -> json::Map {
-    let recipe = &composition.recipe;
-    let mut fields = json::Map::new();
-    let lacks = |key: &str| {
-        recipe.kind != Kind::Rule && recipe.frontmatter.get(key).is_none_or(Value::is_null)
-    };
-    if lacks("name") {
-        fields.insert("name".into(), recipe.name.as_str().into());
+        let mut fields = json::Map::new();
+        if lacks("name") {
+            fields.insert("name".into(), recipe.name.as_str().into());
+        }
+        if lacks("description") {
+            fields.insert(
+                "description".into(),
+                self.description(composition, instruction).into(),
+            );
+        }
+        for (key, value) in &recipe.frontmatter {
+            if !value.is_null() {
+                fields.insert(key.clone(), value.clone());
+            }
+        }
+        if recipe.kind == Kind::Agent
+            && let Some(model) = self.models.of_agent(&recipe.name)
+        {
+            fields.insert("model".into(), model.into());
+        }
+        fields
     }
-    if lacks("description") {
-        let given = recipe
+
+    fn description(&self, composition: &Composition, instruction: &str) -> String {
+        let given = composition
+            .recipe
             .description
             .as_deref()
-            .map(str::trim)
-            .filter(|text| !text.is_empty());
-        let description = given.map_or_else(
-            || {
-                reader.warn(format!(
-                    "{}:1: no `description`, so the first line is used; say when to use it",
-                    composition.shown
-                ));
-                let prose = instruction
-                    .lines()
-                    .map(str::trim)
-                    .find(|line| !line.is_empty() && !line.starts_with('#'));
-                text::clip(
-                    prose.unwrap_or(
-                        instruction
-                            .lines()
-                            .next()
-                            .unwrap_or_default()
-                            .trim_start_matches(['#', ' ']),
-                    ),
-                    200,
-                )
-            },
-            str::to_owned,
+            .unwrap_or_default()
+            .trim();
+        if !given.is_empty() {
+            return given.into();
+        }
+        self.reader.warn(
+            Diagnostic::new(Code::Caution, "no `description`, so the first line is used")
+                .at(Location::line(&composition.shown, 1))
+                .help("say when to use it"),
         );
-        fields.insert("description".into(), description.into());
+
+        let prose = instruction
+            .lines()
+            .map(str::trim)
+            .find(|line| !line.is_empty() && !line.starts_with('#'));
+        let heading = instruction
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches(['#', ' ']);
+        text::clip(prose.unwrap_or(heading), 200)
     }
-    fields.extend(
-        recipe
-            .frontmatter
-            .clone()
-            .into_iter()
-            .filter(|(_, value)| !value.is_null()),
-    );
-    fields.extend(model.map(|model| ("model".into(), model.into())));
-    fields
 }
 
-fn link(name: &str, reference: &str) -> String {
-    let target = format!("references/{name}");
-    let title = reference
+/// The whole text, and its parts with the lines that each takes.
+fn join(sections: Vec<Section>) -> (String, Vec<Part>) {
+    let count = sections.len();
+    let mut text = String::new();
+    let mut parts = Vec::with_capacity(count);
+    let mut start = 0;
+    for (section, number) in sections.into_iter().zip(1..) {
+        let gap = if number == count {
+            "\n"
+        } else if section.part.role == Role::Frontmatter {
+            "\n\n"
+        } else {
+            SEPARATOR
+        };
+        let end = start + section.text.lines().count();
+        parts.push(Part {
+            lines: Some(start..end),
+            ..section.part
+        });
+        text.extend([&section.text, gap]);
+        // The gap's first line break ends the section's own last line.
+        start = end + gap.matches('\n').count() - 1;
+    }
+    text.shrink_to_fit();
+    (text, parts)
+}
+
+fn link(path: &str, reference: &str) -> String {
+    let link = if path.contains([' ', '(', ')']) {
+        format!("- [{path}](<{path}>)")
+    } else {
+        format!("- [{path}]({path})")
+    };
+    match reference
         .lines()
         .next()
         .and_then(|line| line.strip_prefix("# "))
-        .map(|title| format!(": {}", title.trim()));
-    let address = if name.contains([' ', '(', ')']) {
-        format!("<{target}>")
-    } else {
-        target.clone()
-    };
-    format!("- [{target}]({address}){}", title.unwrap_or_default())
+    {
+        Some(title) => format!("{link}: {}", title.trim()),
+        None => link,
+    }
 }

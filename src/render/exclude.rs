@@ -3,50 +3,73 @@
 use anyhow::{Context, Result};
 use globset::GlobMatcher;
 
+use crate::base::diagnostic::{At, Location};
 use crate::base::path;
 use crate::model::slot::Slot;
 use crate::project::INTENT;
 
-/// Each is a path, a folder, a glob or `FILE#ENTRY`, for any package or, after `PACKAGE:`, for one.
 #[derive(Default)]
-pub struct Excludes(Vec<(Option<String>, String, Option<GlobMatcher>)>);
+pub struct Excludes(Vec<Exclude>);
+
+/// A path, a folder, a glob or `FILE#ENTRY`; for any package or, after `PACKAGE:`, for one.
+struct Exclude {
+    package: Option<String>,
+    pattern: String,
+    /// `None` for an entry, which is compared as it is written.
+    glob: Option<GlobMatcher>,
+}
 
 impl Excludes {
     pub fn new(patterns: &[String]) -> Result<Self> {
-        let parsed = patterns.iter().map(|given| {
-            let scoped = given
-                .split_once(':')
-                .filter(|(package, _)| !package.contains(['/', '#']));
-            let (package, pattern) = scoped.map_or((None, &**given), |(package, rest)| {
-                (Some(package.into()), rest)
-            });
-            let glob = Some(pattern)
-                .filter(|pattern| !pattern.contains("#/"))
-                .map(|pattern| path::glob(&pattern.replace('\\', "/")));
-            Ok((
-                package,
-                pattern.into(),
-                glob.transpose()
-                    .with_context(|| format!("{INTENT}: cannot exclude `{given}`"))?,
-            ))
-        });
-        parsed.collect::<Result<_>>().map(Self)
+        let mut excludes = Vec::new();
+        for given in patterns {
+            let exclude =
+                Exclude::parse(given).with_context(|| format!("cannot exclude `{given}`"));
+            excludes.push(exclude.at(|| Location::file(INTENT))?);
+        }
+        Ok(Self(excludes))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn covers(&self, slot: &Slot, package: Option<&str>) -> bool {
-        let mut applying = self
-            .0
-            .iter()
-            .filter(|(only, ..)| only.as_deref().is_none_or(|only| Some(only) == package));
-        applying.any(|(_, pattern, glob)| {
-            let names = slot
-                .path
-                .ancestors()
-                .flat_map(|path| [path, path.strip_prefix(".claude/").unwrap_or(path)]);
-            *pattern == slot.to_string()
-                || glob
-                    .as_ref()
-                    .is_some_and(|glob| names.into_iter().any(|name| glob.is_match(name)))
+        self.0.iter().any(|exclude| exclude.covers(slot, package))
+    }
+}
+
+impl Exclude {
+    fn parse(given: &str) -> Result<Self> {
+        let (package, pattern) = match given.split_once(':') {
+            Some((package, rest)) if !package.contains(['/', '#']) => (Some(package.into()), rest),
+            _ => (None, given),
+        };
+        let glob = if pattern.contains("#/") {
+            None
+        } else {
+            Some(path::glob(&pattern.replace('\\', "/"))?)
+        };
+        Ok(Self {
+            package,
+            pattern: pattern.into(),
+            glob,
+        })
+    }
+
+    fn covers(&self, slot: &Slot, package: Option<&str>) -> bool {
+        if self.package.is_some() && self.package.as_deref() != package {
+            return false;
+        }
+        if self.pattern == slot.to_string() {
+            return true;
+        }
+        let Some(glob) = &self.glob else { return false };
+        slot.path.ancestors().any(|path| {
+            glob.is_match(path)
+                || path
+                    .strip_prefix(".claude/")
+                    .is_some_and(|short| glob.is_match(short))
         })
     }
 }

@@ -1,55 +1,48 @@
-//! Turns packages and facets into the desired state. Reads sources, and writes nothing.
+//! Turns packages and facets into items, and has each target render them. Reads sources, and writes
+//! nothing.
 
-mod access;
-pub mod compose;
+mod builtin;
+mod collisions;
+mod compose;
+mod copy;
 pub mod exclude;
-
-pub mod packages;
+mod files;
+pub mod hidden_text;
 mod plugin_text;
+mod services;
 mod settings;
-mod starter;
-pub mod targets;
 pub mod third_party;
+mod view;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, bail};
-use serde_json::Value;
+use anyhow::Result;
+use anyhow::bail;
 
-use crate::catalog::Catalog;
+use crate::base::diagnostic::{Code, Diagnostic, Location};
+use crate::base::path::RelPath;
 use crate::catalog::facets::Facets;
-use crate::catalog::package::Package;
-use crate::model::output::Output;
+use crate::clients::claude::layout;
+use crate::clients::{self, Delivery, RenderEnv};
+use crate::model::ids::PackageId;
+use crate::model::item::{Body, Item, Scope};
+use crate::model::output::{Content, Origin, Output};
+use crate::model::place::Place;
 use crate::model::slot::Slot;
-use crate::project::intent::Intent;
+use crate::project::INTENT;
 use crate::project::lock::Pin;
-use crate::project::{INTENT, Project};
-use crate::resolve::config::Config;
+use crate::resolve::Resolved;
+pub use builtin::Models;
 use exclude::Excludes;
-pub use packages::Models;
 use third_party::Inventory;
+use view::View;
 
-pub struct Inputs<'a> {
-    pub resolved: &'a crate::resolve::Resolved,
-    pub project: &'a Project,
-    pub intent: &'a Intent,
-    pub catalog: &'a Catalog,
-    pub facets: &'a Facets,
-    /// Installed, each after its dependencies.
-    pub packages: &'a [Package],
-}
-
-impl Inputs<'_> {
-    /// The committed config of a package, if that is installed.
-    fn config(&self, name: &str) -> Result<Option<Value>> {
-        let package = self.packages.iter().find(|package| package.name == name);
-        package
-            .map(|package| {
-                Ok(Config::committed(package, self.intent, &self.catalog.reader)?.merged())
-            })
-            .transpose()
-    }
-}
+const GIT_IGNORED: &str = "\
+.claude/state/
+.claude/logs/
+.claude/settings.local.json
+.claude/config/**/*.local.*
+";
 
 #[derive(Default)]
 pub struct Desired {
@@ -64,32 +57,30 @@ pub struct Desired {
     pub code: Inventory,
     /// By plugin, what orchex cannot carry.
     pub uncarried: Vec<(String, String)>,
-    pub account: Vec<crate::clients::Delivery>,
+    /// What became of each item on each target.
+    pub account: Vec<Delivery>,
 }
 
-pub fn render(resolved: &crate::resolve::Resolved, facets: &Facets) -> Result<Desired> {
-    let inputs = &Inputs {
-        resolved,
-        project: &resolved.project,
-        intent: &resolved.intent,
-        catalog: &resolved.catalog,
-        facets,
-        packages: &resolved.packages,
+pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
+    let scope = if resolved.project.is_user_tier() {
+        Scope::User
+    } else {
+        Scope::Project
     };
     let mut desired = Desired {
-        packages: inputs
+        packages: resolved
             .packages
             .iter()
             .map(|package| (package.name.clone(), package.source.name.clone()))
             .collect(),
-        disabled: inputs
+        disabled: resolved
             .intent
             .disabled
             .iter()
-            .map(|id| id.name.as_str().into())
+            .map(|id| id.name.clone())
             .collect(),
-        excludes: Excludes::new(&inputs.intent.exclude)?,
-        pins: inputs
+        excludes: Excludes::new(&resolved.intent.exclude)?,
+        pins: resolved
             .catalog
             .sources
             .iter()
@@ -97,129 +88,147 @@ pub fn render(resolved: &crate::resolve::Resolved, facets: &Facets) -> Result<De
             .collect(),
         ..Desired::default()
     };
-    let mut outputs = packages::files(inputs)?;
-    outputs.extend(settings::entries(inputs)?);
-    if !inputs.project.is_user_tier() {
-        outputs.extend(starter::outputs(inputs)?);
-    } else if inputs.intent.clients() != [crate::clients::ClientId::Claude] {
-        bail!("the user tier is for Claude Code alone; set other targets in a project");
-    }
-    // Once before translating, so that an excluded skill is gone for every target, and once for the targets' own paths.
-    let is_wanted = |output: &Output| {
+
+    let items = items(resolved, facets, scope, &desired.excludes)?;
+    desired.uncarried = plugin_text::uncarried(&resolved.packages, &items)?;
+
+    let mut outputs = for_targets(&items, resolved, scope, &mut desired)?;
+    outputs.extend(for_orchex_itself(&items, scope)?);
+    // A client's own paths can be excluded too.
+    outputs.retain(|output| {
         !desired
             .excludes
             .covers(&output.slot, output.origin.package.as_deref())
-    };
-    outputs.retain(is_wanted);
-    desired.uncarried = uncarried(inputs.packages, &outputs);
-    let mut outputs = targets::translate(outputs, inputs, &mut desired.account)?;
-    outputs.retain(is_wanted);
-    warn_of_strangers(inputs);
+    });
+    warn_of_unknown_packages(resolved);
+    collisions::refuse(&outputs)?;
 
-    refuse_collisions(&outputs)?;
     for output in outputs {
-        if output.slot.path.is_local() {
-            let wanting = output.origin.describe();
-            inputs.catalog.reader.warn(format!(
-                "{wanting} wants {}, but orchex never writes a *.local.* file",
-                output.slot
-            ));
-        } else if !desired.outputs.contains_key(&output.slot) {
-            desired
-                .order
-                .extend(output.slot.place.as_ref().map(|_| output.slot.clone()));
-            desired.outputs.insert(output.slot.clone(), output);
-        }
+        desired.add(output, resolved);
     }
-    desired.code = third_party::inventory(inputs, &desired)?;
+    desired.code = third_party::inventory(resolved, &desired)?;
     Ok(desired)
 }
 
-fn uncarried(packages: &[Package], outputs: &[Output]) -> Vec<(String, String)> {
-    let of_plugins = packages.iter().filter_map(|package| {
-        let stated = package.plugin.as_ref()?.uncarried.iter().cloned();
-        let own = outputs
-            .iter()
-            .filter(|output| output.origin.package.as_ref() == Some(&package.name));
-        Some(
-            stated
-                .chain(own.filter_map(plugin_text::loss))
-                .map(|part| (package.name.clone(), part)),
-        )
-    });
-    of_plugins.flatten().collect()
+/// The harness. An item that is excluded by its address is gone for every target.
+fn items(
+    resolved: &Resolved,
+    facets: &Facets,
+    scope: Scope,
+    excludes: &Excludes,
+) -> Result<Vec<Item>> {
+    let mut all = files::items(resolved, facets, scope)?;
+    all.extend(settings::items(resolved, scope)?);
+    all.extend(services::hooks(resolved, scope)?);
+    all.extend(services::servers(resolved, scope)?);
+    if excludes.is_empty() {
+        return Ok(all);
+    }
+
+    let mut wanted = Vec::new();
+    for item in all {
+        let package = item.origin.package.as_deref();
+        if !layout::address(&item)?.is_some_and(|slot| excludes.covers(&slot, package)) {
+            wanted.push(item);
+        }
+    }
+    Ok(wanted)
 }
 
-/// Two claims on one file, also where they differ only in case or one needs it as a folder. Equal entries may repeat.
-fn refuse_collisions(outputs: &[Output]) -> Result<()> {
-    let key = |output: &Output| {
-        if output.slot.place.is_some() {
-            output.slot.to_string()
-        } else {
-            output.slot.path.to_lowercase()
-        }
-    };
-    let clash = |first: &Output, second: &Output| {
-        let path = &second.slot.path;
-        let skill = path.ancestors().find(|folder| {
-            folder.starts_with(".claude/skills/") && folder.matches('/').count() == 2
-        });
-        let scope = second
-            .origin
-            .package
-            .as_ref()
-            .map(|package| format!("{package}:"))
-            .unwrap_or_default();
+fn for_targets(
+    items: &[Item],
+    resolved: &Resolved,
+    scope: Scope,
+    desired: &mut Desired,
+) -> Result<Vec<Output>> {
+    let targets = resolved.intent.clients();
+    if scope == Scope::User && targets.iter().any(|client| !client.spec().has_user_tier) {
         bail!(
-            "{} wants {}, and {} wants {}; rename one, or choose the first by adding \"{scope}{}\" to `exclude` in {INTENT}",
-            first.origin.describe(),
-            first.slot,
-            second.origin.describe(),
-            second.slot,
-            skill.map_or_else(|| second.slot.to_string(), str::to_owned),
-        )
+            Diagnostic::new(Code::Invalid, "the user tier is for Claude Code alone")
+                .help("set other targets in a project")
+        );
+    }
+
+    let project = View {
+        resolved,
+        excludes: &desired.excludes,
     };
-    let mut claims: HashMap<String, &Output> = HashMap::new();
-    for output in outputs {
-        if let Some(first) = claims.insert(key(output), output) {
-            let is_one_owner =
-                first.origin.package == output.origin.package && first.slot == output.slot;
-            if first.content != output.content || !(is_one_owner || output.slot.place.is_some()) {
-                return clash(first, output);
-            }
-        }
+    let served = clients::served_by_another(&targets, &project)?;
+    let mut outputs = Vec::new();
+    for client in targets {
+        let env = RenderEnv {
+            client,
+            scope,
+            project: &project,
+            is_served_by_another: served.contains(&client),
+        };
+        let rendering = client.render(items, &env)?;
+        desired.account.extend(rendering.deliveries(client));
+        outputs.extend(rendering.outputs);
     }
-    for output in outputs {
-        if let Some(first) = output
-            .slot
-            .path
-            .ancestors()
-            .skip(1)
-            .find_map(|folder| claims.get(&folder.to_lowercase()))
+    Ok(outputs)
+}
+
+/// What is written whichever the targets are: the assets, and a block in `.gitignore`.
+fn for_orchex_itself(items: &[Item], scope: Scope) -> Result<Vec<Output>> {
+    let mut outputs = Vec::new();
+    for item in items {
+        if let Body::Asset(blob) = &item.body
+            && let Some(slot) = layout::address(item)?
         {
-            return clash(first, output);
+            outputs.push(Output {
+                slot,
+                content: Content::File(blob.clone()),
+                origin: item.origin.clone(),
+            });
         }
     }
-    Ok(())
+    if scope == Scope::Project {
+        outputs.push(Output::entry(
+            RelPath::known(".gitignore"),
+            Place::Block,
+            GIT_IGNORED.into(),
+            Origin::default(),
+        ));
+    }
+    Ok(outputs)
+}
+
+impl Desired {
+    /// Of equal outputs for one slot, the first stays.
+    fn add(&mut self, output: Output, resolved: &Resolved) {
+        if output.slot.path.is_local() {
+            let message = format!(
+                "{} wants {}, but orchex never writes a *.local.* file",
+                output.origin.describe(),
+                output.slot
+            );
+            resolved
+                .reader
+                .warn(Diagnostic::new(Code::Ignored, message));
+        } else if !self.outputs.contains_key(&output.slot) {
+            if output.slot.place.is_some() {
+                self.order.push(output.slot.clone());
+            }
+            self.outputs.insert(output.slot.clone(), output);
+        }
+    }
 }
 
 /// Config for a mistyped package, or a mistyped `disabled`, would do nothing in silence.
-fn warn_of_strangers(inputs: &Inputs) {
-    for name in &inputs
+fn warn_of_unknown_packages(resolved: &Resolved) {
+    let configured = resolved
         .intent
         .config
         .keys()
-        .cloned()
-        .chain(inputs.intent.disabled.iter().map(ToString::to_string))
-        .collect::<Vec<_>>()
-    {
-        if !inputs.packages.iter().any(|package| package.name == *name) && name != "agent-routing" {
-            inputs
-                .catalog
-                .find(&name.as_str().into(), None)
-                .err()
-                .iter()
-                .for_each(|error| inputs.catalog.reader.warn(format!("{INTENT}: {error:#}")));
+        .map(|name| PackageId::from(name.as_str()));
+    for id in configured.chain(resolved.intent.disabled.iter().cloned()) {
+        let is_known = id.source.is_none()
+            && (resolved.package(&id.name).is_some() || builtin::always_reads_config_of(&id.name));
+        if !is_known && let Err(error) = resolved.catalog.find(&id, None) {
+            resolved
+                .reader
+                .warn(Diagnostic::from(error).during(Location::file(INTENT)));
         }
     }
 }

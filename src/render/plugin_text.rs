@@ -1,52 +1,78 @@
-//! A plugin's Markdown, for use outside the plugin. Nothing sets its variable there, and its path cannot be committed.
+//! A plugin's Markdown, for use outside the plugin. Nothing sets its root variable there, and the
+//! path of its root cannot be committed.
 
 use anyhow::Result;
 
+use crate::base::path::RelPath;
 use crate::catalog::package::Package;
 use crate::catalog::plugin::{self, ROOT_MARK, ROOT_VARIABLE};
-use crate::model::output::Output;
+use crate::clients::claude::layout;
+use crate::model::item::Item;
 
 /// The client checks the command that follows one of these, and refuses a `$(…)` in it.
-const CHECKED: [&str; 4] = ["!`", "```!\n", "```!\r\n", "Bash("];
+const INLINE_SHELL: [&str; 3] = ["!`", "```!\n", "```!\r\n"];
+const ALLOW_RULE: &str = "Bash(";
+const ROOT_CALL: &str = "$(orchex root ";
 
 pub fn adapt(text: &str, package: &Package) -> Result<String> {
-    let call = format!("orchex root {}", shlex::try_quote(&package.name)?);
     let mut text = plugin::with_plain_tool_names(text, &package.name, &package.manifest);
     if !text.contains(ROOT_VARIABLE) {
         return Ok(text);
     }
-    for (opening, quote) in CHECKED
-        .into_iter()
-        .flat_map(|opening| [(opening, ""), (opening, "\"")])
-    {
-        text = text.replace(
-            &[opening, quote, ROOT_VARIABLE].concat(),
-            &format!("{opening}{call} -- {quote}{ROOT_MARK}"),
-        );
+    let call = format!("orchex root {}", shlex::try_quote(&package.name)?);
+    for opening in INLINE_SHELL.into_iter().chain([ALLOW_RULE]) {
+        for quote in ["", "\""] {
+            text = text.replace(
+                &format!("{opening}{quote}{ROOT_VARIABLE}"),
+                &format!("{opening}{call} -- {quote}{ROOT_MARK}"),
+            );
+        }
     }
     Ok(text.replace(ROOT_VARIABLE, &format!("$({call})")))
 }
 
-/// The uses of the variable that `adapt` could not make work.
-pub fn loss(output: &Output) -> Option<String> {
-    let (text, path) = (
-        output
-            .text()
-            .filter(|text| text.contains("$(orchex root "))?,
-        &output.slot.path,
-    );
-    let mut inline = CHECKED[..3]
+/// By plugin, what orchex cannot carry.
+pub fn uncarried(packages: &[Package], items: &[Item]) -> Result<Vec<(String, String)>> {
+    let mut all = Vec::new();
+    for package in packages {
+        let Some(plugin) = &package.plugin else {
+            continue;
+        };
+        let mut parts = plugin.uncarried.clone();
+        for item in items
+            .iter()
+            .filter(|item| item.origin.package.as_ref() == Some(&package.name))
+        {
+            if let Some(blob) = item.body.blob()
+                && let Ok(text) = str::from_utf8(&blob.bytes)
+                && let Some(slot) = layout::address(item)?
+            {
+                parts.extend(loss(text, &slot.path));
+            }
+        }
+        all.extend(parts.into_iter().map(|part| (package.name.clone(), part)));
+    }
+    Ok(all)
+}
+
+/// A use of the variable that `adapt` could not make work.
+fn loss(text: &str, path: &RelPath) -> Option<String> {
+    if !text.contains(ROOT_CALL) {
+        return None;
+    }
+    let after_openings = INLINE_SHELL
         .iter()
         .flat_map(|opening| text.split(opening).skip(1));
-    if inline.any(|rest| {
-        rest.split('`')
-            .next()
-            .is_some_and(|command| command.contains("$(orchex root "))
-    }) {
-        return Some(format!(
+    let mut commands = after_openings.filter_map(|rest| rest.split('`').next());
+    if commands.any(|command| command.contains(ROOT_CALL)) {
+        Some(format!(
             "{ROOT_VARIABLE} as an argument of inline shell, so the client refuses {path}"
-        ));
+        ))
+    } else if text.contains(&format!("@{ROOT_CALL}")) {
+        Some(format!(
+            "the file that {path} attaches with @{ROOT_VARIABLE}"
+        ))
+    } else {
+        None
     }
-    text.contains("@$(orchex root ")
-        .then(|| format!("the file that {path} attaches with @{ROOT_VARIABLE}"))
 }

@@ -1,27 +1,54 @@
-//! Where Claude Code looks for each kind of item.
+//! Where Claude Code looks for each kind of item. `exclude` names items by these addresses too.
 
 use anyhow::Result;
 
+use super::SETTINGS;
 use crate::base::path::RelPath;
-use crate::model::item::Kind;
+use crate::model::item::{self, Body, Item, Kind};
+use crate::model::slot::Slot;
 
-pub fn main_file(kind: Kind, name: &str) -> Result<RelPath> {
-    let file = if kind == Kind::Skill {
-        format!("{name}/SKILL.md")
-    } else {
-        format!("{name}.md")
-    };
-    RelPath::known(".claude").join(kind.folder())?.join(&file)
+const HOME: &str = ".claude";
+
+/// The file that defines an item, below the folder of its kind.
+pub fn inner_main_file(kind: Kind, name: &str) -> String {
+    match kind {
+        Kind::Skill => format!("{name}/SKILL.md"),
+        Kind::Rule | Kind::Agent | Kind::Command => format!("{name}.md"),
+    }
 }
 
-/// The kind and name, if `path` is the main file of something under `.claude/`.
+pub fn main_file(kind: Kind, name: &str) -> Result<RelPath> {
+    RelPath::known(HOME).join(&format!(
+        "{}/{}",
+        kind.folder(),
+        inner_main_file(kind, name)
+    ))
+}
+
+/// The kind and name, if `path` is the file that defines an item.
 pub fn item_at(path: &RelPath) -> Option<(Kind, &str)> {
-    let (folder, rest) = path.inside(".claude")?.split_once('/')?;
-    match Kind::ALL.into_iter().find(|kind| kind.folder() == folder)? {
-        Kind::Skill => rest
-            .strip_suffix("/SKILL.md")
-            .filter(|name| !name.contains('/'))
-            .map(|name| (Kind::Skill, name)),
-        kind => rest.strip_suffix(".md").map(|name| (kind, name)),
+    let (folder, rest) = path.inside(HOME)?.split_once('/')?;
+    let kind = Kind::ALL.into_iter().find(|kind| kind.folder() == folder)?;
+    Some((kind, item::main_file_name(kind, rest)?))
+}
+
+/// The slot of a file or a setting. Hooks share their entries, and servers have one in each client.
+pub fn address(item: &Item) -> Result<Option<Slot>> {
+    if let Some((kind, _)) = item.body.document() {
+        return Ok(Some(main_file(kind, &item.name)?.into()));
     }
+    let home = RelPath::known(HOME);
+    Ok(match &item.body {
+        Body::Attachment(attachment) => Some(
+            home.join(attachment.beside.folder())?
+                .join(&item.name)?
+                .into(),
+        ),
+        Body::Asset(_) => Some(home.join(&item.name)?.into()),
+        Body::Setting(setting) => Some(Slot {
+            path: RelPath::known(SETTINGS),
+            place: Some(setting.place.clone()),
+        }),
+        _ => None,
+    })
 }

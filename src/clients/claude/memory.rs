@@ -1,0 +1,73 @@
+//! `CLAUDE.md`: the first one of a project, and what Claude Code loads through it.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::base::decode::Text;
+use crate::base::disk::TEXT_LIMIT;
+use crate::base::edit::block;
+use crate::base::path::{self, RelPath};
+use crate::clients::ProjectView;
+use crate::clients::shared::imports;
+use crate::model::output::{Content, Origin, Output};
+
+pub const FILE: &str = "CLAUDE.md";
+const INNER_FILE: &str = ".claude/CLAUDE.md";
+/// Claude Code reads this by itself, but only in a project that has no `CLAUDE.md`.
+const FALLBACK: &str = "AGENTS.md";
+
+const STARTER: &str = "\
+# Project instructions
+
+<!-- This file is yours: orchex wrote it once and never changes it. It loads with every request, \
+so keep it short. -->
+<!-- Worth adding: the commands that build, test and lint; where things live; what a newcomer \
+would get wrong. -->
+
+orchex builds the skills, rules and agents under `.claude/`. Before changing one, run \
+`orchex why PATH` to find its source.
+";
+
+pub fn starter(project: &dyn ProjectView) -> Result<Option<Output>> {
+    if project.reader().stat(&project.path(INNER_FILE))?.is_some() {
+        return Ok(None);
+    }
+    let text = if has_own_fallback(project)? {
+        format!("{STARTER}\n@{FALLBACK}\n")
+    } else {
+        STARTER.into()
+    };
+    Ok(Some(Output {
+        slot: RelPath::known(FILE).into(),
+        content: Content::Seed(text.into()),
+        origin: Origin::default(),
+    }))
+}
+
+/// Whether `AGENTS.md` holds text of the user's, which a new `CLAUDE.md` would switch off.
+fn has_own_fallback(project: &dyn ProjectView) -> Result<bool> {
+    let Some(blob) = project.reader().blob(&project.path(FALLBACK), TEXT_LIMIT)? else {
+        return Ok(false);
+    };
+    let own = block::outside(&RelPath::known(FALLBACK), &Text::lossy(&blob.bytes).content)?;
+    Ok(!own.trim().is_empty())
+}
+
+/// The real paths of the instructions that load, once any starter is written.
+pub fn loaded(project: &dyn ProjectView) -> Result<Vec<PathBuf>> {
+    let files = [project.path(FILE), project.path(INNER_FILE)];
+    let mut loaded = imports::follow(&files, project.reader())?;
+    for file in &files {
+        if project.reader().stat(file)?.is_some() {
+            return Ok(loaded);
+        }
+    }
+    // A starter that the user has deleted is not written again.
+    let starter = RelPath::known(FILE);
+    let gets_starter = !project.has_written(&starter)? && !project.excludes(&starter.into());
+    if !gets_starter || has_own_fallback(project)? {
+        loaded.push(path::resolve(&project.path(FALLBACK)));
+    }
+    Ok(loaded)
+}

@@ -1,0 +1,83 @@
+//! Gemini's hook input, in orchex's terms.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::SPEC;
+use crate::base::{frontmatter, json};
+use crate::clients::shared::hook_io::{self, FileCall};
+use crate::model::event::Event;
+use crate::model::event_name::EventName;
+use crate::model::tool_name::ToolName;
+
+const ARGUMENTS: [(&str, &str); 4] = [
+    ("agent_name", "subagent_type"),
+    ("name", "skill"),
+    ("dir_path", "path"),
+    ("include_pattern", "glob"),
+];
+
+pub fn decode(event: &str, mut payload: Value) -> Vec<Event> {
+    let tool = hook_io::rename_tool(&SPEC, &mut payload, &ARGUMENTS);
+
+    let mcp = &payload["mcp_context"];
+    if let (Some(server), Some(tool)) = (mcp["server_name"].as_str(), mcp["tool_name"].as_str()) {
+        payload["tool_name"] = format!("mcp__{server}__{tool}").into();
+    }
+    if payload["tool_name"] == ToolName::Bash.as_str()
+        && let Some(folder) = payload["tool_input"]["dir_path"].as_str()
+    {
+        let cwd = Path::new(payload["cwd"].as_str().unwrap_or_default()).join(folder);
+        payload["cwd"] = cwd.to_string_lossy().into();
+    }
+    if let Some(answer) = payload.get("prompt_response").cloned() {
+        payload["last_assistant_message"] = answer;
+    }
+
+    let mut name = SPEC.hooks.our_event(event);
+    if payload["tool_response"].is_object() {
+        let text = response_text(&payload["tool_response"]);
+        if has_failed(&payload, &text) {
+            name = EventName::PostToolUseFailure;
+            payload["error"] = text.into();
+        } else if payload["tool_name"] == ToolName::Agent.as_str() {
+            let result = json!({ "status": "completed", "content": [{ "text": text }] });
+            json::merge(&mut payload["tool_response"], &result);
+        } else {
+            payload["tool_response"]["stdout"] = text.into();
+        }
+    }
+
+    let mut calls = Vec::new();
+    if tool == "read_many_files" {
+        for file in frontmatter::list(&payload["tool_input"]["include"]) {
+            calls.push(FileCall {
+                tool: ToolName::Read,
+                input: json!({ "file_path": file }),
+            });
+        }
+    }
+    hook_io::events(name, payload, calls)
+}
+
+fn response_text(response: &Value) -> String {
+    match &response["llmContent"] {
+        Value::String(text) => text.clone(),
+        Value::Array(parts) => {
+            let texts: Vec<&str> = parts
+                .iter()
+                .filter_map(|part| part["text"].as_str())
+                .collect();
+            texts.join("\n")
+        }
+        _ => String::new(),
+    }
+}
+
+/// A shell command's exit code stands only in the text that the model gets.
+fn has_failed(payload: &Value, text: &str) -> bool {
+    let is_bad_exit = |line: &str| line.starts_with("Exit Code: ") && line != "Exit Code: 0";
+    let is_shell = payload["tool_name"] == ToolName::Bash.as_str();
+    !payload["tool_response"]["error"].is_null() || is_shell && text.lines().any(is_bad_exit)
+}

@@ -1,0 +1,209 @@
+//! Items in the formats of Gemini.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{SETTINGS, SPEC};
+use crate::base::disk::Blob;
+use crate::base::edit::toml;
+use crate::base::path::RelPath;
+use crate::base::{json, yaml};
+use crate::clients::shared::{self, hook_entries, rules_block, skills};
+use crate::clients::{DeliveryKind, Fate, RenderEnv, Rendering};
+use crate::model::document::{Agent, Document, ToolAccess};
+use crate::model::item::{Body, Item};
+use crate::model::output::Output;
+use crate::model::place::Place;
+use crate::model::server::Server;
+use crate::model::tool_name::ToolName;
+
+pub fn all(items: &[Item], env: &RenderEnv) -> Result<Rendering> {
+    let mut out = Rendering::default();
+    rules_block::write(items, env, &mut out)?;
+    skills::write(items, env, &mut out)?;
+    for item in items {
+        match &item.body {
+            Body::Skill(skill) => out.record(item, skills::fate(skill)),
+            Body::Agent(agent) => write_agent(item, agent, &mut out)?,
+            Body::Command(command) => write_command(item, command, &mut out)?,
+            Body::Setting(setting) => out.record(item, shared::setting_dropped(setting)),
+            Body::Rule(_)
+            | Body::Attachment(_)
+            | Body::Asset(_)
+            | Body::Hook(_)
+            | Body::Server(_) => {}
+        }
+    }
+    hook_entries::write(items, env, &mut out)?;
+    for (item, server) in shared::servers(items, env) {
+        out.record(
+            item,
+            Fate::with_losses(&shared::server_losses(server), false),
+        );
+        let known_keys = Server {
+            extra: json::Map::new(),
+            ..server.clone()
+        };
+        let place = Place::key(&["mcpServers", &item.name]);
+        out.outputs.push(Output::entry(
+            RelPath::known(SETTINGS),
+            place,
+            json!(known_keys),
+            item.origin.clone(),
+        ));
+    }
+    Ok(out)
+}
+
+pub fn agent_file(name: &str) -> String {
+    format!(".gemini/agents/{name}.md")
+}
+
+fn is_agent_name(name: &str) -> bool {
+    !name.is_empty()
+        && name
+            .chars()
+            .all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-' | '_'))
+}
+
+fn write_agent(item: &Item, agent: &Agent, out: &mut Rendering) -> Result<()> {
+    let name = agent.name().unwrap_or(item.short_name());
+    let (Some(description), true) = (agent.description(), is_agent_name(name)) else {
+        out.record_as(
+            DeliveryKind::Agent,
+            name,
+            Fate::dropped(shared::UNUSABLE_AGENT),
+        );
+        return Ok(());
+    };
+
+    let access = agent.tools();
+    let tools = translate_tools(&access);
+    let mut head = json!({ "name": name, "description": description });
+    if access.is_restricted() {
+        head["tools"] = tools.names.into();
+    }
+    let text = format!(
+        "---\n{}---\n\n{}\n",
+        yaml::to_string(&head)?,
+        agent.own_instructions()
+    );
+    out.outputs.push(Output::file(
+        RelPath::new(&agent_file(name))?,
+        Blob::from(text),
+        item.origin.translated(),
+    ));
+
+    let mut losses = shared::agent_losses(agent);
+    if tools.is_narrower {
+        losses.push("tools that Gemini lacks, or cannot narrow to a pattern, are left out");
+    }
+    out.record_as(
+        DeliveryKind::Agent,
+        name,
+        Fate::with_losses(&losses, agent.has_mode_or_hooks()),
+    );
+    Ok(())
+}
+
+struct Tools {
+    names: Vec<String>,
+    /// Something that the agent was allowed is left out.
+    is_narrower: bool,
+}
+
+/// Never wider than asked: `Bash(npm test:*)` is left out, and does not become the whole shell.
+fn translate_tools(access: &ToolAccess) -> Tools {
+    // A subagent of Gemini cannot start another.
+    let own_tools = || {
+        SPEC.hooks
+            .tools()
+            .iter()
+            .filter(|(ours, _)| *ours != ToolName::Agent)
+    };
+    let mut names: Vec<String> = own_tools()
+        .filter(|(ours, _)| access.allows(ours))
+        .map(|(_, theirs)| (*theirs).to_owned())
+        .collect();
+    let mut is_narrower = access.allowed.iter().any(|entry| {
+        entry != "*"
+            && server_tool(entry).is_none()
+            && !own_tools().any(|(ours, _)| ours.as_str() == entry)
+    });
+
+    let mut wanted: Vec<String> = access
+        .allowed
+        .iter()
+        .filter_map(|entry| server_tool(entry))
+        .collect();
+    if access.allows_all {
+        wanted.push("mcp_*".into());
+    }
+    let denied: Vec<String> = access
+        .denied
+        .iter()
+        .filter_map(|entry| server_tool(entry))
+        .collect();
+    for name in wanted {
+        // Gemini has no list of denied tools, so whatever overlaps a denied one goes whole.
+        if denied
+            .iter()
+            .any(|denied| covers(denied, &name) || covers(&name, denied))
+        {
+            is_narrower |= name.ends_with('*');
+        } else {
+            names.push(name);
+        }
+    }
+    Tools { names, is_narrower }
+}
+
+/// Gemini's spelling of `mcp__SERVER__TOOL` or `mcp__SERVER`.
+fn server_tool(entry: &str) -> Option<String> {
+    let rest = entry.strip_prefix("mcp__")?;
+    Some(match rest.split_once("__").unwrap_or((rest, "*")) {
+        ("*", _) => "mcp_*".into(),
+        (server, tool) => format!("mcp_{server}_{tool}"),
+    })
+}
+
+fn covers(pattern: &str, name: &str) -> bool {
+    pattern == name
+        || pattern
+            .strip_suffix('*')
+            .is_some_and(|stem| name.starts_with(stem))
+}
+
+fn write_command(item: &Item, command: &Document, out: &mut Rendering) -> Result<()> {
+    let body = command.body();
+    if body.contains("!{") || body.contains("@{") {
+        out.record(
+            item,
+            Fate::dropped("Gemini would run or expand the `!{` or `@{` in its text"),
+        );
+        return Ok(());
+    }
+
+    let description = command
+        .field("description")
+        .map_or_else(|| item.name.clone(), json::plain);
+    let fields =
+        json!({ "description": description, "prompt": body.replace("$ARGUMENTS", "{{args}}") });
+    let path = RelPath::new(&format!(".gemini/commands/{}.toml", item.name))?;
+    out.outputs.push(Output::file(
+        path,
+        Blob::from(toml::to_string(&fields)?),
+        item.origin.translated(),
+    ));
+
+    let is_lossy = ["!`", "$1", "$0"]
+        .iter()
+        .any(|syntax| body.contains(syntax));
+    let fate = if is_lossy {
+        Fate::degraded("numbered arguments and inline shell are not expanded")
+    } else {
+        Fate::Delivered
+    };
+    out.record(item, fate);
+    Ok(())
+}

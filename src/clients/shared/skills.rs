@@ -1,0 +1,63 @@
+//! Skills in `.agents/skills/`, where most clients look.
+
+use anyhow::Result;
+
+use crate::base::path::{self, RelPath};
+use crate::clients::claude::layout;
+use crate::clients::{Fate, RenderEnv, Rendering};
+use crate::model::document::Document;
+use crate::model::item::{Attachment, Body, Item, Kind};
+use crate::model::output::Output;
+
+const FOLDER: &str = ".agents/skills";
+const CLAUDES_FOLDER: &str = ".claude/skills";
+
+/// Writes every skill, with its attachments.
+pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<()> {
+    // The stamp of the folder behind any link tells the stat cache when the link changes.
+    env.project
+        .reader()
+        .stat(&env.project.path(&format!("{FOLDER}/.")))?;
+    // Where one folder is a link to the other, each file is written once, by its Claude Code name.
+    let real = |folder| path::resolve(&env.project.path(folder));
+    let folder = if real(FOLDER) == real(CLAUDES_FOLDER) {
+        CLAUDES_FOLDER
+    } else {
+        FOLDER
+    };
+
+    for item in items {
+        let (inner, blob) = match &item.body {
+            Body::Skill(skill) => (
+                layout::inner_main_file(Kind::Skill, &item.name),
+                &skill.blob,
+            ),
+            Body::Attachment(Attachment {
+                beside: Kind::Skill,
+                blob,
+            }) => (item.name.clone(), blob),
+            _ => continue,
+        };
+        let path = RelPath::known(folder).join(&inner)?;
+        out.outputs
+            .push(Output::file(path, blob.clone(), item.origin.clone()));
+    }
+    Ok(())
+}
+
+/// The fate of a skill in a client that reads only its name, description and text.
+pub fn fate(skill: &Document) -> Fate {
+    let losses: Vec<String> = [
+        "disable-model-invocation",
+        "allowed-tools",
+        "hooks",
+        "context",
+        "model",
+    ]
+    .into_iter()
+    .filter(|key| skill.switches_on(key))
+    .map(|key| format!("`{key}` is ignored"))
+    .collect();
+    let widens_access = skill.switches_on("disable-model-invocation") || skill.switches_on("hooks");
+    Fate::with_losses(&losses, widens_access)
+}

@@ -1,0 +1,157 @@
+//! The Markdown of a rule, skill, agent or command, and what its frontmatter means.
+
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+
+use super::tool_name::ToolName;
+use crate::base::decode::Text;
+use crate::base::disk::Blob;
+use crate::base::text::SEPARATOR;
+use crate::base::{frontmatter, json};
+
+/// Keeps its bytes beside its fields, so that a client that reads this format gets it unchanged.
+pub struct Document {
+    pub blob: Arc<Blob>,
+    /// Those of a copied file are parsed only if a client asks for one.
+    fields: OnceLock<json::Map>,
+}
+
+impl Document {
+    pub fn copied(blob: Blob) -> Self {
+        Self {
+            blob: blob.into(),
+            fields: OnceLock::new(),
+        }
+    }
+
+    /// `text` was printed from `fields`.
+    pub fn composed(text: String, fields: json::Map) -> Self {
+        Self {
+            blob: Blob::from(text).into(),
+            fields: fields.into(),
+        }
+    }
+
+    fn text(&self) -> String {
+        Text::lossy(&self.blob.bytes).into_lf()
+    }
+
+    /// A field of the frontmatter. One that is left empty counts as absent.
+    pub fn field(&self, key: &str) -> Option<&Value> {
+        let fields = self
+            .fields
+            .get_or_init(|| frontmatter::fields(&self.text()));
+        fields.get(key).filter(|value| !value.is_null())
+    }
+
+    pub fn text_field(&self, key: &str) -> Option<&str> {
+        self.field(key)?.as_str()
+    }
+
+    fn list_field(&self, key: &str) -> Vec<String> {
+        self.field(key).map(frontmatter::list).unwrap_or_default()
+    }
+
+    /// Whether a field is given, and is not `false`.
+    pub fn switches_on(&self, key: &str) -> bool {
+        self.field(key).is_some_and(|value| *value != false)
+    }
+
+    /// What follows the frontmatter, trimmed.
+    pub fn body(&self) -> String {
+        frontmatter::split(&self.text()).1.trim().into()
+    }
+}
+
+pub struct Rule {
+    pub document: Document,
+}
+
+impl Rule {
+    /// The globs of the files that it is about. Without any, it is always loaded.
+    pub fn paths(&self) -> Vec<String> {
+        self.document.list_field("paths")
+    }
+}
+
+pub struct Agent {
+    pub document: Document,
+}
+
+impl Agent {
+    /// The name by which it is called, where its frontmatter gives one.
+    pub fn name(&self) -> Option<&str> {
+        self.document.text_field("name")
+    }
+
+    pub fn description(&self) -> Option<&str> {
+        self.document.text_field("description")
+    }
+
+    /// `None` where it runs on its caller's model.
+    pub fn model(&self) -> Option<&str> {
+        self.document
+            .text_field("model")
+            .filter(|model| *model != "inherit")
+    }
+
+    pub fn has_mode_or_hooks(&self) -> bool {
+        self.document.field("permissionMode").is_some() || self.document.field("hooks").is_some()
+    }
+
+    pub fn tools(&self) -> ToolAccess {
+        let allowed = self.document.list_field("tools");
+        ToolAccess {
+            allows_all: self.document.field("tools").is_none() || allowed == ["*"],
+            allowed,
+            denied: self.document.list_field("disallowedTools"),
+        }
+    }
+
+    /// See `own_instructions`.
+    pub fn instructions_in(markdown: String) -> String {
+        Self {
+            document: Document::copied(markdown.into()),
+        }
+        .own_instructions()
+    }
+
+    /// Its text without the section that tells it to hand its work to another client. That is for
+    /// the other client, which must do the work itself.
+    pub fn own_instructions(&self) -> String {
+        // The section is told by its text, so that it is also found in an imported or edited agent.
+        let is_routing = |section: &str| {
+            section.starts_with("## Routing\n") && section.contains("orchex delegate")
+        };
+        let body = self.document.body();
+        let sections: Vec<&str> = body
+            .split(SEPARATOR)
+            .filter(|section| !is_routing(section))
+            .collect();
+        sections.join(SEPARATOR)
+    }
+}
+
+/// An agent's `tools` and `disallowedTools`. An entry is a tool's name, perhaps with a pattern.
+pub struct ToolAccess {
+    pub allows_all: bool,
+    pub allowed: Vec<String>,
+    pub denied: Vec<String>,
+}
+
+impl ToolAccess {
+    pub fn is_restricted(&self) -> bool {
+        !self.allows_all || !self.denied.is_empty()
+    }
+
+    /// Whether the agent may use the whole tool, with no pattern that narrows it.
+    pub fn allows(&self, tool: &ToolName) -> bool {
+        let is_allowed = self.allows_all || self.allowed.iter().any(|entry| entry == tool.as_str());
+        let is_denied = self
+            .denied
+            .iter()
+            .any(|entry| entry.split('(').next() == Some(tool.as_str()));
+        is_allowed && !is_denied
+    }
+}

@@ -1,0 +1,179 @@
+//! The items that are copies of a package's own files.
+
+use anyhow::{Result, bail};
+
+use super::builtin::Models;
+use super::plugin_text;
+use crate::base::decode::Text;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::disk::{Blob, Reader};
+use crate::base::frontmatter;
+use crate::base::path::RelPath;
+use crate::catalog::manifest;
+use crate::catalog::package::Package;
+use crate::model::item::{Item, Kind, Scope};
+use crate::model::output::{Origin, Part, Role};
+use crate::resolve::config::Config;
+use crate::source::tree::Node;
+
+pub struct Copier<'a> {
+    pub package: &'a Package,
+    pub reader: &'a Reader,
+    pub models: &'a Models,
+    pub scope: Scope,
+}
+
+/// The origin of what a package's manifest itself defines.
+pub fn origin_in(package: &Package) -> Origin {
+    Origin {
+        package: Some(package.name.clone()),
+        source: Some(package.source.name.clone()),
+        ..Origin::default()
+    }
+}
+
+impl Copier<'_> {
+    /// A file or folder that the manifest lists under `kind`.
+    pub fn listed(&self, kind: Kind, path: &RelPath, node: Node) -> Result<Vec<Item>> {
+        let package = self.package;
+        let home = RelPath::known(kind.folder());
+        // Rules, agents and commands keep their subfolders.
+        let in_package = path.inside(&package.folder).unwrap_or(path);
+        let keeps_its_place = in_package.split('/').next() == Some(kind.folder());
+        let target = if keeps_its_place {
+            RelPath::new(in_package)?
+        } else {
+            home.join(path.name())?
+        };
+
+        // A skill loads only from the top level, and from a file called SKILL.md.
+        match (kind, node) {
+            (Kind::Skill, Node::File) if path.name() != "SKILL.md" => {
+                self.file(path, &home.join(path.stem())?.join("SKILL.md")?)
+            }
+            (Kind::Skill, _) if target != home => {
+                let folder = if node == Node::File {
+                    path.ancestors().nth(1).unwrap_or_default()
+                } else {
+                    path
+                };
+                let name = if folder == package.folder {
+                    &package.name
+                } else {
+                    folder.rsplit('/').next().unwrap_or(folder)
+                };
+                self.folder(folder, &home.join(name)?)
+            }
+            (_, Node::Folder) => self.folder(path, &target),
+            _ => self.file(path, &target),
+        }
+    }
+
+    fn file(&self, from: &RelPath, to: &RelPath) -> Result<Vec<Item>> {
+        let blob = self.package.source.tree.blob(from, self.reader)?;
+        Ok(vec![self.adapted(from, to, blob)?])
+    }
+
+    fn folder(&self, folder: &str, to: &RelPath) -> Result<Vec<Item>> {
+        let tree = &self.package.source.tree;
+        let mut items = Vec::new();
+        for file in tree.files(folder, self.reader)? {
+            let from = RelPath::new(&format!("./{folder}/{file}"))?;
+            let blob = tree.listed_blob(&from, self.reader)?;
+            items.push(self.adapted(&from, &to.join(&file)?, blob)?);
+        }
+        Ok(items)
+    }
+
+    /// An agent gets its configured model, and a plugin's text is made to work outside the plugin.
+    fn adapted(&self, from: &RelPath, to: &RelPath, mut blob: Blob) -> Result<Item> {
+        let is_agent = to.inside(Kind::Agent.folder()).is_some() && to.ends_with(".md");
+        let is_plugin_text = self.package.plugin.is_some() && to.extension() == "md";
+        if (is_agent || is_plugin_text)
+            && let Ok(text) = Text::decode(&blob.bytes, from)
+        {
+            let mut edited = text.content.clone();
+            if is_agent {
+                edited = self.with_model(edited, to.stem());
+            }
+            if is_plugin_text {
+                edited = plugin_text::adapt(&edited, self.package)?;
+            }
+            blob.bytes = text.encode(&edited).into();
+        }
+        Ok(self.item(self.package.source.tree.show(from), to, blob))
+    }
+
+    fn with_model(&self, agent: String, file_stem: &str) -> String {
+        let fields = frontmatter::fields(&agent);
+        let name = fields.get("name").and_then(|name| name.as_str());
+        match self.models.of_agent(name.unwrap_or(file_stem)) {
+            Some(model) => frontmatter::set(&agent, "model", model),
+            None => agent,
+        }
+    }
+
+    /// A file or folder that the manifest lists under `assets`.
+    pub fn assets(&self, given: &str) -> Result<Vec<Item>> {
+        let tree = &self.package.source.tree;
+        let location = || self.package.location(&["assets", given]);
+        let path = self.package.path(given)?;
+        let inner = RelPath::new(given)?;
+        let files = match tree.node(&path, self.reader)? {
+            Node::Folder => tree
+                .files(&path, self.reader)?
+                .iter()
+                .map(|file| inner.join(file))
+                .collect::<Result<_>>()?,
+            Node::File => vec![inner],
+            Node::Absent => bail!(
+                Diagnostic::new(Code::Missing, format!("`{given}` does not exist"))
+                    .at(location())
+                    .help("add it, or correct the name")
+            ),
+        };
+
+        let mut items = Vec::new();
+        for file in files {
+            if manifest::is_reserved(&file) {
+                let message = format!(".claude/{file} cannot be an asset");
+                bail!(
+                    Diagnostic::new(Code::Invalid, message)
+                        .at(location())
+                        .help("leave it out")
+                );
+            }
+            let from = self.package.path(&file)?;
+            items.push(self.item(tree.show(&from), &file, tree.blob(&from, self.reader)?));
+        }
+        Ok(items)
+    }
+
+    /// The package's config files, with the project's overrides in them.
+    pub fn config(&self, config: &Config) -> Result<Vec<Item>> {
+        for suspect in config.suspect_overrides() {
+            self.reader.warn(suspect);
+        }
+        let mut items = Vec::new();
+        for file in config.installed(self.package, self.reader)? {
+            let to = RelPath::new(file.path.inside(".claude").unwrap_or(&file.path))?;
+            items.push(self.item(file.from, &to, file.blob));
+        }
+        Ok(items)
+    }
+
+    fn item(&self, from: String, to: &RelPath, blob: Blob) -> Item {
+        let part = Part {
+            role: Role::Copy,
+            lines: None,
+            from,
+            source: self.package.source.name.clone(),
+            facet: None,
+        };
+        let origin = Origin {
+            parts: vec![part],
+            ..origin_in(self.package)
+        };
+        Item::from_file(to, blob, self.scope, origin)
+    }
+}

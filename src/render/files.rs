@@ -1,0 +1,175 @@
+//! The items that are files: what packages list, and the compositions that no package names.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::{Result, bail};
+
+use super::builtin::Models;
+use super::compose::Composer;
+use super::copy::Copier;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::path::RelPath;
+use crate::base::{parallel, spelling};
+use crate::catalog::facets::{Facets, PROJECT};
+use crate::catalog::package::Package;
+use crate::model::item::{Item, Kind, Scope};
+use crate::resolve::Resolved;
+use crate::source::tree::Node;
+
+/// What an entry of a manifest's `skills`, `rules`, `agents` or `commands` stands for.
+enum Listed {
+    /// By its index in `Facets`.
+    Composition(usize),
+    Path(RelPath, Node),
+    Missing,
+}
+
+/// A composition that is to be built, and the package that names it.
+struct Build<'a> {
+    composition: usize,
+    package: Option<&'a str>,
+}
+
+/// Package by package, which is the order in which a client that takes all rules as one text gets
+/// them.
+pub fn items(resolved: &Resolved, facets: &Facets, scope: Scope) -> Result<Vec<Item>> {
+    let models = Models::of(resolved)?;
+    let mut items = Vec::new();
+    let mut builds = Vec::new();
+    let mut claimed = BTreeSet::new();
+
+    for package in &resolved.packages {
+        let copier = Copier {
+            package,
+            reader: &resolved.reader,
+            models: &models,
+            scope,
+        };
+        for (kind, given) in package.manifest.items() {
+            match look_up(package, kind, given, facets, resolved)? {
+                Listed::Composition(composition) => {
+                    if claimed.insert(composition) {
+                        builds.push(Build {
+                            composition,
+                            package: Some(&package.name),
+                        });
+                    }
+                }
+                Listed::Path(path, node) => items.extend(copier.listed(kind, &path, node)?),
+                Listed::Missing => bail!(missing(package, kind, given, facets)),
+            }
+        }
+        for given in package.manifest.assets.iter() {
+            items.extend(copier.assets(given)?);
+        }
+        items.extend(copier.config(&resolved.committed_config(package)?)?);
+    }
+    for composition in unclaimed(claimed, resolved, facets)? {
+        builds.push(Build {
+            composition,
+            package: None,
+        });
+    }
+
+    let composer = Composer {
+        facets,
+        reader: &resolved.reader,
+        models: &models,
+        scope,
+    };
+    let build =
+        |build: &Build| composer.build(&facets.compositions[build.composition], build.package);
+    for built in parallel::map(&builds, parallel::FILES, build) {
+        items.extend(built?);
+    }
+
+    let ranks: HashMap<&String, usize> = resolved
+        .packages
+        .iter()
+        .map(|package| &package.name)
+        .zip(0..)
+        .collect();
+    items.sort_by_cached_key(|item| {
+        item.origin
+            .package
+            .as_ref()
+            .map_or(usize::MAX, |package| ranks[package])
+    });
+    Ok(items)
+}
+
+fn look_up(
+    package: &Package,
+    kind: Kind,
+    given: &str,
+    facets: &Facets,
+    resolved: &Resolved,
+) -> Result<Listed> {
+    let path = package.path(given)?;
+    let is_bare_name = !given.contains(['/', '\\']) && path.extension() != "md";
+    if !is_bare_name {
+        let node = package.source.tree.node(&path, &resolved.reader)?;
+        if node != Node::Absent {
+            return Ok(Listed::Path(path, node));
+        }
+    }
+    let folder = path.trim_end_matches("/SKILL.md");
+    let name = folder
+        .rsplit('/')
+        .next()
+        .unwrap_or(folder)
+        .trim_end_matches(".md");
+    let composition = facets.composition(kind, name, &package.source.name);
+    Ok(composition.map_or(Listed::Missing, Listed::Composition))
+}
+
+fn missing(package: &Package, kind: Kind, given: &str, facets: &Facets) -> Diagnostic {
+    let names = facets
+        .compositions
+        .iter()
+        .map(|composition| &composition.recipe.name);
+    let help = match spelling::nearest(given, names) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "add it, or correct the name".into(),
+    };
+    let message = format!(
+        "the {} `{given}` is neither a path in the package nor a composition",
+        kind.noun()
+    );
+    Diagnostic::new(Code::Missing, message)
+        .at(package.location(&[kind.folder(), given]))
+        .help(help)
+}
+
+/// Compositions that no package names, installed or not, and that the project does not override.
+fn unclaimed(
+    mut claimed: BTreeSet<usize>,
+    resolved: &Resolved,
+    facets: &Facets,
+) -> Result<Vec<usize>> {
+    for package in resolved.catalog.offered()? {
+        if resolved
+            .package(&package.name)
+            .is_some_and(|installed| installed.id() == package.id())
+        {
+            continue;
+        }
+        for (kind, given) in package.manifest.items() {
+            if let Ok(Listed::Composition(index)) = look_up(&package, kind, given, facets, resolved)
+            {
+                claimed.insert(index);
+            }
+        }
+    }
+    let all = 0..facets.compositions.len();
+    Ok(all
+        .filter(|index| !claimed.contains(index) && !is_overridden(*index, facets))
+        .collect())
+}
+
+fn is_overridden(index: usize, facets: &Facets) -> bool {
+    let source_of = |index: usize| &facets.source(facets.compositions[index].layer).name;
+    let recipe = &facets.compositions[index].recipe;
+    let winner = facets.composition(recipe.kind, &recipe.name, source_of(index));
+    winner.is_none_or(|winner| winner != index && source_of(winner) == PROJECT)
+}
