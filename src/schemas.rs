@@ -18,6 +18,7 @@ use crate::catalog::manifest::{self, Manifest};
 use crate::catalog::presets::Preset;
 use crate::clients::ClientId;
 use crate::clients::claude::PERMISSION_KEYS;
+use crate::guard::own::GuardsFile;
 use crate::model::ids::PackageId;
 use crate::model::item::Kind;
 use crate::project::intent::{self, Intent};
@@ -59,7 +60,11 @@ impl JsonSchema for ClientId {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        let names: Vec<&str> = Self::all().map(|client| client.spec().name).collect();
+        // A test build has one more client than a release.
+        let names: Vec<&str> = Self::all()
+            .map(Self::name)
+            .filter(|name| *name != "example")
+            .collect();
         json_schema!({ "enum": names })
     }
 }
@@ -190,6 +195,7 @@ fn the_published_schemas_are_those_of_the_types() {
         ("presets", presets_schema()),
         ("composition", composition_schema()),
         ("orchestra", intent_schema()),
+        ("guards", generate::<GuardsFile>("orchex guards")),
     ];
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/schemas");
     for (name, schema) in schemas {

@@ -204,13 +204,6 @@ impl From<anyhow::Error> for Diagnostic {
     }
 }
 
-// TRANSITION: goes once no warning is a bare sentence.
-impl From<String> for Diagnostic {
-    fn from(sentence: String) -> Self {
-        Self::new(Code::Other, sentence)
-    }
-}
-
 /// For a fault that is found in a value, by code that does not know which file that came from.
 pub trait At<T> {
     /// Gives the error a place. One that has a place of its own keeps it, behind this one.
@@ -242,10 +235,6 @@ impl Diagnostics {
         if !noticed.contains(&diagnostic) {
             noticed.push(diagnostic);
         }
-    }
-
-    pub fn first(&self) -> Option<Diagnostic> {
-        locked(&self.0).first().cloned()
     }
 
     pub fn take(&self) -> Vec<Diagnostic> {

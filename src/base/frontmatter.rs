@@ -3,12 +3,11 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::text::{self, BOM};
+use super::text;
 use super::{json, yaml};
 
 /// The YAML between the fences, if the first line opens one, and the body.
 pub fn split(source: &str) -> (Option<&str>, &str) {
-    let source = source.trim_start_matches(BOM);
     let is_fence = |line: &str| line.trim_end() == "---";
     let mut lines = source.split_inclusive('\n');
     let Some(start) = lines.next().filter(|line| is_fence(line)).map(str::len) else {

@@ -9,12 +9,11 @@ use serde_json::Value;
 use super::diagnostic::{Code, Diagnostic, Location};
 use super::disk::NESTING_LIMIT;
 use super::locate;
-use super::text::{self, BOM};
+use super::text;
 
 pub type Map = serde_json::Map<String, Value>;
 
 pub fn parse<T: DeserializeOwned>(source: &str, file: impl Display) -> Result<T> {
-    let source = source.trim_start_matches(BOM);
     if let Some(offset) = too_deep_at(source) {
         bail!(
             Diagnostic::new(
@@ -88,7 +87,6 @@ pub fn check_format(source: &str, file: &str, newest: u32) -> Result<()> {
     struct Versioned {
         format: u32,
     }
-    let source = source.trim_start_matches(BOM);
     if let Ok(Versioned { format }) = serde_json::from_str(source)
         && format > newest
     {
@@ -147,6 +145,15 @@ pub fn leaves(value: &Value) -> Vec<(Vec<String>, &Value)> {
         }
     }
     found
+}
+
+/// Whether this is `[]` or `{}`.
+pub fn is_empty_collection(value: &Value) -> bool {
+    match value {
+        Value::Array(list) => list.is_empty(),
+        Value::Object(map) => map.is_empty(),
+        _ => false,
+    }
 }
 
 /// A string as it is, and anything else as JSON.

@@ -1,6 +1,6 @@
 //! Reads the several ways in which people write a list or a record, and keeps the parser's lines.
 
-use std::fmt::{self, Display};
+use std::fmt::{self};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::diagnostic::{Code, Diagnostic, Location};
 use super::disk::Reader;
-use super::{json, text};
+use super::json;
 
 /// A list, one value standing for a list of one, or nothing.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -117,18 +117,4 @@ pub fn warn_unknown_keys(
             ..Diagnostic::unknown("key", key, known).at(locate(key))
         });
     }
-}
-
-#[deprecated = "use `warn_unknown_keys`"]
-pub fn warn_unknown(
-    reader: &Reader,
-    extra: &json::Map,
-    known: &str,
-    file: impl Display,
-    source: &str,
-) {
-    let known: Vec<&str> = known.split(' ').collect();
-    warn_unknown_keys(reader, extra, &known, |key| {
-        Location::line(&file, text::line_of(source, key))
-    });
 }

@@ -5,8 +5,6 @@ use std::fmt::Display;
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-#[deprecated = "decode::Text takes the mark off, and puts it back"]
-pub const BOM: &str = "\u{feff}";
 /// Between the parts of a composed file.
 pub const SEPARATOR: &str = "\n\n---\n\n";
 
@@ -29,17 +27,6 @@ pub fn line_at(text: &str, offset: usize) -> usize {
         .filter(|byte| *byte == b'\n')
         .count()
         + 1
-}
-
-/// The line on which `needle` first stands as a whole word; else line 1.
-#[deprecated = "use base::locate"]
-pub fn line_of(text: &str, needle: &str) -> usize {
-    let in_word = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
-    let mut hits = text.match_indices(needle).map(|(at, _)| at);
-    let whole = hits.find(|&at| {
-        !text[..at].ends_with(in_word) && !text[at + needle.len()..].starts_with(in_word)
-    });
-    line_at(text, whole.or_else(|| text.find(needle)).unwrap_or(0))
 }
 
 pub fn line_ending(text: &str) -> &'static str {

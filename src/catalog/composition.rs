@@ -167,16 +167,6 @@ impl Composition {
     pub fn location(&self, path: &[&str]) -> Location {
         Location::line(&self.shown, locate::in_yaml(&self.text, path))
     }
-
-    #[deprecated = "use `location`"]
-    pub fn locate_in(&self, key: &str, needle: &str) -> String {
-        self.location(&[key, needle]).to_string()
-    }
-
-    #[deprecated = "use `location`"]
-    pub fn locate(&self, key: &str) -> String {
-        self.location(&[key]).to_string()
-    }
 }
 
 impl Recipe {

@@ -122,13 +122,6 @@ impl Package {
         Location::line(&self.manifest_path, line)
     }
 
-    #[deprecated = "use `location`"]
-    #[allow(deprecated)]
-    pub fn locate(&self, needle: &str) -> String {
-        let line = crate::base::text::line_of(&self.manifest_text, needle);
-        format!("{}:{line}", self.manifest_path)
-    }
-
     /// A path that the manifest gives, as a path in the source's tree.
     pub fn path(&self, given: &str) -> Result<RelPath> {
         let inner = RelPath::new(given).at(|| self.location_of_value(given))?;

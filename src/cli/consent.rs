@@ -10,7 +10,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::text;
 use crate::base::ui::{self, BOLD};
 use crate::ops::consent::{Item, Prompt};
-use crate::render::third_party::is_invisible;
+use crate::render::hidden_text::is_invisible;
 
 const LINES_OF_AN_ITEM: usize = 20;
 /// Of any further items only the label is shown.

@@ -46,7 +46,7 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     };
     let mut outcome = setup::run(&common.project()?, &wanted, args.writing.options())?;
 
-    let contents = contents(&outcome.desired.account);
+    let contents = contents(&outcome.desired.deliveries);
     let headline = format!("{}\nThe harness has {contents}.", outcome.headline);
     outcome.headline = headline.trim().into();
     let exit = changes::report(common, &outcome, args.writing.dry_run);
@@ -90,7 +90,7 @@ fn contents(deliveries: &[Delivery]) -> String {
     for kind in Kind::ALL {
         let count = deliveries
             .iter()
-            .filter(|one| Some(one.target) == target && one.kind == kind.noun())
+            .filter(|one| Some(one.target) == target && one.kind == kind.into())
             .count();
         if count > 0 || kind != Kind::Command {
             parts.push(text::count(count, kind.noun()));

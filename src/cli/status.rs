@@ -93,7 +93,7 @@ pub fn run(common: &Common) -> Result<Exit> {
             targets: intent.clients(),
             pins: &desired.pins,
             not_carried: &desired.uncarried,
-            delivery: &desired.account,
+            delivery: &desired.deliveries,
         });
     } else {
         print(&packages, &hooks, &outcome);

@@ -10,7 +10,7 @@ use crate::render::Desired;
 /// One row for the items that fared alike on one target.
 pub fn print(desired: &Desired) {
     let mut groups: BTreeMap<(ClientId, DeliveryState, &str), Vec<&Delivery>> = BTreeMap::new();
-    for one in &desired.account {
+    for one in &desired.deliveries {
         groups
             .entry((one.target, one.state, &one.reason))
             .or_default()

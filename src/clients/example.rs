@@ -1,7 +1,6 @@
 //! A client that exists only in this test. It is the whole of what a new client takes, apart from
 //! its row in `ALL`, and so also the example to start from.
 
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -9,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::shared::{hook_entries, hook_io, rules_block};
 use super::spec::{HookSpec, Names};
-use super::{Client, ClientId, ClientSpec, DeliveryState, Fate, ProjectView, RenderEnv, Rendering};
-use crate::base::disk::{Blob, Reader};
+use super::{Client, ClientSpec, Fate, ProjectView, RenderEnv, Rendering};
+use crate::base::disk::Blob;
 use crate::base::path::{self, RelPath};
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
@@ -66,7 +65,7 @@ impl Client for Example {
                     out.record(item, Fate::Delivered);
                 }
                 Body::Skill(_) | Body::Command(_) | Body::Server(_) | Body::Setting(_) => {
-                    out.record(item, Fate::dropped("it has none"))
+                    out.record(item, Fate::dropped("it has none"));
                 }
                 Body::Rule(_) | Body::Hook(_) | Body::Attachment(_) | Body::Asset(_) => {}
             }
@@ -89,5 +88,111 @@ impl Client for Example {
 
     fn loaded_instructions(&self, project: &dyn ProjectView) -> Result<Vec<PathBuf>> {
         Ok(vec![path::resolve(&project.path(SPEC.instructions))])
+    }
+}
+
+mod tests {
+    use std::fs;
+
+    use serde_json::{Value, json};
+    use tempfile::TempDir;
+
+    use crate::base::path::RelPath;
+    use crate::clients::{ClientId, DeliveryKind, DeliveryState};
+    use crate::hooks::{self, Origin};
+    use crate::ops::transaction::{self, Options, Outcome};
+    use crate::project::{INTENT, Project, lock};
+
+    struct Synced {
+        _folder: TempDir,
+        project: Project,
+        outcome: Outcome,
+    }
+
+    fn synced() -> Synced {
+        let folder = tempfile::tempdir().unwrap();
+        let project = Project::at(folder.path()).unwrap();
+        let intent = json!({
+            "format": 1,
+            "installed_packages": ["agent-routing", "guardrails"],
+            "targets": ["example"],
+        });
+        fs::create_dir(project.path(".claude")).unwrap();
+        fs::write(project.path(INTENT), intent.to_string()).unwrap();
+        let options = Options {
+            dry_run: false,
+            force: false,
+            yes: false,
+            prompt: None,
+        };
+        let outcome = transaction::sync(&project, options).unwrap();
+        Synced {
+            _folder: folder,
+            project,
+            outcome,
+        }
+    }
+
+    fn answer(project: &Project, tool: &str, input: &Value) -> Value {
+        let client = ClientId::named("example").unwrap();
+        let payload = json!({ "cwd": project.root, "tool_name": tool, "tool_input": input });
+        let events = client.decode("before", payload);
+        let reply = hooks::answer(project.clone(), Origin::Project, client, &events).unwrap();
+        client.encode("before", &reply)
+    }
+
+    #[test]
+    fn it_gets_the_harness_in_its_own_files_and_no_others() {
+        let Synced {
+            _folder,
+            project,
+            outcome,
+        } = synced();
+        let read = |path| fs::read_to_string(project.path(path)).unwrap();
+
+        assert!(read("EXAMPLE.md").contains("<!-- orchex:begin -->"));
+        assert!(!read(".example/roles/tester.txt").contains("## Routing"));
+        assert!(read(".example/hooks.json").contains("orchex hook before --client example"));
+        for path in [
+            "CLAUDE.md",
+            "GEMINI.md",
+            ".gemini",
+            ".agents",
+            ".claude/skills",
+        ] {
+            assert!(!project.path(path).exists(), "{path}");
+        }
+        let mut deliveries = outcome.desired.deliveries.iter();
+        let skill = deliveries
+            .find(|one| one.kind == DeliveryKind::Skill)
+            .unwrap();
+        assert_eq!(skill.state, DeliveryState::Dropped);
+        assert!(
+            transaction::check(&project)
+                .unwrap()
+                .plan
+                .changes
+                .is_empty()
+        );
+    }
+
+    #[test]
+    fn a_lock_can_claim_only_the_places_that_it_names() {
+        assert!(lock::can_own(&RelPath::known(".example/roles/a.txt")));
+        assert!(!lock::can_own(&RelPath::known(".example/workflows/a.yml")));
+    }
+
+    #[test]
+    fn guards_judge_its_calls_and_protect_its_hooks() {
+        let Synced {
+            _folder, project, ..
+        } = synced();
+        let refusal = |tool, input| answer(&project, tool, &input)["no"].to_string();
+
+        assert!(refusal("run", json!({ "line": "git reset --hard" })).contains("git-reset-hard"));
+        assert!(
+            refusal("save", json!({ "to": ".example/hooks.json" })).contains("protect-harness")
+        );
+        assert_eq!(refusal("run", json!({ "line": "git status" })), "null");
     }
 }

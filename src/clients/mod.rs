@@ -14,6 +14,8 @@ mod id;
 mod rendering;
 mod shared;
 mod spec;
+#[cfg(test)]
+mod tests;
 pub mod transcript;
 
 use std::path::PathBuf;
@@ -114,9 +116,3 @@ pub fn is_instruction_file(path: &str) -> bool {
 pub fn allows_comments(path: &str) -> bool {
     specs().any(|spec| spec.json_with_comments.contains(&path))
 }
-
-// TRANSITION
-#[deprecated = "use ToolName::known"]
-pub const TOOLS: &str = "Bash Read Edit Write MultiEdit NotebookEdit NotebookRead Glob Grep LS LSP Agent Task Skill WebFetch \
-    WebSearch TodoWrite TodoRead AskUserQuestion EnterPlanMode ExitPlanMode BashOutput KillShell PowerShell ToolSearch \
-    TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop";

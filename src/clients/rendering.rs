@@ -173,13 +173,6 @@ impl From<Kind> for DeliveryKind {
     }
 }
 
-// TRANSITION
-impl PartialEq<&str> for DeliveryKind {
-    fn eq(&self, other: &&str) -> bool {
-        self.to_string() == *other
-    }
-}
-
 /// Something in an output that lets the agent, or the output's author, do more.
 pub struct Grant {
     /// Says what it is, and names it in the lock.

@@ -12,7 +12,7 @@ use super::checker::Checker;
 use super::finding::FindingId;
 use super::settings::Settings;
 use crate::base::path::{self, RelPath};
-use crate::base::{json, process, spelling};
+use crate::base::{process, spelling};
 use crate::guard::{self, own};
 use crate::ops::workspace::Workspace;
 use crate::project::{INTENT, LOCK, SETTINGS};
@@ -118,7 +118,7 @@ fn check_installation(checker: &Checker) -> Result<()> {
 
     for change in workspace.plan(&workspace.desired()?)?.changes {
         let site = checker.site(&checker.project.path(&change.slot.path));
-        let state = json::plain(&serde_json::json!(change.state));
+        let state = change.state.as_ref();
         let message = format!("{} differs from its source ({state})", change.slot);
         let fix = match change.action {
             Action::Keep => "run `orchex check` for the ways to settle it",

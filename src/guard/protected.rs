@@ -54,16 +54,6 @@ pub fn changes_harness(path: &RelPath, change: Change) -> Option<Breach> {
     Some(Breach::new(RuleId::ProtectHarness, reason))
 }
 
-#[deprecated = "use `changes_harness` with a `Change`"]
-pub fn harness(path: &RelPath, whole: bool) -> Option<Breach> {
-    let change = if whole {
-        Change::Removal
-    } else {
-        Change::Write
-    };
-    changes_harness(path, change)
-}
-
 fn reaches(path: &RelPath, change: Change, protected: &str) -> bool {
     let names = protected.split_terminator('/');
     let is_inside = path.split('/').count() >= names.clone().count();

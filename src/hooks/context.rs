@@ -31,9 +31,8 @@ pub struct Context<'a> {
 
     parsed: OnceCell<Result<Vec<Simple>>>,
     edited: OnceCell<Option<RelPath>>,
-    touched_files: OnceCell<Vec<Touched>>,
-    // TRANSITION: goes with `touched`.
-    touched: OnceCell<Vec<(RelPath, bool)>>,
+    touched: OnceCell<Vec<Touched>>,
+
     journal: OnceCell<Journal>,
 }
 
@@ -54,8 +53,8 @@ impl<'a> Context<'a> {
             selection,
             parsed: OnceCell::new(),
             edited: OnceCell::new(),
-            touched_files: OnceCell::new(),
             touched: OnceCell::new(),
+
             journal: OnceCell::new(),
         }
     }
@@ -88,19 +87,9 @@ impl<'a> Context<'a> {
     }
 
     /// The files in the project that this call would change.
-    pub fn touched_files(&self) -> &[Touched] {
-        self.touched_files
+    pub fn touched(&self) -> &[Touched] {
+        self.touched
             .get_or_init(|| self.touched_below(&self.project.root))
-    }
-
-    #[deprecated = "use `touched_files`"]
-    pub fn touched(&self) -> &[(RelPath, bool)] {
-        self.touched.get_or_init(|| {
-            self.touched_files()
-                .iter()
-                .map(|file| (file.path.clone(), file.is_removed()))
-                .collect()
-        })
     }
 
     pub fn touched_below(&self, root: &Path) -> Vec<Touched> {

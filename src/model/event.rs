@@ -40,8 +40,7 @@ pub struct Event {
     pub url: String,
     pub tool_prompt: String,
     pub runs_in_background: bool,
-    // TRANSITION: becomes private.
-    pub payload: Value,
+    payload: Value,
 }
 
 /// What an edit takes out of a file, and what it puts in.
@@ -87,21 +86,6 @@ impl Event {
     /// The whole input, to pass on to a script.
     pub fn payload(&self) -> &Value {
         &self.payload
-    }
-
-    #[deprecated = "use the typed field"]
-    pub fn text(&self, key: &str) -> &str {
-        text(&self.payload[key])
-    }
-
-    #[deprecated = "use the typed field"]
-    pub fn input(&self, key: &str) -> &str {
-        text(&self.tool_input()[key])
-    }
-
-    #[deprecated = "use the typed field"]
-    pub fn tool(&self) -> &str {
-        self.tool.as_str()
     }
 
     fn tool_input(&self) -> &Value {
@@ -154,12 +138,6 @@ impl Event {
     /// The file that an edit tool writes; `None` for any other tool.
     pub fn edited_file(&self) -> Option<PathBuf> {
         if self.is_edit() { self.file() } else { None }
-    }
-
-    #[deprecated = "use `edit`"]
-    pub fn replacement(&self) -> (String, String) {
-        let Replacement { old, new } = self.edit();
-        (old, new)
     }
 
     /// What a call of an edit tool does to the file's text.

@@ -89,16 +89,3 @@ impl fmt::Display for EventName {
         f.write_str(self.as_str())
     }
 }
-
-// TRANSITION: these two go once no event is compared by its spelling.
-impl std::ops::Deref for EventName {
-    type Target = str;
-    fn deref(&self) -> &str {
-        self.as_str()
-    }
-}
-impl PartialEq<&str> for EventName {
-    fn eq(&self, other: &&str) -> bool {
-        self.as_str() == *other
-    }
-}

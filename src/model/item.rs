@@ -16,7 +16,6 @@ use crate::base::path::RelPath;
 
 /// The kinds of item that are written in Markdown, and so can be composed from facets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     #[default]
@@ -69,7 +68,7 @@ pub enum Body {
     /// A file that no client loads by itself, such as a config or a hook's script. The item's name
     /// is its path below `.claude/`.
     Asset(Arc<Blob>),
-    Server(McpServer),
+    Server(Box<McpServer>),
     Setting(Setting),
     Hook(Hook),
 }

@@ -54,7 +54,7 @@ pub fn warnings(desired: &Desired, plan: &Plan) -> Vec<Diagnostic> {
 
 fn wider_access(client: ClientId, desired: &Desired, written: &[&Slot]) -> Option<Diagnostic> {
     let wider: Vec<&Delivery> = desired
-        .account
+        .deliveries
         .iter()
         .filter(|one| one.target == client && one.widens_access)
         .collect();

@@ -16,7 +16,7 @@ use crate::project::Project;
 use crate::reconcile::apply;
 use crate::reconcile::plan::Plan;
 use crate::reconcile::stat_cache::{self, CleanRun};
-use crate::render::{Desired, third_party};
+use crate::render::{Desired, hidden_text};
 use crate::source::{Access, BUILTIN};
 
 #[derive(Clone, Copy)]
@@ -150,8 +150,7 @@ fn news(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
         .iter()
         .filter_map(|change| desired.outputs.get(&change.slot))
         .filter(|output| output.origin.source.as_deref() != Some(BUILTIN))
-        .filter_map(third_party::hidden_text)
-        .map(Diagnostic::from)
+        .filter_map(hidden_text::find)
         .collect();
 
     for (package, part) in &desired.uncarried {

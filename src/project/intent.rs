@@ -8,18 +8,16 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::{INTENT, LOCK, Project};
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::Reader;
-use crate::base::edit::{self, Found};
+use crate::base::edit;
 use crate::base::lenient::{self, List, or_default};
 use crate::base::{json, locate, spelling};
 use crate::clients::ClientId;
 use crate::model::ids::PackageId;
-use crate::model::place::Place;
 
 pub const FORMAT: u32 = 1;
 /// What the Python tool kept here besides the packages.
@@ -162,10 +160,8 @@ impl Intent {
             }
             let value = after
                 .get(key)
-                .filter(|value| key == PACKAGES_KEY || !is_empty_collection(value));
-            let place = Place::key(&[key]);
-            edited = edit::json::set(INTENT, Some(&edited), &place, value, &mut Found::new())?
-                .unwrap_or_else(|| "{}\n".into());
+                .filter(|value| key == PACKAGES_KEY || !json::is_empty_collection(value));
+            edited = edit::json::set_key(INTENT, &edited, &[key], value)?;
         }
         Ok(String::from_utf8(original.encode(&edited))?)
     }
@@ -186,14 +182,5 @@ impl Intent {
 
     pub fn is_disabled(&self, package: &str) -> bool {
         self.disabled.iter().any(|id| id.name == package)
-    }
-}
-
-/// Whether this is `[]` or `{}`.
-pub fn is_empty_collection(value: &Value) -> bool {
-    match value {
-        Value::Array(list) => list.is_empty(),
-        Value::Object(map) => map.is_empty(),
-        _ => false,
     }
 }

@@ -14,9 +14,9 @@ use super::{LOCK, Project};
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::{FILE_LIMIT, Reader};
-use crate::base::edit::Found;
 use crate::base::path::RelPath;
 use crate::base::{json, locate};
+use crate::model::place::Found;
 use crate::model::place::Place;
 use crate::model::slot::Slot;
 

@@ -49,24 +49,6 @@ pub fn run(project: &Project, plan: &Plan, _: &Exclusive) -> Result<Option<PathB
     Ok(backups)
 }
 
-#[deprecated = "use ops::files::write"]
-#[expect(deprecated)]
-pub fn apply(
-    project: &Project,
-    writes: &[super::plan::Write],
-    _: &recorded::Recorded,
-    _: &Lock,
-    exclusive: &Exclusive,
-) -> Result<Option<PathBuf>> {
-    let writes = writes.iter().map(|write| FileWrite {
-        path: write.path.clone(),
-        blob: write.blob.clone(),
-        backup: write.backup,
-        holds_user_text: write.precious,
-    });
-    run(project, &Plan::of_files(writes.collect()), exclusive)
-}
-
 fn write_ledger(path: &Path, recovery: &Recovery, coming: &Lock) -> Result<()> {
     let earlier = recovery.locks.iter().filter(|lock| *lock != coming);
     let locks: Vec<&Lock> = earlier.chain([coming]).collect();

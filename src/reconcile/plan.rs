@@ -115,11 +115,3 @@ impl FileWrite {
         }
     }
 }
-
-#[deprecated = "use ops::files::write"]
-pub struct Write {
-    pub path: RelPath,
-    pub blob: Option<Blob>,
-    pub backup: bool,
-    pub precious: bool,
-}

@@ -64,7 +64,7 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: Scope) -> Result<Vec<I
         }
         items.extend(copier.config(&resolved.committed_config(package)?)?);
     }
-    for composition in unclaimed(claimed, resolved, facets)? {
+    for composition in unclaimed(claimed, resolved, facets) {
         builds.push(Build {
             composition,
             package: None,
@@ -142,12 +142,8 @@ fn missing(package: &Package, kind: Kind, given: &str, facets: &Facets) -> Diagn
 }
 
 /// Compositions that no package names, installed or not, and that the project does not override.
-fn unclaimed(
-    mut claimed: BTreeSet<usize>,
-    resolved: &Resolved,
-    facets: &Facets,
-) -> Result<Vec<usize>> {
-    for package in resolved.catalog.offered()? {
+fn unclaimed(mut claimed: BTreeSet<usize>, resolved: &Resolved, facets: &Facets) -> Vec<usize> {
+    for package in resolved.catalog.offered_leniently() {
         if resolved
             .package(&package.name)
             .is_some_and(|installed| installed.id() == package.id())
@@ -162,9 +158,8 @@ fn unclaimed(
         }
     }
     let all = 0..facets.compositions.len();
-    Ok(all
-        .filter(|index| !claimed.contains(index) && !is_overridden(*index, facets))
-        .collect())
+    all.filter(|index| !claimed.contains(index) && !is_overridden(*index, facets))
+        .collect()
 }
 
 fn is_overridden(index: usize, facets: &Facets) -> bool {

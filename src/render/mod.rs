@@ -58,7 +58,7 @@ pub struct Desired {
     /// By plugin, what orchex cannot carry.
     pub uncarried: Vec<(String, String)>,
     /// What became of each item on each target.
-    pub account: Vec<Delivery>,
+    pub deliveries: Vec<Delivery>,
 }
 
 pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
@@ -163,7 +163,7 @@ fn for_targets(
             is_served_by_another: served.contains(&client),
         };
         let rendering = client.render(items, &env)?;
-        desired.account.extend(rendering.deliveries(client));
+        desired.deliveries.extend(rendering.deliveries(client));
         outputs.extend(rendering.outputs);
     }
     Ok(outputs)

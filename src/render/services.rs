@@ -59,7 +59,7 @@ pub fn servers(resolved: &Resolved, scope: Scope) -> Result<Vec<Item>> {
                 name,
                 scope,
                 origin: origin_in(package),
-                body: Body::Server(server),
+                body: Body::Server(server.into()),
             });
         }
     }

@@ -19,12 +19,6 @@ use crate::resolve::Resolved;
 use crate::resolve::config::Config;
 use crate::source::Source;
 
-// TRANSITION
-pub use super::hidden_text::is_invisible;
-pub fn hidden_text(output: &Output) -> Option<String> {
-    super::hidden_text::find(output).map(|found| found.to_string())
-}
-
 /// Starts a label that ends in a path.
 pub const SCRIPT: &str = "script ";
 const SCRIPT_EXTENSIONS: [&str; 17] = [

@@ -7,9 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::frontmatter;
 use crate::base::lenient::{List, or_default};
-use crate::base::text::SEPARATOR;
 
 pub const PACKAGE: &str = "agent-routing";
 /// Set for a delegated CLI, so that its own hooks and agents do not hand the work on again.
@@ -129,16 +127,4 @@ impl Routes {
 
 pub fn is_delegated() -> bool {
     std::env::var_os(DELEGATED).is_some()
-}
-
-/// An agent's text for another CLI, without its frontmatter or the part that tells it to delegate.
-pub fn instructions(agent_file: &str) -> String {
-    let body = frontmatter::split(agent_file)
-        .1
-        .trim()
-        .replace("\r\n", "\n");
-    let parts = body
-        .split(SEPARATOR)
-        .filter(|part| !(part.starts_with("## Routing\n") && part.contains("orchex delegate")));
-    parts.collect::<Vec<_>>().join(SEPARATOR)
 }

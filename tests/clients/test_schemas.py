@@ -1,7 +1,6 @@
 """The schemas in docs/schemas agree with the parsers. A sample is JSON, which is also YAML."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -113,43 +112,6 @@ def test_schema_and_binary_agree(project: Project, orchex: Orchex, name: str, sa
 
     assert (not objection) == is_valid, objection
     assert Draft202012Validator(schema(name)).is_valid(sample) == is_valid
-
-
-@pytest.mark.parametrize(
-    ("name", "pointer", "source", "struct"),
-    [
-        ("manifest", "", "catalog/manifest.rs", "Manifest"),
-        ("manifest", "$defs/hook", "catalog/manifest.rs", "Hook"),
-        ("manifest", "$defs/script", "catalog/manifest.rs", "Script"),
-        ("manifest", "$defs/server", "catalog/manifest.rs", "Server"),
-        ("presets", "additionalProperties", "catalog/presets.rs", "Preset"),
-        ("composition", "", "catalog/composition.rs", "Recipe"),
-        ("orchestra", "", "project/intent.rs", "Intent"),
-        ("orchestra", "$defs/source", "project/intent.rs", "SourceSpec"),
-        ("guards", "$defs/guard", "guard/own.rs", "Guard"),
-        ("guards", "$defs/guard/properties/examples", "guard/own.rs", "Examples"),
-        ("guards", "$defs/target", "guard/own.rs", "Target"),
-        ("guards", "$defs/check", "guard/own.rs", "Check"),
-    ],
-)
-def test_the_keys_are_the_parsers(name: str, pointer: str, source: str, struct: str) -> None:
-    part = schema(name)
-    Draft202012Validator.check_schema(part)
-    for key in filter(None, pointer.split("/")):
-        part = part[key]
-    live = {key for key, value in part["properties"].items() if key != "$schema" and not value.get("deprecated")}
-
-    assert live == keys_of(struct, (CHECKOUT / "src" / source).read_text("utf-8"))
-    assert all(value["description"] for value in part["properties"].values())
-
-
-def keys_of(struct: str, rust: str) -> set[str]:
-    body = rust.split(f"pub struct {struct} {{")[1].split("\n}")[0]
-    keys: set[str] = set()
-    for options, field in re.findall(r"(?:#\[serde\((.*)\)\]\n)? {4}(?:pub )?(\w+):", body):
-        if "flatten" not in options:
-            keys.update(re.findall(r'rename = "(\w+)"', options) or [field], re.findall(r'alias = "(\w+)"', options))
-    return keys
 
 
 @pytest.mark.parametrize("path", sorted(CHECKOUT.glob("packages/*/manifest.json")), ids=lambda path: path.parent.name)

@@ -6,12 +6,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use filetime::FileTime;
 
 use super::{Blob, TEXT_LIMIT, if_present, is_executable};
 use crate::base::decode::Text;
-use crate::base::diagnostic::{Code, Diagnostic, Diagnostics, Location};
+use crate::base::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::base::parallel::locked;
 use crate::base::text;
 
@@ -108,26 +108,6 @@ impl Reader {
         self.blob(path, TEXT_LIMIT)?
             .map(|blob| Text::decode(&blob.bytes, path.display()))
             .transpose()
-    }
-
-    #[deprecated = "use `editable`"]
-    pub fn document(&self, path: &Path) -> Result<Option<String>> {
-        let Some(blob) = self.blob(path, TEXT_LIMIT)? else {
-            return Ok(None);
-        };
-        String::from_utf8(blob.bytes.into_owned())
-            .map(Some)
-            .map_err(|error| {
-                let line = text::line_at(
-                    &String::from_utf8_lossy(error.as_bytes()),
-                    error.utf8_error().valid_up_to(),
-                );
-                anyhow!(
-                    Diagnostic::new(Code::Encoding, "not UTF-8 text")
-                        .at(Location::line(path.display(), line))
-                        .help("save the file as UTF-8")
-                )
-            })
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Overwritten;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::path::RelPath;
-use crate::base::text::{self, BOM};
+use crate::base::text;
 
 /// The key in `Overwritten` which says that the file had no final line break.
 const END: &str = "end";
@@ -30,7 +30,7 @@ struct Block {
 
 fn locate(file: &RelPath, source: &str) -> Result<Option<Block>> {
     let [begin, end] = markers(file);
-    let mut offset = source.len() - source.trim_start_matches(BOM).len();
+    let mut offset = 0;
     let mut marks = Vec::new();
     for line in source[offset..].split_inclusive('\n') {
         if [begin, end].contains(&line.trim_end()) {

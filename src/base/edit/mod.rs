@@ -11,9 +11,6 @@ use std::collections::BTreeMap;
 /// What edits had to overwrite, such as an empty `{ }`, by where it stood. Removal puts it back.
 pub type Overwritten = BTreeMap<String, String>;
 
-#[deprecated = "use model::place::Found"]
-pub type Found = Overwritten;
-
 /// The keys as a JSON pointer, with `[` escaped as well, so that an `[id]` can follow.
 pub fn pointer(keys: &[String]) -> String {
     let escaped = keys

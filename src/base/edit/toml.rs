@@ -9,7 +9,7 @@ use toml_edit::{Document, InlineTable, Item, Key, Table};
 
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::json;
-use crate::base::text::{self, BOM};
+use crate::base::text;
 
 fn parse<'a>(file: &str, source: &'a str) -> Result<Document<&'a str>> {
     Document::parse(source).map_err(|error| {
@@ -23,7 +23,7 @@ fn parse<'a>(file: &str, source: &'a str) -> Result<Document<&'a str>> {
 }
 
 pub fn read(file: &str, source: &str) -> Result<Value> {
-    let source = source.trim_start_matches(BOM).replace("\r\n", "\n");
+    let source = source.replace("\r\n", "\n");
     toml_edit::de::from_document(parse(file, &source)?.into_mut())
         .with_context(|| format!("cannot read {file}"))
 }
@@ -37,7 +37,7 @@ pub fn to_string(fields: &Value) -> Result<String> {
 /// left of the file.
 pub fn set(
     file: &str,
-    whole: &str,
+    source: &str,
     keys: &[String],
     value: Option<&Value>,
 ) -> Result<Option<String>> {
@@ -45,8 +45,6 @@ pub fn set(
         let message = format!("`{}` is not the name of a table", keys.join("."));
         bail!(Diagnostic::new(Code::Invalid, message).at(Location::file(file)));
     };
-    let source = whole.trim_start_matches(BOM);
-    let bom = &whole[..whole.len() - source.len()];
     let document = parse(file, source)?;
     let newline = text::line_ending(source);
     let table = value
@@ -98,7 +96,7 @@ pub fn set(
     if edited.trim().is_empty() {
         return Ok(None);
     }
-    Ok(Some(format!("{bom}{edited}")))
+    Ok(Some(edited))
 }
 
 /// Cuts out the statements of `old` one by one, because comments among them are the user's. The

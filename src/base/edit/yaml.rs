@@ -6,13 +6,13 @@ use anyhow::{Result, bail};
 use serde_json::Value;
 
 use crate::base::diagnostic::{Code, Diagnostic, Location};
-use crate::base::text::{self, BOM};
+use crate::base::text;
 use crate::base::{json, locate, yaml};
 
 /// Adds an item to the list under `key`, which must be the last thing in the file.
 pub fn append(file: &str, source: &str, key: &str, item: &Value) -> Result<String> {
     let read = |source: &str| -> Result<json::Map> {
-        Ok(yaml::parse::<Option<_>>(source.trim_start_matches(BOM), file)?.unwrap_or_default())
+        Ok(yaml::parse::<Option<_>>(source, file)?.unwrap_or_default())
     };
     let mut expected = read(source)?;
     let mut items = expected
@@ -34,7 +34,7 @@ pub fn append(file: &str, source: &str, key: &str, item: &Value) -> Result<Strin
     }
 
     if read(&edited).ok() != Some(expected) {
-        let line = locate::in_yaml(source.trim_start_matches(BOM), &[key]);
+        let line = locate::in_yaml(source, &[key]);
         bail!(
             Diagnostic::new(
                 Code::Invalid,
@@ -55,16 +55,15 @@ fn with_open_list(source: &str, key: &str) -> String {
 
     let mut edited = String::new();
     for line in source.split_inclusive('\n') {
-        if line.trim_start_matches(BOM).starts_with(&empty) {
+        if line.starts_with(&empty) {
             edited += &line.replacen(&empty, &opening, 1);
         } else {
             edited += line;
         }
     }
 
-    let content = edited.trim_start_matches(BOM);
-    let has_key = content.lines().any(|line| line.starts_with(&opening));
-    if !content.is_empty() && !content.ends_with('\n') {
+    let has_key = edited.lines().any(|line| line.starts_with(&opening));
+    if !edited.is_empty() && !edited.ends_with('\n') {
         edited += newline;
     }
     if !has_key {

@@ -11,12 +11,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::manifest::{Manifest, Server};
+use super::manifest::Manifest;
 use super::package::{Package, Plugin};
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::base::json;
 use crate::clients::claude::MCP_FILE;
+use crate::model::server::Server;
 use crate::source::Source;
 use crate::source::marketplace::{Entry, PLUGIN, PluginHome};
 use crate::source::tree::Node;

@@ -1,4 +1,4 @@
-//! OpenAI's Codex CLI.
+//! The Codex CLI.
 
 mod cli;
 mod render;

@@ -1,4 +1,4 @@
-//! Google's Gemini CLI.
+//! The Gemini CLI.
 
 mod cli;
 mod input;

@@ -85,7 +85,7 @@ pub fn answer(
         match ours {
             PreToolUse => output = refuse_tool(refusal),
             PostToolUse | UserPromptSubmit | Stop | SubagentStop => {
-                output = json!({ "decision": "block", "reason": refusal })
+                output = json!({ "decision": "block", "reason": refusal });
             }
             _ => notices.push(reason),
         }

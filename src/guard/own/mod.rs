@@ -22,8 +22,3 @@ pub fn suggest_id(verb: &str, what: &str, word_limit: usize) -> String {
     parts.extend(words.take(word_limit));
     parts.join("-").to_lowercase()
 }
-
-#[deprecated = "use `!is_file && own::holds_guarded(patterns, removed)`"]
-pub fn lies_above(patterns: &[String], removed: &RelPath, is_file: bool) -> bool {
-    !is_file && holds_guarded(patterns, removed)
-}

@@ -136,26 +136,6 @@ impl Simple {
         self.with_words(self.after_options(options).into())
     }
 
-    #[deprecated = "use `after_options`"]
-    pub fn after_flags(&self, valued: &str) -> &[String] {
-        self.after_options(&valued.split(' ').collect::<Vec<_>>())
-    }
-
-    #[deprecated = "use `without_options`"]
-    pub fn without(&self, valued: &str) -> Self {
-        self.without_options(&valued.split(' ').collect::<Vec<_>>())
-    }
-
-    #[deprecated = "use `option_value`"]
-    pub fn value(&self, flags: &str) -> Option<&str> {
-        self.option_value(&flags.split(' ').collect::<Vec<_>>())
-    }
-
-    #[deprecated = "use `subcommand_after`"]
-    pub fn subcommand(&self, valued: &str) -> Self {
-        self.subcommand_after(&valued.split(' ').collect::<Vec<_>>())
-    }
-
     /// The subcommand of a git command, in the folder that `-C` names.
     pub fn git(&self) -> Option<Self> {
         if self.program() != "git" {

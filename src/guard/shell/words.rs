@@ -116,6 +116,7 @@ impl Shell {
 
     fn expand(&self, expansion: &str) -> String {
         let name = expansion
+            .trim_start()
             .trim_start_matches(['$', '{'])
             .split([':', '?', '}'])
             .next()

@@ -37,7 +37,7 @@ fn output(slot: Slot, cell: &[&str]) -> Output {
     let content = if cell.contains(&"seed") {
         Content::Seed(blob)
     } else {
-        Content::File(blob)
+        Content::File(blob.into())
     };
     let origin = Origin {
         package: Some("p".into()),

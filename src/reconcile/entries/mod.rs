@@ -12,7 +12,6 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::edit::json::{self, Address};
 use crate::base::edit::{block, toml};
 use crate::base::path::RelPath;
-use crate::base::text::BOM;
 use crate::clients;
 use crate::model::place::{self, Found, Place};
 
@@ -38,7 +37,7 @@ pub fn set(
     found: &mut Found,
 ) -> Result<Option<String>> {
     // A file that held nothing is edited as a new one, and comes back as it was.
-    if let Some(blank) = text.take_if(|text| text.trim_start_matches(BOM).trim().is_empty()) {
+    if let Some(blank) = text.take_if(|text| text.trim().is_empty()) {
         found.insert(BLANK_FILE.into(), blank.into());
     }
 
@@ -51,7 +50,7 @@ pub fn set(
     Ok(edited.or_else(|| found.remove(BLANK_FILE)))
 }
 
-pub fn set_json(
+fn set_json(
     file: &str,
     text: Option<&str>,
     place: &Place,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{read, set};
 use crate::base::path::RelPath;
-use crate::base::text::BOM;
+
 use crate::model::place::{Found, Place};
 
 fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
@@ -20,7 +20,7 @@ fn respell(rng: &mut Rng, text: &str) -> String {
         text.trim_end(),
         pick(rng, &["", "\n", "\n\n", "\n  "])
     );
-    let mut spelt = pick(rng, &["", "", BOM]).to_owned();
+    let mut spelt = String::new();
     for c in text.chars() {
         if c == '\n' {
             spelt += pick(rng, endings);

@@ -42,7 +42,7 @@ fn each_goal_writes_in_an_order_that_a_rerun_can_finish() {
     for (goal, order, deleted) in rows {
         let rule = Output {
             slot: RelPath::known(RULE).into(),
-            content: Content::File(String::from("rule").into()),
+            content: Content::File(crate::base::disk::Blob::from(String::from("rule")).into()),
             origin: Origin::default(),
         };
         let actual = Actual {

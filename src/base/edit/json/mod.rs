@@ -13,14 +13,12 @@ use serde_json::Value;
 use super::{Overwritten, pointer};
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::json;
-use crate::base::text::BOM;
 pub use find::Address;
 use find::{Trail, children, span, value_of};
 use splice::Splice;
 
 /// The object that the file holds, or null for a blank file.
 pub fn read(file: &str, source: &str) -> Result<Value> {
-    let source = source.trim_start_matches(BOM);
     if source.trim().is_empty() {
         return Ok(Value::Null);
     }
@@ -29,7 +27,6 @@ pub fn read(file: &str, source: &str) -> Result<Value> {
 
 /// The object in a file that may hold comments, or null for a blank file.
 pub fn read_with_comments(file: &str, source: &str) -> Result<Value> {
-    let source = source.trim_start_matches(BOM);
     if source.trim().is_empty() {
         return Ok(Value::Null);
     }
@@ -82,17 +79,6 @@ pub fn set_key(file: &str, source: &str, keys: &[&str], value: Option<&Value>) -
     Ok(edited.unwrap_or_else(|| "{}\n".into()))
 }
 
-#[deprecated = "use `set_key`, or `reconcile::entries::set`"]
-pub fn set(
-    file: &str,
-    source: Option<&str>,
-    place: &crate::model::place::Place,
-    value: Option<&Value>,
-    found: &mut Overwritten,
-) -> Result<Option<String>> {
-    crate::reconcile::entries::set_json(file, source, place, value, found)
-}
-
 /// Sets or removes one value. `None` for the text, in or out, is a file that does not exist.
 pub fn set_at(
     file: &str,
@@ -101,11 +87,9 @@ pub fn set_at(
     value: Option<&Value>,
     overwritten: &mut Overwritten,
 ) -> Result<Option<String>> {
-    let Some(whole) = source else {
+    let Some(source) = source else {
         return Ok(value.map(|value| format!("{:#}\n", address.wrap(0, value))));
     };
-    let source = whole.trim_start_matches(BOM);
-    let bom = &whole[..whole.len() - source.len()];
     let root = syntax_tree(file, source)?;
     let trail = address.find(file, source, &root)?;
 
@@ -113,9 +97,9 @@ pub fn set_at(
         Some(value) if trail.has_arrived => Some(splice::replace(source, trail.end, value)?),
         Some(value) => Some(insert(source, address, &trail, value, overwritten)?),
         None if trail.has_arrived => remove(source, address, &trail, overwritten),
-        None => return Ok(Some(whole.into())),
+        None => return Ok(Some(source.into())),
     };
-    Ok(splice.map(|splice| format!("{bom}{}", splice.apply(source))))
+    Ok(splice.map(|splice| splice.apply(source)))
 }
 
 /// Adds the value, inside whichever of the containers on its way are still missing.
@@ -185,13 +169,11 @@ fn has_new_comment(now: &str, original: &str) -> bool {
 /// means that there is no such list with both wanted and unwanted items.
 pub fn remove_from_mixed_list(
     file: &str,
-    whole: &str,
+    source: &str,
     address: Address,
     key: &str,
     is_unwanted: impl Fn(&Value) -> bool,
 ) -> Result<Option<String>> {
-    let source = whole.trim_start_matches(BOM);
-    let bom = &whole[..whole.len() - source.len()];
     let root = syntax_tree(file, source)?;
     let trail = address.find(file, source, &root)?;
     if !trail.has_arrived {
@@ -212,5 +194,5 @@ pub fn remove_from_mixed_list(
     }
     let first = list.elements.iter().position(is_unwanted);
     let splice = first.map(|index| splice::cut_child(source, &items, index));
-    Ok(splice.map(|splice| format!("{bom}{}", splice.apply(source))))
+    Ok(splice.map(|splice| splice.apply(source)))
 }

@@ -9,7 +9,7 @@ use crate::clients::claude::layout;
 use crate::guard::shell::Simple;
 use crate::hooks::builtin::quality::test_result;
 use crate::hooks::context::Context;
-use crate::hooks::handler;
+use crate::hooks::handler::Handler;
 use crate::log::inventory::{self, Usable};
 use crate::log::record::{FailedCommand, Gate, Invoker, Record};
 use crate::log::{both_ends, excerpt};
@@ -45,11 +45,8 @@ pub fn run(context: &Context) -> Result<Reply> {
 }
 
 /// All that a session could use, with the hooks last.
-pub fn usable(resolved: &Resolved) -> Vec<Usable> {
-    let hooks: BTreeSet<String> = handler::reached(resolved, None)
-        .into_iter()
-        .map(|handler| handler.id)
-        .collect();
+pub fn usable(resolved: &Resolved, handlers: Vec<Handler>) -> Vec<Usable> {
+    let hooks: BTreeSet<String> = handlers.into_iter().map(|handler| handler.id).collect();
     let mut things = inventory::take(&resolved.project, &resolved.reader);
     things.extend(hooks.into_iter().map(Usable::hook));
     things
@@ -63,7 +60,10 @@ fn log_session_start(context: &Context) -> Result<()> {
         return Ok(());
     }
 
-    let items = usable(context.resolved).iter().map(Usable::key).collect();
+    let items = usable(context.resolved, context.handlers())
+        .iter()
+        .map(Usable::key)
+        .collect();
     log(context, &Record::Inventory { items })
 }
 
@@ -107,7 +107,12 @@ fn record_of_tool_call<'a>(context: &Context<'a>) -> Option<Record<'a>> {
             by: Invoker::Model,
         }),
         // The call stands in for the subagent's start where the client has no event for that.
-        ToolName::Agent if context.client.event(&EventName::SubagentStart).is_none() => {
+        ToolName::Agent
+            if context
+                .client
+                .hook_slot(&EventName::SubagentStart)
+                .is_none() =>
+        {
             Some(Record::Agent {
                 name: event.subagent_type(),
                 id: None,

@@ -57,7 +57,7 @@ fn call_breaches(context: &Context) -> Vec<Breach> {
         breaches.push(Breach::new(RuleId::UnreadableCommand, reason));
     }
     breaches.extend(reads_secret(context.event));
-    for file in context.touched_files() {
+    for file in context.touched() {
         breaches.extend(changes_protected(context, file));
     }
     breaches.extend(edits_generated_block(context));

@@ -81,7 +81,7 @@ fn refusal(guard: &Guard, level: Level) -> Reply {
 
 fn hits(context: &Context, target: &Target) -> bool {
     let mut commands = context.commands().iter();
-    let mut files = context.touched_files().iter();
+    let mut files = context.touched().iter();
     target.matches_tool(context.event.tool.as_str())
         || commands.any(|command| target.matches_command(command))
         || files.any(|file| hits_file(context.project, target, file))

@@ -65,7 +65,7 @@ fn is_test_path(path: &RelPath) -> bool {
 
 pub fn run(context: &Context) -> Result<Reply> {
     let mut findings = Vec::new();
-    for touched in context.touched_files() {
+    for touched in context.touched() {
         let file = &touched.path;
         if touched.is_removed() {
             for test in deleted_tests(context, file) {

@@ -69,7 +69,7 @@ fn before_write(context: &Context) -> Reply {
         return verdict;
     }
     match context.edited() {
-        Some(file) if looks_structural(file, &context.event.replacement().1) => {
+        Some(file) if looks_structural(file, &context.event.edit().new) => {
             let advice = format!(
                 "{file} looks structural. Before building on it, get a second opinion: {CONSULT}."
             );
@@ -85,10 +85,8 @@ fn require_consulting(context: &Context) -> Option<Reply> {
     if block_paths.is_empty() || context.session.get(CONSULTED).is_some() {
         return None;
     }
-    let (file, _) = context
-        .touched()
-        .iter()
-        .find(|(file, _)| own::covers(&block_paths, file))?;
+    let mut files = context.touched().iter().map(|touched| &touched.path);
+    let file = files.find(|file| own::covers(&block_paths, file))?;
 
     let wish =
         format!("[orchex codex] This project wants Codex consulted before {file} is changed");
