@@ -89,7 +89,7 @@ impl Text {
 pub fn comparable(bytes: &[u8]) -> Cow<'_, [u8]> {
     match str::from_utf8(bytes) {
         Ok(text) if (text.contains('\r') || text.starts_with(BOM)) && !text.contains('\0') => {
-            let plain = text.replace("\r\n", "\n");
+            let plain = text.trim_start_matches(BOM).replace("\r\n", "\n");
             Cow::Owned(plain.into_bytes())
         }
         _ => Cow::Borrowed(bytes),

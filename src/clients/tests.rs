@@ -114,7 +114,12 @@ fn input_of_any_shape_decodes_without_a_panic() {
     for client in ClientId::all() {
         for (_, tool) in client.spec().hooks.tools() {
             for value in &odd {
-                let payload = json!({ "tool_name": tool, "tool_input": value, "tool_response": value, "cwd": value });
+                let payload = json!({
+                    "tool_name": tool,
+                    "tool_input": value,
+                    "tool_response": value,
+                    "cwd": value,
+                });
                 assert_eq!(client.decode("x", payload).len(), 1, "{tool} {value}");
             }
         }

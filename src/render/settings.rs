@@ -23,7 +23,10 @@ pub fn items(resolved: &Resolved, scope: Scope) -> Result<Vec<Item>> {
         if !resolved.intent.is_disabled(&package.name) {
             settings.extend(hook_groups(package, resolved, scope)?);
         }
-        let stated = json!({ "permissions": package.manifest.permissions, "sandbox": package.manifest.sandbox });
+        let stated = json!({
+            "permissions": package.manifest.permissions,
+            "sandbox": package.manifest.sandbox,
+        });
         settings.extend(entries(&stated, package)?);
         if let Some(compiled) = builtin::settings(package, resolved, scope)? {
             for mut setting in entries(&compiled, package)? {
@@ -49,7 +52,8 @@ pub fn items(resolved: &Resolved, scope: Scope) -> Result<Vec<Item>> {
 fn entries(settings: &Value, package: &Package) -> Result<Vec<Setting>> {
     let mut entries = Vec::new();
     for (keys, value) in json::leaves(settings) {
-        let is_rule_list = matches!(&keys[..], [top, list] if top == "permissions" && RULE_LISTS.contains(&&**list));
+        let is_rule_list =
+            keys.len() == 2 && keys[0] == "permissions" && RULE_LISTS.contains(&keys[1].as_str());
         let elements = match value {
             Value::Null | Value::Object(_) => continue,
             Value::Array(elements) => elements.as_slice(),

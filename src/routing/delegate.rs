@@ -105,7 +105,8 @@ impl Routes {
         let meant = self.codex.sandbox.get(given).map_or(given, String::as_str);
         let Ok(sandbox) = meant.parse() else {
             let help = format!(
-                "set `agents.{name}.sandbox` to analysis, implementation, read-only or workspace-write"
+                "set `agents.{name}.sandbox` to analysis, implementation, read-only or \
+                 workspace-write"
             );
             bail!(Diagnostic::new(Code::Invalid, format!("`{meant}` is no sandbox")).help(help));
         };

@@ -14,7 +14,10 @@ pub fn encode(event: &EventName, reply: &Reply) -> Value {
     if let Some((level, reason)) = reply.strictest() {
         match event {
             EventName::PreToolUse => {
-                let decision = json!({ "permissionDecision": level.name(), "permissionDecisionReason": reason });
+                let decision = json!({
+                    "permissionDecision": level.name(),
+                    "permissionDecisionReason": reason,
+                });
                 add_specific(&mut output, &decision);
             }
             EventName::PermissionRequest => {

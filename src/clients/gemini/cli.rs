@@ -13,7 +13,8 @@ impl Cli for Gemini {
     }
 
     fn invocation(&self, request: &Request) -> Result<Invocation> {
-        // No approval mode is read-only, since leaving plan mode unlocks every tool. A policy holds.
+        // No approval mode is read-only, since leaving plan mode unlocks every tool.
+        // A policy holds.
         let mut denied = vec!["enter_plan_mode", "exit_plan_mode"];
         let mode = if request.sandbox == Sandbox::ReadOnly {
             denied.extend(["run_shell_command", "write_file", "replace"]);

@@ -75,8 +75,8 @@ fn read<'a, T: Deserialize<'a>>(config: &'a Value) -> Result<T> {
         .at(|| Location::file(INTENT))
 }
 
-/// `Write(…)` would do nothing; `Edit(…)` covers both. In the user's settings, a leading `/` would
-/// mean the user's own folder and not each project.
+/// `Write(…)` would do nothing; `Edit(…)` covers both. In the user's settings, a leading `/`
+/// would mean the user's own folder and not each project.
 fn harness_rules(scope: Scope) -> Vec<String> {
     let root = if scope == Scope::User { "**/" } else { "/" };
     let rule = |path: &str| {

@@ -85,7 +85,7 @@ impl Tmux {
             "60",
         ];
         let split = ["split-window", "-d", "-t", &window];
-        // Agents start side by side, and each split alone would halve the same pane until none fits.
+        // Agents start side by side, and splits alone would halve one pane until none fits.
         let tile = [";", "select-layout", "-t", &window, "tiled"];
         let opened = match self.call(&[&create[..], &print_id, program].concat()) {
             Some(pane) => Opened {
