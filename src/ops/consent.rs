@@ -15,7 +15,7 @@ use crate::base::parallel::locked;
 use crate::base::text;
 use crate::project::lock::Lock;
 use crate::render::Desired;
-use crate::render::third_party::{self, SCRIPT};
+use crate::render::third_party;
 use crate::source;
 
 /// The user's side of the question. The projects of a fleet share one.
@@ -68,7 +68,7 @@ impl<'a> Pending<'a> {
     /// first lines may not be the ones that changed.
     fn diff(&self, workspace: &Workspace) -> Option<String> {
         let lock = workspace.recorded.lock.as_ref()?;
-        let path = self.label.strip_prefix(SCRIPT)?;
+        let path = self.code.script.as_deref()?;
         let agreed = agreed_hash(lock, self.source, self.label)?;
         let old_checkout = source::pinned_folder(lock.sources.get(self.source)?).ok()?;
         let old = [&old_checkout, &workspace.project.root]

@@ -3,6 +3,7 @@
 
 use anyhow::Result;
 
+use crate::base::decode::Text;
 use crate::base::path::RelPath;
 use crate::catalog::package::Package;
 use crate::catalog::plugin::{self, ROOT_MARK, ROOT_VARIABLE};
@@ -44,10 +45,9 @@ pub fn uncarried(packages: &[Package], items: &[Item]) -> Result<Vec<(String, St
             .filter(|item| item.origin.package.as_ref() == Some(&package.name))
         {
             if let Some(blob) = item.body.blob()
-                && let Ok(text) = str::from_utf8(&blob.bytes)
                 && let Some(slot) = layout::address(item)?
             {
-                parts.extend(loss(text, &slot.path));
+                parts.extend(loss(&Text::lossy(&blob.bytes).content, &slot.path));
             }
         }
         all.extend(parts.into_iter().map(|part| (package.name.clone(), part)));

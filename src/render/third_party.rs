@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::Desired;
+use crate::base::decode::Text;
 use crate::base::disk::{Blob, Reader};
 use crate::base::path::RelPath;
 use crate::base::text;
@@ -19,8 +20,6 @@ use crate::resolve::Resolved;
 use crate::resolve::config::Config;
 use crate::source::Source;
 
-/// Starts a label that ends in a path.
-pub const SCRIPT: &str = "script ";
 const SCRIPT_EXTENSIONS: [&str; 17] = [
     "sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "ps1", "bat",
     "cmd", "jar", "wasm",
@@ -32,6 +31,8 @@ const LAUNCHING_KEYS: [&str; 5] = ["command", "args", "env", "flags", "sandbox"]
 pub struct Code {
     pub hash: String,
     pub shown: String,
+    /// Where a script is, in its source or in the project.
+    pub script: Option<RelPath>,
 }
 
 /// By source, then by a label that says what it is.
@@ -110,16 +111,31 @@ impl Found<'_> {
         if !lines.is_empty() {
             let shown = lines.join("\n");
             let hash = text::hash(shown.as_bytes());
-            self.code.insert(label, Code { hash, shown });
+            self.code.insert(
+                label,
+                Code {
+                    hash,
+                    shown,
+                    script: None,
+                },
+            );
         }
     }
 
     fn add_script(&mut self, path: &RelPath, blob: &Blob) {
+        // A stray byte must not hide a script from the user who is asked about it.
+        let text = Text::lossy(&blob.bytes).content;
+        let shown = if text.contains('\0') && !text.starts_with("#!") {
+            "(binary)".into()
+        } else {
+            text
+        };
         let code = Code {
             hash: text::hash(&blob.bytes),
-            shown: str::from_utf8(&blob.bytes).unwrap_or("(binary)").into(),
+            shown,
+            script: Some(path.clone()),
         };
-        self.code.insert(format!("{SCRIPT}{path}"), code);
+        self.code.insert(format!("script {path}"), code);
     }
 
     /// The commands that the manifest and the config name.
@@ -209,6 +225,7 @@ impl Found<'_> {
                 Code {
                     hash,
                     shown: grant.shown,
+                    script: None,
                 },
             );
             return;

@@ -1,4 +1,4 @@
-//! What the config of a built-in package adds to the items. Only this folder knows those packages.
+//! What the config of a built-in package adds to the items.  The rest of `render` names none.
 
 mod access;
 mod models;
