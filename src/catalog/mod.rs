@@ -8,6 +8,7 @@ pub mod manifest;
 pub mod package;
 pub mod plugin;
 pub mod presets;
+mod recognize;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -22,6 +23,7 @@ use crate::source::Source;
 use crate::source::marketplace::PluginHome;
 pub use dependencies::Unloaded;
 use package::Package;
+pub use recognize::is_catalog;
 
 pub struct Catalog {
     pub sources: Vec<Arc<Source>>,

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::Exit;
 use super::args::Common;
@@ -12,8 +11,7 @@ use crate::base::{text, ui};
 use crate::doctor::cost::Cost;
 use crate::doctor::finding::{Finding, Severity};
 use crate::doctor::layers::LayerCount;
-use crate::doctor::{self, Diagnosis};
-use crate::project::Project;
+use crate::doctor::{self, Outcome};
 
 /// The most files, and the most warnings or notes of one id, that are printed. `--json` has all.
 const SHOWN: usize = 5;
@@ -34,22 +32,12 @@ pub struct Args {
     ignore: Vec<String>,
 }
 
-#[derive(Serialize)]
-struct Output {
-    /// What is left after any repairs.
-    #[serde(flatten)]
-    diagnosis: Diagnosis,
-    fixed: Vec<Finding>,
-    /// The folder that holds the files as they were.
-    backups: Option<String>,
-}
-
 pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     let project = common.project()?;
     let output = if args.fix && !args.dry_run {
-        fix(&project, &args.ignore)?
+        doctor::fix(&project, &args.ignore)?
     } else {
-        Output {
+        Outcome {
             diagnosis: doctor::examine(&project, &args.ignore)?,
             fixed: Vec::new(),
             backups: None,
@@ -76,24 +64,6 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     Ok(Exit::unless(fails))
 }
 
-fn fix(project: &Project, ignore: &[String]) -> Result<Output> {
-    let exclusive = project.lock()?;
-    let mut diagnosis = doctor::examine(project, ignore)?;
-    let backups = diagnosis.repair(project, &exclusive)?;
-    let fixed: Vec<_> = diagnosis
-        .findings
-        .extract_if(.., |finding| finding.fixable)
-        .collect();
-    if !fixed.is_empty() {
-        diagnosis = doctor::examine(project, ignore)?;
-    }
-    Ok(Output {
-        diagnosis,
-        fixed,
-        backups: backups.map(|folder| folder.display().to_string()),
-    })
-}
-
 /// Findings quote files, which may hold anything.
 fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
@@ -108,7 +78,7 @@ fn place_and_id(finding: &Finding) -> String {
     )
 }
 
-fn print_repairs(output: &Output) {
+fn print_repairs(output: &Outcome) {
     let green = ui::GREEN;
     for finding in &output.fixed {
         let place = place_and_id(finding);

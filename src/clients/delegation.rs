@@ -49,7 +49,17 @@ pub struct Invocation {
     pub scratch_file: Option<NamedTempFile>,
 }
 
+/// A shell command that starts a client's program.
+pub struct ShellCall<'a> {
+    pub arguments: &'a [String],
+    /// Whether it is known to get text on standard input.
+    pub has_input: bool,
+}
+
 pub trait Cli {
+    /// Whether the command hands the client a prompt.
+    fn is_prompted(&self, call: &ShellCall) -> bool;
+
     /// The options by which a user sets its access, in place of the sandbox.
     fn access_options(&self) -> &'static [&'static str];
 

@@ -8,7 +8,9 @@ use super::checker::Checker;
 use super::definitions::Definition;
 use super::file::File;
 use super::finding::{FindingId, Site};
-use crate::base::{markdown, path, text};
+use crate::base::edit::block;
+use crate::base::path::{self, RelPath};
+use crate::base::{markdown, text};
 use crate::clients::claude::imports::imports;
 use crate::model::item::Kind;
 
@@ -121,10 +123,8 @@ fn check_agents_md(checker: &Checker, agents_md: &File, memory: &File, loaded: &
     // Our block repeats the rules for other clients. Claude Code has them already, and an import
     // would double them.
     let source = agents_md.content();
-    let block = match (source.find("orchex:begin"), source.find("orchex:end")) {
-        (Some(begin), Some(end)) => Some(text::line_at(source, begin)..=text::line_at(source, end)),
-        _ => None,
-    };
+    // Markers that do not pair up make no block. The check for drift reports them.
+    let block = block::lines(&RelPath::known("AGENTS.md"), source).unwrap_or_default();
     let known: HashSet<&str> = loaded
         .iter()
         .flat_map(|file| file.content().lines())

@@ -51,6 +51,16 @@ pub struct Diagnosis {
     repairs: BTreeMap<RelPath, Blob>,
 }
 
+#[derive(Serialize)]
+pub struct Outcome {
+    /// What is left after any repairs.
+    #[serde(flatten)]
+    pub diagnosis: Diagnosis,
+    pub fixed: Vec<Finding>,
+    /// The folder that holds the files as they were.
+    pub backups: Option<String>,
+}
+
 /// Runs every check. Each of `ignore` is `ID` or `ID:GLOB`.
 pub fn examine(project: &Project, ignore: &[String]) -> Result<Diagnosis> {
     let checker = Checker::new(project, ignore)?;
@@ -75,9 +85,28 @@ pub fn examine(project: &Project, ignore: &[String]) -> Result<Diagnosis> {
     })
 }
 
+/// Makes the repairs under the project's lock, and examines what is left.
+pub fn fix(project: &Project, ignore: &[String]) -> Result<Outcome> {
+    let exclusive = project.lock()?;
+    let mut diagnosis = examine(project, ignore)?;
+    let backups = diagnosis.repair(project, &exclusive)?;
+    let fixed: Vec<_> = diagnosis
+        .findings
+        .extract_if(.., |finding| finding.fixable)
+        .collect();
+    if !fixed.is_empty() {
+        diagnosis = examine(project, ignore)?;
+    }
+    Ok(Outcome {
+        diagnosis,
+        fixed,
+        backups: backups.map(|folder| folder.display().to_string()),
+    })
+}
+
 impl Diagnosis {
     /// Writes the repaired files. Returns the folder of the backups.
-    pub fn repair(&self, project: &Project, exclusive: &Exclusive) -> Result<Option<PathBuf>> {
+    fn repair(&self, project: &Project, exclusive: &Exclusive) -> Result<Option<PathBuf>> {
         if self.repairs.is_empty() {
             return Ok(None);
         }

@@ -116,6 +116,8 @@ fn check_installation(checker: &Checker) -> Result<()> {
     }
     check_overrides(checker)?;
 
+    // `checker.resolved` cannot serve here. It is what a hook sees: only cached sources, without
+    // the packages that are broken or lack consent. Drift is measured against what `sync` sees.
     for change in workspace.plan(&workspace.desired()?)?.changes {
         let site = checker.site(&checker.project.path(&change.slot.path));
         let state = change.state.as_ref();

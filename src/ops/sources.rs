@@ -5,6 +5,7 @@ use anyhow::{Result, bail};
 use super::workspace::Workspace;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::text;
+use crate::catalog::is_catalog;
 use crate::source::{Source, spec};
 
 /// A source as the user gives it.
@@ -75,7 +76,7 @@ pub(super) fn offered_by(workspace: &Workspace, name: &str) -> Result<Vec<String
 
 fn has_catalog_layout(source: &Source) -> bool {
     let root = source.tree.root();
-    root.is_some_and(|root| crate::author::is_catalog(root) || root.join("packages").is_dir())
+    root.is_some_and(|root| is_catalog(root) || root.join("packages").is_dir())
 }
 
 /// Removes a source, and returns the headline.

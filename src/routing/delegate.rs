@@ -23,7 +23,10 @@ pub struct Call {
 }
 
 fn client_cli(tool: Tool) -> Option<&'static dyn Cli> {
-    ClientId::named(tool.name())?.cli()
+    match tool {
+        Tool::Cli(client) => client.cli(),
+        Tool::ClaudeDirect | Tool::Auto => None,
+    }
 }
 
 /// The instructions come first, also so that a leading `/` in the task is no command to the client.
@@ -58,13 +61,14 @@ pub fn installed_instructions(resolved: &Resolved, routes: &Routes, agent: &str)
 
 impl Routes {
     pub fn call(&self, name: &str, tool: Tool) -> Result<Call> {
-        let Some(cli) = client_cli(tool) else {
+        let (Tool::Cli(client), Some(cli)) = (tool, client_cli(tool)) else {
             bail!(Diagnostic::new(
                 Code::Usage,
                 format!("{} is no CLI", tool.name())
             ));
         };
-        let config = self.cli(tool);
+        let unconfigured = super::Cli::default();
+        let config = self.clis.get(&client).unwrap_or(&unconfigured);
         let unlisted = Agent::default();
         let agent = self.agents.get(name).unwrap_or(&unlisted);
         let model = agent.cli_model.as_ref().unwrap_or(&config.model).clone();
@@ -102,7 +106,10 @@ impl Routes {
     /// An agent names a sandbox, or one of the config's names for one.
     fn sandbox(&self, name: &str, agent: &Agent) -> Result<Sandbox> {
         let given = agent.sandbox.as_deref().unwrap_or("analysis");
-        let meant = self.codex.sandbox.get(given).map_or(given, String::as_str);
+        // The names in the first CLI's section hold for every CLI.
+        let first = self.clis.values().next();
+        let named = first.and_then(|cli| cli.sandbox.get(given));
+        let meant = named.map_or(given, String::as_str);
         let Ok(sandbox) = meant.parse() else {
             let help = format!(
                 "set `agents.{name}.sandbox` to analysis, implementation, read-only or \

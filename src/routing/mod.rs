@@ -2,49 +2,67 @@
 
 pub mod delegate;
 pub mod keywords;
+mod tool;
 
 use std::collections::BTreeMap;
+use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::de::{self, IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use crate::base::lenient::{List, or_default};
+use crate::clients::ClientId;
+pub use tool::{Tool, clis};
 
 pub const PACKAGE: &str = "agent-routing";
 /// Set for a delegated CLI, so that its own hooks and agents do not hand the work on again.
 pub const DELEGATED: &str = "ORCHEX_DELEGATED";
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Tool {
-    Codex,
-    Gemini,
-    #[default]
-    #[value(skip)]
-    ClaudeDirect,
-    #[value(skip)]
-    Auto,
+/// `cli-tools.yaml`.
+#[derive(Default)]
+pub struct Routes {
+    /// The file has a section for each of `clis()`, under the client's name.
+    clis: BTreeMap<ClientId, Cli>,
+    pub agents: BTreeMap<String, Agent>,
 }
 
-impl Tool {
-    /// The programs that work can be handed to, in the order in which `Auto` tries them.
-    pub const CLIS: [Self; 2] = [Self::Codex, Self::Gemini];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-            Self::ClaudeDirect => "claude-direct",
-            Self::Auto => "auto",
-        }
+/// `#[serde(flatten)]` would take other sections for clients, and lose the place of an error.
+impl<'de> Deserialize<'de> for Routes {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_map(RoutesVisitor)
     }
 }
 
-/// `cli-tools.yaml`.
-#[derive(Default, Deserialize)]
-pub struct Routes {
-    codex: Cli,
-    gemini: Cli,
-    pub agents: BTreeMap<String, Agent>,
+struct RoutesVisitor;
+
+impl<'de> Visitor<'de> for RoutesVisitor {
+    type Value = Routes;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("struct Routes")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut input: A) -> Result<Routes, A::Error> {
+        let mut sections = BTreeMap::new();
+        let mut agents = None;
+        while let Some(key) = input.next_key::<String>()? {
+            if key == "agents" {
+                agents = Some(input.next_value()?);
+            } else if let Some(client) = clis().find(|client| client.name() == key) {
+                sections.insert(client, input.next_value()?);
+            } else {
+                input.next_value::<IgnoredAny>()?;
+            }
+        }
+
+        if let Some(client) = clis().find(|client| !sections.contains_key(client)) {
+            return Err(de::Error::missing_field(client.name()));
+        }
+        Ok(Routes {
+            clis: sections,
+            agents: agents.ok_or_else(|| de::Error::missing_field("agents"))?,
+        })
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -74,24 +92,16 @@ pub struct Route {
 }
 
 impl Routes {
-    fn cli(&self, tool: Tool) -> &Cli {
-        if tool == Tool::Gemini {
-            &self.gemini
-        } else {
-            &self.codex
-        }
-    }
-
-    /// Why Codex or Gemini cannot be used, if it cannot.
-    pub fn obstacle(&self, tool: Tool) -> Option<String> {
-        let why = if !self.cli(tool).enabled {
+    /// Why a client's CLI cannot be used, if it cannot.
+    pub fn obstacle(&self, client: ClientId) -> Option<String> {
+        let why = if !self.clis.get(&client).is_some_and(|cli| cli.enabled) {
             "is disabled"
-        } else if which::which(tool.name()).is_err() {
+        } else if which::which(client.name()).is_err() {
             "is not installed"
         } else {
             return None;
         };
-        Some(format!("{} {why}", tool.name()))
+        Some(format!("{} {why}", client.name()))
     }
 
     /// `chosen` overrides the config.
@@ -99,22 +109,27 @@ impl Routes {
         let configured = self.agents.get(agent).map(|agent| agent.tool);
         let wanted = chosen.or(configured).unwrap_or_default();
         let reason = format!("{agent} is routed to {}", wanted.name());
-        let candidates: &[Tool] = match wanted {
+        let candidates = match wanted {
             Tool::ClaudeDirect => {
                 return Route {
                     tool: wanted,
                     reason,
                 };
             }
-            Tool::Auto => &Tool::CLIS,
-            Tool::Codex | Tool::Gemini => &[wanted],
+            Tool::Auto => clis().collect(),
+            Tool::Cli(client) => vec![client],
         };
 
         let mut obstacles = Vec::new();
-        for &tool in candidates {
-            match self.obstacle(tool) {
+        for client in candidates {
+            match self.obstacle(client) {
                 Some(obstacle) => obstacles.push(obstacle),
-                None => return Route { tool, reason },
+                None => {
+                    return Route {
+                        tool: Tool::Cli(client),
+                        reason,
+                    };
+                }
             }
         }
         let obstacles = obstacles.join(" and ");

@@ -1,6 +1,6 @@
 //! One marked block in a Markdown or `.gitignore` file.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use anyhow::{Result, bail};
 use serde_json::Value;
@@ -63,6 +63,14 @@ pub fn read(file: &RelPath, source: &str) -> Result<Value> {
     Ok(block
         .map(|block| source[block.inner].replace("\r\n", "\n"))
         .into())
+}
+
+/// The numbers of the block's lines, with the markers.
+pub fn lines(file: &RelPath, source: &str) -> Result<Option<RangeInclusive<usize>>> {
+    let block = locate(file, source)?;
+    Ok(block.map(|block| {
+        text::line_at(source, block.whole.start)..=text::line_at(source, block.inner.end)
+    }))
 }
 
 /// The user's own text.

@@ -4,11 +4,17 @@ use anyhow::Result;
 
 use super::Codex;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::clients::delegation::{Cli, Invocation, Request};
+use crate::clients::delegation::{Cli, Invocation, Request, ShellCall};
 
 const REMOVED_FLAG: &str = "--full-auto";
 
 impl Cli for Codex {
+    fn is_prompted(&self, call: &ShellCall) -> bool {
+        call.arguments
+            .iter()
+            .any(|word| word == "exec" || word == "e")
+    }
+
     fn access_options(&self) -> &'static [&'static str] {
         &[
             "--sandbox",

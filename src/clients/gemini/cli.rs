@@ -5,9 +5,22 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::Gemini;
-use crate::clients::delegation::{Cli, Invocation, Request, Sandbox};
+use crate::clients::delegation::{Cli, Invocation, Request, Sandbox, ShellCall};
+
+/// `--prompt`, or `-p`, alone or in a cluster such as `-yp`.
+fn is_prompt_flag(word: &str) -> bool {
+    match word.strip_prefix("--") {
+        Some(name) => name.split('=').next() == Some("prompt"),
+        None => word.starts_with('-') && word.contains('p'),
+    }
+}
 
 impl Cli for Gemini {
+    fn is_prompted(&self, call: &ShellCall) -> bool {
+        let mut options = call.arguments.iter().take_while(|word| *word != "--");
+        call.has_input || options.any(|word| is_prompt_flag(word))
+    }
+
     fn access_options(&self) -> &'static [&'static str] {
         &["--approval-mode", "--yolo", "-y"]
     }

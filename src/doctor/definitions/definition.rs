@@ -1,6 +1,6 @@
 //! A skill, agent, command or rule, as the client loads it.
 
-use crate::base::{frontmatter, json};
+use crate::base::{frontmatter, json, locate, yaml};
 use crate::doctor::file::File;
 use crate::doctor::finding::Site;
 use crate::model::item::Kind;
@@ -38,20 +38,26 @@ impl Definition {
         self.kind == Kind::Rule && paths.is_some_and(|paths| !frontmatter::list(paths).is_empty())
     }
 
-    /// The line of a field, or else line 1. The YAML parser cannot be asked, because the client
-    /// reads frontmatter that is not YAML.
+    /// The line of a field, or else line 1.
     pub fn locate(&self, key: &str) -> Site {
         let head = frontmatter::split(self.file.content())
             .0
             .unwrap_or_default();
-        let start = format!("{key}:");
         // The opening fence is line 1.
-        let found = head
-            .lines()
-            .zip(2..)
-            .find(|(line, _)| line.starts_with(&start));
-        self.file
-            .site
-            .on_line(found.map_or(1, |(_, number)| number))
+        let line = line_in_head(head, key).map_or(1, |line| line + 1);
+        self.file.site.on_line(line)
+    }
+}
+
+fn line_in_head(head: &str, key: &str) -> Option<usize> {
+    match yaml::parse::<json::Map>(head, "frontmatter") {
+        Ok(fields) if fields.contains_key(key) => Some(locate::in_yaml(head, &[key])),
+        Ok(_) => None,
+        // The client also reads frontmatter that is not YAML, where the parser cannot be asked.
+        Err(_) => {
+            let start = format!("{key}:");
+            let index = head.lines().position(|line| line.starts_with(&start))?;
+            Some(index + 1)
+        }
     }
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::suggest;
 use crate::base::lenient::List;
 use crate::base::path::RelPath;
+use crate::clients::ClientId;
 use crate::guard::own;
 use crate::guard::shell::Simple;
 use crate::hooks::builtin::core::plan_gate;
@@ -62,7 +63,7 @@ pub fn run(context: &Context) -> Result<Reply> {
 }
 
 fn before_write(context: &Context) -> Reply {
-    if super::is_inside(context, Tool::Codex) {
+    if super::is_inside(context, Tool::Cli(codex())) {
         return Reply::default();
     }
     if let Some(verdict) = require_consulting(context) {
@@ -73,7 +74,7 @@ fn before_write(context: &Context) -> Reply {
             let advice = format!(
                 "{file} looks structural. Before building on it, get a second opinion: {CONSULT}."
             );
-            suggest(context, Tool::Codex, "codex write", &advice)
+            suggest(context, codex(), "codex write", &advice)
         }
         _ => Reply::default(),
     }
@@ -90,7 +91,7 @@ fn require_consulting(context: &Context) -> Option<Reply> {
 
     let wish =
         format!("[orchex codex] This project wants Codex consulted before {file} is changed");
-    let (level, reason) = match super::routes(context).obstacle(Tool::Codex) {
+    let (level, reason) = match super::routes(context).obstacle(codex()) {
         None => (
             Level::Deny,
             format!("{wish}. Describe the change to {CONSULT} in the foreground, then write it."),
@@ -137,8 +138,8 @@ fn has_consulted(context: &Context) -> bool {
 
 fn asks_codex(context: &Context, command: &Simple) -> bool {
     match super::delegation(context, command) {
-        Some((_, tool)) => tool == Tool::Codex,
-        None => super::direct_call(command) == Some(Tool::Codex),
+        Some((_, tool)) => tool == Tool::Cli(codex()),
+        None => super::direct_call(command) == Some(Tool::Cli(codex())),
     }
 }
 
@@ -158,5 +159,9 @@ fn after_plan(context: &Context) -> Reply {
     }
     let advice =
         format!("Have Codex look for gaps in this plan before the user decides: {CONSULT}.");
-    suggest(context, Tool::Codex, "codex plan", &advice)
+    suggest(context, codex(), "codex plan", &advice)
+}
+
+fn codex() -> ClientId {
+    ClientId::named("codex").expect("Codex is a client")
 }

@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::suggest;
+use crate::clients::ClientId;
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
-use crate::routing::Tool;
 use crate::routing::keywords::occurs;
 
 const RESEARCH: [&str; 15] = [
@@ -49,5 +49,9 @@ pub fn run(context: &Context) -> Result<Reply> {
     if !is_research || mentions(&LOOKUP) {
         return Ok(Reply::default());
     }
-    Ok(suggest(context, Tool::Gemini, "gemini research", ADVICE))
+    Ok(suggest(context, gemini(), "gemini research", ADVICE))
+}
+
+fn gemini() -> ClientId {
+    ClientId::named("gemini").expect("Gemini is a client")
 }

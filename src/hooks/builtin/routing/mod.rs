@@ -5,6 +5,8 @@ pub mod gemini_suggestions;
 pub mod mcp_launcher;
 pub mod router;
 
+use crate::clients::ClientId;
+use crate::clients::delegation::ShellCall;
 use crate::guard::shell::Simple;
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
@@ -15,17 +17,17 @@ fn routes(context: &Context) -> Routes {
 }
 
 /// A hint to consult a CLI: once a session, and only where that CLI can be called.
-fn suggest(context: &Context, tool: Tool, key: &str, advice: &str) -> Reply {
-    let is_due = !is_inside(context, tool) && context.session.first_time(key);
-    if is_due && routes(context).obstacle(tool).is_none() {
-        return Reply::context(format!("[orchex {}] {advice}", tool.name()));
+fn suggest(context: &Context, client: ClientId, key: &str, advice: &str) -> Reply {
+    let is_due = !is_inside(context, Tool::Cli(client)) && context.session.first_time(key);
+    if is_due && routes(context).obstacle(client).is_none() {
+        return Reply::context(format!("[orchex {}] {advice}", client.name()));
     }
     Reply::default()
 }
 
 /// Whether the caller is that tool itself, or is doing work that was delegated already.
 fn is_inside(context: &Context, tool: Tool) -> bool {
-    routing::is_delegated() || context.client.spec().name == tool.name()
+    routing::is_delegated() || tool == Tool::Cli(context.client)
 }
 
 /// The agent in `orchex delegate AGENT`, and the tool that it goes to.
@@ -41,7 +43,9 @@ pub fn delegation(context: &Context, command: &Simple) -> Option<(String, Tool)>
     let agent = call
         .after_options(&["--tool", "--timeout", "--project"])
         .first()?;
-    let chosen = Tool::CLIS.into_iter().find(|tool| chooses(&call, *tool));
+    let chosen = routing::clis()
+        .map(Tool::Cli)
+        .find(|tool| chooses(&call, *tool));
     Some((agent.clone(), routes(context).route(agent, chosen).tool))
 }
 
@@ -51,14 +55,15 @@ fn chooses(call: &Simple, tool: Tool) -> bool {
         || call.has(&format!("--tool={name}"))
 }
 
-/// Codex or Gemini, where a command prompts one of them without orchex.
+/// The CLI that a command prompts without orchex, if any.
 pub fn direct_call(command: &Simple) -> Option<Tool> {
-    match command.program() {
-        _ if command.has("--help") => None,
-        "codex" if command.has("exec") || command.has("e") => Some(Tool::Codex),
-        "gemini" if command.has_flag("p", "prompt") || !command.stdin.is_empty() => {
-            Some(Tool::Gemini)
-        }
-        _ => None,
+    let client = routing::clis().find(|client| client.name() == command.program())?;
+    let call = ShellCall {
+        arguments: command.arguments(),
+        has_input: !command.stdin.is_empty(),
+    };
+    if command.has("--help") || !client.cli()?.is_prompted(&call) {
+        return None;
     }
+    Some(Tool::Cli(client))
 }
