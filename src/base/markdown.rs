@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 use super::frontmatter;
 
@@ -52,29 +52,39 @@ pub fn is_left_open(source: &str) -> bool {
         .is_some_and(|line| line.role != Role::Prose)
 }
 
-/// `source` with its frontmatter, code and comments blanked out. Offsets and lines do not move.
+/// `source` with all but its plain text blanked out: frontmatter, code, HTML and marks such as
+/// those of emphasis. Offsets and lines do not move.
 pub fn prose(source: &str) -> String {
-    let mut bytes = source.as_bytes().to_vec();
-    let mut blank = |range: Range<usize>| {
-        for byte in bytes[range].iter_mut().filter(|byte| **byte != b'\n') {
-            *byte = b' ';
-        }
-    };
-    for (range, _) in blocks(source) {
-        blank(range);
-    }
+    let blank = |byte: &u8| if *byte == b'\n' { b'\n' } else { b' ' };
+    let mut bytes: Vec<u8> = source.as_bytes().iter().map(blank).collect();
+    let mut keep =
+        |range: Range<usize>| bytes[range.clone()].copy_from_slice(&source.as_bytes()[range]);
+
+    let mut is_in_code = false;
     for (event, range) in events(source) {
         match event {
-            Event::Code(_) | Event::InlineHtml(_) => blank(range),
-            Event::Start(Tag::HtmlBlock) => {
+            Event::Start(Tag::CodeBlock(_)) => is_in_code = true,
+            Event::End(TagEnd::CodeBlock) => is_in_code = false,
+            Event::Text(_) if !is_in_code => {
+                // An escaped sign stays escaped.
+                let escape = usize::from(source[..range.start].ends_with('\\'));
+                keep(range.start - escape..range.end);
+            }
+            // A block that opens with a comment runs to the end of the line, and the rest is text.
+            Event::Start(Tag::HtmlBlock)
+                if source[range.clone()].trim_start().starts_with("<!--") =>
+            {
+                let mut start = range.start;
                 for comment in comments(&source[range.clone()]) {
-                    blank(range.start + comment.start..range.start + comment.end);
+                    keep(start..range.start + comment.start);
+                    start = range.start + comment.end;
                 }
+                keep(start..range.end);
             }
             _ => {}
         }
     }
-    // Whole characters were blanked, so the bytes are still UTF-8.
+    // Whole characters were kept, so the bytes are still UTF-8.
     String::from_utf8(bytes).unwrap_or_default()
 }
 
@@ -107,7 +117,7 @@ fn is_only_a_comment(html: &str) -> bool {
     html[end..].trim().is_empty()
 }
 
-/// The comments among other HTML, whose own text counts as prose.
+/// The comments in a block of HTML.
 fn comments(html: &str) -> Vec<Range<usize>> {
     let mut comments = Vec::new();
     let mut end = 0;

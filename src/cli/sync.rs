@@ -31,8 +31,8 @@ pub fn shortcut(flags: &[OsString]) -> Option<Exit> {
         json: false,
     };
     let outcome = transaction::cached(&common.project().ok()?)?;
+    // The run that saved the cache has told its warnings, and a session need not hear them again.
     if flags.hook {
-        tell_outcome(flags.client.unwrap_or_default(), &outcome);
         return Some(Exit::DONE);
     }
     Some(changes::report(&common, &outcome, false))

@@ -137,7 +137,8 @@ fn prose_keeps_its_offsets_and_loses_code_and_comments() {
         ("---\nx: 1\n---\na\n~~~\nx\n~~~\nb\n", "a b"),
         ("a <!-- x --> b\n", "a b"),
         ("<!-- x --> a <!-- x -->\nb\n", "a b"),
-        ("<div>\n<!-- x -->\na\n", "<div> a"),
+        ("<div>\n<!-- x -->\na\n", ""),
+        ("**@a** _b_c_ \\@d\n", "@a b_c \\@d"),
         ("a ` b\n", "a ` b"),
     ] {
         let prose = markdown::prose(source);

@@ -57,7 +57,11 @@ fn visit(file: &Path, depth: usize, reader: &Reader, loaded: &mut Vec<PathBuf>) 
     let Some(blob) = reader.blob(file, TEXT_LIMIT)? else {
         return Ok(());
     };
-    for import in imports(&Text::lossy(&blob.bytes).content) {
+    // A client reads any file as UTF-8, and so finds no import in one of another encoding.
+    let text = Text::lossy(&blob.bytes)
+        .require_utf8(file.display())
+        .unwrap_or_default();
+    for import in imports(&text.content) {
         // Personal files differ between teammates, and must not shape what is committed.
         let is_personal = import.path.starts_with(['~', '/']) || path::is_local(&import.path);
         if !is_personal {
