@@ -30,7 +30,7 @@ pub fn offered(project: &Project, package: Option<&PackageId>) -> Result<Vec<Off
     let catalog = Workspace::open(project)?.catalog()?;
     let packages = match package {
         Some(id) => catalog.find(id, None)?,
-        None => catalog.offered()?,
+        None => catalog.offer().packages,
     };
 
     let mut offered = Vec::new();

@@ -33,6 +33,12 @@ pub struct Catalog {
     chosen: BTreeMap<String, String>,
 }
 
+#[derive(Default)]
+pub struct Offer {
+    pub packages: Vec<Package>,
+    pub faults: Vec<Diagnostic>,
+}
+
 impl Catalog {
     pub fn new(
         sources: Vec<Arc<Source>>,
@@ -62,28 +68,29 @@ impl Catalog {
             .collect()
     }
 
-    /// Every package that can be loaded, with a warning for each that cannot.
-    pub fn offered_leniently(&self) -> Vec<Package> {
-        let skip = |what: String, error: anyhow::Error| {
-            let attempt = format!("skipped {what}");
-            self.reader.warn(Diagnostic::from(error).during(attempt));
+    /// Every package that can be loaded, and what is wrong with the others.
+    pub fn offer(&self) -> Offer {
+        let skipped = |what: String, error: anyhow::Error| {
+            Diagnostic::from(error).during(format!("skipped {what}"))
         };
 
-        let mut packages = Vec::new();
+        let mut offer = Offer::default();
         for source in &self.sources {
             let names = self.names_in(source).unwrap_or_else(|error| {
-                skip(format!("the other packages of `{}`", source.name), error);
+                let what = format!("the other packages of `{}`", source.name);
+                offer.faults.push(skipped(what, error));
                 Vec::new()
             });
             for name in names {
                 match self.load(source, &name) {
-                    Ok(Some(package)) => packages.push(package),
-                    Ok(None) => {}
-                    Err(error) => skip(format!("the package `{name}`"), error),
+                    Ok(package) => offer.packages.extend(package),
+                    Err(error) => offer
+                        .faults
+                        .push(skipped(format!("the package `{name}`"), error)),
                 }
             }
         }
-        packages
+        offer
     }
 
     fn names_in(&self, source: &Source) -> Result<Vec<String>> {
@@ -139,7 +146,7 @@ impl Catalog {
             found = self.find_alias(&id.name, dependent).unwrap_or_default();
         }
         if found.is_empty() {
-            bail!(self.unknown_package(id)?);
+            bail!(self.unknown_package(id));
         }
         Ok(found)
     }
@@ -168,12 +175,16 @@ impl Catalog {
         Ok(found)
     }
 
-    fn unknown_package(&self, id: &PackageId) -> Result<Diagnostic> {
-        let known = self.offered()?.into_iter().map(|package| match id.source {
-            Some(_) => package.id().to_string(),
-            None => package.name,
-        });
-        Ok(Diagnostic::unknown("package", &id.to_string(), known))
+    fn unknown_package(&self, id: &PackageId) -> Diagnostic {
+        let known = self
+            .offer()
+            .packages
+            .into_iter()
+            .map(|package| match id.source {
+                Some(_) => package.id().to_string(),
+                None => package.name,
+            });
+        Diagnostic::unknown("package", &id.to_string(), known)
     }
 }
 

@@ -66,10 +66,11 @@ pub fn run(common: &Common) -> Result<Exit> {
         .with_dependencies(&workspace.intent.installed_packages)
         .unwrap_or_default();
     let installed: Vec<PackageId> = installed.iter().map(Package::id).collect();
-    let offered = catalog.offered()?;
+    let offer = catalog.offer();
+    changes::warn(&offer.faults);
     changes::warn(&workspace.reader.take_warnings());
 
-    let packages = offered.iter().map(|package| Offered {
+    let packages = offer.packages.iter().map(|package| Offered {
         about: About::package(package),
         installed: installed.contains(&package.id()),
     });

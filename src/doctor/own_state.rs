@@ -15,7 +15,7 @@ use crate::base::path::{self, RelPath};
 use crate::base::{process, spelling};
 use crate::guard::{self, own};
 use crate::ops::workspace::Workspace;
-use crate::project::{INTENT, LOCK, SETTINGS};
+use crate::project::{INTENT, SETTINGS};
 use crate::reconcile::plan::Action;
 
 pub fn check(checker: &Checker, settings: &Settings) {
@@ -30,7 +30,7 @@ pub fn check(checker: &Checker, settings: &Settings) {
     if is_set_up(checker)
         && let Err(error) = check_installation(checker)
     {
-        checker.report_diagnostic(FindingId::Drift, LOCK, error.into());
+        checker.report_diagnostic(FindingId::Drift, INTENT, error.into());
     }
 }
 
@@ -115,6 +115,9 @@ fn check_installation(checker: &Checker) -> Result<()> {
         checker.report_diagnostic(FindingId::ConfigOverride, INTENT, warning);
     }
     check_overrides(checker)?;
+    for fault in workspace.catalog()?.offer().faults {
+        checker.report_diagnostic(FindingId::Drift, INTENT, fault);
+    }
 
     // `checker.resolved` cannot serve here. It is what a hook sees: only cached sources, without
     // the packages that are broken or lack consent. Drift is measured against what `sync` sees.

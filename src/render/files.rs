@@ -10,9 +10,11 @@ use super::copy::Copier;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::path::RelPath;
 use crate::base::{parallel, spelling};
+use crate::catalog::composition::Composition;
 use crate::catalog::facets::{Facets, PROJECT};
 use crate::catalog::package::Package;
 use crate::model::item::{Item, Kind, Scope};
+use crate::project::lock::Lock;
 use crate::resolve::Resolved;
 use crate::source::tree::Node;
 
@@ -64,7 +66,7 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: Scope) -> Result<Vec<I
         }
         items.extend(copier.config(&resolved.committed_config(package)?)?);
     }
-    for composition in unclaimed(claimed, resolved, facets) {
+    for composition in unclaimed(claimed, resolved, facets)? {
         builds.push(Build {
             composition,
             package: None,
@@ -142,8 +144,13 @@ fn missing(package: &Package, kind: Kind, given: &str, facets: &Facets) -> Diagn
 }
 
 /// Compositions that no package names, installed or not, and that the project does not override.
-fn unclaimed(mut claimed: BTreeSet<usize>, resolved: &Resolved, facets: &Facets) -> Vec<usize> {
-    for package in resolved.catalog.offered_leniently() {
+fn unclaimed(
+    mut claimed: BTreeSet<usize>,
+    resolved: &Resolved,
+    facets: &Facets,
+) -> Result<Vec<usize>> {
+    let offer = resolved.catalog.offer();
+    for package in offer.packages {
         if resolved
             .package(&package.name)
             .is_some_and(|installed| installed.id() == package.id())
@@ -157,9 +164,32 @@ fn unclaimed(mut claimed: BTreeSet<usize>, resolved: &Resolved, facets: &Facets)
             }
         }
     }
-    let all = 0..facets.compositions.len();
-    all.filter(|index| !claimed.contains(index) && !is_overridden(*index, facets))
-        .collect()
+    let mut unclaimed: Vec<usize> = (0..facets.compositions.len())
+        .filter(|index| !claimed.contains(index) && !is_overridden(*index, facets))
+        .collect();
+    if offer.faults.is_empty() {
+        return Ok(unclaimed);
+    }
+
+    // A broken manifest may name any of them, so none is built that was not built before.
+    for fault in offer.faults {
+        resolved.reader.warn(fault);
+    }
+    let lock = Lock::load(&resolved.project, &resolved.reader)?.unwrap_or_default();
+    unclaimed.retain(|index| was_built(&facets.compositions[*index], facets, &lock));
+    Ok(unclaimed)
+}
+
+/// The project's own compositions always count: no package of a source stands in their way.
+fn was_built(composition: &Composition, facets: &Facets, lock: &Lock) -> bool {
+    let name = &composition.recipe.name;
+    let is_its_file =
+        |path: &RelPath| path.stem() == name || path.split('/').any(|part| part == name);
+    facets.source(composition.layer).name == PROJECT
+        || lock
+            .files
+            .iter()
+            .any(|(path, record)| record.package.is_none() && is_its_file(path))
 }
 
 fn is_overridden(index: usize, facets: &Facets) -> bool {

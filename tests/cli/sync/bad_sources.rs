@@ -287,6 +287,9 @@ fn a_broken_package_that_is_not_installed_stops_nothing() {
     project.orchex("sync").ok();
     project.assert_has(RULE, "Use tabs.");
     assert!(!project.exists(SHIP));
+    project.orchex("list").ok().says("skipped the package");
+    project.orchex("doctor").says("manifest.json");
+    project.orchex("install bas").exits(2).says("did you mean");
     project.orchex("uninstall base").ok();
     assert!(!project.exists(RULE));
 }

@@ -157,7 +157,11 @@ fn context_commands_cover_the_instruction_files_alone() {
 
 #[test]
 fn an_import_in_a_comment_or_a_fence_leaves_claude_its_rules() {
-    for text in ["<!-- @AGENTS.md -->", "~~~\n@AGENTS.md\n~~~"] {
+    for text in [
+        "<!-- @AGENTS.md -->",
+        "~~~\n@AGENTS.md\n~~~",
+        "<div>\n@AGENTS.md\n</div>",
+    ] {
         let project = project();
         project.write("CLAUDE.md", format!("# x\n{text}\n"));
         project.write("AGENTS.md", "mine\n");
