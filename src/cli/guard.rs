@@ -131,7 +131,7 @@ fn add(common: &Common, new: NewGuard) -> Result<Exit> {
     })?;
     if writing.dry_run && !common.json {
         let entries = vec![guards::add::entry(&guard)?];
-        ui::out(yaml::to_string(&entries.into())?);
+        ui::out(yaml::to_string(&entries)?);
     }
     Ok(changes::report(common, &outcome, writing.dry_run))
 }

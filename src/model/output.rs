@@ -35,7 +35,8 @@ pub struct Origin {
     pub source: Option<String>,
     /// The name of the composition behind it.
     pub composition: Option<String>,
-    pub parts: Vec<Part>,
+    /// Shared, since each output of an item has them.
+    pub parts: Arc<[Part]>,
 }
 
 /// A run of lines in an output.

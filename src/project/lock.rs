@@ -116,9 +116,12 @@ impl Lock {
             return Ok(None);
         };
         let source = Text::decode(&blob.bytes, LOCK)?.into_lf();
-        json::check_format(&source, LOCK, FORMAT)?;
-        let lock: Self = json::parse(&source, LOCK)
-            .context("cannot read the lock (restore it from git if need be)")?;
+        let parsed = json::parse::<Self>(&source, LOCK);
+        // A lock can be large, so one of a known format is parsed only once.
+        if !parsed.as_ref().is_ok_and(|lock| lock.format <= FORMAT) {
+            json::check_format(&source, LOCK, FORMAT)?;
+        }
+        let lock = parsed.context("cannot read the lock (restore it from git if need be)")?;
 
         let files = lock.files.keys().map(|path| ("files", path));
         let entries = lock.entries.keys().map(|path| ("entries", path));

@@ -41,7 +41,7 @@ impl Composer<'_> {
                 package: package.map(str::to_owned),
                 source: Some(self.facets.source(own.layer).name.clone()),
                 composition: Some(recipe.name.clone()),
-                parts,
+                parts: parts.into(),
             },
             body,
         };
@@ -79,7 +79,7 @@ impl Composer<'_> {
             sections.push(self.section(Role::Links, &own, &text));
         }
         if !fields.is_empty() {
-            let head = format!("---\n{}---", yaml::to_string(&fields.clone().into())?);
+            let head = format!("---\n{}---", yaml::to_string(&fields)?);
             sections.insert(0, self.section(Role::Frontmatter, &own, &head));
         }
 

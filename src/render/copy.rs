@@ -171,7 +171,7 @@ impl Copier<'_> {
             facet: None,
         };
         let origin = Origin {
-            parts: vec![part],
+            parts: [part].into(),
             ..origin_in(self.package)
         };
         Item::from_file(to, blob, self.scope, origin)

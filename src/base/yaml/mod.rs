@@ -54,7 +54,7 @@ pub fn has_decimal(value: &Value) -> bool {
     }
 }
 
-pub fn to_string(value: &Value) -> Result<String> {
+pub fn to_string(value: &impl serde::Serialize) -> Result<String> {
     Ok(serde_yaml::to_string(value)?)
 }
 

@@ -50,7 +50,7 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<Opt
     let is_lost = !env.is_served_by_another && env.project.excludes(&slot);
     let mut sections = Vec::new();
     let mut pointers = Vec::new();
-    let mut origin = Origin::default();
+    let mut parts = Vec::new();
 
     for item in items {
         let Body::Rule(rule) = &item.body else {
@@ -59,7 +59,7 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<Opt
         let paths = rule.paths();
         let mut fate = if paths.is_empty() {
             sections.push(rule.document.body());
-            origin.parts.extend(item.origin.translated().parts);
+            parts.extend_from_slice(&item.origin.translated().parts);
             Fate::Delivered
         } else {
             // The rule stays a file of its own, at the place where Claude Code has it too.
@@ -91,6 +91,10 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<Opt
         return Ok(None);
     }
     let content: Value = block::content(&slot.path, &sections.join("\n\n"));
+    let origin = Origin {
+        parts: parts.into(),
+        ..Origin::default()
+    };
     let size = content.as_str().map(str::len);
     out.outputs
         .push(Output::entry(slot.path, Place::Block, content, origin));

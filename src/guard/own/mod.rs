@@ -10,8 +10,6 @@ pub use format::{Check, Examples, Guard, GuardsFile, Target};
 pub use matching::{covers, holds_guarded};
 pub use set::{GuardSet, file};
 
-use crate::base::path::RelPath;
-
 /// An id for a suggested guard, from the first words of what it stops.
 pub fn suggest_id(verb: &str, what: &str, word_limit: usize) -> String {
     let words = what
