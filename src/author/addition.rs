@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Files;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::disk::Blob;
+use crate::base::disk::{Blob, Reader};
 use crate::base::path::RelPath;
 use crate::ops::files::{self, Backup};
 use crate::project::Project;
@@ -43,7 +43,13 @@ impl Addition {
         fs::create_dir_all(&self.root)
             .with_context(|| format!("cannot create {}", self.root.display()))?;
         let catalog = Project::at(&self.root)?;
-        files::write(&catalog, self.files, Backup::Skip, &catalog.lock()?)?;
+        files::write(
+            &catalog,
+            self.files,
+            Backup::Skip,
+            &Reader::stamping(),
+            &catalog.lock()?,
+        )?;
         Ok(())
     }
 }

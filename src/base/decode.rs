@@ -89,11 +89,15 @@ impl Text {
 pub fn comparable(bytes: &[u8]) -> Cow<'_, [u8]> {
     match str::from_utf8(bytes) {
         Ok(text) if (text.contains('\r') || text.starts_with(BOM)) && !text.contains('\0') => {
-            let plain = text.trim_start_matches(BOM).replace("\r\n", "\n");
+            let plain = without_mark(text).replace("\r\n", "\n");
             Cow::Owned(plain.into_bytes())
         }
         _ => Cow::Borrowed(bytes),
     }
+}
+
+pub fn without_mark(text: &str) -> &str {
+    text.trim_start_matches(BOM)
 }
 
 fn not_utf8(file: impl Display, line: usize) -> Diagnostic {

@@ -15,9 +15,12 @@ pub fn decode(bytes: &[u8], file: impl Display) -> Result<String> {
 
 /// Text hashes the same however it was saved, so that `core.autocrlf` does not count as an edit.
 pub fn hash(bytes: &[u8]) -> String {
-    let content = super::decode::comparable(bytes);
+    hash_of(Sha256::new_with_prefix(super::decode::comparable(bytes)))
+}
+
+pub(super) fn hash_of(hasher: Sha256) -> String {
     let mut first_half = [0; 16];
-    first_half.copy_from_slice(&Sha256::digest(&content)[..16]);
+    first_half.copy_from_slice(&hasher.finalize()[..16]);
     format!("{:032x}", u128::from_be_bytes(first_half))
 }
 

@@ -63,7 +63,7 @@ pub fn report(common: &Common, outcome: &Outcome, dry_run: bool) -> Exit {
     } else if dry_run {
         list(outcome);
         let writes = &outcome.plan.writes;
-        let deleted = writes.iter().filter(|write| write.blob.is_none()).count();
+        let deleted = writes.iter().filter(|write| write.data.is_none()).count();
         say_dry_run(writes.len() - deleted, deleted);
     } else {
         say_done(outcome);

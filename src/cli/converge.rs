@@ -25,7 +25,7 @@ impl Writing {
 pub fn converge(
     project: &Project,
     writing: Writing,
-    edit: impl FnOnce(&mut Workspace) -> Result<String>,
+    edit: impl Fn(&mut Workspace) -> Result<String>,
 ) -> Result<Outcome> {
     transaction::run(project, writing.options(), edit)
 }
@@ -34,7 +34,7 @@ pub fn converge(
 pub fn run(
     common: &Common,
     writing: Writing,
-    edit: impl FnOnce(&mut Workspace) -> Result<String>,
+    edit: impl Fn(&mut Workspace) -> Result<String>,
 ) -> Result<Exit> {
     let outcome = converge(&common.project()?, writing, edit)?;
     Ok(changes::report(common, &outcome, writing.dry_run))

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::shared::{hook_entries, hook_io, rules_block};
 use super::spec::{HookSpec, Names};
 use super::{Client, ClientSpec, Fate, ProjectView, RenderEnv, Rendering};
-use crate::base::disk::Blob;
+
 use crate::base::path::{self, RelPath};
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
@@ -59,7 +59,7 @@ impl Client for Example {
             match &item.body {
                 Body::Agent(agent) => {
                     let path = RelPath::new(&format!(".example/roles/{}.txt", item.name))?;
-                    let text = Blob::from(agent.own_instructions());
+                    let text = agent.own_instructions();
                     out.outputs
                         .push(Output::file(path, text, item.origin.translated()));
                     out.record(item, Fate::Delivered);

@@ -52,7 +52,7 @@ impl Checker {
             .map(|given| Silence::parse(given))
             .collect::<Result<_>>()?;
         let user_folder = moved_user_folder().or_else(|| Some(dirs::home_dir()?.join(".claude")));
-        let reader = Reader::default();
+        let reader = Reader::stamping();
         // The check for drift reports a lock that cannot be read, and `--fix` then refuses to work.
         let lock = Lock::load(project, &reader).ok().flatten();
 

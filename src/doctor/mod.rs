@@ -49,6 +49,9 @@ pub struct Diagnosis {
     pub layers: Vec<layers::LayerCount>,
     #[serde(skip)]
     repairs: BTreeMap<RelPath, Blob>,
+    /// It knows how each file was when it was examined.
+    #[serde(skip)]
+    reader: Reader,
 }
 
 #[derive(Serialize)]
@@ -82,6 +85,7 @@ pub fn examine(project: &Project, ignore: &[String]) -> Result<Diagnosis> {
         context,
         layers,
         repairs: checker.take_repairs(),
+        reader: checker.reader,
     })
 }
 
@@ -122,6 +126,6 @@ impl Diagnosis {
         }
         // In reverse order, `.mcp.json` gains a server before `.claude/settings.json` loses it.
         let repairs = self.repairs.clone().into_iter().rev().collect();
-        files::write(project, repairs, Backup::Make, exclusive)
+        files::write(project, repairs, Backup::Make, &self.reader, exclusive)
     }
 }

@@ -39,12 +39,7 @@ pub fn answer(
     client: ClientId,
     events: &[Event],
 ) -> Result<Reply> {
-    let mut tiers = tier::load(project, origin)?;
-    if let Some(event) = events.first() {
-        for tier in &mut tiers {
-            tier.enter_worktree_of(event);
-        }
-    }
+    let tiers = tier::for_events(project, origin, events)?;
 
     let mut reply = Reply::default();
     for event in events {

@@ -42,7 +42,17 @@ impl Tier {
     }
 }
 
-pub fn load(project: Project, origin: Origin) -> Result<Vec<Tier>> {
+pub fn for_events(project: Project, origin: Origin, events: &[Event]) -> Result<Vec<Tier>> {
+    let mut tiers = load(project, origin)?;
+    if let Some(event) = events.first() {
+        for tier in &mut tiers {
+            tier.enter_worktree_of(event);
+        }
+    }
+    Ok(tiers)
+}
+
+fn load(project: Project, origin: Origin) -> Result<Vec<Tier>> {
     if origin == Origin::Project {
         return Ok(vec![Tier::whole(Resolved::load(project))]);
     }

@@ -1,26 +1,27 @@
 //! The Markdown of a rule, skill, agent or command, and what its frontmatter means.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use serde_json::Value;
 
 use super::tool_name::ToolName;
 use crate::base::decode::Text;
-use crate::base::disk::Blob;
+use crate::base::disk::FileData;
 use crate::base::text::SEPARATOR;
 use crate::base::{frontmatter, json};
 
 /// Keeps its bytes beside its fields, so that a client that reads this format gets it unchanged.
 pub struct Document {
-    pub blob: Arc<Blob>,
+    pub data: FileData,
     /// Those of a copied file are parsed only if a client asks for one.
     fields: OnceLock<json::Map>,
 }
 
 impl Document {
-    pub fn copied(blob: Blob) -> Self {
+    /// A file that defines an item is always read whole: see `item::is_main_file`.
+    pub fn copied(data: FileData) -> Self {
         Self {
-            blob: blob.into(),
+            data,
             fields: OnceLock::new(),
         }
     }
@@ -28,13 +29,14 @@ impl Document {
     /// `text` was printed from `fields`.
     pub fn composed(text: String, fields: json::Map) -> Self {
         Self {
-            blob: Blob::from(text).into(),
+            data: text.into(),
             fields: fields.into(),
         }
     }
 
     fn text(&self) -> String {
-        Text::lossy(&self.blob.bytes).into_lf()
+        let blob = self.data.in_memory();
+        Text::lossy(blob.map_or(&[], |blob| &blob.bytes)).into_lf()
     }
 
     /// A field of the frontmatter. One that is left empty counts as absent.

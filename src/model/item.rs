@@ -1,6 +1,5 @@
 //! The things that a harness is made of. Packages and facets become items, and clients render them.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -11,7 +10,7 @@ use super::event_name::EventName;
 use super::output::Origin;
 use super::place::Place;
 use super::server::Server;
-use crate::base::disk::Blob;
+use crate::base::disk::FileData;
 use crate::base::path::RelPath;
 
 /// The kinds of item that are written in Markdown, and so can be composed from facets.
@@ -67,7 +66,7 @@ pub enum Body {
     Attachment(Attachment),
     /// A file that no client loads by itself, such as a config or a hook's script. The item's name
     /// is its path below `.claude/`.
-    Asset(Arc<Blob>),
+    Asset(FileData),
     Server(Box<McpServer>),
     Setting(Setting),
     Hook(Hook),
@@ -77,7 +76,7 @@ pub enum Body {
 /// is its path below the folder of that kind.
 pub struct Attachment {
     pub beside: Kind,
-    pub blob: Arc<Blob>,
+    pub data: FileData,
 }
 
 pub struct McpServer {
@@ -121,23 +120,17 @@ pub struct Hook {
 
 impl Item {
     /// What a file is, going by its path in a package: `rules/a.md`, `skills/b/SKILL.md`.
-    pub fn from_file(path: &RelPath, blob: Blob, scope: Scope, origin: Origin) -> Self {
+    pub fn from_file(path: &RelPath, data: FileData, scope: Scope, origin: Origin) -> Self {
         let kind_and_rest = Kind::ALL
             .into_iter()
             .find_map(|kind| Some((kind, path.inside(kind.folder())?)));
         let (name, body) = match kind_and_rest {
             Some((kind, rest)) => match main_file_name(kind, rest) {
-                Some(name) => (name, Body::of(kind, Document::copied(blob))),
-                None if kind == Kind::Rule => (&**path, Body::Asset(blob.into())),
-                None => (
-                    rest,
-                    Body::Attachment(Attachment {
-                        beside: kind,
-                        blob: blob.into(),
-                    }),
-                ),
+                Some(name) => (name, Body::of(kind, Document::copied(data))),
+                None if kind == Kind::Rule => (&**path, Body::Asset(data)),
+                None => (rest, Body::Attachment(Attachment { beside: kind, data })),
             },
-            None => (&**path, Body::Asset(blob.into())),
+            None => (&**path, Body::Asset(data)),
         };
         Self {
             name: name.into(),
@@ -151,6 +144,14 @@ impl Item {
     pub fn short_name(&self) -> &str {
         self.name.rsplit('/').next().unwrap_or(&self.name)
     }
+}
+
+/// Whether the file at this path in a package defines an item.
+pub fn is_main_file(path: &RelPath) -> bool {
+    Kind::ALL.into_iter().any(|kind| {
+        path.inside(kind.folder())
+            .is_some_and(|rest| main_file_name(kind, rest).is_some())
+    })
 }
 
 /// The item's name, if `path` in the folder of `kind` is the file that defines one.
@@ -185,10 +186,10 @@ impl Body {
     }
 
     /// The bytes of what is a file.
-    pub fn blob(&self) -> Option<&Arc<Blob>> {
+    pub fn data(&self) -> Option<&FileData> {
         match self {
-            Self::Attachment(Attachment { blob, .. }) | Self::Asset(blob) => Some(blob),
-            _ => self.document().map(|(_, document)| &document.blob),
+            Self::Attachment(Attachment { data, .. }) | Self::Asset(data) => Some(data),
+            _ => self.document().map(|(_, document)| &document.data),
         }
     }
 }

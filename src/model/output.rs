@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::place::Place;
 use super::slot::Slot;
-use crate::base::disk::Blob;
+use crate::base::disk::FileData;
 use crate::base::path::RelPath;
 use crate::base::{json, text};
 
@@ -20,10 +20,9 @@ pub struct Output {
 
 #[derive(Clone, PartialEq)]
 pub enum Content {
-    /// Shared, since several clients may get the same bytes.
-    File(Arc<Blob>),
+    File(FileData),
     /// Written once, where there is no such file.
-    Seed(Blob),
+    Seed(FileData),
     Entry(Value),
 }
 
@@ -104,10 +103,10 @@ pub fn part_hash(part: &str) -> String {
 }
 
 impl Output {
-    pub fn file(path: RelPath, blob: impl Into<Arc<Blob>>, origin: Origin) -> Self {
+    pub fn file(path: RelPath, data: impl Into<FileData>, origin: Origin) -> Self {
         Self {
             slot: path.into(),
-            content: Content::File(blob.into()),
+            content: Content::File(data.into()),
             origin,
         }
     }
@@ -123,22 +122,21 @@ impl Output {
         }
     }
 
-    pub fn blob(&self) -> Option<&Blob> {
+    pub fn data(&self) -> Option<&FileData> {
         match &self.content {
-            Content::File(blob) => Some(blob),
-            Content::Seed(blob) => Some(blob),
+            Content::File(data) | Content::Seed(data) => Some(data),
             Content::Entry(_) => None,
         }
     }
 
+    /// Of a composed file.
     pub fn text(&self) -> Option<&str> {
-        str::from_utf8(&self.blob()?.bytes).ok()
+        str::from_utf8(&self.data()?.in_memory()?.bytes).ok()
     }
 
     pub fn hash(&self) -> String {
         match &self.content {
-            Content::File(blob) => text::hash(&blob.bytes),
-            Content::Seed(blob) => text::hash(&blob.bytes),
+            Content::File(data) | Content::Seed(data) => data.hash(),
             Content::Entry(value) => json::hash(value),
         }
     }

@@ -81,17 +81,23 @@ impl<'a> Pending<'a> {
     }
 }
 
+pub enum Consent {
+    AtOnce,
+    /// The user was asked, which may have taken any time.
+    AfterQuestion,
+}
+
 /// Fails unless the user agrees to all the code that is desired. If there is a question, the
-/// warnings are shown with it, and are taken off the list.
+/// warnings are shown with it.
 pub fn obtain(
     workspace: &Workspace,
     desired: &Desired,
     options: Options,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<()> {
+    warnings: &[Diagnostic],
+) -> Result<Consent> {
     let mut pending = pending(desired, workspace.recorded.lock.as_ref());
     let Some(first) = pending.first() else {
-        return Ok(());
+        return Ok(Consent::AtOnce);
     };
     let Some(prompt) = options.prompt else {
         let name = first.source;
@@ -99,16 +105,21 @@ pub fn obtain(
         bail!(Diagnostic::new(Code::Refused, message).help("run `orchex sync` in a terminal"));
     };
 
+    let mut consent = Consent::AtOnce;
     let mut answers = locked(&ANSWERS);
     pending.retain(|one| answers.get(&one.key()) != Some(&true));
     if pending.iter().any(|one| !answers.contains_key(&one.key())) {
         let items = pending.iter().map(|one| one.item(workspace, desired));
         prompt.show(&items.collect::<Vec<_>>());
-        let is_agreed = options.yes || options.dry_run || prompt.ask(&std::mem::take(warnings))?;
+        let mut is_agreed = true;
+        if !options.yes && !options.dry_run {
+            is_agreed = prompt.ask(warnings)?;
+            consent = Consent::AfterQuestion;
+        }
         answers.extend(pending.iter().map(|one| (one.key(), is_agreed)));
     }
     if pending.iter().all(|one| answers[&one.key()]) {
-        return Ok(());
+        return Ok(consent);
     }
 
     let message = if prompt.is_interactive() {

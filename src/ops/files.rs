@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::base::disk::Blob;
+use crate::base::disk::{Blob, Reader};
 use crate::base::path::RelPath;
 use crate::project::Project;
 use crate::project::exclusive::Exclusive;
@@ -18,15 +18,22 @@ pub enum Backup {
 }
 
 /// Writes the files in order, and leaves the lock and the ledger of an interrupted run alone.
-/// Returns the folder of any backups.
+/// `planned_with` is the stamping reader that they were read or looked for with. Returns the folder
+/// of any backups.
 pub fn write(
     project: &Project,
     files: Vec<(RelPath, Blob)>,
     backup: Backup,
+    planned_with: &Reader,
     exclusive: &Exclusive,
 ) -> Result<Option<PathBuf>> {
     let writes = files
         .into_iter()
         .map(|(path, blob)| FileWrite::of_user_text(path, blob, backup == Backup::Make));
-    apply::run(project, &Plan::of_files(writes.collect()), exclusive)
+    let plan = Plan::of_files(writes.collect());
+    let applied = apply::run(project, &plan, planned_with, exclusive)?;
+    match applied.overtaken {
+        Some(overtaken) => Err(overtaken.into_error().into()),
+        None => Ok(applied.backups),
+    }
 }

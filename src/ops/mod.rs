@@ -9,6 +9,7 @@ pub mod hook_state;
 pub mod install;
 pub mod patch;
 pub mod pins;
+mod portability;
 pub mod setup;
 pub mod sources;
 pub mod transaction;

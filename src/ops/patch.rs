@@ -8,7 +8,7 @@ use similar::TextDiff;
 
 use super::transaction::Outcome;
 use crate::base::decode::Text;
-use crate::base::disk::{Blob, FILE_LIMIT, Reader};
+use crate::base::disk::{FILE_LIMIT, FileData, Reader};
 use crate::model::output::{Content, Output};
 use crate::model::slot::Slot;
 use crate::project::{LOCK, Project};
@@ -34,24 +34,22 @@ pub fn of(project: &Project, outcome: &Outcome) -> Result<String> {
 
 fn of_write(project: &Project, write: &FileWrite) -> Result<String> {
     let mut old = on_disk(project, &write.path)?;
-    if write.holds_user_text
-        && let Some(old) = &mut old
-        && let Some(new) = &write.blob
-    {
+    if write.holds_user_text && write.data.as_ref().is_some_and(|new| !new.is_executable()) {
         // The user's own file stays executable, so that is no change.
-        old.executable &= new.executable;
+        old = old.map(|old| old.with_executable(false));
     }
-    Ok(unified(&write.path, old.as_ref(), write.blob.as_ref()))
+    Ok(unified(&write.path, old.as_ref(), write.data.as_ref()))
 }
 
 fn of_conflict(project: &Project, slot: &Slot, desired: Option<&Output>) -> Result<String> {
     let file = on_disk(project, &slot.path)?;
     let Some(place) = &slot.place else {
-        let new = desired.and_then(Output::blob);
+        let new = desired.and_then(Output::data);
         return Ok(unified(&slot.path, file.as_ref(), new));
     };
 
-    let text = file.map(|blob| Text::lossy(&blob.bytes).into_lf());
+    let blob = file.as_ref().map(FileData::load).transpose()?.flatten();
+    let text = blob.map(|blob| Text::lossy(&blob.bytes).into_lf());
     let document = entries::read(&slot.path, &text.unwrap_or_default())?;
     let old = place.owned(&document).as_ref().map(entry_text);
     let new = match desired.map(|output| &output.content) {
@@ -62,17 +60,15 @@ fn of_conflict(project: &Project, slot: &Slot, desired: Option<&Output>) -> Resu
 }
 
 /// What is no regular file, or is too large to read, counts as absent.
-fn on_disk(project: &Project, name: &str) -> Result<Option<Blob>> {
+fn on_disk(project: &Project, name: &str) -> Result<Option<FileData>> {
     let path = project.path(name);
     match path.metadata() {
-        Ok(meta) if meta.is_file() && meta.len() <= FILE_LIMIT => {
-            Reader::default().blob(&path, FILE_LIMIT)
-        }
+        Ok(meta) if meta.is_file() && meta.len() <= FILE_LIMIT => Reader::default().data(&path),
         _ => Ok(None),
     }
 }
 
-fn entry_text(value: &Value) -> Blob {
+fn entry_text(value: &Value) -> FileData {
     match value {
         Value::String(text) => text.clone().into(),
         _ => format!("{value:#}\n").into(),
@@ -86,16 +82,16 @@ struct Side {
 }
 
 impl Side {
-    /// A binary file has no side.
-    fn new(name: String, blob: Option<&Blob>) -> Option<Self> {
-        let Some(blob) = blob else {
+    /// A binary or very large file has no side.
+    fn new(name: String, data: Option<&FileData>) -> Option<Self> {
+        let Some(data) = data else {
             return Some(Self {
                 name: "/dev/null".into(),
                 text: String::new(),
             });
         };
         // The bytes are not decoded, so that the patch applies to the file as it is.
-        match str::from_utf8(&blob.bytes) {
+        match str::from_utf8(&data.load().ok()??.bytes) {
             Ok(text) if !text.contains('\0') => Some(Self {
                 name,
                 text: text.replace("\r\n", "\n"),
@@ -105,15 +101,15 @@ impl Side {
     }
 }
 
-fn unified(path: &str, old: Option<&Blob>, new: Option<&Blob>) -> String {
+fn unified(path: &str, old: Option<&FileData>, new: Option<&FileData>) -> String {
     let before = Side::new(format!("a/{path}"), old);
     let after = Side::new(format!("b/{path}"), new);
     let (Some(before), Some(after)) = (before, after) else {
         return format!("Binary file {path} differs\n");
     };
     let mode = match (old, new) {
-        (Some(old), Some(new)) if old.executable != new.executable => {
-            let not = if new.executable { "" } else { "not " };
+        (Some(old), Some(new)) if old.is_executable() != new.is_executable() => {
+            let not = if new.is_executable() { "" } else { "not " };
             format!("{path} becomes {not}executable\n")
         }
         _ => String::new(),

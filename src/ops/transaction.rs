@@ -1,15 +1,14 @@
 //! The shape of every command that changes a project: edit the intent in memory, make one plan,
 //! get the user's consent, and apply the plan.
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use super::consent::{self, Prompt};
+use super::consent::{self, Consent, Prompt};
 use super::workspace::Workspace;
-use super::{delivery, upgrade};
+use super::{delivery, portability, upgrade};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Reader;
 use crate::project::Project;
@@ -34,7 +33,7 @@ pub struct Options<'a> {
 #[derive(Default)]
 pub struct Outcome {
     pub desired: Desired,
-    /// Once it is applied, its writes no longer hold their bytes.
+
     pub plan: Plan,
     pub warnings: Vec<Diagnostic>,
     pub backups: Option<PathBuf>,
@@ -42,50 +41,100 @@ pub struct Outcome {
     pub headline: String,
 }
 
-/// Runs a command. `edit` is the command's own part, and returns the headline.
+/// How often a run plans again because something else wrote in between, before it gives up.
+const ROUNDS: usize = 5;
+
+/// Runs a command. `edit` is the command's own part, and returns the headline. It is called again
+/// whenever the project may have changed under the plan, as if the user had repeated the command.
 pub fn run(
     project: &Project,
     options: Options,
-    edit: impl FnOnce(&mut Workspace) -> Result<String>,
+    edit: impl Fn(&mut Workspace) -> Result<String>,
 ) -> Result<Outcome> {
-    let exclusive = if options.dry_run {
-        None
-    } else {
-        Some(project.lock()?)
+    if options.dry_run {
+        return Ok(agreed_plan(project, options, &edit)?.1);
+    }
+    let exclusive = match options.prompt {
+        Some(_) => project.lock()?,
+        None => project.lock_briefly()?,
     };
+
+    let mut earlier = Outcome::default();
+    let mut round = 1;
+    loop {
+        let (workspace, mut outcome) = agreed_plan(project, options, &edit)?;
+        let applied = apply::run(project, &outcome.plan, &workspace.reader, &exclusive)?;
+        outcome.backups = applied.backups;
+        match applied.overtaken {
+            None => {
+                project.note_synced(workspace.is_leaving());
+                let is_settled =
+                    !workspace.is_leaving() && outcome.plan.conflicts().next().is_none();
+                drop(workspace);
+                if is_settled {
+                    // A cache that cannot be saved costs only time.
+                    _ = stat_cache::save(project, || verify(project));
+                }
+                return Ok(outcome.after(earlier));
+            }
+            Some(overtaken) if round == ROUNDS => bail!(overtaken.into_error()),
+            Some(overtaken) => {
+                outcome.plan.stop_before(overtaken.step);
+                earlier = outcome.after(earlier);
+                round += 1;
+            }
+        }
+    }
+}
+
+/// A plan that has the user's consent. One that waited for an answer is stale, and is made anew.
+fn agreed_plan(
+    project: &Project,
+    options: Options,
+    edit: &impl Fn(&mut Workspace) -> Result<String>,
+) -> Result<(Workspace, Outcome)> {
     let access = match options.prompt {
         Some(_) => Access::Free,
         None => Access::Unattended,
     };
-    let mut workspace = Workspace::open_for_run(project, access, options.force)?;
-
-    let mut outcome = prepare(&mut workspace, edit)?;
-    outcome.warnings.append(&mut news(&workspace, &outcome));
-    consent::obtain(&workspace, &outcome.desired, options, &mut outcome.warnings)?;
-    let Some(exclusive) = exclusive else {
-        return Ok(outcome);
-    };
-    outcome.backups = apply::run(project, &outcome.plan, &exclusive)?;
-
-    // Saving the cache renders everything once more, so first let go of what is now on disk.
-    let is_settled = !workspace.is_leaving() && outcome.plan.conflicts().next().is_none();
-    drop(workspace);
-    for write in &mut outcome.plan.writes {
-        if let Some(blob) = &mut write.blob {
-            blob.bytes = Cow::default();
+    let mut shown = Vec::new();
+    loop {
+        let mut workspace = Workspace::open_for_run(project, access, options.force)?;
+        let mut outcome = prepare(&mut workspace, edit)?;
+        outcome.warnings.append(&mut news(&workspace, &outcome));
+        outcome.warnings.retain(|warning| !shown.contains(warning));
+        match consent::obtain(&workspace, &outcome.desired, options, &outcome.warnings)? {
+            Consent::AtOnce => return Ok((workspace, outcome)),
+            Consent::AfterQuestion => shown.append(&mut outcome.warnings),
         }
     }
-    if is_settled {
-        // A cache that cannot be saved costs only time.
-        _ = stat_cache::save(project, || verify(project));
+}
+
+impl Outcome {
+    /// Adds what an earlier round of the same run has done.
+    fn after(mut self, mut earlier: Self) -> Self {
+        self.plan.changes.splice(0..0, earlier.plan.changes);
+        self.plan.writes.splice(0..0, earlier.plan.writes);
+        earlier
+            .warnings
+            .retain(|warning| !self.warnings.contains(warning));
+        self.warnings.splice(0..0, earlier.warnings);
+        // Each round has a folder of its own, and both lie in the one that is then named.
+        self.backups = match (self.backups, earlier.backups) {
+            (Some(folder), Some(_)) => folder.parent().map(PathBuf::from),
+            (now, before) => now.or(before),
+        };
+        if !earlier.headline.is_empty() {
+            self.headline = earlier.headline;
+        }
+        self
     }
-    Ok(outcome)
 }
 
 /// The plan that `run` would make with every pin held. It writes nothing and asks nothing.
 pub fn preview(
     project: &Project,
-    edit: impl FnOnce(&mut Workspace) -> Result<String>,
+    edit: impl Fn(&mut Workspace) -> Result<String>,
 ) -> Result<Outcome> {
     prepare(&mut Workspace::open(project)?, edit)
 }
@@ -120,7 +169,7 @@ fn edit_nothing(workspace: &mut Workspace) -> Result<String> {
 
 fn prepare(
     workspace: &mut Workspace,
-    edit: impl FnOnce(&mut Workspace) -> Result<String>,
+    edit: impl Fn(&mut Workspace) -> Result<String>,
 ) -> Result<Outcome> {
     let mut headline = edit(workspace)?;
     if workspace.is_from_python() && !workspace.is_leaving() {
@@ -163,6 +212,7 @@ fn news(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
         }
     }
     news.extend(delivery::warnings(desired, plan));
+    news.extend(portability::warnings(workspace, outcome));
     news
 }
 

@@ -8,8 +8,8 @@ use crate::catalog::package::Package;
 use crate::guard::own;
 use crate::model::ids::PackageId;
 use crate::project::FACETS;
-use crate::reconcile::apply::LOGS;
 use crate::reconcile::planner::Goal;
+use crate::reconcile::state::LOGS;
 
 /// Removes packages, and all that the intent says of them. Returns the headline.
 pub fn remove(workspace: &mut Workspace, ids: &[PackageId]) -> Result<String> {

@@ -54,7 +54,7 @@ impl Workspace {
 
     /// For a transaction, which decides how far to go for sources and with hand edits.
     pub(super) fn open_for_run(project: &Project, access: Access, force: bool) -> Result<Self> {
-        let mut workspace = Self::open(project)?;
+        let mut workspace = Self::read_with(project, Arc::new(Reader::stamping()))?;
         workspace.access = access;
         workspace.options.force = force;
         Ok(workspace)
@@ -166,7 +166,7 @@ impl Workspace {
     pub fn facets(&self, catalog: &Catalog) -> Result<Facets> {
         let drafted = self.drafts.iter().filter_map(|draft| {
             let path = RelPath::new(draft.path.inside(FACETS)?).ok()?;
-            Some((path, draft.blob.clone()?))
+            Some((path, draft.data.as_ref()?.in_memory()?.clone()))
         });
         let mut trees = vec![Tree::Drafts(drafted.collect())];
         if let Some(own) = Tree::folder(&self.project.path(FACETS), FACETS, &self.reader)? {

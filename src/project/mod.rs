@@ -4,6 +4,7 @@ pub mod exclusive;
 pub mod intent;
 pub mod lock;
 pub mod salvage;
+mod synced;
 
 use std::env;
 use std::path::{Path, PathBuf};

@@ -1,68 +1,131 @@
 //! The one place that changes a project.
+//!
+//! The project's lock keeps other runs of orchex out, but not an editor or an agent. So just before
+//! each rename or delete, the file is held against the stamp that it had when the plan read it.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use walkdir::WalkDir;
 
 use super::plan::{FileWrite, Plan, Recovery};
-use super::{recorded, stat_cache};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::disk::{self, FILE_LIMIT, Reader, SCRATCH_NAME, if_present};
-use crate::base::path;
+use super::{recorded, state, steps};
+use crate::base::diagnostic::{Code, Diagnostic, Location};
+use crate::base::disk::{self, Reader, Staged, if_present};
+use crate::base::path::{self, RelPath};
+use crate::project::Project;
 use crate::project::exclusive::Exclusive;
 use crate::project::lock::Lock;
-use crate::project::{Project, STATE};
 
-pub const LOGS: &str = ".claude/logs";
+pub struct Applied {
+    /// The folder of any backups.
+    pub backups: Option<PathBuf>,
+    /// The write before which the run stopped, because its file is no longer what the plan saw.
+    pub overtaken: Option<Overtaken>,
+}
 
-/// Carries out the plan's writes in order. Returns the folder of any backups.
-pub fn run(project: &Project, plan: &Plan, _: &Exclusive) -> Result<Option<PathBuf>> {
-    let ledger = recorded::ledger_path(project);
+pub struct Overtaken {
+    pub step: usize,
+    path: RelPath,
+}
+
+impl Overtaken {
+    /// For a command that does not plan again by itself.
+    pub fn into_error(self) -> Diagnostic {
+        Diagnostic::new(
+            Code::Conflict,
+            "it changed while orchex was writing, and was left as it is",
+        )
+        .at(Location::file(self.path))
+        .help("run the command again")
+    }
+}
+
+/// Carries out the plan's writes in order. `planned_with` is the stamping reader behind the plan.
+pub fn run(
+    project: &Project,
+    plan: &Plan,
+    planned_with: &Reader,
+    _: &Exclusive,
+) -> Result<Applied> {
     for write in &plan.writes {
         disk::writable(&project.path(&write.path))?;
     }
-    if let Some(recovery) = &plan.recovery {
-        sweep(project, recovery);
-    }
+    sweep(project, plan);
     let backups = back_up(project, &plan.writes)?;
-    if let Some(recovery) = &plan.recovery
-        && !plan.writes.is_empty()
-    {
-        write_ledger(&ledger, recovery, &plan.lock)?;
-    }
 
     for (step, write) in plan.writes.iter().enumerate() {
-        crash_if_asked(step);
-        carry_out(project, write).map_err(advise_rerun)?;
+        if let Some(recovery) = &plan.recovery {
+            keep_ledger(project, plan, recovery, step)?;
+        }
+        if !carry_out(project, write, step, planned_with).map_err(advise_rerun)? {
+            let path = write.path.clone();
+            return Ok(Applied {
+                backups,
+                overtaken: Some(Overtaken { step, path }),
+            });
+        }
     }
-    crash_if_asked(plan.writes.len());
 
     if plan.recovery.is_some() {
-        delete(&ledger)?;
-        prune(project, &ledger);
+        steps::reached(plan.writes.len());
+        delete(project, &recorded::ledger_path(project))?;
     }
     if plan.removes_state {
-        remove_state(project);
+        state::remove(project);
     }
-    Ok(backups)
+    Ok(Applied {
+        backups,
+        overtaken: None,
+    })
 }
 
-fn write_ledger(path: &Path, recovery: &Recovery, coming: &Lock) -> Result<()> {
+/// Notes the coming lock before the first write that it describes.
+///
+/// That is not before the drafts. After `facet extract`, the coming lock has the hash of the
+/// hand-edited file. If a crash then kept the facet from being written, the rerun would take the
+/// edit for its own output and replace it. Until then the ledger only says that a run has begun.
+fn keep_ledger(project: &Project, plan: &Plan, recovery: &Recovery, step: usize) -> Result<()> {
+    let empty = Lock::default();
+    let coming = if step == plan.drafts {
+        &plan.lock
+    } else if step == 0 {
+        &empty
+    } else {
+        return Ok(());
+    };
     let earlier = recovery.locks.iter().filter(|lock| *lock != coming);
     let locks: Vec<&Lock> = earlier.chain([coming]).collect();
-    disk::write(path, &serde_json::to_string(&locks)?.into(), true)
+    disk::write(
+        &recorded::ledger_path(project),
+        &serde_json::to_string(&locks)?.into(),
+        true,
+    )
 }
 
-fn carry_out(project: &Project, write: &FileWrite) -> Result<()> {
+/// Returns whether the file was still what the plan saw. If not, nothing is done to it.
+fn carry_out(
+    project: &Project,
+    write: &FileWrite,
+    step: usize,
+    planned_with: &Reader,
+) -> Result<bool> {
     let path = project.path(&write.path);
-    if let Some(blob) = &write.blob {
-        return disk::write(&path, blob, write.holds_user_text);
+    let staged = write
+        .data
+        .as_ref()
+        .map(|data| Staged::new(&path, data, write.holds_user_text))
+        .transpose()?;
+    steps::reached(step);
+    if planned_with.has_changed(&path) {
+        return Ok(false);
     }
-    delete(&path::resolve(&path))?;
-    prune(project, &path);
-    Ok(())
+    match staged {
+        Some(staged) => staged.commit()?,
+        None => delete(project, &path)?,
+    }
+    Ok(true)
 }
 
 fn advise_rerun(error: anyhow::Error) -> Diagnostic {
@@ -74,24 +137,17 @@ fn advise_rerun(error: anyhow::Error) -> Diagnostic {
     }
 }
 
-/// Lets the tests stop a run between any two steps. Release builds do not have this.
-fn crash_if_asked(step: usize) {
-    if cfg!(debug_assertions)
-        && std::env::var("ORCHEX_CRASH_AT_STEP").is_ok_and(|asked| asked.parse() == Ok(step))
-    {
-        std::process::exit(137);
-    }
-}
-
-fn delete(path: &Path) -> Result<()> {
-    if_present(fs::remove_file(path))
+/// Deletes the file that `path` leads to, and the folders that this leaves empty.
+fn delete(project: &Project, path: &Path) -> Result<()> {
+    if_present(fs::remove_file(path::resolve(path)))
         .with_context(|| format!("cannot delete {}", path.display()))?;
+    prune(project, path.parent().unwrap_or(path));
     Ok(())
 }
 
-/// Removes the folders above a deleted file for as long as they are empty.
-fn prune(project: &Project, deleted: &Path) {
-    for folder in deleted.ancestors().skip(1) {
+/// Removes a folder, and those above it, for as long as they are empty.
+pub(super) fn prune(project: &Project, innermost: &Path) {
+    for folder in innermost.ancestors() {
         let is_inside = folder != project.root && folder.starts_with(&project.root);
         if !is_inside || if_present(fs::remove_dir(folder)).is_err() {
             break;
@@ -99,12 +155,30 @@ fn prune(project: &Project, deleted: &Path) {
     }
 }
 
-/// Removes the half-written file, and the empty folders, that an interrupted run may have left.
-fn sweep(project: &Project, recovery: &Recovery) {
-    for name in &recovery.paths {
-        let path = project.path(name);
-        _ = fs::remove_file(path::resolve(&path).with_file_name(SCRATCH_NAME));
-        prune(project, &path);
+/// Removes the half-written files, and the empty folders, that an interrupted run may have left.
+fn sweep(project: &Project, plan: &Plan) {
+    let mut files: BTreeSet<&RelPath> = BTreeSet::new();
+    if let Some(recovery) = &plan.recovery {
+        files.extend(&recovery.paths);
+    }
+    // No ledger names the folders of the user's own files.
+    let own_files = plan.writes.iter().filter(|write| write.holds_user_text);
+    let folders: BTreeSet<PathBuf> = files
+        .iter()
+        .copied()
+        .chain(own_files.map(|write| &write.path))
+        .filter_map(|file| Some(path::resolve(&project.path(file)).parent()?.into()))
+        .collect();
+
+    for entry in folders.iter().flat_map(fs::read_dir).flatten().flatten() {
+        if disk::is_scratch(&entry.file_name()) {
+            _ = fs::remove_file(entry.path());
+        }
+    }
+    for file in files {
+        if let Some(folder) = project.path(file).parent() {
+            prune(project, folder);
+        }
     }
 }
 
@@ -123,53 +197,16 @@ fn back_up(project: &Project, writes: &[FileWrite]) -> Result<Option<PathBuf>> {
     let ignore_all = String::from("*\n").into();
     disk::write(&backups.join(".gitignore"), &ignore_all, false)?;
 
+    // A file may be private only through the folder that it lies in, so this folder is too.
     let now = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S%.6f");
     let folder = backups.join(now.to_string());
+    disk::private_folder(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     for write in files {
-        if let Some(blob) = Reader::default().blob(&project.path(&write.path), FILE_LIMIT)? {
-            disk::write(&folder.join(&*write.path), &blob, true)?;
+        let original = project.path(&write.path);
+        if let Some(data) = Reader::default().data(&original)? {
+            let copy = folder.join(&*write.path);
+            Staged::with_access_of(&original, &copy, &data, true)?.commit()?;
         }
     }
     Ok(Some(folder))
-}
-
-/// Removes caches, sessions and logs. Backups hold the user's text, and stay.
-fn remove_state(project: &Project) {
-    remove_named(project, STATE, |name| {
-        [stat_cache::FILE, recorded::LEDGER, "sessions", SCRATCH_NAME].contains(&name)
-    });
-    remove_named(project, LOGS, |name| {
-        let stem = name.strip_suffix(".jsonl");
-        stem.is_some_and(|stem| stem.starts_with("events-"))
-    });
-}
-
-/// Goes by name, since other tools use these folders too, and each may be a link to anywhere.
-fn remove_named(project: &Project, folder: &str, is_ours: fn(&str) -> bool) {
-    let folder = project.path(folder);
-    if let Ok(entries) = fs::read_dir(&folder) {
-        for entry in entries.flatten() {
-            if entry.file_name().to_str().is_some_and(is_ours) {
-                remove_tree(&entry.path());
-            }
-        }
-    }
-    prune(project, &folder.join(SCRATCH_NAME));
-}
-
-/// Follows no link, and spares `*.local.*` files.
-fn remove_tree(top: &Path) {
-    let walk = WalkDir::new(top)
-        .follow_root_links(false)
-        .contents_first(true);
-    for entry in walk.into_iter().flatten() {
-        if path::is_local(&entry.file_name().to_string_lossy()) {
-            continue;
-        }
-        if entry.file_type().is_dir() {
-            _ = fs::remove_dir(entry.path());
-        } else {
-            _ = fs::remove_file(entry.path());
-        }
-    }
 }

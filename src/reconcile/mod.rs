@@ -18,5 +18,7 @@ pub mod plan;
 pub mod planner;
 pub mod recorded;
 pub mod stat_cache;
+pub mod state;
+mod steps;
 mod version;
 mod writes;

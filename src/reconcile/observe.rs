@@ -11,9 +11,9 @@ use super::entries;
 use super::planner::Request;
 use super::recorded::Recorded;
 use crate::base::decode::Text;
-use crate::base::disk::{self, Blob, FILE_LIMIT, Reader};
+use crate::base::disk::{self, FILE_LIMIT, FileData, Fingerprint, Reader, Shebang};
 use crate::base::path::{self, RelPath};
-use crate::base::{json, parallel, text};
+use crate::base::{json, parallel};
 use crate::model::output::{Content, Output};
 use crate::model::slot::Slot;
 use crate::project::Project;
@@ -25,8 +25,9 @@ pub enum Seen {
     Content {
         hash: String,
         empty: bool,
-        /// It equals the desired content byte for byte, so the hash is that content's too.
+        /// It is known to equal the desired content, so the hash is that content's too.
         is_desired: bool,
+
         /// It would not run as its source does, for a reason that the hash is blind to.
         runs_otherwise: bool,
     },
@@ -97,7 +98,7 @@ pub fn observe(
     add_entries(&mut actual, project, &entries, reader)?;
 
     for path in request.other_files() {
-        if project.path(&path).exists() {
+        if reader.stat(&project.path(&path))?.is_some() {
             actual.other_files.insert(path);
         }
     }
@@ -136,6 +137,7 @@ fn add_entries(
                 hash: json::hash(&value),
                 empty: value == "",
                 is_desired: false,
+
                 runs_otherwise: false,
             },
             None => Seen::Absent,
@@ -167,13 +169,19 @@ fn file(
         return Ok(Seen::Foreign);
     }
 
-    let blob = disk::read(&path, &meta, FILE_LIMIT)?;
-    let desired = output.and_then(Output::blob);
+    let desired = output.and_then(Output::data);
+    let (actual, is_desired) = match desired.and_then(FileData::in_memory) {
+        Some(wanted) if wanted.bytes.len() as u64 == meta.len() => {
+            let bytes = disk::read(&path, &meta, FILE_LIMIT)?.bytes;
+            (Fingerprint::of_bytes(&bytes), bytes == wanted.bytes)
+        }
+        _ => (Fingerprint::of_file(&path, &meta)?, false),
+    };
     Ok(Seen::Content {
-        hash: text::hash(&blob.bytes),
-        empty: blob.bytes.is_empty(),
-        is_desired: desired.is_some_and(|desired| desired.bytes == blob.bytes),
-        runs_otherwise: desired.is_some_and(|desired| runs_otherwise(desired, &blob, &meta)),
+        is_desired,
+        empty: meta.len() == 0,
+        runs_otherwise: desired.is_some_and(|desired| runs_otherwise(desired, &actual, &meta)),
+        hash: actual.hash,
     })
 }
 
@@ -189,18 +197,12 @@ fn missing(project: &Project, name: &RelPath) -> Result<Seen> {
     Ok(Seen::Absent)
 }
 
-fn runs_otherwise(desired: &Blob, actual: &Blob, meta: &Metadata) -> bool {
+fn runs_otherwise(desired: &FileData, actual: &Fingerprint, meta: &Metadata) -> bool {
     let Some(executable) = disk::is_executable(meta) else {
         return false;
     };
-    desired.executable != executable
-        || (has_working_shebang(desired) && !has_working_shebang(actual))
-}
-
-/// Unix cannot run `#!/bin/sh\r`, nor a `#!` that has any byte before it.
-fn has_working_shebang(blob: &Blob) -> bool {
-    let mut first_line = blob.bytes.iter().take_while(|byte| **byte != b'\n');
-    blob.bytes.starts_with(b"#!") && !first_line.any(|byte| *byte == b'\r')
+    desired.is_executable() != executable
+        || (desired.shebang() == Shebang::Working && actual.shebang != Shebang::Working)
 }
 
 /// All that keeps a folder from being pruned: its files, and its empty folders.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use strum::AsRefStr;
 
-use crate::base::disk::Blob;
+use crate::base::disk::{Blob, FileData};
 use crate::base::path::RelPath;
 use crate::model::slot::Slot;
 use crate::project::INTENT;
@@ -16,6 +16,8 @@ pub struct Plan {
     pub changes: Vec<Change>,
     /// In the order in which they are carried out.
     pub writes: Vec<FileWrite>,
+    /// How many of them, from the first, are the user's own files that outputs are built from.
+    pub(super) drafts: usize,
     /// The lock as it will be afterwards.
     pub lock: Lock,
     /// For each conflict that `--force` cannot settle, what is in the way.
@@ -41,6 +43,14 @@ impl Plan {
             writes,
             ..Self::default()
         }
+    }
+
+    /// Leaves only what was carried out before write number `step`.
+    pub fn stop_before(&mut self, step: usize) {
+        self.writes.truncate(step);
+        let written: BTreeSet<&RelPath> = self.writes.iter().map(|write| &write.path).collect();
+        self.changes
+            .retain(|change| change.action != Action::Keep && written.contains(&change.slot.path));
     }
 
     /// The changes that are reported, and left to the user.
@@ -98,7 +108,7 @@ pub enum Action {
 pub struct FileWrite {
     pub path: RelPath,
     /// `None` deletes.
-    pub blob: Option<Blob>,
+    pub data: Option<FileData>,
     pub backup: bool,
     /// A rerun could not rebuild such a file, so it is flushed to the disk. It stays executable.
     pub holds_user_text: bool,
@@ -109,7 +119,7 @@ impl FileWrite {
     pub fn of_user_text(path: RelPath, blob: Blob, backup: bool) -> Self {
         Self {
             path,
-            blob: Some(blob),
+            data: Some(blob.into()),
             backup,
             holds_user_text: true,
         }

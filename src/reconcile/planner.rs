@@ -195,6 +195,7 @@ fn add_other_files(
     for write in before.iter().chain(&after) {
         plan.changes.push(change_of(write, actual));
     }
+    plan.drafts = request.drafts.len();
     plan.writes.splice(0..0, before);
     plan.writes.append(&mut after);
     Ok(())
@@ -215,14 +216,14 @@ fn text_write(path: &'static str, content: impl Into<Blob>) -> FileWrite {
 fn deletion(path: RelPath, backup: bool) -> FileWrite {
     FileWrite {
         path,
-        blob: None,
+        data: None,
         backup,
         holds_user_text: false,
     }
 }
 
 fn change_of(write: &FileWrite, actual: &Actual) -> Change {
-    let (state, action) = if write.blob.is_none() {
+    let (state, action) = if write.data.is_none() {
         (State::Orphaned, Action::Delete)
     } else if actual.other_files.contains(&write.path) {
         (State::Stale, Action::Update)

@@ -23,14 +23,14 @@ pub fn files(plan: &Plan, desired: &Desired) -> Vec<FileWrite> {
             let output = desired.outputs.get(&change.slot);
             FileWrite {
                 path: change.slot.path.clone(),
-                blob: output.and_then(Output::blob).cloned(),
+                data: output.and_then(Output::data).cloned(),
                 backup: overwrites_edit(change),
                 holds_user_text: false,
             }
         })
         .collect();
     // Deletions come first, because a new file may take the place of an old folder.
-    writes.sort_by_key(|write| write.blob.is_some());
+    writes.sort_by_key(|write| write.data.is_some());
     writes
 }
 
@@ -90,13 +90,13 @@ fn edit_document(
         }
     }
 
-    let blob = content.map(|edited| match document {
+    let data = content.map(|edited| match document {
         Some(text) => text.encode(&edited).into(),
         None => edited.into(),
     });
     Ok(FileWrite {
         path: path.clone(),
-        blob,
+        data,
         backup: changes.iter().any(|change| overwrites_edit(change)),
         holds_user_text: document.is_some(),
     })

@@ -123,19 +123,19 @@ impl Composer<'_> {
             );
         }
         let name = facet.path.inside(kind.folder()).unwrap_or(&facet.path);
-        let (path, blob) = if kind == FacetKind::Knowledge {
+        let (path, data) = if kind == FacetKind::Knowledge {
             let path = format!("references/{name}");
             let text = self.facets.text(facet)?;
             links.push(link(&path, &text));
             (path, text.to_string().into())
         } else {
-            (format!("scripts/{name}"), self.facets.blob(facet)?)
+            (format!("scripts/{name}"), self.facets.blob(facet)?.into())
         };
         Ok((
             path,
             Body::Attachment(Attachment {
                 beside: Kind::Skill,
-                blob: blob.into(),
+                data,
             }),
         ))
     }

@@ -6,12 +6,12 @@ use super::builtin::Models;
 use super::plugin_text;
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::disk::{Blob, Reader};
+use crate::base::disk::{FileData, Reader};
 use crate::base::frontmatter;
 use crate::base::path::RelPath;
 use crate::catalog::manifest;
 use crate::catalog::package::Package;
-use crate::model::item::{Item, Kind, Scope};
+use crate::model::item::{self, Item, Kind, Scope};
 use crate::model::output::{Origin, Part, Role};
 use crate::resolve::config::Config;
 use crate::source::tree::Node;
@@ -70,8 +70,8 @@ impl Copier<'_> {
     }
 
     fn file(&self, from: &RelPath, to: &RelPath) -> Result<Vec<Item>> {
-        let blob = self.package.source.tree.blob(from, self.reader)?;
-        Ok(vec![self.adapted(from, to, blob)?])
+        self.package.source.tree.check_confined(from)?;
+        Ok(vec![self.adapted(from, to)?])
     }
 
     fn folder(&self, folder: &str, to: &RelPath) -> Result<Vec<Item>> {
@@ -79,16 +79,22 @@ impl Copier<'_> {
         let mut items = Vec::new();
         for file in tree.files(folder, self.reader)? {
             let from = RelPath::new(&format!("./{folder}/{file}"))?;
-            let blob = tree.listed_blob(&from, self.reader)?;
-            items.push(self.adapted(&from, &to.join(&file)?, blob)?);
+
+            items.push(self.adapted(&from, &to.join(&file)?)?);
         }
         Ok(items)
     }
 
     /// An agent gets its configured model, and a plugin's text is made to work outside the plugin.
-    fn adapted(&self, from: &RelPath, to: &RelPath, mut blob: Blob) -> Result<Item> {
+    fn adapted(&self, from: &RelPath, to: &RelPath) -> Result<Item> {
+        let tree = &self.package.source.tree;
         let is_agent = to.inside(Kind::Agent.folder()).is_some() && to.ends_with(".md");
         let is_plugin_text = self.package.plugin.is_some() && to.extension() == "md";
+        if !is_plugin_text && !item::is_main_file(to) {
+            return Ok(self.item(tree.show(from), to, tree.listed_data(from, self.reader)?));
+        }
+
+        let mut blob = tree.listed_blob(from, self.reader)?;
         if (is_agent || is_plugin_text)
             && let Ok(text) = Text::decode(&blob.bytes, from)
         {
@@ -101,7 +107,7 @@ impl Copier<'_> {
             }
             blob.bytes = text.encode(&edited).into();
         }
-        Ok(self.item(self.package.source.tree.show(from), to, blob))
+        Ok(self.item(tree.show(from), to, blob.into()))
     }
 
     fn with_model(&self, agent: String, file_stem: &str) -> String {
@@ -144,7 +150,12 @@ impl Copier<'_> {
                 );
             }
             let from = self.package.path(&file)?;
-            items.push(self.item(tree.show(&from), &file, tree.blob(&from, self.reader)?));
+            let data = if item::is_main_file(&file) {
+                tree.blob(&from, self.reader)?.into()
+            } else {
+                tree.data(&from, self.reader)?
+            };
+            items.push(self.item(tree.show(&from), &file, data));
         }
         Ok(items)
     }
@@ -157,12 +168,12 @@ impl Copier<'_> {
         let mut items = Vec::new();
         for file in config.installed(self.package, self.reader)? {
             let to = RelPath::new(file.path.inside(".claude").unwrap_or(&file.path))?;
-            items.push(self.item(file.from, &to, file.blob));
+            items.push(self.item(file.from, &to, file.blob.into()));
         }
         Ok(items)
     }
 
-    fn item(&self, from: String, to: &RelPath, blob: Blob) -> Item {
+    fn item(&self, from: String, to: &RelPath, data: FileData) -> Item {
         let part = Part {
             role: Role::Copy,
             lines: None,
@@ -174,6 +185,6 @@ impl Copier<'_> {
             parts: [part].into(),
             ..origin_in(self.package)
         };
-        Item::from_file(to, blob, self.scope, origin)
+        Item::from_file(to, data, self.scope, origin)
     }
 }

@@ -18,9 +18,13 @@ pub fn is_invisible(c: char) -> bool {
 
 /// A warning of the first such character in an output.
 pub fn find(output: &Output) -> Option<Diagnostic> {
+    let blob;
     let bytes = match &output.content {
         Content::Entry(block) => block.as_str()?.as_bytes(),
-        _ => &output.blob()?.bytes,
+        Content::File(data) | Content::Seed(data) => {
+            blob = data.load().ok()??;
+            &blob.bytes
+        }
     };
     if bytes.is_ascii() {
         return None;

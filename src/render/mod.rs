@@ -7,6 +7,7 @@ mod compose;
 mod copy;
 pub mod exclude;
 mod files;
+mod forwarding;
 pub mod hidden_text;
 mod plugin_text;
 mod services;
@@ -120,6 +121,7 @@ fn items(
     let mut all = files::items(resolved, facets, scope)?;
     all.extend(settings::items(resolved, scope)?);
     all.extend(services::hooks(resolved, scope)?);
+    all.extend(forwarding::hooks(resolved, scope));
     all.extend(services::servers(resolved, scope)?);
     if excludes.is_empty() {
         return Ok(all);
@@ -173,12 +175,12 @@ fn for_targets(
 fn for_orchex_itself(items: &[Item], scope: Scope) -> Result<Vec<Output>> {
     let mut outputs = Vec::new();
     for item in items {
-        if let Body::Asset(blob) = &item.body
+        if let Body::Asset(data) = &item.body
             && let Some(slot) = layout::address(item)?
         {
             outputs.push(Output {
                 slot,
-                content: Content::File(blob.clone()),
+                content: Content::File(data.clone()),
                 origin: item.origin.clone(),
             });
         }

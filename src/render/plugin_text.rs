@@ -4,6 +4,7 @@
 use anyhow::Result;
 
 use crate::base::decode::Text;
+use crate::base::disk::FileData;
 use crate::base::path::RelPath;
 use crate::catalog::package::Package;
 use crate::catalog::plugin::{self, ROOT_MARK, ROOT_VARIABLE};
@@ -44,7 +45,7 @@ pub fn uncarried(packages: &[Package], items: &[Item]) -> Result<Vec<(String, St
             .iter()
             .filter(|item| item.origin.package.as_ref() == Some(&package.name))
         {
-            if let Some(blob) = item.body.blob()
+            if let Some(blob) = item.body.data().and_then(FileData::in_memory)
                 && let Some(slot) = layout::address(item)?
             {
                 parts.extend(loss(&Text::lossy(&blob.bytes).content, &slot.path));

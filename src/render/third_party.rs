@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Desired;
 use crate::base::decode::Text;
-use crate::base::disk::{Blob, Reader};
+use crate::base::disk::{FileData, Reader, Shebang};
 use crate::base::path::RelPath;
 use crate::base::text;
 use crate::catalog::package::Package;
@@ -122,16 +122,19 @@ impl Found<'_> {
         }
     }
 
-    fn add_script(&mut self, path: &RelPath, blob: &Blob) {
+    fn add_script(&mut self, path: &RelPath, data: &FileData) {
         // A stray byte must not hide a script from the user who is asked about it.
-        let text = Text::lossy(&blob.bytes).content;
-        let shown = if text.contains('\0') && !text.starts_with("#!") {
-            "(binary)".into()
-        } else {
-            text
+        let text = data
+            .load()
+            .ok()
+            .flatten()
+            .map(|loaded| Text::lossy(&loaded.bytes).content);
+        let shown = match text {
+            Some(text) if !text.contains('\0') || text.starts_with("#!") => text,
+            _ => "(binary)".into(),
         };
         let code = Code {
-            hash: text::hash(&blob.bytes),
+            hash: data.hash(),
             shown,
             script: Some(path.clone()),
         };
@@ -191,11 +194,11 @@ impl Found<'_> {
                 continue;
             }
             let path = package.path(&file)?;
-            let blob = tree.listed_blob(&path, self.reader)?;
+            let data = tree.listed_data(&path, self.reader)?;
             let is_named =
                 hook_files.contains(&path) || command_lines.contains(&format!("/{file}"));
-            if is_named || is_script(&file, &blob) {
-                self.add_script(&path, &blob);
+            if is_named || is_script(&file, &data) {
+                self.add_script(&path, &data);
             }
         }
         Ok(())
@@ -209,9 +212,9 @@ impl Found<'_> {
             {
                 continue;
             }
-            let blob = source.tree.listed_blob(&path, self.reader)?;
-            if is_script(&path, &blob) {
-                self.add_script(&path, &blob);
+            let data = source.tree.listed_data(&path, self.reader)?;
+            if is_script(&path, &data) {
+                self.add_script(&path, &data);
             }
         }
         Ok(())
@@ -232,23 +235,23 @@ impl Found<'_> {
         }
         let path = &output.slot.path;
         let is_definition = layout::item_at(path).is_some_and(|(kind, _)| kind != Kind::Rule);
-        if let Some(blob) = output.blob()
+        if let Some(data) = output.data()
             && !is_definition
-            && is_script(path, blob)
+            && is_script(path, data)
         {
-            self.add_script(path, blob);
+            self.add_script(path, data);
         }
     }
 }
 
-fn is_script(path: &RelPath, blob: &Blob) -> bool {
+fn is_script(path: &RelPath, data: &FileData) -> bool {
     let extension = path.extension();
     // What a hook reads in as code need not look like a script.
     let is_beside_hooks = path.trim_start_matches(".claude/").starts_with("hooks/")
         && !matches!(&*extension, "md" | "json");
-    blob.executable
+    data.is_executable()
         || is_beside_hooks
-        || blob.bytes.starts_with(b"#!")
+        || data.shebang() != Shebang::Absent
         || SCRIPT_EXTENSIONS.contains(&&*extension)
 }
 

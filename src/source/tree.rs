@@ -9,22 +9,17 @@ use walkdir::WalkDir;
 use super::builtin;
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::disk::{Blob, FILE_LIMIT, NESTING_LIMIT, Reader, TEXT_LIMIT};
+use crate::base::disk::{self, Blob, FILE_LIMIT, FileData, NESTING_LIMIT, Reader, TEXT_LIMIT};
 use crate::base::path::RelPath;
 
 pub const FILE_COUNT_LIMIT: usize = 100_000;
 /// What editors, version control and interpreters leave lying about; it differs between clones.
-const LITTER: [&str; 5] = [
-    ".git",
-    ".DS_Store",
-    "Thumbs.db",
-    "__pycache__",
-    crate::base::disk::SCRATCH_NAME,
-];
+const LITTER: [&str; 4] = [".git", ".DS_Store", "Thumbs.db", "__pycache__"];
 
 pub fn is_litter(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     LITTER.contains(&&*name)
+        || path.file_name().is_some_and(disk::is_scratch)
         || [".#", "._"].iter().any(|start| name.starts_with(start))
         || ["~", ".swp", ".swo"].iter().any(|end| name.ends_with(end))
         || name.starts_with('#') && name.ends_with('#')
@@ -110,6 +105,22 @@ impl Tree {
         Ok(blob)
     }
 
+    /// A file to copy, which stays on the disk if it is large.
+    pub fn data(&self, path: &RelPath, reader: &Reader) -> Result<FileData> {
+        self.check_confined(path)?;
+        self.listed_data(path, reader)
+    }
+
+    /// See `listed_blob`.
+    pub fn listed_data(&self, path: &RelPath, reader: &Reader) -> Result<FileData> {
+        if let Some(root) = self.root()
+            && let Some(data) = reader.data(&root.join(&**path))?
+        {
+            return Ok(data);
+        }
+        Ok(self.listed_blob(path, reader)?.into())
+    }
+
     /// See `listed_blob`.
     pub fn listed_text(&self, path: &RelPath, reader: &Reader) -> Result<Option<String>> {
         let Some(blob) = self.read(path, TEXT_LIMIT, reader)? else {
@@ -118,7 +129,7 @@ impl Tree {
         Ok(Some(Text::decode(&blob.bytes, self.show(path))?.into_lf()))
     }
 
-    fn check_confined(&self, path: &RelPath) -> Result<()> {
+    pub fn check_confined(&self, path: &RelPath) -> Result<()> {
         if let Some(root) = self.root() {
             self.confined(root.join(&**path))?;
         }

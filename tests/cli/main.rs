@@ -21,6 +21,7 @@ mod hooks;
 mod manual;
 mod output;
 mod reports;
+mod safety;
 mod sync;
 // Every test of these two makes symbolic links or runs a shell.
 #[cfg(unix)]

@@ -1,6 +1,8 @@
 //! Files on disk. What a sync depends on is read through `Reader`, so that the stat cache knows
 //! every input. A file is written by renaming a finished copy over it.
 
+mod data;
+mod fingerprint;
 mod read;
 mod write;
 
@@ -8,8 +10,10 @@ use std::borrow::Cow;
 use std::fs::Metadata;
 use std::io::{self, ErrorKind};
 
+pub use data::FileData;
+pub use fingerprint::{Fingerprint, Shebang};
 pub use read::{Reader, Stamp, read};
-pub use write::{SCRATCH_NAME, in_private_folder, writable, write};
+pub use write::{Staged, in_private_folder, is_scratch, private_folder, writable, write};
 
 pub const TEXT_LIMIT: u64 = 8 << 20;
 pub const FILE_LIMIT: u64 = 256 << 20;

@@ -13,7 +13,7 @@ use super::{Blob, TEXT_LIMIT, if_present, is_executable};
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::base::parallel::locked;
-use crate::base::text;
+use crate::base::{path, text};
 
 /// What `stat` says of a file, with times in nanoseconds. All is zero for an absent file.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -70,6 +70,24 @@ impl Reader {
         self.stamps?.into_inner().ok()
     }
 
+    /// Whether `path` is a file that is not as this reader first saw it. A file that it never looked
+    /// at counts as unchanged, and so does one that is gone, since nothing of it can be lost.
+    pub fn has_changed(&self, path: &Path) -> bool {
+        let Some(stamps) = &self.stamps else {
+            return false;
+        };
+        let now = match fs::metadata(path) {
+            Ok(meta) if meta.is_file() => Stamp::of(&meta),
+            _ => return false,
+        };
+        let real = path::resolve(path);
+        let stamps = locked(stamps);
+        [path, &real]
+            .into_iter()
+            .filter_map(|name| stamps.get(name))
+            .any(|seen| *seen != now)
+    }
+
     pub fn warn(&self, warning: impl Into<Diagnostic>) {
         self.warnings.add(warning.into());
     }
@@ -111,8 +129,8 @@ impl Reader {
     }
 }
 
-/// The content of a file for which `Reader::stat` gave `meta`.
-pub fn read(path: &Path, meta: &Metadata, limit: u64) -> Result<Blob> {
+/// Refuses what is no regular file, or is too large.
+pub(super) fn check(path: &Path, meta: &Metadata, limit: u64) -> Result<()> {
     if !meta.is_file() {
         let message = format!("{} is not a regular file", path.display());
         bail!(Diagnostic::new(Code::Invalid, message).help("move it away"));
@@ -125,6 +143,13 @@ pub fn read(path: &Path, meta: &Metadata, limit: u64) -> Result<Blob> {
         );
         bail!(Diagnostic::new(Code::Limit, message).help("shrink it or move it away"));
     }
+
+    Ok(())
+}
+
+/// The content of a file for which `Reader::stat` gave `meta`.
+pub fn read(path: &Path, meta: &Metadata, limit: u64) -> Result<Blob> {
+    check(path, meta, limit)?;
 
     // Stopping at the known size saves the read that would only find the end.
     let size = if meta.len() == 0 { limit } else { meta.len() };

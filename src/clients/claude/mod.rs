@@ -162,10 +162,10 @@ fn write_file(item: &Item, env: &RenderEnv, out: &mut Rendering) -> Result<()> {
         Body::Asset(_) => return Ok(()),
         _ => {}
     }
-    if let (Some(blob), Some(slot)) = (item.body.blob(), layout::address(item)?) {
+    if let (Some(data), Some(slot)) = (item.body.data(), layout::address(item)?) {
         out.outputs.push(Output {
             slot,
-            content: Content::File(blob.clone()),
+            content: Content::File(data.clone()),
             origin: item.origin.clone(),
         });
     }

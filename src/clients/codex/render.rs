@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{CONFIG, INSTRUCTIONS, servers};
 use crate::base::diagnostic::{Code, Diagnostic, Location};
-use crate::base::disk::Blob;
+
 use crate::base::edit::{block, toml};
 use crate::base::path::{self, RelPath};
 use crate::clients::shared::{self, hook_entries, rules_block, skills};
@@ -105,7 +105,7 @@ fn write_agent(item: &Item, agent: &Agent, out: &mut Rendering) -> Result<()> {
     let text = toml::to_string(&json!(fields))?;
     out.outputs.push(Output::file(
         RelPath::new(&agent_file(name))?,
-        Blob::from(text),
+        text,
         item.origin.translated(),
     ));
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{SETTINGS, SPEC};
-use crate::base::disk::Blob;
+
 use crate::base::edit::toml;
 use crate::base::path::RelPath;
 use crate::base::{json, yaml};
@@ -90,7 +90,7 @@ fn write_agent(item: &Item, agent: &Agent, out: &mut Rendering) -> Result<()> {
     );
     out.outputs.push(Output::file(
         RelPath::new(&agent_file(name))?,
-        Blob::from(text),
+        text,
         item.origin.translated(),
     ));
 
@@ -192,7 +192,7 @@ fn write_command(item: &Item, command: &Document, out: &mut Rendering) -> Result
     let path = RelPath::new(&format!(".gemini/commands/{}.toml", item.name))?;
     out.outputs.push(Output::file(
         path,
-        Blob::from(toml::to_string(&fields)?),
+        toml::to_string(&fields)?,
         item.origin.translated(),
     ));
 

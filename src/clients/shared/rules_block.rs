@@ -70,7 +70,7 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<Opt
             ));
             out.outputs.push(Output::file(
                 file,
-                rule.document.blob.clone(),
+                rule.document.data.clone(),
                 item.origin.clone(),
             ));
             Fate::degraded("the client cannot load a rule by path, so it is told when to read it")

@@ -27,20 +27,20 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<()>
     };
 
     for item in items {
-        let (inner, blob) = match &item.body {
+        let (inner, data) = match &item.body {
             Body::Skill(skill) => (
                 layout::inner_main_file(Kind::Skill, &item.name),
-                &skill.blob,
+                &skill.data,
             ),
             Body::Attachment(Attachment {
                 beside: Kind::Skill,
-                blob,
-            }) => (item.name.clone(), blob),
+                data,
+            }) => (item.name.clone(), data),
             _ => continue,
         };
         let path = RelPath::known(folder).join(&inner)?;
         out.outputs
-            .push(Output::file(path, blob.clone(), item.origin.clone()));
+            .push(Output::file(path, data.clone(), item.origin.clone()));
     }
     Ok(())
 }

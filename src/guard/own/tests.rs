@@ -2,6 +2,7 @@ use std::path::Path;
 
 use super::*;
 use crate::base::lenient::List;
+use crate::base::path::RelPath;
 use crate::guard::shell;
 
 #[test]

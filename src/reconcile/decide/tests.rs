@@ -35,7 +35,7 @@ fn slot_for(situation: &[&str]) -> Slot {
 fn output(slot: Slot, cell: &[&str]) -> Output {
     let blob = Blob::from(cell[0].to_owned());
     let content = if cell.contains(&"seed") {
-        Content::Seed(blob)
+        Content::Seed(blob.into())
     } else {
         Content::File(blob.into())
     };

@@ -54,7 +54,7 @@ fn each_goal_writes_in_an_order_that_a_rerun_can_finish() {
         let paths: Vec<&str> = plan.writes.iter().map(|write| &*write.path).collect();
         assert_eq!(paths, order);
         for write in &plan.writes {
-            assert_eq!(write.blob.is_none(), deleted.contains(&&*write.path));
+            assert_eq!(write.data.is_none(), deleted.contains(&&*write.path));
             assert_eq!(write.backup, &*write.path == LEFTOVER);
         }
         assert_eq!(plan.removes_state, goal == Goal::Leave);
@@ -79,5 +79,14 @@ fn a_shared_file_is_saved_in_the_encoding_that_it_had() {
     let plan = plan_for(&Goal::Converge, block, actual);
     let write = plan.writes.iter().find(|write| write.path == path).unwrap();
     assert!(write.holds_user_text);
-    assert!(write.blob.as_ref().unwrap().bytes.starts_with(before));
+    assert!(
+        write
+            .data
+            .as_ref()
+            .unwrap()
+            .in_memory()
+            .unwrap()
+            .bytes
+            .starts_with(before)
+    );
 }

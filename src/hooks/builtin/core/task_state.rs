@@ -99,7 +99,7 @@ fn archive(context: &Context, settings: &Settings) -> Result<Reply> {
     }
 
     // Another session may be starting too, so the plan is read again under the lock.
-    let _exclusive = context.project.lock()?;
+    let _exclusive = context.project.lock_briefly()?;
     let path = context.project.path(&file);
     let plan = read_editable(context, &path)?.unwrap_or_default();
     let Split { kept, finished } = settings.markers.split_finished(&plan.content);

@@ -1,0 +1,1 @@
+//! The same result on every checkout.

@@ -1,0 +1,1 @@
+//! Calls and changes that could get past a guard.

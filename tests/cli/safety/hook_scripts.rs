@@ -1,0 +1,1 @@
+//! A hook and its script come and go together.

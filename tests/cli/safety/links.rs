@@ -1,0 +1,1 @@
+//! Symbolic links into sources, and between outputs.

@@ -1,0 +1,1 @@
+//! `sync` settles a merge.

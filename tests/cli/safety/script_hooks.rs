@@ -1,0 +1,1 @@
+//! A script hook means what it would mean to the client.

@@ -1,0 +1,1 @@
+//! What orchex deletes of its own state, and what it leaves to others.

@@ -1,0 +1,1 @@
+//! Guards hold in subfolders, nested projects, worktrees and fresh clones.

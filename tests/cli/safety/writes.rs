@@ -1,0 +1,1 @@
+//! An edit that arrives while orchex runs, and what a rewritten file keeps.
