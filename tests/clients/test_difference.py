@@ -1,0 +1,235 @@
+"""A plugin's hook means behind orchex what it means to Claude Code.
+
+Each test runs twice with the same assertions: once with the plugin loaded by the client itself, which shows that the
+expectation is the client's, and once with the plugin installed through orchex.
+"""
+
+import json
+import shlex
+from dataclasses import dataclass, field
+
+import pytest
+
+from rig import Call, Claude, Orchex, Project, Say
+
+
+@dataclass
+class Plugin:
+    project: Project
+    claude: Claude
+    orchex: Orchex | None
+    args: list[str] = field(default_factory=list)
+
+    def write(self, path, content):
+        return self.project.write(self.project.root.parent / "kit" / path, content)
+
+    def install(self, manifest=None, **events):
+        folder = self.write(".claude-plugin/plugin.json", {"name": "kit", **(manifest or {})}).parent.parent
+        if events:
+            self.write("hooks/hooks.json", {"hooks": events})
+        if self.orchex is None:
+            self.args = [f"--plugin-dir={folder}"]
+            return
+        for step in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message=plugin"]):
+            self.project.git("-C", str(folder), *step)
+        self.orchex("source", "add", folder.as_uri())
+        self.orchex("install", "kit", "--yes")
+
+    def chat(self, prompt, *script, args=()):
+        return self.claude.chat(prompt, script=script, args=[*self.args, *args])
+
+    def touch_marker(self):
+        return self.chat("hello", self.claude.shell("touch marker"))
+
+    def made(self, name):
+        return (self.project.root / name).exists()
+
+
+@pytest.fixture(params=["by the client", "through orchex"])
+def plugin(request, project, claude, orchex):
+    return Plugin(project, claude, orchex if request.param == "through orchex" else None)
+
+
+def hook(command, **keys):
+    return {"type": "command", "command": command, **keys}
+
+
+def group(*hooks, matcher=""):
+    return {"matcher": matcher, "hooks": list(hooks)}
+
+
+def answer(event, **keys):
+    return "echo " + shlex.quote(json.dumps({"hookSpecificOutput": {"hookEventName": event, **keys}}))
+
+
+def decision(verdict, event="PreToolUse"):
+    return answer(event, permissionDecision=verdict, permissionDecisionReason="Not on Sundays.")
+
+
+def worker(*script):
+    task = {"description": "Work", "prompt": "work", "run_in_background": False}
+    return lambda name: Call("Agent", {"subagent_type": name, **task}, subagent=script)
+
+
+def agent_name(plugin):
+    return "worker" if plugin.orchex else "kit:worker"
+
+
+@pytest.mark.parametrize("code", [1, 2])
+def test_a_denial_counts_whatever_the_exit_code(plugin, code):
+    plugin.install(PreToolUse=[group(hook(f"{decision('deny')}; exit {code}"), matcher="Bash")])
+
+    run = plugin.touch_marker()
+
+    assert not plugin.made("marker")
+    assert "Not on Sundays." in run.requests[-1].text
+
+
+def test_a_crash_blocks_where_the_hook_asks_for_that(plugin):
+    plugin.install(PreToolUse=[group(hook("exit 1", onFailure="block"), matcher="Bash")])
+
+    plugin.touch_marker()
+
+    assert not plugin.made("marker")
+
+
+def test_a_crash_blocks_nothing_otherwise(plugin):
+    plugin.install(PreToolUse=[group(hook("exit 1"), matcher="Bash")])
+
+    plugin.touch_marker()
+
+    assert plugin.made("marker")
+
+
+def test_defer_beats_a_later_allow(plugin):
+    plugin.install(PreToolUse=[group(hook(decision("defer")), hook(decision("allow")), matcher="Bash")])
+
+    run = plugin.touch_marker()
+
+    assert not plugin.made("marker")
+    assert "tool_deferred" in run.stdout
+
+
+def test_inline_shell_can_be_denied(plugin):
+    plugin.project.write(".claude/commands/go.md", "---\nallowed-tools: Bash\n---\nSee !`touch marker`\n")
+    plugin.install(PreSkillShellCommand=[group(hook(decision("deny", "PreSkillShellCommand")))])
+
+    run = plugin.chat("/go")
+
+    assert not plugin.made("marker")
+    assert "Not on Sundays." in run.stdout
+
+
+def test_a_hook_for_one_command_leaves_the_others_alone(plugin):
+    for name in ("deploy", "hello"):
+        plugin.project.write(f".claude/commands/{name}.md", f"The text of {name}.\n")
+    plugin.install(UserPromptExpansion=[group(hook("echo No. >&2; exit 2"), matcher="deploy")])
+
+    assert "The text of hello." in plugin.chat("/hello").requests[-1].text
+    assert plugin.chat("/deploy").requests == []
+
+
+def test_conditions_choose_the_hook(plugin):
+    count = 'echo ran >> "$CLAUDE_PROJECT_DIR/runs"'
+    programs = ("mkdir", "git", "npm", "cargo", "make")
+    plugin.install(PreToolUse=[group(*(hook(count, **{"if": f"Bash({name} *)"}) for name in programs), matcher="Bash")])
+
+    plugin.chat("hello", *(plugin.claude.shell(line) for line in ("touch one", "mkdir two", "touch three")))
+
+    assert plugin.project.read("runs") == "ran\n"
+
+
+@pytest.mark.parametrize(("first", "keys"), [("true", {"async": True}), ("""echo '{"async":true}'""", {})])
+def test_a_background_hook_holds_nothing_up(plugin, first, keys):
+    # It ends only once the tool has run, so a client that waits for it gets its refusal.
+    wait = 'for n in $(seq 50); do [ -e "$CLAUDE_PROJECT_DIR/marker" ] && break; sleep 0.1; done'
+    plugin.install(PreToolUse=[group(hook(f"{first}; {wait}; exit 2", **keys), matcher="Bash")])
+
+    plugin.touch_marker()
+
+    assert plugin.made("marker")
+
+
+def test_a_matcher_knows_the_plugins_agent_by_its_full_name(plugin):
+    plugin.write("agents/worker.md", "---\nname: worker\ndescription: Works.\n---\nWork.\n")
+    plugin.install(SubagentStop=[group(hook('touch "$CLAUDE_PROJECT_DIR/marker"'), matcher="^kit:worker$")])
+
+    plugin.chat("hello", worker(Say("done"))(agent_name(plugin)))
+
+    assert plugin.made("marker")
+
+
+def test_a_plugin_has_a_folder_for_its_data(plugin):
+    keep = 'echo "kept $((40 + 2))" > "${CLAUDE_PLUGIN_DATA:?}/note"'
+    plugin.install(SessionStart=[group(hook(keep))], UserPromptSubmit=[group(hook('cat "$CLAUDE_PLUGIN_DATA/note"'))])
+
+    assert "kept 42" in plugin.chat("hello").requests[-1].text
+
+
+def test_each_hook_has_an_environment_file_of_its_own(plugin):
+    hooks = [hook(f'echo "export {name}={value}" > "$CLAUDE_ENV_FILE"') for name, value in (("ONE", 1), ("TWO", 2))]
+    plugin.install(SessionStart=[group(*hooks)])
+
+    plugin.chat("hello", plugin.claude.shell("printenv ONE TWO > seen"), args=["--allowedTools=Bash(printenv:*)"])
+
+    assert plugin.project.read("seen") == "1\n2\n"
+
+
+def test_two_long_contexts_arrive_whole(plugin):
+    texts = [letter * 7000 for letter in "qz"]
+    plugin.install(
+        UserPromptSubmit=[group(*(hook(answer("UserPromptSubmit", additionalContext=text)) for text in texts))]
+    )
+
+    told = plugin.chat("hello").requests[-1].text
+
+    assert [text in told for text in texts] == [True, True]
+
+
+def test_plain_text_may_start_with_a_brace(plugin):
+    plugin.install(UserPromptSubmit=[group(hook("echo '{braces} are fine'"))])
+
+    assert "{braces} are fine" in plugin.chat("hello").requests[-1].text
+
+
+def test_plain_output_counts_beside_json(plugin):
+    hooks = [hook("echo plain words"), hook(answer("UserPromptSubmit", additionalContext="wrapped words"))]
+    plugin.install(UserPromptSubmit=[group(*hooks)])
+
+    told = plugin.chat("hello").requests[-1].text
+
+    assert "plain words" in told
+    assert "wrapped words" in told
+
+
+def test_a_failed_worktree_hook_shows_its_error(plugin):
+    plugin.install(WorktreeCreate=[group(hook("echo No room. >&2; exit 1"))])
+
+    run = plugin.chat("hello", args=["--worktree=side"])
+
+    assert run.exit_code != 0
+    assert "No room." in run.stderr
+    assert "systemMessage" not in run.stdout + run.stderr
+
+
+def test_hooks_in_a_plugins_agent_are_inert(plugin):
+    hooks = {"PreToolUse": [group(hook("exit 2"), matcher="Bash")]}
+    plugin.write(
+        "agents/worker.md", f"---\nname: worker\ndescription: Works.\nhooks: {json.dumps(hooks)}\n---\nWork.\n"
+    )
+    plugin.install()
+
+    plugin.chat("hello", worker(plugin.claude.shell("touch marker"), Say("done"))(agent_name(plugin)))
+
+    assert plugin.made("marker")
+
+
+def test_commands_in_the_manifest_replace_the_folder(plugin):
+    plugin.write("commands/old.md", "Old.\n")
+    plugin.write("custom/fresh.md", "Fresh.\n")
+    plugin.install({"commands": ["./custom/fresh.md"]})
+
+    [start] = [event for event in plugin.chat("hello").events if event.get("subtype") == "init"]
+
+    offered = {name.removeprefix("kit:") for name in start["slash_commands"]}
+    assert offered & {"old", "fresh"} == {"fresh"}
