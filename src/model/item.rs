@@ -118,6 +118,16 @@ pub struct Hook {
     pub timeout: Duration,
 }
 
+impl Hook {
+    pub fn new(event: EventName, matcher: impl Into<String>, timeout: Duration) -> Self {
+        Self {
+            event,
+            matcher: matcher.into(),
+            timeout,
+        }
+    }
+}
+
 impl Item {
     /// What a file is, going by its path in a package: `rules/a.md`, `skills/b/SKILL.md`.
     pub fn from_file(path: &RelPath, data: FileData, scope: Scope, origin: Origin) -> Self {
