@@ -50,11 +50,15 @@ impl Finished {
     }
 }
 
+/// Runs a program in a process group of its own, so that a timeout, or our own end, also ends
+/// whatever the program has started.
 pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> Result<Finished> {
-    // A group of its own, so that a timeout also ends whatever the program has started.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
-    stream(command, input, limit, None)
+    let child = start(command)?;
+    #[cfg(unix)]
+    let _watchdog = Watchdog::over(&child);
+    finish(child, input, limit, None)
 }
 
 /// Like `run`, and hands standard output to `echo` as it comes. The program stays in our process
@@ -65,30 +69,54 @@ pub fn stream(
     limit: Duration,
     echo: Option<fn(&[u8])>,
 ) -> Result<Finished> {
-    let spawned = command
+    finish(start(command)?, input, limit, echo)
+}
+
+fn start(command: &mut Command) -> Result<Child> {
+    command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
-        .spawn();
-    let mut child =
-        spawned.with_context(|| format!("cannot start `{}`", command.get_program().display()))?;
+        .spawn()
+        .with_context(|| format!("cannot start `{}`", command.get_program().display()))
+}
+
+fn finish(
+    mut child: Child,
+    input: &[u8],
+    limit: Duration,
+    echo: Option<fn(&[u8])>,
+) -> Result<Finished> {
+    let finished = converse(&mut child, input, limit, echo);
+    if finished.is_err() {
+        stop(&mut child)?;
+    }
+    finished
+}
+
+fn converse(
+    child: &mut Child,
+    input: &[u8],
+    limit: Duration,
+    echo: Option<fn(&[u8])>,
+) -> Result<Finished> {
     // The pipe is closed as `stdin` is dropped, at once if there is no input.
     if let Some(mut stdin) = child.stdin.take()
         && !input.is_empty()
     {
         let input = input.to_vec();
-        thread::spawn(move || stdin.write_all(&input));
+        in_background(move || _ = stdin.write_all(&input))?;
     }
-    let echo = echo.map(Echo::start);
+    let echo = echo.map(Echo::start).transpose()?;
     let stdout = drain(
         child.stdout.take(),
         echo.as_ref().map(|echo| echo.chunks.clone()),
-    );
-    let stderr = drain(child.stderr.take(), None);
+    )?;
+    let stderr = drain(child.stderr.take(), None)?;
 
     let status = child.wait_timeout(limit)?;
     if status.is_none() {
-        stop(&mut child)?;
+        stop(child)?;
     }
 
     let deadline = Instant::now() + GRACE;
@@ -106,6 +134,44 @@ pub fn stream(
     })
 }
 
+/// A machine that is out of threads is an error, where `thread::spawn` would panic.
+fn in_background(work: impl FnOnce() + Send + 'static) -> Result<thread::JoinHandle<()>> {
+    let thread = thread::Builder::new().spawn(work);
+    thread.context("cannot start a thread")
+}
+
+/// Kills a program's group if orchex ends first. It is a shell that waits on a pipe from us, since
+/// a client may cancel a hook with a signal that no handler sees.
+#[cfg(unix)]
+struct Watchdog(Child);
+
+#[cfg(unix)]
+impl Watchdog {
+    /// `None` where no further process can start; the time limit holds all the same.
+    fn over(leader: &Child) -> Option<Self> {
+        use std::os::unix::process::CommandExt;
+        Command::new("/bin/sh")
+            .args(["-c", r#"read -r _; kill -s KILL -- "-$0""#])
+            .arg(leader.id().to_string())
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .ok()
+            .map(Self)
+    }
+}
+
+#[cfg(unix)]
+impl Drop for Watchdog {
+    /// What a finished program left running in the background is meant to go on.
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
 /// Echoing has a thread of its own, so that a slow reader does not use up the grace.
 struct Echo {
     /// An empty chunk ends the thread.
@@ -114,14 +180,14 @@ struct Echo {
 }
 
 impl Echo {
-    fn start(echo: fn(&[u8])) -> Self {
+    fn start(echo: fn(&[u8])) -> Result<Self> {
         let (chunks, received) = mpsc::channel::<Vec<u8>>();
-        let thread = thread::spawn(move || {
+        let thread = in_background(move || {
             for chunk in received.iter().take_while(|chunk| !chunk.is_empty()) {
                 echo(&chunk);
             }
-        });
-        Self { chunks, thread }
+        })?;
+        Ok(Self { chunks, thread })
     }
 
     fn finish(self) {
@@ -170,12 +236,12 @@ fn stop(child: &mut Child) -> Result<()> {
 fn drain(
     pipe: Option<impl Read + Send + 'static>,
     copy: Option<Sender<Vec<u8>>>,
-) -> Receiver<Vec<u8>> {
+) -> Result<Receiver<Vec<u8>>> {
     let (sender, receiver) = mpsc::channel();
     let Some(mut pipe) = pipe else {
-        return receiver;
+        return Ok(receiver);
     };
-    thread::spawn(move || {
+    in_background(move || {
         let mut buffer = vec![0; 1 << 16];
         let mut total = 0;
         while let Ok(read @ 1..) = pipe.read(&mut buffer) {
@@ -189,8 +255,8 @@ fn drain(
                 }
             }
         }
-    });
-    receiver
+    })?;
+    Ok(receiver)
 }
 
 fn shell_program() -> &'static str {
@@ -249,7 +315,7 @@ pub fn git_query(folder: &Path, arguments: &[&str]) -> Option<String> {
     git.current_dir(folder)
         .args(["--no-optional-locks", "-c", "core.quotePath=false"])
         .args(arguments);
-    run(&mut git, b"", Duration::from_secs(3))
+    stream(&mut git, b"", Duration::from_secs(3), None)
         .ok()
         .filter(Finished::succeeded)
         .map(|finished| finished.stdout)
