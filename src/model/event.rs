@@ -105,6 +105,10 @@ impl Event {
             EventName::SubagentStart | EventName::SubagentStop => "agent_type",
             EventName::Notification => "notification_type",
             EventName::InstructionsLoaded => "load_reason",
+            EventName::UserPromptExpansion => "command_name",
+            EventName::StopFailure => "error",
+            EventName::Elicitation | EventName::ElicitationResult => "mcp_server_name",
+            EventName::FileChanged => return self.loaded_file.file_name()?.to_str(),
             _ if self.name.is_tool_use() || !self.tool.as_str().is_empty() => {
                 return Some(self.tool.as_str());
             }

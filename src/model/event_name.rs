@@ -63,6 +63,14 @@ impl EventName {
         }
     }
 
+    /// Whether a hook answers it with a `permissionDecision`.
+    pub fn takes_permission(&self) -> bool {
+        matches!(
+            self,
+            Self::PreToolUse | Self::PreSkillShellCommand | Self::PreModelSwitch
+        )
+    }
+
     /// Whether it comes before or after a tool call.
     pub fn is_tool_use(&self) -> bool {
         matches!(

@@ -13,7 +13,7 @@ pub fn encode(event: &EventName, reply: &Reply) -> Value {
 
     if let Some((level, reason)) = reply.strictest() {
         match event {
-            EventName::PreToolUse => {
+            _ if event.takes_permission() => {
                 let decision = json!({
                     "permissionDecision": level.name(),
                     "permissionDecisionReason": reason,
