@@ -51,6 +51,15 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     outcome.headline = headline.trim().into();
     let exit = changes::report(common, &outcome, args.writing.dry_run);
 
+    let deliveries = &outcome.desired.deliveries;
+    let is_for_claude = deliveries.iter().any(|it| it.target == ClientId::default());
+    if is_for_claude && !common.json && !common.global && !setup::covers_subfolders() {
+        ui::say(
+            "To have these hooks in sessions that start in a subfolder, \
+             run `orchex install guardrails --global` once.",
+        );
+    }
+
     let has_written = !args.writing.dry_run && !outcome.plan.writes.is_empty();
     if has_written && !common.json && !common.global {
         let first = match exit {

@@ -77,7 +77,7 @@ pub fn run(common: &Common) -> Result<Exit> {
     changes::warn(&delivery::missing_launchers(desired.outputs.values()));
 
     let intent = &workspace.intent;
-    let hooks = hook_state::of(&resolved.packages, intent, &outcome)?;
+    let hooks = hook_state::of(&resolved, &outcome)?;
     let packages: Vec<Installed> = resolved
         .packages
         .iter()

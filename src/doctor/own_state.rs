@@ -14,6 +14,7 @@ use super::settings::Settings;
 use crate::base::path::{self, RelPath};
 use crate::base::{process, spelling};
 use crate::guard::{self, own};
+use crate::ops::setup;
 use crate::ops::workspace::Workspace;
 use crate::project::{INTENT, SETTINGS};
 use crate::reconcile::plan::Action;
@@ -80,7 +81,15 @@ fn check_subfolder_start(checker: &Checker, settings: &Settings) {
     {
         let message = "a session started in a subfolder does not load this file, \
             and has none of its hooks and deny rules";
-        let fix = "start Claude Code in the project's root";
+        let fix = if !is_set_up(checker) {
+            "start Claude Code in the project's root"
+        } else if !setup::covers_subfolders() {
+            "run `orchex install guardrails --global`, which runs orchex's hooks there too"
+        } else if !checker.project.is_synced() {
+            "run `orchex sync`, so that the user tier may run this project's hooks there"
+        } else {
+            return;
+        };
         checker.report(
             FindingId::SubfolderStart,
             &checker.site(&file),

@@ -1,14 +1,21 @@
 //! Which tiers answer a call, and with which of their hooks.
 //!
-//! A client calls orchex once from the project's settings and once from the user's. A package that
-//! is in both tiers runs once, from the project. Each tier has a `guards.yaml`, though, and both
-//! are enforced.
+//! A client calls orchex from the user's settings, and from those of the folder in which it starts.
+//! The second call also answers for the projects around and inside that folder. Where it does not
+//! come, the first one does. Either way a hook runs once, and the guards of every tier hold.
+
+mod neighbours;
+mod trust;
 
 use anyhow::Result;
 
+use super::builtin::Builtin;
 use super::handler::Selection;
 use crate::base::path;
+use crate::catalog::manifest::Hook;
+use crate::catalog::package::Package;
 use crate::model::event::Event;
+use crate::model::event_name::EventName;
 use crate::project::Project;
 use crate::resolve::Resolved;
 
@@ -25,6 +32,13 @@ pub struct Tier {
     pub selection: Selection,
 }
 
+/// A project that takes part in a call.
+struct Member {
+    resolved: Resolved,
+    /// Whether its code may run, and its config may replace the user's.
+    is_trusted: bool,
+}
+
 impl Tier {
     fn whole(resolved: Resolved) -> Self {
         Self {
@@ -34,7 +48,7 @@ impl Tier {
     }
 
     /// An agent in a worktree is checked by the main checkout's packages, against its own files.
-    pub fn enter_worktree_of(&mut self, event: &Event) {
+    fn enter_worktree_of(&mut self, event: &Event) {
         let place = event.edited_file().unwrap_or_else(|| event.cwd());
         if let Some(worktree) = self.resolved.project.worktree_at(&place) {
             self.resolved.project = worktree;
@@ -43,42 +57,153 @@ impl Tier {
 }
 
 pub fn for_events(project: Project, origin: Origin, events: &[Event]) -> Result<Vec<Tier>> {
-    let mut tiers = load(project, origin)?;
-    if let Some(event) = events.first() {
-        for tier in &mut tiers {
-            tier.enter_worktree_of(event);
-        }
+    let Some(event) = events.first() else {
+        return Ok(Vec::new());
+    };
+    let mut tiers = match origin {
+        Origin::Project => for_project(project, event, events),
+        Origin::User => for_user(&project, event, events)?,
+    };
+    for tier in &mut tiers {
+        tier.enter_worktree_of(event);
     }
     Ok(tiers)
 }
 
-fn load(project: Project, origin: Origin) -> Result<Vec<Tier>> {
-    if origin == Origin::Project {
-        return Ok(vec![Tier::whole(Resolved::load(project))]);
+fn for_project(project: Project, event: &Event, events: &[Event]) -> Vec<Tier> {
+    let enclosing = neighbours::enclosing(&project);
+    // The client has loaded this project's settings, and so runs its code in any case.
+    let mut members = vec![Member {
+        resolved: load(project.clone(), event),
+        is_trusted: true,
+    }];
+    for outer in &enclosing {
+        join(&mut members, outer.clone(), event);
     }
-    let user = Resolved::of_user_tier(project.clone())?;
+    for inner in neighbours::inner(&project, &enclosing, &project, events) {
+        join_with_guards(&mut members, inner, event);
+    }
+    into_tiers(members, &project, event)
+}
+
+fn for_user(project: &Project, event: &Event, events: &[Event]) -> Result<Vec<Tier>> {
+    let home = Project::user_tier()?;
+    let mut user = load(home.clone(), event).at_work_in(project.clone());
     if project.is_user_tier() {
         return Ok(vec![Tier::whole(user)]);
     }
+    trust::hold_back_formatters(&mut user, event);
 
-    let own = Resolved::load(project);
-    let selection = Selection::only_guards_of(own.enabled());
-    if skips_project_settings(&own.project) {
-        // No other call comes for the project, so its guards run here.
-        let own = Tier {
-            resolved: own,
-            selection,
-        };
-        return Ok(vec![Tier::whole(user), own]);
+    let starts_at_root = starts_at_root(project);
+    let is_called_too = starts_at_root && project.has_call_for(&event.name, event.subject());
+    let enclosing = neighbours::enclosing(project);
+    let mut members = Vec::new();
+    if is_called_too || !starts_at_root {
+        join(&mut members, project.clone(), event);
     }
-    Ok(vec![Tier {
+    for outer in &enclosing {
+        join(&mut members, outer.clone(), event);
+    }
+
+    // A package that a trusted project has too runs from there, with that project's config.
+    let trusted = members.iter().filter(|member| member.is_trusted);
+    let mut tiers = vec![Tier {
         resolved: user,
-        selection,
-    }])
+        selection: Selection::only_guards_of(trusted.flat_map(|it| it.resolved.enabled())),
+    }];
+    if !is_called_too {
+        for inner in neighbours::inner(project, &enclosing, &home, events) {
+            join_with_guards(&mut members, inner, event);
+        }
+        tiers.extend(into_tiers(members, &home, event));
+    }
+    Ok(tiers)
 }
 
 /// Claude Code skips the project's settings, and so its hooks, when it is started in a subfolder.
-fn skips_project_settings(project: &Project) -> bool {
+fn starts_at_root(project: &Project) -> bool {
     std::env::var_os("CLAUDE_PROJECT_DIR")
-        .is_some_and(|start| path::resolve(start.as_ref()) != project.root)
+        .filter(|start| !start.is_empty())
+        .is_none_or(|start| path::resolve(start.as_ref()) == project.root)
+}
+
+/// At the first start in a clone, the sync that runs beside this call has yet to fetch the sources.
+fn load(project: Project, event: &Event) -> Resolved {
+    let resolved = Resolved::load(project);
+    if event.name == EventName::SessionStart {
+        resolved.with_sources_fetched()
+    } else {
+        resolved
+    }
+}
+
+/// Adds a project, without the hooks that an earlier one runs already.
+fn join(members: &mut Vec<Member>, project: Project, event: &Event) {
+    let is_trusted = project.is_synced();
+    let mut resolved = if is_trusted {
+        load(project, event)
+    } else {
+        Resolved::load(project)
+    };
+    let earlier = members.iter().filter(|member| member.is_trusted);
+    let running: Vec<&Package> = earlier.flat_map(|it| it.resolved.enabled()).collect();
+    for package in &mut resolved.packages {
+        if running.iter().any(|other| is_same_package(package, other)) {
+            keep_hooks(package, |_, hook| {
+                builtin_of(hook).is_some_and(Builtin::guards)
+            });
+        }
+    }
+    members.push(Member {
+        resolved,
+        is_trusted,
+    });
+}
+
+/// The session is not this project's, so it takes part only with what can stop a call.
+fn join_with_guards(members: &mut Vec<Member>, project: Project, event: &Event) {
+    join(members, project, event);
+    let Some(member) = members.last_mut() else {
+        return;
+    };
+    for package in &mut member.resolved.packages {
+        keep_hooks(package, |event, hook| match builtin_of(hook) {
+            Some(builtin) => builtin.guards(),
+            None => event == EventName::PreToolUse.as_str(),
+        });
+    }
+}
+
+/// `caller` is the tier whose session remembers what the user has been told.
+fn into_tiers(members: Vec<Member>, caller: &Project, event: &Event) -> Vec<Tier> {
+    let mut tiers = Vec::new();
+    for member in members {
+        tiers.push(Tier::whole(if member.is_trusted {
+            member.resolved
+        } else {
+            trust::without_code(member.resolved, caller, event)
+        }));
+    }
+    tiers
+}
+
+/// Two catalogs can give one name to different scripts.
+fn is_same_package(one: &Package, other: &Package) -> bool {
+    let place = |package: &Package| package.source.tree.root().map(path::resolve);
+    one.name == other.name && place(one) == place(other)
+}
+
+fn builtin_of(hook: &Hook) -> Option<Builtin> {
+    hook.builtin.as_ref()?.parse().ok()
+}
+
+/// `keep` gets the event's name and the hook. Returns whether any hook was taken out.
+fn keep_hooks(package: &mut Package, keep: impl Fn(&str, &Hook) -> bool) -> bool {
+    let mut has_lost = false;
+    for (event, hooks) in &mut package.manifest.hooks {
+        let before = hooks.0.len();
+        hooks.0.retain(|hook| keep(event, hook));
+        has_lost |= hooks.0.len() < before;
+    }
+    has_lost
 }

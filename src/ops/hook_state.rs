@@ -6,10 +6,11 @@ use strum::IntoStaticStr;
 
 use super::transaction::Outcome;
 use crate::catalog::package::Package;
+use crate::clients::ClientId;
 use crate::hooks::handler::{Action, Handler};
 use crate::model::event_name::EventName;
 use crate::model::slot::Slot;
-use crate::project::intent::Intent;
+use crate::resolve::Resolved;
 
 #[derive(Clone, Copy, PartialEq, IntoStaticStr, Serialize)]
 #[serde(into = "&'static str")]
@@ -18,6 +19,10 @@ pub enum HookState {
     Live,
     #[strum(serialize = "disabled")]
     Disabled,
+    #[strum(serialize = "off in the config")]
+    SwitchedOff,
+    #[strum(serialize = "off: `disableAllHooks` is set")]
+    AllDisabled,
     #[strum(serialize = "off: the script is missing")]
     ScriptMissing,
     #[strum(serialize = "off until `orchex check` passes")]
@@ -38,14 +43,17 @@ pub struct HookStatus {
     pub state: HookState,
 }
 
-/// Each hook of these packages. `outcome` is the plan of a sync that has not been applied.
-pub fn of(packages: &[Package], intent: &Intent, outcome: &Outcome) -> Result<Vec<HookStatus>> {
+/// Each hook that is installed. `outcome` is the plan of a sync that has not been applied.
+pub fn of(resolved: &Resolved, outcome: &Outcome) -> Result<Vec<HookStatus>> {
     let is_on_path = which::which("orchex").is_ok();
+    let are_all_disabled = resolved.intent.clients().contains(&ClientId::default())
+        && resolved.project.has_all_hooks_disabled();
     let mut hooks = Vec::new();
-    for package in packages {
+    for package in &resolved.packages {
         for handler in Handler::of([package], None) {
             let handler = handler?;
-            let state = match state(&handler, package, intent, outcome) {
+            let state = match state(&handler, package, resolved, outcome) {
+                HookState::Live if are_all_disabled => HookState::AllDisabled,
                 HookState::Live if !is_on_path => HookState::NotOnPath,
                 state => state,
             };
@@ -62,7 +70,13 @@ pub fn of(packages: &[Package], intent: &Intent, outcome: &Outcome) -> Result<Ve
     Ok(hooks)
 }
 
-fn state(handler: &Handler, package: &Package, intent: &Intent, outcome: &Outcome) -> HookState {
+fn state(
+    handler: &Handler,
+    package: &Package,
+    resolved: &Resolved,
+    outcome: &Outcome,
+) -> HookState {
+    let intent = &resolved.intent;
     let clients = intent.clients().into_iter();
     let calls: Vec<Slot> = clients
         .filter_map(|client| client.hook_slot(&handler.event))
@@ -72,6 +86,11 @@ fn state(handler: &Handler, package: &Package, intent: &Intent, outcome: &Outcom
 
     if intent.is_disabled(&package.name) {
         HookState::Disabled
+    } else if handler
+        .builtin()
+        .is_some_and(|it| it.is_switched_off(resolved))
+    {
+        HookState::SwitchedOff
     } else if matches!(&handler.action, Action::Script(path) if !path.is_file()) {
         HookState::ScriptMissing
     } else if changes.iter().any(|change| calls.contains(&change.slot)) {

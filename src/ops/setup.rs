@@ -10,7 +10,10 @@ use super::{install, sources};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::catalog::presets;
 use crate::clients::ClientId;
+use crate::guard;
+use crate::model::event_name::EventName;
 use crate::project::Project;
+use crate::resolve::Resolved;
 use crate::source::spec;
 
 /// The Python tool's way to name the catalog.
@@ -35,6 +38,14 @@ pub fn run(project: &Project, setup: &Setup, options: Options) -> Result<Outcome
         outcome.warnings.push(warning);
     }
     Ok(outcome)
+}
+
+/// Whether the user tier calls orchex in a session that starts in a subfolder.
+pub fn covers_subfolders() -> bool {
+    Project::user_tier().is_ok_and(|user| {
+        user.has_call_for(&EventName::PreToolUse, None)
+            && Resolved::load(user).is_enabled(guard::PACKAGE)
+    })
 }
 
 /// Records `--source` as the main catalog. The Python tool's variable stands in for the flag only

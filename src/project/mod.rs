@@ -1,10 +1,12 @@
 //! A project on disk: where it is, what it asks for (`intent`) and what orchex owns (`lock`).
 
+mod calls;
 pub mod exclusive;
 pub mod intent;
 pub mod lock;
 pub mod salvage;
 mod synced;
+mod worktree;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -80,19 +82,6 @@ impl Project {
         }
     }
 
-    /// This project as it is checked out in the worktree that holds `path`, if one does.
-    pub fn worktree_at(&self, path: &Path) -> Option<Self> {
-        let worktrees = self.root.join(".claude/worktrees");
-        let root = worktrees.join(path.strip_prefix(&worktrees).ok()?.iter().next()?);
-        if !root.join(".git").exists() {
-            return None;
-        }
-        Some(Self {
-            root,
-            ..self.clone()
-        })
-    }
-
     pub fn at(folder: &Path) -> Result<Self> {
         let root = folder
             .canonicalize()
@@ -151,7 +140,8 @@ impl Project {
 
     /// How to record a folder so that it means the same in every clone, where that is possible.
     pub fn portable(&self, folder: &Path) -> String {
-        let mut ancestors = self.root.ancestors().enumerate();
+        let root = self.root_for(folder);
+        let mut ancestors = root.ancestors().enumerate();
         let Some((ups, common)) = ancestors.find(|(_, above)| folder.starts_with(above)) else {
             return path::with_slashes(folder);
         };

@@ -129,6 +129,12 @@ impl Resolved {
     /// Never fails: what cannot be loaded is left out, and is a problem.
     pub fn new(request: &Request) -> Self {
         let started = Instant::now();
+        if request.access != Access::Cached
+            && let Some(record) = request.project.sync_record()
+        {
+            // The stat cache must not let a sync stop early while this record is gone.
+            _ = request.reader.stat(&record);
+        }
         let (catalog, source_fault) = request.open();
         let loaded = catalog.load_each(&request.intent.installed_packages);
 
@@ -203,12 +209,38 @@ impl Resolved {
     }
 
     /// The user tier's packages, at work in `project`.
-    pub fn of_user_tier(project: Project) -> Result<Self> {
-        let resolved = Self::load(Project::user_tier()?);
-        Ok(Self {
-            project: project.keeping_state_in(&resolved.tier),
-            ..resolved
-        })
+    pub fn at_work_in(self, project: Project) -> Self {
+        Self {
+            project: project.keeping_state_in(&self.tier),
+            ..self
+        }
+    }
+
+    /// Fetches the pinned commits that the cache lacks, unattended, and loads the project again.
+    pub fn with_sources_fetched(self) -> Self {
+        if self.fault.is_none() {
+            return self;
+        }
+        let pins = LockHead::read(&self.tier).sources;
+        let mut lacking = self.intent.clone();
+        lacking.sources.retain(|name, _| {
+            let folder = pins.get(name).map(source::pinned_folder);
+            matches!(folder, Some(Ok(folder)) if !folder.is_dir())
+        });
+        if lacking.sources.is_empty() {
+            return self;
+        }
+
+        let opener = Opener {
+            project: &self.tier,
+            pins: &pins,
+            access: Access::Unattended,
+            reader: &self.reader,
+            opened: &OpenSources::default(),
+        };
+        // Where this fails, the new load says which hooks are off, and `sync --hook` says why.
+        opener.open_each(&lacking);
+        Self::load(self.tier)
     }
 
     pub fn enabled(&self) -> impl Iterator<Item = &Package> {

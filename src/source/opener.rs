@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
@@ -10,7 +11,6 @@ use super::tree::Tree;
 use super::{Access, Source, cache, git, is_pin_of, pinned_folder, spec};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Reader;
-use crate::base::path;
 use crate::project::intent::{Intent, SourceSpec};
 use crate::project::lock::Pin;
 use crate::project::{INTENT, LOCK, Project};
@@ -101,7 +101,8 @@ impl Opener<'_> {
     }
 
     fn open_folder(&self, name: &str, dir: &str) -> Result<Source> {
-        let folder = self.project.root.join(path::expand_home(dir));
+        let exists = |folder: &Path| matches!(self.reader.stat(folder), Ok(Some(_)));
+        let folder = self.project.locate(dir, exists);
         let Some(tree) = Tree::folder(&folder, dir, self.reader)? else {
             bail!(
                 Diagnostic::new(Code::Missing, format!("the folder `{dir}` does not exist"))

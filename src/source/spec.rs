@@ -119,7 +119,7 @@ pub(super) fn remote(project: &Project, url: &str, access: Access) -> Result<Rem
         git::remember_credentials(url);
         git::public(url)
     } else {
-        let folder = path::normalize(&project.root.join(path::expand_home(url)));
+        let folder = path::normalize(&project.locate(url, Path::exists));
         folder.to_string_lossy().into()
     };
     Ok(Remote {

@@ -10,12 +10,24 @@ pub mod quality;
 pub mod routing;
 
 use anyhow::Result;
-use strum::{EnumString, VariantNames};
+use serde_json::Value;
+use strum::{EnumString, IntoEnumIterator, VariantNames};
 
 use super::context::Context;
 use crate::base::diagnostic::Diagnostic;
+use crate::guard::{self, Levels, RuleId};
+use crate::model::level::Level;
 use crate::model::reply::Reply;
+use crate::resolve::Resolved;
+use crate::routing::PACKAGE as ROUTING;
 pub use audit::dispatch::Ran;
+
+const REMINDER_THRESHOLDS: [&str; 4] = [
+    "/review_file_threshold",
+    "/review_line_threshold",
+    "/test_file_threshold",
+    "/test_line_threshold",
+];
 
 /// A manifest names one with `"builtin": NAME`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
@@ -58,6 +70,44 @@ impl Builtin {
     /// These act on a tier's own guards or state, so the other tier cannot stand in for them.
     pub fn runs_in_every_tier(self) -> bool {
         matches!(self, Self::ProjectGuards | Self::CleanUp)
+    }
+
+    /// These enforce a project's own rule levels and guards, or clear up after them, so another
+    /// project cannot stand in for them.
+    pub fn guards(self) -> bool {
+        self == Self::GuardRules || self.runs_in_every_tier()
+    }
+
+    /// Whether the config leaves it nothing to do. A value of the wrong type is the default.
+    pub fn is_switched_off(self, resolved: &Resolved) -> bool {
+        let value = |package: &str, pointer: &str| {
+            let config: Value = resolved.config(package);
+            config.pointer(pointer).cloned().unwrap_or_default()
+        };
+        let guardrails = |pointer| value(guard::PACKAGE, pointer);
+        let quality = |pointer| value("quality-gates", pointer);
+        match self {
+            Self::GuardRules => {
+                let levels: Levels = resolved.config(guard::PACKAGE);
+                RuleId::iter().all(|rule| levels.of(rule) == Level::Off)
+            }
+            Self::GitContext => guardrails("/git_context") != true,
+            Self::LinkCheck => {
+                guardrails("/link_check/enabled") != true
+                    || guardrails("/link_check/max_links") == 0
+            }
+            Self::RepeatedFailure => guardrails("/repeated_failure_limit") == 0,
+            Self::LintOnSave => quality("/lint_on_save") == false,
+            Self::Reminders => REMINDER_THRESHOLDS.iter().all(|key| quality(key) == 0),
+            Self::McpLauncher => value("cocoindex", "/enabled") == false,
+            Self::LogRetention => value("cli-logging", "/retention_days") == 0,
+            Self::CodexCheck => {
+                value(ROUTING, "/codex/enabled") == false
+                    && value("codex-suggestions", "/block_paths") == Value::Array(Vec::new())
+            }
+            Self::GeminiResearch => value(ROUTING, "/gemini/enabled") == false,
+            _ => false,
+        }
     }
 
     pub fn run(self, context: &Context) -> Result<Reply> {

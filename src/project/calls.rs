@@ -1,0 +1,59 @@
+//! What Claude Code's settings files say, as they are on disk, about calling orchex.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{Project, SETTINGS};
+use crate::base::disk::Reader;
+use crate::clients::claude::LOCAL_SETTINGS;
+use crate::model::event_name::EventName;
+use crate::model::hook_call;
+use crate::model::matcher::Matcher;
+
+/// What an administrator sets for all users, on each platform.
+const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode/managed-settings.json"
+} else if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode\managed-settings.json"
+} else {
+    "/etc/claude-code/managed-settings.json"
+};
+
+impl Project {
+    /// Whether this tier's settings have an entry that calls orchex on such an event.
+    pub fn has_call_for(&self, event: &EventName, subject: Option<&str>) -> bool {
+        let call = hook_call::for_event(event.as_str());
+        let is_call = |handler: &Value| {
+            let command = handler["command"].as_str().unwrap_or_default();
+            command.contains(&call)
+        };
+        let settings = read(&self.path(SETTINGS));
+        list(&settings["hooks"][event.as_str()])
+            .iter()
+            .any(|group| {
+                let matcher = Matcher::new(group["matcher"].as_str().unwrap_or_default());
+                list(&group["hooks"]).iter().any(is_call)
+                    && matcher.is_ok_and(|matcher| subject.is_none_or(|it| matcher.matches(it)))
+            })
+    }
+
+    /// Whether `disableAllHooks` is on. The strongest file that has the key decides.
+    pub fn has_all_hooks_disabled(&self) -> bool {
+        let mut files = vec![PathBuf::from(MANAGED_SETTINGS)];
+        files.extend([LOCAL_SETTINGS, SETTINGS].map(|file| self.path(file)));
+        files.extend(Self::user_tier().map(|user| user.path(SETTINGS)));
+        let mut values = files.iter().map(|file| read(file));
+        values.find_map(|settings| settings["disableAllHooks"].as_bool()) == Some(true)
+    }
+}
+
+/// The client drops a file that does not parse.
+fn read(file: &Path) -> Value {
+    let text = Reader::default().text(file).ok().flatten();
+    serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
