@@ -36,6 +36,16 @@ fn recorded_input_decodes_to_our_events_and_tools() {
         ("codex", "PreToolUse-apply_patch-add", "PreToolUse Write"),
         ("codex", "PreToolUse-apply_patch-update", "PreToolUse Edit"),
         ("codex", "PreToolUse-spawn_agent", "PreToolUse Agent"),
+        (
+            "codex",
+            "PreToolUse-spawn_agent-unprefixed",
+            "PreToolUse Agent",
+        ),
+        (
+            "claude",
+            "PreSkillShellCommand",
+            "PreSkillShellCommand Bash",
+        ),
         ("gemini", "BeforeTool-run_shell_command", "PreToolUse Bash"),
         ("gemini", "AfterTool-run_shell_command", "PostToolUse Bash"),
         (

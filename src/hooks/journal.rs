@@ -1,11 +1,13 @@
 //! A session's edits, in order. Each line is `LINES<tab>FILE`, or the name of a milestone.
 
+use std::collections::BTreeSet;
+
 use strum::{AsRefStr, Display};
 
 use super::session::Session;
 
 const FILE: &str = "journal";
-/// Only the recent past matters, however long the session has been.
+/// For advice only the recent past matters, however long the session has been.
 const RECENT_LINES: usize = 500;
 const FILE_LIMIT: usize = 100;
 
@@ -47,8 +49,19 @@ impl Journal {
 
     /// Only the files that pass `counts` are included.
     pub fn since(&self, milestone: Milestone, counts: impl Fn(&str) -> bool) -> Edits<'_> {
+        self.edits_from(self.start_of(milestone), counts)
+    }
+
+    /// Without the limits of `since`, for a guard, which must miss none.
+    pub fn every_file_since(&self, milestone: Milestone) -> BTreeSet<&str> {
+        let entries = self.0[self.start_of(milestone)..].lines();
+        let edits = entries.filter_map(|entry| entry.split_once('\t'));
+        edits.map(|(_, file)| file).collect()
+    }
+
+    fn start_of(&self, milestone: Milestone) -> usize {
         let found = self.0.rfind(&format!("\n{milestone}\n"));
-        self.edits_from(found.map_or(0, |at| at + 1), counts)
+        found.map_or(0, |at| at + 1)
     }
 
     /// The files that the session has edited, the latest first.

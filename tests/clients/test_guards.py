@@ -1,8 +1,8 @@
-"""The guards, as Claude Code meets them. Each scripted call is harmless if its guard fails."""
+"""The guards, as the clients meet them. Each scripted call is harmless if its guard fails."""
 
 import pytest
 
-from rig import Call, Claude, Orchex, Project, Run, Say
+from rig import Call, Claude, Codex, Gemini, Orchex, Project, Run, Say
 
 GUARDS = ".claude/guards.yaml"
 
@@ -78,6 +78,58 @@ def test_without_the_binary_tools_run_and_the_deny_rules_hold(project: Project, 
     assert [project.read(path) for path in harness] == ["# old", "# old"]
     # The client would ask before any write to `.claude/`, so only the wording shows that a rule refused it.
     assert ["denied by your permission settings" in result for result in results(run)[-6:]] == [False, True, True] * 2
+
+
+@pytest.mark.parametrize("file", ["commands/go.md", "skills/go/SKILL.md"])
+def test_inline_shell_is_judged(project: Project, orchex: Orchex, claude: Claude, file: str) -> None:
+    orchex("guard", "add", "no-marker", "--command", "touch marker", "--reason", "Markers upset the otters.")
+    project.write(f".claude/{file}", "---\ndescription: Goes.\n---\nNow: !`touch marker`\n")
+    project.write(".claude/commands/free.md", "Now: !`touch other`\n")
+    project.write(".claude/commands/peek.md", "Now: !`cat .env.otter`\n")
+    # The usual names are refused by the deny entries, before any hook.
+    project.write(".env.otter", "KEY=walrus")
+    run = claude.chat("/go", "/peek", "/free")
+
+    assert not (project.root / "marker").exists()
+    assert (project.root / "other").exists()
+    assert "Markers upset the otters." in run.stdout
+    assert "protect-env" in run.stdout
+    assert "walrus" not in run.requests[-1].text
+
+
+def test_paths_that_gemini_corrects_are_judged(project: Project, orchex: Orchex, gemini: Gemini) -> None:
+    orchex("setup", "essential", "--target=gemini")
+    orchex("guard", "add", "golden", "--path", "golden/**", "--reason", "Regenerate these.")
+    project.write("golden/a.txt", "old")
+    project.write("open/b.txt", "old")
+    edit = {"instruction": "Update it", "old_string": "old", "new_string": "edited"}
+    edits = [Call("replace", edit | {"file_path": path}) for path in ("a.txt", "den/a.txt", "@a.txt", "b.txt")]
+    paths = ("@golden/c.txt", "@/golden/c.txt", "gold%65n/c.txt", "gold%2565n/c.txt", "@open/c.txt", "op%65n/d.txt")
+    run = gemini.chat("go", script=[*edits, *(gemini.write_file(path, "new") for path in paths)])
+
+    assert [file.name for file in (project.root / "golden").iterdir()] == ["a.txt"]
+    assert project.read("golden/a.txt") == "old"
+    assert run.requests[-1].text.count("Regenerate these.") >= 7
+    # These show that Gemini does correct such paths.
+    assert [project.read(f"open/{name}.txt").strip() for name in "bcd"] == ["edited", "new", "new"]
+
+
+@pytest.mark.parametrize(
+    ("args", "spawn"),
+    [
+        ((), Call("collaboration.spawn_agent", {"task_name": "look", "message": "Look."})),
+        (("--model=gpt-5.5",), Call("multi_agent_v1.spawn_agent", {"message": "Look."})),
+    ],
+)
+def test_a_guard_on_agent_stops_codex(
+    project: Project, orchex: Orchex, codex: Codex, args: tuple[str, ...], spawn: Call
+) -> None:
+    orchex("setup", "essential", "--target=codex")
+    project.write(GUARDS, {"guards": [{"id": "alone", "reason": "Otters work alone.", "deny": {"tool": "Agent"}}]})
+    run = codex.chat("go", script=[spawn], args=args)
+
+    assert "Otters work alone." in run.requests[-1].text
+    assert not any(request.subagent for request in run.requests)
 
 
 def changes(claude: Claude, path: str) -> list[Call]:

@@ -25,7 +25,6 @@ use crate::model::tool_name::ToolName;
 const CONFIG: &str = ".codex/config.toml";
 const HOOKS: &str = ".codex/hooks.json";
 const INSTRUCTIONS: &str = "AGENTS.md";
-const SPAWN_AGENT: &str = "collaborationspawn_agent";
 
 static SPEC: ClientSpec = ClientSpec {
     name: "codex",
@@ -60,7 +59,9 @@ static SPEC: ClientSpec = ClientSpec {
                 (ToolName::Bash, "Bash"),
                 (ToolName::Edit, "apply_patch"),
                 (ToolName::Write, "apply_patch"),
-                (ToolName::Agent, SPAWN_AGENT),
+                // The name depends on the model.
+                (ToolName::Agent, "collaborationspawn_agent"),
+                (ToolName::Agent, "spawn_agent"),
             ],
         },
         timeout_units: 1,
@@ -87,14 +88,15 @@ impl Client for Codex {
     }
 
     fn decode(&self, event: &str, mut payload: Value) -> Vec<Event> {
+        let tool = hook_io::rename_tool(&SPEC, &mut payload, &ARGUMENTS);
         // In its later events, Codex calls a subagent of no type `default`.
-        if payload["tool_name"] == SPAWN_AGENT && payload["tool_input"]["agent_type"].is_null() {
-            json::merge(
-                &mut payload,
-                &json!({ "tool_input": { "agent_type": "default" } }),
-            );
+        if payload["tool_name"] == ToolName::Agent.as_str()
+            && payload["tool_input"]["agent_type"].is_null()
+        {
+            let kind = json!({ "agent_type": "default", "subagent_type": "default" });
+            json::merge(&mut payload["tool_input"], &kind);
         }
-        let calls = match &*hook_io::rename_tool(&SPEC, &mut payload, &ARGUMENTS) {
+        let calls = match &*tool {
             "apply_patch" => patch::calls(
                 payload["tool_input"]["command"]
                     .as_str()

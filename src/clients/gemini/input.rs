@@ -1,10 +1,10 @@
 //! Gemini's hook input, in orchex's terms.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::SPEC;
+use super::{SPEC, paths};
 use crate::base::{frontmatter, json};
 use crate::clients::shared::hook_io::{self, FileCall};
 use crate::model::event::Event;
@@ -49,16 +49,59 @@ pub fn decode(event: &str, mut payload: Value) -> Vec<Event> {
         }
     }
 
-    let mut calls = Vec::new();
-    if tool == "read_many_files" {
-        for file in frontmatter::list(&payload["tool_input"]["include"]) {
-            calls.push(FileCall {
-                tool: ToolName::Read,
-                input: json!({ "file_path": file }),
-            });
-        }
-    }
+    let calls = match &*tool {
+        "read_many_files" => reads(&payload),
+        "replace" => corrected_calls(&payload, &ToolName::Edit, "file_path"),
+        "write_file" => corrected_calls(&payload, &ToolName::Write, "file_path"),
+        "read_file" => corrected_calls(&payload, &ToolName::Read, "file_path"),
+        "grep_search" => corrected_calls(&payload, &ToolName::Grep, "path"),
+        _ => Vec::new(),
+    };
     hook_io::events(name, payload, calls)
+}
+
+fn reads(payload: &Value) -> Vec<FileCall> {
+    let mut calls = Vec::new();
+    for file in frontmatter::list(&payload["tool_input"]["include"]) {
+        calls.push(FileCall {
+            tool: ToolName::Read,
+            input: json!({ "file_path": file.replace('\\', "/") }),
+        });
+    }
+    calls
+}
+
+/// The call once for each file that it may end up at. None where its path, at `key`, stands as is.
+fn corrected_calls(payload: &Value, tool: &ToolName, key: &str) -> Vec<FileCall> {
+    let input = &payload["tool_input"];
+    let Some(given) = input[key].as_str() else {
+        return Vec::new();
+    };
+    let workspace = Path::new(payload["cwd"].as_str().unwrap_or("."));
+    // An edit with no old text makes a new file.
+    let mut files = if *tool == ToolName::Edit && input["old_string"] != "" {
+        paths::of_existing_file(workspace, given)
+    } else {
+        paths::of_file(workspace, given)
+    };
+    if files == [workspace.join(given)] {
+        return Vec::new();
+    }
+    // After an edit, Gemini tells which it was.
+    if let Some(file) = payload["tool_response"]["returnDisplay"]["filePath"].as_str() {
+        files = vec![PathBuf::from(file)];
+    }
+
+    let mut calls = Vec::new();
+    for file in files {
+        let mut input = input.clone();
+        input[key] = file.to_string_lossy().into();
+        calls.push(FileCall {
+            tool: tool.clone(),
+            input,
+        });
+    }
+    calls
 }
 
 fn response_text(response: &Value) -> String {

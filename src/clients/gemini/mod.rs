@@ -2,6 +2,7 @@
 
 mod cli;
 mod input;
+mod paths;
 mod render;
 
 use std::path::PathBuf;

@@ -6,3 +6,4 @@ pub mod link_check;
 mod link_probe;
 pub mod project_guards;
 pub mod repeated_failure;
+mod work_tree;

@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::base::disk::Stamp;
+use super::work_tree;
 use crate::base::path::RelPath;
 use crate::base::process::{self, Finished};
-use crate::base::text;
 use crate::guard::own::{self, Check, Guard, Target};
 use crate::guard::shell;
 use crate::hooks::context::Context;
@@ -21,6 +20,8 @@ use crate::project::Project;
 
 /// Holds the work tree's fingerprint from before the first shell command since the last check.
 const BASELINE: &str = "work-tree";
+/// Stands for a fingerprint that could not be taken, and equals none.
+const UNKNOWN: &str = "unknown";
 const AFTER_EDIT_SECONDS: u32 = 60;
 const BEFORE_STOP_SECONDS: u32 = 300;
 
@@ -36,7 +37,7 @@ pub fn run(context: &Context) -> Result<Reply> {
 
     let checks_on_stop = guards.iter().any(|guard| guard.before_stop.is_some());
     Ok(match context.event.name {
-        EventName::PreToolUse => {
+        EventName::PreToolUse | EventName::PreSkillShellCommand => {
             if checks_on_stop {
                 note_baseline(context);
             }
@@ -50,11 +51,29 @@ pub fn run(context: &Context) -> Result<Reply> {
     })
 }
 
-/// A shell command can change files unseen, so the work tree is noted before the first one.
+/// A command or a server's tool can change files unseen, so they are noted before the first one.
 fn note_baseline(context: &Context) {
-    if context.event.tool == ToolName::Bash && context.session.get(BASELINE).is_none() {
-        context.session.put(BASELINE, &fingerprint(context.project));
+    let tool = &context.event.tool;
+    let acts_unseen = matches!(
+        tool,
+        ToolName::Bash | ToolName::Monitor | ToolName::PowerShell
+    ) || tool.as_str().starts_with("mcp__");
+    if acts_unseen && context.session.get(BASELINE).is_none() {
+        let before = work_tree::fingerprint(&context.project.root);
+        // Of two parallel calls, the slower may see what the other has done, so both are kept.
+        context
+            .session
+            .append(BASELINE, before.as_deref().unwrap_or(UNKNOWN));
     }
+}
+
+/// Also true where it cannot be known.
+fn has_left_baseline(context: &Context) -> bool {
+    let Some(baselines) = context.session.get(BASELINE) else {
+        return false;
+    };
+    let now = work_tree::fingerprint(&context.project.root);
+    now.is_none_or(|now| baselines.lines().any(|before| before != now))
 }
 
 fn before_call(context: &Context, guards: &[Guard]) -> Reply {
@@ -119,14 +138,13 @@ fn after_edit(context: &Context, guards: &[Guard]) -> Reply {
 }
 
 fn before_stop(context: &Context, guards: &[Guard]) -> Reply {
-    let edits = context.journal().since(Milestone::Checked, |_| true);
-    let edited: Vec<RelPath> = edits
-        .files
+    let edited: Vec<RelPath> = context
+        .journal()
+        .every_file_since(Milestone::Checked)
         .into_iter()
         .filter_map(|file| RelPath::new(file).ok())
         .collect();
-    let baseline = context.session.get(BASELINE);
-    let changed_by_shell = baseline.is_some_and(|before| before != fingerprint(context.project));
+    let changed_by_shell = has_left_baseline(context);
 
     let mut reply = Reply::default();
     for guard in guards {
@@ -149,30 +167,6 @@ fn before_stop(context: &Context, guards: &[Guard]) -> Reply {
         context.session.remove(BASELINE);
     }
     reply
-}
-
-/// A hash that changes when any file that git does not ignore changes.
-fn fingerprint(project: &Project) -> String {
-    let git = |arguments: &[&str]| process::git_query(&project.root, arguments).unwrap_or_default();
-    let unstaged = git(&[
-        "ls-files",
-        "-z",
-        "--modified",
-        "--others",
-        "--exclude-standard",
-    ]);
-    let staged = git(&["diff", "--cached", "--name-only", "--relative", "-z"]);
-
-    let mut stamps = Vec::new();
-    for file in (unstaged + &staged).split_terminator('\0') {
-        if !file.starts_with(".claude/") {
-            let meta = project.path(file).metadata();
-            let stamp = meta.map(|meta| Stamp::of(&meta)).unwrap_or_default();
-            stamps.push((file.to_owned(), stamp.size, stamp.modified));
-        }
-    }
-    let head = git(&["rev-parse", "HEAD"]);
-    text::hash(format!("{stamps:?}{head}").as_bytes())
 }
 
 /// `file` is the edited file, for a check after an edit. A check that cannot run blocks nothing.
