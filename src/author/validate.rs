@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::scripts;
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::Reader;
-use crate::base::path::RelPath;
+use crate::base::path::{self, RelPath};
 use crate::catalog::facets::Facets;
 use crate::catalog::package::Package;
 use crate::catalog::{Catalog, presets};
@@ -110,8 +110,33 @@ fn inspect(workspace: &mut Workspace, findings: &mut Findings) -> Result<()> {
 
     check_presets(&catalog, findings)?;
     findings.warnings.extend(unused_facets(&facets, &used));
+    findings
+        .warnings
+        .extend(unportable_names(&catalog, &packages));
     findings.packages = packages.len();
     Ok(())
+}
+
+fn unportable_names(catalog: &Catalog, packages: &[Package]) -> Vec<Diagnostic> {
+    let Some(source) = catalog.sources.iter().find(|source| source.name == THIS) else {
+        return Vec::new();
+    };
+    let mut paths = Vec::new();
+    for folder in packages
+        .iter()
+        .map(|it| it.folder.as_str())
+        .chain(["facets"])
+    {
+        // What cannot be listed is reported by the build that needs it.
+        for file in source
+            .tree
+            .files(folder, &catalog.reader)
+            .unwrap_or_default()
+        {
+            paths.extend(RelPath::new(&format!("./{folder}/{file}")));
+        }
+    }
+    path::unportable(&paths, [], |path| source.tree.show(path))
 }
 
 /// The facets that the catalog's compositions name. One that is missing is an error.

@@ -1,11 +1,15 @@
 //! All terminal output. Data goes to stdout and status to stderr; a closed pipe is not an error.
+//! Any other failure of stdout is kept for the end of the command, which is not cut short by it.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
+use std::sync::OnceLock;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
+
+use super::diagnostic::{Code, Diagnostic};
 
 pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
@@ -14,14 +18,32 @@ pub const BOLD: Style = Style::new().bold();
 
 const COLUMN_GAP: usize = 2;
 
+static FAILED_WRITE: OnceLock<io::Error> = OnceLock::new();
+
+/// Takes the result of a write to stdout.
+pub fn note_write(result: io::Result<()>) {
+    if let Err(error) = result
+        && error.kind() != ErrorKind::BrokenPipe
+    {
+        _ = FAILED_WRITE.set(error);
+    }
+}
+
+/// Why some of the output is missing, if it is.
+pub fn lost_output() -> Option<Diagnostic> {
+    let fault = Diagnostic::new(Code::Io, FAILED_WRITE.get()?);
+    let help = "the command ran, but its output is incomplete, so send that elsewhere";
+    Some(fault.during("cannot write to stdout").help(help))
+}
+
 pub fn out(line: impl Display) {
-    _ = writeln!(anstream::stdout(), "{line}");
+    note_write(writeln!(anstream::stdout(), "{line}"));
 }
 
 /// Unstyled and unfiltered, for protocols and file contents.
 pub fn raw(bytes: &[u8]) {
-    let mut stdout = std::io::stdout().lock();
-    _ = stdout.write_all(bytes).and_then(|()| stdout.flush());
+    let mut stdout = io::stdout().lock();
+    note_write(stdout.write_all(bytes).and_then(|()| stdout.flush()));
 }
 
 pub fn json(value: &impl Serialize) {

@@ -81,7 +81,28 @@ impl Common {
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
     let exit = shortcut(&words).unwrap_or_else(|| parse_and_run(&words));
+    if let Some(fault) = ui::lost_output()
+        && !is_hook(&words)
+    {
+        ui::error(&fault.into());
+        return Exit::FAILED.0.into();
+    }
     exit.0.into()
+}
+
+/// Whether a client is the caller, to which the exit status 2 would mean "block".
+fn is_hook(words: &[OsString]) -> bool {
+    let asks_for_help = has_word(words, "--help") || has_word(words, "-h");
+    let is_hook_call = words.get(1).is_some_and(|word| word == "hook");
+    !asks_for_help && (is_hook_call || is_hook_after_flags(words) || is_sync_hook(words))
+}
+
+fn is_sync_hook(words: &[OsString]) -> bool {
+    has_word(words, "sync") && has_word(words, "--hook")
+}
+
+fn is_hook_after_flags(words: &[OsString]) -> bool {
+    words.iter().take(4).any(|word| word == "hook") && words[1].to_string_lossy().starts_with("--")
 }
 
 /// What clients call in every session does not wait for the parser to be built.
@@ -105,7 +126,7 @@ fn parse_and_run(words: &[OsString]) -> Exit {
         }),
         Err(usage) if usage.use_stderr() => answer_misuse(words, &usage),
         Err(help) => {
-            _ = help.print();
+            ui::note_write(help.print());
             Exit::DONE
         }
     }
@@ -113,12 +134,10 @@ fn parse_and_run(words: &[OsString]) -> Exit {
 
 /// To a client, the exit status 2 of a usage error would mean "block", so a hook never gets it.
 fn answer_misuse(words: &[OsString], usage: &clap::Error) -> Exit {
-    if has_word(words, "sync") && has_word(words, "--hook") {
+    if is_sync_hook(words) {
         return sync::fail_as_hook(ClientId::default(), &usage.to_string(), None);
     }
-    let is_hook_after_flags = words.iter().take(4).any(|word| word == "hook")
-        && words[1].to_string_lossy().starts_with("--");
-    if is_hook_after_flags {
+    if is_hook_after_flags(words) {
         hook::run(&words[1..]);
         return Exit::DONE;
     }

@@ -57,12 +57,18 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: Scope) -> Result<Vec<I
                         });
                     }
                 }
-                Listed::Path(path, node) => items.extend(copier.listed(kind, &path, node)?),
+                Listed::Path(path, node) => {
+                    if !is_left_out(package, &path, resolved)? {
+                        items.extend(copier.listed(kind, &path, node)?);
+                    }
+                }
                 Listed::Missing => bail!(missing(package, kind, given, facets)),
             }
         }
         for given in package.manifest.assets.iter() {
-            items.extend(copier.assets(given)?);
+            if !is_left_out(package, &package.path(given)?, resolved)? {
+                items.extend(copier.assets(given)?);
+            }
         }
         items.extend(copier.config(&resolved.committed_config(package)?)?);
     }
@@ -98,6 +104,21 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: Scope) -> Result<Vec<I
             .map_or(usize::MAX, |package| ranks[package])
     });
     Ok(items)
+}
+
+/// Whether the source's git ignores a path that a package lists. A plugin lists whatever lies in
+/// its folders, so only a manifest's author is told.
+fn is_left_out(package: &Package, path: &RelPath, resolved: &Resolved) -> Result<bool> {
+    let tree = &package.source.tree;
+    let is_ignored = tree.is_ignored(path, &resolved.reader)?;
+    if is_ignored && package.plugin.is_none() {
+        let message = format!("git ignores {}, so it is not installed", tree.show(path));
+        let help = "commit it with `git add --force`, or take it out of the manifest";
+        resolved
+            .reader
+            .warn(Diagnostic::new(Code::Ignored, message).help(help));
+    }
+    Ok(is_ignored)
 }
 
 fn look_up(

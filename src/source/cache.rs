@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 use super::git::{self, Remote};
 use super::tree::FILE_COUNT_LIMIT;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::disk::{FILE_LIMIT, Reader};
+use crate::base::disk::{Fingerprint, Reader};
 use crate::base::parallel::locked;
 use crate::base::{path, text};
 
@@ -46,6 +46,10 @@ fn root() -> Result<PathBuf> {
         bail!(Diagnostic::new(Code::Missing, message).help("set HOME"));
     };
     Ok(cache.join("orchex/git"))
+}
+
+pub fn holds(path: &Path) -> bool {
+    root().is_ok_and(|root| path.starts_with(root))
 }
 
 pub fn folder(commit: &str) -> Result<PathBuf> {
@@ -130,8 +134,8 @@ pub fn digest(folder: &Path, reader: &Reader) -> Result<String> {
             // The stat cache must notice a file that is added to this folder.
             reader.stat(entry.path())?;
             continue;
-        } else if let Some(blob) = reader.blob(entry.path(), FILE_LIMIT)? {
-            text::hash(&blob.bytes)
+        } else if let Some(meta) = reader.stat(entry.path())? {
+            Fingerprint::of_file(entry.path(), &meta)?.hash
         } else {
             bail!(Diagnostic::new(
                 Code::Missing,

@@ -16,6 +16,7 @@ use crate::base::process::{self, Finished};
 
 /// For a whole `sync --hook`, well within the time that the client gives it.
 const UNATTENDED_LIMIT: Duration = Duration::from_secs(20);
+const QUESTION_LIMIT: Duration = Duration::from_secs(10);
 const ATTENDED_LIMIT: Duration = Duration::from_secs(600);
 /// A git hook that runs orchex passes these on. They would point git at the project's repository.
 const INHERITED: [&str; 7] = [
@@ -27,9 +28,15 @@ const INHERITED: [&str; 7] = [
     "GIT_COMMON_DIR",
     "GIT_NAMESPACE",
 ];
-const SETTINGS: [&str; 5] = [
+const SETTINGS: [&str; 10] = [
     // The files must be the commit's own bytes on every machine.
     "core.autocrlf=false",
+    "core.sparseCheckout=false",
+    "core.longPaths=true",
+    "submodule.recurse=false",
+    "fetch.recurseSubmodules=no",
+    // A hook of the user's could change the files, or refuse the fetch.
+    "core.hooksPath=/dev/null",
     "gc.auto=0",
     "maintenance.auto=false",
     // A URL in a lock or a marketplace must never be a command line, whatever the user allows.
@@ -114,8 +121,13 @@ impl Remote {
         fs::create_dir_all(repository.join("info"))?;
         fs::write(repository.join("info/attributes"), NO_CONVERSIONS)?;
         fs::create_dir(&tree)?;
-        let tree = tree.to_string_lossy();
-        git(&["--work-tree", &tree, "read-tree", "-u", "--reset", commit])?;
+        let links = format!("core.symlinks={}", can_link_in(scratch));
+        let mut read_tree = command(Some(&repository), &["-c", &links, "--work-tree"]);
+        self.output(
+            read_tree
+                .arg(tree)
+                .args(["read-tree", "-u", "--reset", commit]),
+        )?;
         Ok(commit.into())
     }
 
@@ -213,6 +225,31 @@ impl Remote {
 /// Git has no exit status for this. Its words depend on the protocol, and on the user's language.
 fn names_other_hash(fetch: &Finished) -> bool {
     fetch.stderr.contains("sha256") || fetch.stderr.contains("object format")
+}
+
+/// The file system decides whether a source's links are links, and not the user's config.
+fn can_link_in(folder: &Path) -> bool {
+    #[cfg(unix)]
+    use std::os::unix::fs::symlink;
+    #[cfg(windows)]
+    use std::os::windows::fs::symlink_file as symlink;
+    symlink("tree", folder.join("link")).is_ok()
+}
+
+/// The whole answer to a question about the work tree that `folder` lies in; `None` on any failure.
+pub fn ask(folder: &Path, question: &[&str], input: &str) -> Option<String> {
+    let mut git = Command::new("git");
+    for name in INHERITED {
+        git.env_remove(name);
+    }
+    git.current_dir(folder)
+        .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
+        .args(question);
+    let finished = process::run(&mut git, input.as_bytes(), QUESTION_LIMIT).ok()?;
+    if !finished.succeeded() || !finished.is_whole {
+        return None;
+    }
+    Some(finished.stdout)
 }
 
 fn command(repository: Option<&Path>, arguments: &[&str]) -> Command {

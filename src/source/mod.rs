@@ -3,12 +3,16 @@
 mod builtin;
 mod cache;
 pub mod git;
+mod ignored;
 pub mod marketplace;
 mod opener;
+pub mod repository;
 pub mod spec;
+mod submodules;
 pub mod tree;
 pub mod upstream;
 mod url;
+mod walk;
 
 use std::path::PathBuf;
 use std::sync::OnceLock;

@@ -6,22 +6,27 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
-use super::builtin;
+use super::ignored::Ignores;
+use super::submodules::MissingSubmodules;
+use super::{builtin, cache, repository, walk};
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{self, Blob, FILE_LIMIT, FileData, NESTING_LIMIT, Reader, TEXT_LIMIT};
-use crate::base::path::RelPath;
+use crate::base::path::{self, RelPath};
+use crate::project::FACETS;
 
 pub const FILE_COUNT_LIMIT: usize = 100_000;
 /// What editors, version control and interpreters leave lying about; it differs between clones.
-const LITTER: [&str; 4] = [".git", ".DS_Store", "Thumbs.db", "__pycache__"];
+const LITTER: [&str; 5] = [".git", ".DS_Store", "Icon\r", "Thumbs.db", "__pycache__"];
 
 pub fn is_litter(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     LITTER.contains(&&*name)
         || path.file_name().is_some_and(disk::is_scratch)
         || [".#", "._"].iter().any(|start| name.starts_with(start))
-        || ["~", ".swp", ".swo"].iter().any(|end| name.ends_with(end))
+        || ["~", ".swp", ".swo", ":Zone.Identifier"]
+            .iter()
+            .any(|end| name.ends_with(end))
         || name.starts_with('#') && name.ends_with('#')
 }
 
@@ -30,6 +35,9 @@ pub enum Tree {
     Folder {
         root: PathBuf,
         shown: String,
+        /// `None` where every file counts.
+        ignores: Option<Box<Ignores>>,
+        missing: MissingSubmodules,
     },
     /// Files that a command is about to write.
     Drafts(BTreeMap<RelPath, Blob>),
@@ -44,12 +52,34 @@ pub enum Node {
 
 impl Tree {
     pub fn folder(path: &Path, shown: &str, reader: &Reader) -> Result<Option<Self>> {
-        if !reader.stat(path)?.is_some_and(|meta| meta.is_dir()) {
+        let exists = reader.stat(path)?.is_some_and(|meta| meta.is_dir());
+        let root = if exists {
+            path.canonicalize()?
+        } else {
+            path::resolve(path)
+        };
+
+        // A fetched commit holds just what git tracks, wherever the cache lies.
+        let is_work_tree = !cache::holds(path);
+        let mut missing = MissingSubmodules::default();
+        if is_work_tree {
+            missing = MissingSubmodules::find(repository::top_of(&root).unwrap_or(&root), &root);
+            missing.refuse_at(&root)?;
+        }
+        if !exists {
             return Ok(None);
         }
+
+        // A project's own facets always count, since commands write them there.
+        let mut ignores = None;
+        if is_work_tree && shown != FACETS {
+            ignores = Some(Ignores::of(&root).into());
+        }
         Ok(Some(Self::Folder {
-            root: path.canonicalize()?,
+            root,
             shown: shown.into(),
+            ignores,
+            missing,
         }))
     }
 
@@ -66,11 +96,48 @@ impl Tree {
         match self {
             Self::Builtin => format!("builtin:{path}"),
             Self::Folder { shown, .. } => format!("{shown}/{path}"),
-            Self::Drafts(_) => format!("{}/{path}", crate::project::FACETS),
+            Self::Drafts(_) => format!("{FACETS}/{path}"),
         }
     }
 
+    /// Fails if `path` is in a submodule that is not checked out, or has one below it.
+    pub(super) fn require_checked_out(&self, path: &Path) -> Result<()> {
+        if let Self::Folder { missing, .. } = self
+            && !missing.is_empty()
+        {
+            let real = path::resolve(path);
+            missing.refuse_at(&real)?;
+            missing.refuse_below(&real)?;
+        }
+        Ok(())
+    }
+
+    /// Fails if `path` is in a submodule that is not checked out.
+    fn require_reachable(&self, path: &str) -> Result<()> {
+        match self {
+            Self::Folder { root, missing, .. } if !missing.is_empty() => {
+                missing.refuse_at(&path::resolve(&root.join(path)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the source's git ignores this file or folder, so that no clone of it has that.
+    pub fn is_ignored(&self, path: &str, reader: &Reader) -> Result<bool> {
+        let Self::Folder {
+            root,
+            ignores: Some(ignores),
+            ..
+        } = self
+        else {
+            return Ok(false);
+        };
+        let path = root.join(path);
+        Ok(path.exists() && ignores.cover(&path, path.is_dir(), reader)?)
+    }
+
     pub fn node(&self, path: &str, reader: &Reader) -> Result<Node> {
+        self.require_reachable(path)?;
         Ok(match self {
             Self::Builtin if builtin::file(path).is_some() => Node::File,
             Self::Builtin if builtin::files_in(path).next().is_some() => Node::Folder,
@@ -115,6 +182,9 @@ impl Tree {
     pub fn listed_data(&self, path: &RelPath, reader: &Reader) -> Result<FileData> {
         if let Some(root) = self.root()
             && let Some(data) = reader.data(&root.join(&**path))?
+            && data
+                .in_memory()
+                .is_none_or(|blob| !repository::may_be_text_link(&blob.bytes))
         {
             return Ok(data);
         }
@@ -143,9 +213,39 @@ impl Tree {
                 bytes: bytes.into(),
                 executable: bytes.starts_with(b"#!"),
             })),
-            Self::Folder { root, .. } => reader.blob(&root.join(&**path), limit),
+            Self::Folder { root, .. } => {
+                self.require_reachable(path)?;
+                self.read_through_text_links(root.join(&**path), limit, reader)
+            }
             Self::Drafts(files) => Ok(files.get(path).cloned()),
         }
+    }
+
+    /// A link that git has checked out as text counts as the link that it is in other checkouts.
+    fn read_through_text_links(
+        &self,
+        mut file: PathBuf,
+        limit: u64,
+        reader: &Reader,
+    ) -> Result<Option<Blob>> {
+        for _ in 0..NESTING_LIMIT {
+            let Some(blob) = reader.blob(&file, limit)? else {
+                return Ok(None);
+            };
+            let Some(target) = repository::target_of_text_link(&file, &blob.bytes) else {
+                return Ok(Some(blob));
+            };
+            if target.is_dir() {
+                break;
+            }
+            file = self.confined(target)?;
+        }
+        let message = format!(
+            "{} is a symlink that git checked out as text",
+            file.display()
+        );
+        let help = "run `git config core.symlinks true` there, and check it out again";
+        bail!(Diagnostic::new(Code::Invalid, message).help(help))
     }
 
     /// `path` itself, once it is known not to lead out of the tree.
@@ -162,10 +262,27 @@ impl Tree {
 
     /// Every file below `folder`, relative to it and sorted. No `*.local.*` file is in a catalog.
     pub fn files(&self, folder: &str, reader: &Reader) -> Result<Vec<RelPath>> {
+        match self {
+            Self::Folder { ignores, .. } => self.list(folder, ignores.as_deref(), reader),
+            _ => self.files_even_ignored(folder, reader),
+        }
+    }
+
+    /// Like `files`, for a hook call, which has no time to ask git.
+    pub fn files_even_ignored(&self, folder: &str, reader: &Reader) -> Result<Vec<RelPath>> {
+        self.list(folder, None, reader)
+    }
+
+    fn list(
+        &self,
+        folder: &str,
+        ignores: Option<&Ignores>,
+        reader: &Reader,
+    ) -> Result<Vec<RelPath>> {
         let mut files = match self {
             Self::Builtin => builtin::files_in(folder).map(RelPath::known).collect(),
             Self::Drafts(files) => files.keys().cloned().collect(),
-            Self::Folder { root, .. } => self.walk(&root.join(folder), reader)?,
+            Self::Folder { root, .. } => walk::files(self, &root.join(folder), ignores, reader)?,
         };
         files.retain(|file| !file.is_local());
         files.sort();
@@ -194,49 +311,6 @@ impl Tree {
         files
             .filter_map(|entry| RelPath::below(&start, entry.path()).ok())
             .collect()
-    }
-
-    fn walk(&self, start: &Path, reader: &Reader) -> Result<Vec<RelPath>> {
-        let mut files = Vec::new();
-        if !reader.stat(start)?.is_some_and(|meta| meta.is_dir()) {
-            return Ok(files);
-        }
-        let walk = WalkDir::new(self.confined(start.into())?)
-            .follow_links(true)
-            .into_iter();
-        for (seen, entry) in walk
-            .filter_entry(|entry| !is_litter(entry.path()))
-            .enumerate()
-        {
-            let entry = match entry {
-                Ok(entry) => entry,
-                // Emacs locks a file with a dangling link, which fails before the filter sees it.
-                Err(error) if error.path().is_some_and(is_litter) => continue,
-                Err(error) => bail!(unreadable(&error, start)),
-            };
-            if entry.path_is_symlink() {
-                self.confined(entry.path().into())?;
-            }
-            if entry.depth() > NESTING_LIMIT {
-                let path = entry.path().display();
-                let message = format!("{path} is nested deeper than the limit of {NESTING_LIMIT}");
-                bail!(Diagnostic::new(Code::Limit, message).help("flatten it"));
-            }
-            if seen > FILE_COUNT_LIMIT {
-                let path = start.display();
-                let message =
-                    format!("{path} holds more than the limit of {FILE_COUNT_LIMIT} files");
-                bail!(Diagnostic::new(Code::Limit, message).help("split it"));
-            }
-
-            if entry.file_type().is_dir() {
-                // The stat cache must notice a file that is added to this folder.
-                reader.stat(entry.path())?;
-            } else {
-                files.push(RelPath::below(start, entry.path())?);
-            }
-        }
-        Ok(files)
     }
 
     /// The names of the folders directly in `folder`, sorted.
@@ -269,15 +343,4 @@ fn visible_folders(parent: &Path) -> Result<Vec<String>> {
         }
     }
     Ok(names)
-}
-
-fn unreadable(error: &walkdir::Error, start: &Path) -> Diagnostic {
-    let path = error.path().unwrap_or(start);
-    let cause = match error.io_error() {
-        Some(cause) => cause.to_string(),
-        None => error.to_string(),
-    };
-    Diagnostic::new(Code::Io, cause)
-        .during(format!("cannot read {}", path.display()))
-        .help("repair or remove it")
 }

@@ -1,12 +1,14 @@
 //! Paths: relative ones as a type, patterns of them, and where one really leads.
 
 mod globs;
+mod portable;
 mod relative;
 
 use std::path::{Component, Path, PathBuf};
 
 pub use globs::{LOOK_LIMIT, check_glob, expand_stars, glob};
-pub use relative::{RelPath, check_name, is_local};
+pub use portable::unportable;
+pub use relative::{RelPath, check_name, has_drive, is_local};
 
 /// No file system takes a longer path.
 pub const LENGTH_LIMIT: usize = 4096;

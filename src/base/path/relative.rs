@@ -20,9 +20,7 @@ impl RelPath {
             .split(['/', '\\'])
             .filter(|part| !matches!(*part, "" | "."))
             .collect();
-        let has_drive = parts
-            .iter()
-            .any(|part| part.as_bytes().get(1) == Some(&b':'));
+        let has_drive = parts.iter().any(|part| has_drive(part));
         if text.starts_with(['/', '\\']) || has_drive || parts.contains(&"..") {
             bail!(
                 Diagnostic::new(Code::Invalid, format!("`{text}` leaves its folder"))
@@ -100,6 +98,11 @@ impl RelPath {
     pub fn is_local(&self) -> bool {
         is_local(self.name())
     }
+}
+
+/// Whether Windows would read the start of this name as a drive, like `C:`.
+pub fn has_drive(name: &str) -> bool {
+    name.as_bytes().get(1) == Some(&b':')
 }
 
 /// `*.local.*`: the user's personal files, which orchex never writes.

@@ -1,6 +1,7 @@
 //! The only module that names `serde_yaml`, which is archived upstream.
 
 mod bounded;
+mod emit;
 
 use std::cell::Cell;
 use std::fmt::Display;
@@ -13,6 +14,7 @@ use super::diagnostic::{Code, Diagnostic, Location};
 use super::disk::{NESTING_LIMIT, TEXT_LIMIT};
 use super::text;
 use bounded::{BoundedValue, Keys};
+pub use emit::to_string;
 
 /// These look like a space, and come with text pasted from a web page or typed in Japanese.
 const FALSE_SPACES: [char; 2] = ['\u{a0}', '\u{3000}'];
@@ -52,10 +54,6 @@ pub fn has_decimal(value: &Value) -> bool {
         Value::Object(map) => map.values().any(has_decimal),
         scalar => scalar.is_f64(),
     }
-}
-
-pub fn to_string(value: &impl serde::Serialize) -> Result<String> {
-    Ok(serde_yaml::to_string(value)?)
 }
 
 /// Lets `visitor` read the text, and tells the line on which it failed, if it did.
