@@ -3,7 +3,8 @@
 use crate::model::output::Output;
 use crate::ops::transaction::Outcome;
 use crate::project::INTENT;
-use crate::reconcile::plan::{Action, Change, Plan};
+use crate::reconcile::plan::{Action, Bar, Change, Plan};
+use crate::reconcile::text_links;
 
 /// What stands between the ways out.
 pub struct Layout {
@@ -42,6 +43,19 @@ pub fn fix(outcome: &Outcome, change: &Change, layout: &Layout) -> String {
         before_or,
         before_replacing,
     } = layout;
+    match outcome.plan.barred.get(&change.slot.path) {
+        Some(Bar::InSource(source)) => {
+            return format!(
+                "it leads into {source}, which orchex never changes: \
+                 remove the link and run `orchex sync`{before_or}or {exclude}"
+            );
+        }
+        Some(Bar::TextLink(link)) => {
+            let cure = text_links::CURE;
+            return format!("{link} is a link that git checked out as text: {cure}");
+        }
+        None => {}
+    }
     if let Some(obstacle) = outcome.plan.obstacles.get(&change.slot) {
         return format!(
             "{obstacle} is in the way: move it and run `orchex sync`{before_or}or {exclude}"

@@ -86,7 +86,12 @@ pub fn makes_call(handler: &Value, call: &str) -> bool {
     let around = handler["command"]
         .as_str()
         .and_then(|command| command.split_once(call));
-    around.is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with(' '))
+    around.is_some_and(|(_, rest)| ends_word(rest))
+}
+
+/// Whether a name in a command line is complete where `rest` follows it.
+pub fn ends_word(rest: &str) -> bool {
+    !rest.starts_with(|c: char| c.is_alphanumeric() || "-_.$".contains(c))
 }
 
 impl fmt::Display for Place {

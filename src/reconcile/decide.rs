@@ -3,8 +3,9 @@
 #[cfg(test)]
 mod tests;
 
+use super::edited_hooks;
 use super::observe::{Actual, Seen};
-use super::plan::State;
+use super::plan::{Bar, State};
 use super::planner::Options;
 use super::recorded::Recorded;
 use crate::base::path::RelPath;
@@ -53,7 +54,10 @@ impl Comparison<'_> {
             return Decision::leave_with(self.latest_record(slot, seen));
         }
         match self.desired.outputs.get(slot) {
-            Some(output) => self.when_desired(output, seen),
+            Some(output) => match self.actual.barred.get(&slot.path) {
+                Some(bar) => self.when_barred(output, seen, bar),
+                None => self.when_desired(output, seen),
+            },
             None => self.when_unwanted(slot, seen),
         }
     }
@@ -124,7 +128,27 @@ impl Comparison<'_> {
         }
     }
 
+    /// Nothing is written, whatever the options say.
+    fn when_barred(&self, output: &Output, seen: &Seen, bar: &Bar) -> Decision {
+        let committed = self.recorded.committed(&output.slot);
+        if matches!(output.content, Content::Seed(_)) {
+            return Decision::leave_with(committed);
+        }
+        let new = new_record(output, seen, committed);
+        if matches!(bar, Bar::InSource(_)) && seen.has_hash(&new.hash) {
+            // As the user's own, it stays even once the intent has forgotten that source.
+            let adopted = true;
+            return Decision::Remember(Record { adopted, ..new });
+        }
+        Decision::Report(State::Conflict, committed.cloned())
+    }
+
     fn when_unwanted(&self, slot: &Slot, seen: &Seen) -> Decision {
+        // The record stays, so that a later run, or one in another checkout, can remove it.
+        let is_text_link = matches!(self.actual.barred.get(&slot.path), Some(Bar::TextLink(_)));
+        if is_text_link || self.actual.needed.contains(&slot.path) {
+            return Decision::leave_with(self.latest_record(slot, seen));
+        }
         if let Some(record) = self.matching_record(slot, seen) {
             return self.when_unwanted_and_untouched(slot, record);
         }
@@ -229,7 +253,7 @@ fn new_record(output: &Output, seen: &Seen, committed: Option<&Record>) -> Recor
     };
     let parts = match committed {
         Some(old) if old.hash == hash => old.parts.clone(),
-        _ => output.part_hashes(),
+        _ => edited_hooks::marks(output).unwrap_or_else(|| output.part_hashes()),
     };
     Record {
         package: output.origin.package.clone(),

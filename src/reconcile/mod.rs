@@ -12,7 +12,11 @@
 
 pub mod apply;
 mod decide;
+mod edited_hooks;
 pub mod entries;
+mod hook_scripts;
+mod links;
+mod modes;
 pub mod observe;
 pub mod plan;
 pub mod planner;
@@ -20,5 +24,6 @@ pub mod recorded;
 pub mod stat_cache;
 pub mod state;
 mod steps;
+pub mod text_links;
 mod version;
 mod writes;

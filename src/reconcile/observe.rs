@@ -2,19 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::Value;
 
-use super::entries;
+use super::decide::Comparison;
+use super::modes::Modes;
+use super::plan::Bar;
 use super::planner::Request;
 use super::recorded::Recorded;
+use super::text_links::{self, TextLinks};
+use super::{edited_hooks, entries, hook_scripts, links};
 use crate::base::decode::Text;
 use crate::base::disk::{self, FILE_LIMIT, FileData, Fingerprint, Reader, Shebang};
-use crate::base::path::{self, RelPath};
+use crate::base::path::RelPath;
 use crate::base::{json, parallel};
 use crate::model::output::{Content, Output};
+use crate::model::place::Place;
 use crate::model::slot::Slot;
 use crate::project::Project;
 use crate::render::Desired;
@@ -42,6 +47,15 @@ pub enum Seen {
 }
 
 impl Seen {
+    pub(super) fn entry(value: &Value) -> Self {
+        Self::Content {
+            hash: json::hash(value),
+            empty: value == "",
+            is_desired: false,
+            runs_otherwise: false,
+        }
+    }
+
     pub fn has_hash(&self, wanted: &str) -> bool {
         matches!(self, Self::Content { hash, .. } if hash == wanted)
     }
@@ -62,6 +76,29 @@ pub struct Actual {
     pub documents: BTreeMap<RelPath, Text>,
     /// Those that exist among the intent, the lock and the files that the command writes itself.
     pub other_files: BTreeSet<RelPath>,
+    /// Where each slot's file really is. It is empty if every slot is settled.
+    pub real: BTreeMap<RelPath, PathBuf>,
+    pub barred: BTreeMap<RelPath, Bar>,
+    /// Where the hook groups are that the user has edited, and so given another id.
+    pub edited: BTreeMap<Slot, Place>,
+    /// The unwanted files that a hook still needs.
+    pub needed: BTreeSet<RelPath>,
+}
+
+impl Actual {
+    /// Where the slot's entry is now.
+    pub fn place_of<'a>(&'a self, slot: &'a Slot) -> Option<&'a Place> {
+        self.edited.get(slot).or(slot.place.as_ref())
+    }
+
+    /// The other paths among the slots that lead to the same file.
+    pub fn other_names<'a>(&'a self, path: &'a RelPath) -> impl Iterator<Item = &'a RelPath> {
+        let file = self.real.get(path);
+        let names = self.real.iter();
+        names
+            .filter(move |(name, real)| *name != path && Some(*real) == file)
+            .map(|(name, _)| name)
+    }
 }
 
 pub fn observe(
@@ -74,35 +111,92 @@ pub fn observe(
     let recorded_slots = recorded.slots();
     let mut actual = Actual::default();
 
-    let mut slots: Vec<&Slot> = desired.outputs.keys().collect();
-    for slot in &recorded_slots {
-        if desired.outputs.contains_key(slot) {
-            continue;
-        }
-        if is_linked(project, slot, desired) {
-            actual.slots.insert(slot.clone(), Seen::Linked);
-        } else {
-            slots.push(slot);
-        }
-    }
-    let (files, entries): (Vec<&Slot>, Vec<&Slot>) =
-        slots.into_iter().partition(|slot| slot.place.is_none());
+    let unwanted = recorded_slots
+        .iter()
+        .filter(|slot| !desired.outputs.contains_key(slot));
+    let slots = desired.outputs.keys().chain(unwanted);
+    let (files, entries): (Vec<&Slot>, Vec<&Slot>) = slots.partition(|slot| slot.place.is_none());
 
+    let modes = Modes::new(project);
     let seen = parallel::map(&files, parallel::FILES, |&slot| {
         let output = desired.outputs.get(slot);
-        let seen = file(project, &slot.path, output, &recorded_slots, reader)?;
+        let seen = file(project, &slot.path, output, &recorded_slots, &modes, reader)?;
         Ok((slot.clone(), seen))
     });
-    let mut seen = seen.into_iter().collect::<Result<_>>()?;
-    actual.slots.append(&mut seen);
-    add_entries(&mut actual, project, &entries, reader)?;
+    actual.slots = seen.into_iter().collect::<Result<_>>()?;
+    let mut text_links = TextLinks::new(project);
+    let parsed = add_entries(&mut actual, project, &entries, &mut text_links, reader)?;
+    edited_hooks::find(&mut actual, &parsed, desired, recorded);
 
     for path in request.other_files() {
         if reader.stat(&project.path(&path))?.is_some() {
             actual.other_files.insert(path);
+        } else if let Some(link) = text_link_at(&path, &missing(project, &path)?, &mut text_links) {
+            bail!(text_links::fault(&link));
         }
     }
+    for draft in request.drafts {
+        if text_links.includes(&draft.path) {
+            bail!(text_links::fault(&draft.path));
+        }
+    }
+
+    // Links and scripts matter only to a run that may change something.
+    let unsettled = unsettled(&actual, desired, recorded);
+    if unsettled.is_empty() {
+        return Ok(actual);
+    }
+    for slot in unsettled {
+        if let Some(link) = text_link_at(&slot.path, &actual.slots[&slot], &mut text_links) {
+            actual.barred.insert(slot.path, Bar::TextLink(link));
+        }
+    }
+    for link in text_links.found() {
+        reader.warn(text_links::fault(link));
+    }
+    links::follow(&mut actual, project, request, recorded)?;
+    let comparison = Comparison {
+        desired,
+        recorded,
+        actual: &actual,
+        options: request.options,
+    };
+    actual.needed = hook_scripts::still_needed(&comparison, project, reader);
     Ok(actual)
+}
+
+/// The slots in which the desired, recorded and actual states are not all the same.
+fn unsettled(actual: &Actual, desired: &Desired, recorded: &Recorded) -> Vec<Slot> {
+    let is_settled = |slot: &Slot, seen: &Seen| {
+        let Some(output) = desired.outputs.get(slot) else {
+            return false;
+        };
+        let record = recorded.committed(slot);
+        if matches!(output.content, Content::Seed(_)) {
+            return record.is_some() || *seen != Seen::Absent;
+        }
+        let is_desired = matches!(seen, Seen::Content { is_desired, .. } if *is_desired);
+        record.is_some_and(|record| {
+            seen.has_hash(&record.hash)
+                && !seen.runs_otherwise()
+                && (is_desired || output.hash() == record.hash)
+        })
+    };
+    let slots = actual.slots.iter();
+    slots
+        .filter(|(slot, seen)| !is_settled(slot, seen))
+        .map(|(slot, _)| slot.clone())
+        .collect()
+}
+
+/// The link that git checked out as text in the place of this file, or of one of its folders.
+fn text_link_at(path: &RelPath, seen: &Seen, text_links: &mut TextLinks) -> Option<RelPath> {
+    let suspect = match seen {
+        Seen::Absent => return None,
+        Seen::Behind(others) => others.first()?,
+        _ => path,
+    };
+    Some(suspect.clone()).filter(|suspect| text_links.includes(suspect))
 }
 
 /// A file that orchex edits and a client reads.
@@ -113,38 +207,54 @@ pub fn document(project: &Project, name: &str, reader: &Reader) -> Result<Option
         .transpose()
 }
 
+/// Returns each shared file as a value.
 fn add_entries(
     actual: &mut Actual,
     project: &Project,
     slots: &[&Slot],
+    text_links: &mut TextLinks,
     reader: &Reader,
-) -> Result<()> {
-    let mut parsed: BTreeMap<&RelPath, Value> = BTreeMap::new();
+) -> Result<BTreeMap<RelPath, Value>> {
+    let mut by_file: BTreeMap<&RelPath, Vec<&Slot>> = BTreeMap::new();
     for &slot in slots {
-        let path = &slot.path;
-        if !parsed.contains_key(path) {
-            let text = document(project, path, reader)?;
-            let content = text.as_ref().map_or("", |text| &text.content);
-            parsed.insert(path, entries::read(path, content)?);
-            if let Some(text) = text {
-                actual.documents.insert(path.clone(), text);
-            }
+        by_file.entry(&slot.path).or_default().push(slot);
+    }
+
+    let mut parsed = BTreeMap::new();
+    for (path, slots) in by_file {
+        let text = document(project, path, reader)?;
+        let content = text.as_ref().map_or("", |text| &text.content);
+        let value = entries::read(path, content);
+        // A file that parses and holds something of ours is no link, so git need not be asked.
+        let has_entry = |value: &Value| {
+            let mut places = slots.iter().filter_map(|slot| slot.place.as_ref());
+            places.any(|place| place.find(value).is_some())
+        };
+        let link = match &text {
+            None => text_link_at(path, &missing(project, path)?, text_links),
+            Some(_) if value.as_ref().is_ok_and(has_entry) => None,
+            Some(_) => text_link_at(path, &Seen::Foreign, text_links),
+        };
+        if let Some(link) = link {
+            actual.barred.insert(path.clone(), Bar::TextLink(link));
+            actual
+                .slots
+                .extend(slots.into_iter().map(|slot| (slot.clone(), Seen::Foreign)));
+            continue;
         }
 
-        let place = slot.place.as_ref();
-        let seen = match place.and_then(|place| place.owned(&parsed[path])) {
-            Some(value) => Seen::Content {
-                hash: json::hash(&value),
-                empty: value == "",
-                is_desired: false,
-
-                runs_otherwise: false,
-            },
-            None => Seen::Absent,
-        };
-        actual.slots.insert(slot.clone(), seen);
+        let value = value?;
+        for slot in slots {
+            let owned = slot.place.as_ref().and_then(|place| place.owned(&value));
+            let seen = owned.as_ref().map_or(Seen::Absent, Seen::entry);
+            actual.slots.insert(slot.clone(), seen);
+        }
+        parsed.insert(path.clone(), value);
+        actual
+            .documents
+            .extend(text.map(|text| (path.clone(), text)));
     }
-    Ok(())
+    Ok(parsed)
 }
 
 fn file(
@@ -152,6 +262,7 @@ fn file(
     name: &RelPath,
     output: Option<&Output>,
     recorded: &BTreeSet<Slot>,
+    modes: &Modes,
     reader: &Reader,
 ) -> Result<Seen> {
     let path = project.path(name);
@@ -180,7 +291,8 @@ fn file(
     Ok(Seen::Content {
         is_desired,
         empty: meta.len() == 0,
-        runs_otherwise: desired.is_some_and(|desired| runs_otherwise(desired, &actual, &meta)),
+        runs_otherwise: desired
+            .is_some_and(|desired| runs_otherwise(desired, &actual, &meta, modes)),
         hash: actual.hash,
     })
 }
@@ -197,11 +309,16 @@ fn missing(project: &Project, name: &RelPath) -> Result<Seen> {
     Ok(Seen::Absent)
 }
 
-fn runs_otherwise(desired: &FileData, actual: &Fingerprint, meta: &Metadata) -> bool {
+fn runs_otherwise(
+    desired: &FileData,
+    actual: &Fingerprint,
+    meta: &Metadata,
+    modes: &Modes,
+) -> bool {
     let Some(executable) = disk::is_executable(meta) else {
         return false;
     };
-    desired.is_executable() != executable
+    (desired.is_executable() != executable && modes.can_become(!executable))
         || (desired.shebang() == Shebang::Working && actual.shebang != Shebang::Working)
 }
 
@@ -215,42 +332,4 @@ fn leaves(project: &Project, folder: &Path) -> Option<Vec<RelPath>> {
         }
     }
     Some(leaves)
-}
-
-/// Whether a symlink leads from this unwanted slot to something that must stay.
-fn is_linked(project: &Project, slot: &Slot, desired: &Desired) -> bool {
-    let real = path::resolve(&project.path(&slot.path));
-
-    // `.claude/skills` may be a link into dotfiles. A link further down is the user's own
-    // arrangement, and may lead to the source.
-    let mut folders = slot.path.ancestors().skip(1);
-    let anchor = folders
-        .find(|folder| folder.matches('/').count() <= 1)
-        .unwrap_or_default();
-    let below = slot.path.inside(anchor).unwrap_or(&slot.path);
-    let expected = path::resolve(&project.path(anchor)).join(below);
-    if slot.place.is_none() && real != expected {
-        return true;
-    }
-
-    desired
-        .outputs
-        .keys()
-        .filter(|other| could_share_a_file(slot, other))
-        .any(|other| path::resolve(&project.path(&other.path)) == real)
-}
-
-/// Compares names only, which saves resolving the path of every output.
-fn could_share_a_file(slot: &Slot, other: &Slot) -> bool {
-    if other.path == slot.path || other.place != slot.place {
-        return false;
-    }
-    slot.place.is_some()
-        || (other.path.stem().eq_ignore_ascii_case(slot.path.stem()) && tail(other) == tail(slot))
-}
-
-/// The path below the client's own folder, in lower case.
-fn tail(slot: &Slot) -> String {
-    let (_, below) = slot.path.split_once('/').unwrap_or_default();
-    below.to_lowercase()
 }

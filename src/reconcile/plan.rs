@@ -22,10 +22,21 @@ pub struct Plan {
     pub lock: Lock,
     /// For each conflict that `--force` cannot settle, what is in the way.
     pub obstacles: BTreeMap<Slot, RelPath>,
+    /// The outputs that no run may write, with `--force` or without.
+    pub barred: BTreeMap<RelPath, Bar>,
     /// A plan without one settles no output, and so must leave the ledger as it is.
     pub(super) recovery: Option<Recovery>,
     /// Whether caches, sessions and logs go once the writes are done.
     pub(super) removes_state: bool,
+}
+
+/// Why a path is not written to.
+#[derive(Clone)]
+pub enum Bar {
+    /// It leads into this source, as messages name it.
+    InSource(String),
+    /// This file, at the path or above it, is a link that git checked out as text.
+    TextLink(RelPath),
 }
 
 /// What a plan takes over from runs that were interrupted.

@@ -77,8 +77,8 @@ pub fn plan(request: &Request, recorded: &Recorded, actual: &Actual) -> Result<P
     let mut plan = Plan::default();
 
     compare_slots(&mut plan, request, recorded, actual);
-    plan.writes = writes::files(&plan, desired);
-    writes::add_documents(&mut plan, desired, recorded, actual)?;
+    plan.barred.clone_from(&actual.barred);
+    writes::add(&mut plan, desired, recorded, actual)?;
 
     plan.lock.packages.clone_from(&desired.packages);
     plan.lock.builtin = version::stamp(desired, recorded.lock.as_ref(), &plan.lock)?;

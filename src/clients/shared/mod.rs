@@ -6,6 +6,7 @@ pub mod imports;
 pub mod patch;
 pub mod rules_block;
 pub mod skills;
+mod text_link;
 
 use super::{Fate, RenderEnv};
 use crate::model::document::Agent;

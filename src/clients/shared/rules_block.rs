@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::Value;
 
+use super::text_link;
 use crate::base::edit::block;
-use crate::base::path::{self, RelPath};
+use crate::base::path::RelPath;
 use crate::clients::claude::layout;
 use crate::clients::{ClientId, DeliveryKind, Fate, ProjectView, RenderEnv, Rendering};
 use crate::model::item::{Body, Item, Kind};
@@ -28,17 +29,22 @@ pub fn served_by_another(targets: &[ClientId], project: &dyn ProjectView) -> Res
         .partition(|client| client.spec().takes_rules_block);
     let mut written: Vec<PathBuf> = Vec::new();
     let mut served = Vec::new();
+    if with_block.is_empty() {
+        return Ok(served);
+    }
+    let files: Vec<&str> = ClientId::all().map(|any| any.spec().instructions).collect();
     for client in with_block.into_iter().chain(without) {
-        let loads_one = !written.is_empty()
-            && client
-                .loaded_instructions(project)?
-                .iter()
-                .any(|file| written.contains(file));
+        let own = text_link::resolve(client.spec().instructions, &files, project)?;
+        let loads_one = written.contains(&own)
+            || (!written.is_empty()
+                && client
+                    .loaded_instructions(project)?
+                    .iter()
+                    .any(|file| written.contains(file)));
         if loads_one {
             served.push(client);
         } else if client.spec().takes_rules_block && !project.excludes(&slot(client)) {
-            let file = project.path(client.spec().instructions);
-            written.push(path::resolve(&file));
+            written.push(own);
         }
     }
     Ok(served)

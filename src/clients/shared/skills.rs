@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use crate::base::path::{self, RelPath};
+use super::text_link;
+use crate::base::path::RelPath;
 use crate::clients::claude::layout;
 use crate::clients::{Fate, RenderEnv, Rendering};
 use crate::model::document::Document;
@@ -19,8 +20,8 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<()>
         .reader()
         .stat(&env.project.path(&format!("{FOLDER}/.")))?;
     // Where one folder is a link to the other, each file is written once, by its Claude Code name.
-    let real = |folder| path::resolve(&env.project.path(folder));
-    let folder = if real(FOLDER) == real(CLAUDES_FOLDER) {
+    let real = |folder| text_link::resolve(folder, &[FOLDER, CLAUDES_FOLDER], env.project);
+    let folder = if real(FOLDER)? == real(CLAUDES_FOLDER)? {
         CLAUDES_FOLDER
     } else {
         FOLDER
