@@ -84,6 +84,9 @@ fn two_outputs_that_are_one_file_are_refused_by_name() {
         ),
     ] {
         let project = offered();
+        // Each client has its own names for tools.
+        let recipe = "../catalog/facets/compositions/dba.yaml";
+        project.append(recipe, "frontmatter:\n  tools: Read\n");
         project
             .sh(&format!("mkdir -p .claude/agents .gemini .codex && {link}"))
             .ok();
