@@ -1,10 +1,10 @@
 //! Tells the user how to settle a change.
 
 use crate::model::output::Output;
+use crate::model::text_link;
 use crate::ops::transaction::Outcome;
 use crate::project::INTENT;
 use crate::reconcile::plan::{Action, Bar, Change, Plan};
-use crate::reconcile::text_links;
 
 /// What stands between the ways out.
 pub struct Layout {
@@ -51,7 +51,7 @@ pub fn fix(outcome: &Outcome, change: &Change, layout: &Layout) -> String {
             );
         }
         Some(Bar::TextLink(link)) => {
-            let cure = text_links::CURE;
+            let cure = text_link::CURE;
             return format!("{link} is a link that git checked out as text: {cure}");
         }
         None => {}

@@ -13,4 +13,5 @@ pub mod place;
 pub mod reply;
 pub mod server;
 pub mod slot;
+pub mod text_link;
 pub mod tool_name;

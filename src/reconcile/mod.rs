@@ -24,6 +24,6 @@ pub mod recorded;
 pub mod stat_cache;
 pub mod state;
 mod steps;
-pub mod text_links;
+mod text_links;
 mod version;
 mod writes;

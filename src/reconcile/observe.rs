@@ -12,7 +12,7 @@ use super::modes::Modes;
 use super::plan::Bar;
 use super::planner::Request;
 use super::recorded::Recorded;
-use super::text_links::{self, TextLinks};
+use super::text_links::TextLinks;
 use super::{edited_hooks, entries, hook_scripts, links};
 use crate::base::decode::Text;
 use crate::base::disk::{self, FILE_LIMIT, FileData, Fingerprint, Reader, Shebang};
@@ -21,6 +21,7 @@ use crate::base::{json, parallel};
 use crate::model::output::{Content, Output};
 use crate::model::place::Place;
 use crate::model::slot::Slot;
+use crate::model::text_link;
 use crate::project::Project;
 use crate::render::Desired;
 
@@ -132,12 +133,12 @@ pub fn observe(
         if reader.stat(&project.path(&path))?.is_some() {
             actual.other_files.insert(path);
         } else if let Some(link) = text_link_at(&path, &missing(project, &path)?, &mut text_links) {
-            bail!(text_links::fault(&link));
+            bail!(text_link::fault(&link));
         }
     }
     for draft in request.drafts {
         if text_links.includes(&draft.path) {
-            bail!(text_links::fault(&draft.path));
+            bail!(text_link::fault(&draft.path));
         }
     }
 
@@ -152,7 +153,7 @@ pub fn observe(
         }
     }
     for link in text_links.found() {
-        reader.warn(text_links::fault(link));
+        reader.warn(text_link::fault(link));
     }
     links::follow(&mut actual, project, request, recorded)?;
     let comparison = Comparison {

@@ -4,12 +4,9 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::path::{self, RelPath};
 use crate::base::process;
 use crate::project::Project;
-
-pub const CURE: &str = "run `git config core.symlinks true`, then delete it and check it out again";
 
 /// Git's mode for a symlink.
 const LINK_MODE: &str = "120000 ";
@@ -37,13 +34,6 @@ impl<'a> TextLinks<'a> {
         let links = self.answers.iter().filter(|(_, is_link)| **is_link);
         links.map(|(name, _)| name)
     }
-}
-
-pub fn fault(link: &RelPath) -> Diagnostic {
-    let message = "it is a link that git checked out as text, so orchex does not write to it";
-    Diagnostic::new(Code::Refused, message)
-        .at(Location::file(link))
-        .help(CURE)
 }
 
 /// A link's target is one short line with no line end.

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::path;
 use crate::clients::ProjectView;
+use crate::model::text_link;
 
 /// No link between the clients' own files has a longer target.
 const LONGEST: u64 = 64;
@@ -22,11 +22,8 @@ pub fn resolve(name: &str, partners: &[&str], project: &dyn ProjectView) -> Resu
     {
         let target = path::normalize(&file.with_file_name(Path::new(&text)));
         let mut others = partners.iter().filter(|other| **other != name);
-        if let Some(other) = others.find(|other| project.path(other) == target) {
-            let message = format!("it is a link to {other} as text, which no client follows");
-            let help = "run `git config core.symlinks true`, then delete it and check it out again";
-            let warning = Diagnostic::new(Code::Loss, message).at(Location::file(name));
-            reader.warn(warning.help(help));
+        if others.any(|other| project.path(other) == target) {
+            reader.warn(text_link::fault(name));
             return Ok(path::resolve(&target));
         }
     }
