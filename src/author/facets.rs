@@ -45,6 +45,9 @@ pub fn eject(workspace: &mut Workspace, names: &[String]) -> Result<()> {
     for name in names {
         let facet = facets.named(name)?;
         if facets.source(facet.layer).name == PROJECT {
+            if workspace.is_rerun() {
+                continue;
+            }
             let message = format!("{} is already the project's own", facets.show(&facet));
             bail!(
                 Diagnostic::new(Code::Exists, message)

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use super::addition::{self, Addition};
 use super::{Files, scaffold, validate};
+use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{Blob, Reader};
 use crate::base::path::RelPath;
@@ -25,11 +26,15 @@ pub enum Stub<'a> {
 }
 
 impl Stub<'_> {
-    fn files(self, name: &str) -> Result<Files> {
-        match self {
-            Self::Policy => scaffold::policy(name),
-            Self::Composition { kind, policies } => scaffold::composition(kind, name, policies),
+    fn files_under(self, folder: &'static str, name: &str) -> Result<Files> {
+        let mut files = match self {
+            Self::Policy => scaffold::policy(name)?,
+            Self::Composition { kind, policies } => scaffold::composition(kind, name, policies)?,
+        };
+        for (path, _) in &mut files {
+            *path = path.under(folder);
         }
+        Ok(files)
     }
 
     /// The file that already defines something of this kind and name, as messages show it.
@@ -47,22 +52,30 @@ impl Stub<'_> {
     }
 }
 
-pub fn catalog(folder: &Path) -> Result<Addition> {
-    let root = std::path::absolute(folder)?;
+pub fn catalog(root: &Path) -> Result<Addition> {
     let mut files = vec![scaffold::presets()?];
     if !root.join("README.md").exists() {
         files.push(scaffold::readme()?);
     }
-    Addition::new(&root, files)
+    Ok(Addition::of(files))
 }
 
-pub fn package(catalog: &Project, name: &str) -> Result<Addition> {
+pub fn package(name: &str) -> Result<Addition> {
     let manifest = scaffold::manifest(name, "", &json::Map::new())?;
-    Addition::new(&catalog.root, vec![manifest])
+    Ok(Addition::of(vec![manifest]))
 }
 
 /// Drafts the stub among the project's own facets.
 pub fn in_project(workspace: &mut Workspace, stub: Stub, name: &str) -> Result<()> {
+    let mut files = stub.files_under(FACETS, name)?;
+    // What an interrupted run has written stays, along with any edit made since.
+    if workspace.is_rerun() {
+        files.retain(|(path, _)| !workspace.project.path(path).is_file());
+        if files.is_empty() {
+            return Ok(());
+        }
+    }
+
     // The stub would replace one of the same name, or never be built if that one's package is
     // not installed.
     let facets = workspace.facets(&workspace.catalog()?)?;
@@ -72,9 +85,9 @@ pub fn in_project(workspace: &mut Workspace, stub: Stub, name: &str) -> Result<(
         bail!(Diagnostic::new(Code::Exists, format!("{existing} already exists")).help(help));
     }
 
-    for (path, blob) in stub.files(name)? {
-        let path = path.under(FACETS);
-        addition::refuse_existing(&workspace.project.path(&path))?;
+    // A composition comes after its instruction, so that the project builds at every step.
+    for (path, blob) in files.into_iter().rev() {
+        addition::refuse_existing(&workspace.project.path(&path), &workspace.reader)?;
         workspace.draft(path, blob, false);
     }
     Ok(())
@@ -86,23 +99,30 @@ pub fn in_catalog(
     stub: Stub,
     name: &str,
     package: Option<&str>,
+    reader: &Reader,
 ) -> Result<Addition> {
-    let mut manifest = None;
-    if let Stub::Composition { kind, policies } = stub {
-        require_policies(catalog, policies)?;
-        if let Some(package) = choose_package(catalog, package)? {
-            manifest = Some(list_in_manifest(catalog, &package, kind, name)?);
+    let mut addition = Addition::of(stub.files_under("facets", name)?);
+    let Stub::Composition { kind, policies } = stub else {
+        return Ok(addition);
+    };
+    require_policies(catalog, policies)?;
+    let packages = packages_of(catalog, reader)?;
+    let Some(package) = choose_package(&packages, package)? else {
+        return Ok(addition);
+    };
+
+    // A composition that some package lists is complete, and no rerun.
+    let is_listed = |package: &String| {
+        Listing::read(catalog, package, kind, reader).is_ok_and(|listing| listing.has(name))
+    };
+    if packages.iter().any(is_listed) {
+        for (path, _) in &addition.files {
+            addition::refuse_existing(&catalog.path(path), reader)?;
         }
     }
-
-    let files = stub
-        .files(name)?
-        .into_iter()
-        .map(|(path, blob)| (path.under("facets"), blob))
-        .collect();
-    let mut addition = Addition::new(&catalog.root, files)?;
-    if let Some((path, blob)) = manifest {
-        addition.edit(path, blob);
+    let listing = Listing::read(catalog, &package, kind, reader)?;
+    if !listing.has(name) {
+        addition.listing = Some(listing.with(name)?);
     }
     Ok(addition)
 }
@@ -119,44 +139,62 @@ fn require_policies(catalog: &Project, policies: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// `None` in a catalog without packages, where every composition is built.
-fn choose_package(catalog: &Project, given: Option<&str>) -> Result<Option<String>> {
-    let reader = Reader::default();
-    let Some(tree) = Tree::folder(&catalog.root, ".", &reader)? else {
+fn packages_of(catalog: &Project, reader: &Reader) -> Result<Vec<String>> {
+    let Some(tree) = Tree::folder(&catalog.root, ".", reader)? else {
         bail!(Diagnostic::new(Code::Missing, "the catalog has vanished"));
     };
-    let mut known = tree.folders("packages", &reader)?;
+    tree.folders("packages", reader)
+}
 
+/// `None` in a catalog without packages, where every composition is built.
+fn choose_package(known: &[String], given: Option<&str>) -> Result<Option<String>> {
     match given {
         Some(given) if known.iter().any(|name| name == given) => Ok(Some(given.into())),
-        Some(given) => bail!(Diagnostic::unknown("package", given, &known)),
+        Some(given) => bail!(Diagnostic::unknown("package", given, known)),
         None if known.len() > 1 => {
             let choices = known.join(", ");
             let message = format!("say with `--package` which package lists it: {choices}");
             bail!(Diagnostic::new(Code::Ambiguous, message))
         }
-        None => Ok(known.pop()),
+        None => Ok(known.first().cloned()),
     }
 }
 
-/// The package's manifest, with one more name in it.
-fn list_in_manifest(
-    catalog: &Project,
-    package: &str,
-    kind: Kind,
-    name: &str,
-) -> Result<(RelPath, Blob)> {
-    let path = RelPath::new(&format!("packages/{package}/manifest.json"))?;
-    let Some(manifest) = Reader::default().editable(&catalog.path(&path))? else {
-        bail!(Diagnostic::new(
-            Code::Missing,
-            format!("{path} does not exist")
-        ));
-    };
+/// The skills, rules or agents that a package's manifest lists.
+struct Listing {
+    path: RelPath,
+    manifest: Text,
+    key: &'static str,
+    names: Vec<String>,
+}
 
-    let key = kind.folder();
-    let mut names = frontmatter::list(&edit::json::read(&path, &manifest.content)?[key]);
-    names.push(name.into());
-    let edited = edit::json::set_key(&path, &manifest.content, &[key], Some(&names.into()))?;
-    Ok((path, manifest.encode(&edited).into()))
+impl Listing {
+    fn read(catalog: &Project, package: &str, kind: Kind, reader: &Reader) -> Result<Self> {
+        let path = RelPath::new(&format!("packages/{package}/manifest.json"))?;
+        let Some(manifest) = reader.editable(&catalog.path(&path))? else {
+            let message = format!("{path} does not exist");
+            bail!(Diagnostic::new(Code::Missing, message));
+        };
+        let key = kind.folder();
+        let names = frontmatter::list(&edit::json::read(&path, &manifest.content)?[key]);
+        Ok(Self {
+            path,
+            manifest,
+            key,
+            names,
+        })
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.names.iter().any(|listed| listed == name)
+    }
+
+    /// The manifest, with one more name in it.
+    fn with(mut self, name: &str) -> Result<(RelPath, Blob)> {
+        self.names.push(name.into());
+        let names = self.names.into();
+        let content = &self.manifest.content;
+        let edited = edit::json::set_key(&self.path, content, &[self.key], Some(&names))?;
+        Ok((self.path, self.manifest.encode(&edited).into()))
+    }
 }

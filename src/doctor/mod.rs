@@ -35,9 +35,10 @@ use serde::Serialize;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{Blob, Reader};
 use crate::base::path::RelPath;
+use crate::clients::claude::MCP_FILE;
 use crate::ops::files::{self, Backup};
-use crate::project::Project;
 use crate::project::exclusive::Exclusive;
+use crate::project::{INTENT, Project};
 use crate::reconcile::recorded::Recorded;
 use checker::Checker;
 use finding::Finding;
@@ -68,6 +69,8 @@ pub struct Outcome {
 pub fn examine(project: &Project, ignore: &[String]) -> Result<Diagnosis> {
     let checker = Checker::new(project, ignore)?;
 
+    // A repair may create this file, and must not overwrite one that appears in the meantime.
+    _ = checker.reader.stat(&project.path(MCP_FILE));
     let mut mcp_file = mcp::load(&checker);
     let settings = settings::check(&checker, mcp_file.as_mut());
     claudeignore::check(&checker, &settings);
@@ -114,11 +117,10 @@ impl Diagnosis {
         if self.repairs.is_empty() {
             return Ok(None);
         }
-        // Until that run is finished, the lock does not tell which files are generated.
-        if !Recorded::load(project, &Reader::default())?
-            .ledger
-            .is_empty()
-        {
+        // Until that run is finished, the lock does not tell which files are generated. Without an
+        // intent none is, and there is nothing that `sync` could finish.
+        let recorded = Recorded::load(project, &Reader::default())?;
+        if !recorded.ledger.is_empty() && project.path(INTENT).exists() {
             bail!(
                 Diagnostic::new(Code::Conflict, "an earlier run was interrupted")
                     .help("run `orchex sync`, then `--fix` again")

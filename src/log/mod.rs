@@ -9,12 +9,13 @@ pub mod read;
 pub mod record;
 
 use std::fs::{self, DirEntry, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::base::{disk, path, text};
 use crate::project::Project;
@@ -23,6 +24,8 @@ use record::Record;
 
 pub const FOLDER: &str = ".claude/logs";
 pub const DAY_SECONDS: i64 = 24 * 60 * 60;
+/// How far into a file one of our events is looked for.
+const SAMPLE_BYTES: u64 = 4 << 20;
 
 /// A record, after the keys that every line starts with.
 #[derive(Serialize)]
@@ -80,6 +83,27 @@ pub struct DayFile {
     /// The second at which the day ends.
     pub end: i64,
     pub path: PathBuf,
+}
+
+impl DayFile {
+    /// Whether it may be deleted. Another tool may name its log as we do, so the content decides.
+    pub fn is_ours(&self) -> bool {
+        match self.path.symlink_metadata() {
+            Ok(meta) if meta.is_file() => meta.len() == 0 || self.has_event(),
+            _ => false,
+        }
+    }
+
+    fn has_event(&self) -> bool {
+        let Ok(file) = File::open(&self.path) else {
+            return false;
+        };
+        let lines = BufReader::new(file.take(SAMPLE_BYTES)).split(b'\n');
+        lines.map_while(Result::ok).any(|line| {
+            let event: Value = serde_json::from_slice(&line).unwrap_or_default();
+            event["v"].is_u64() && event["ts"].is_string() && event["sid"].is_string()
+        })
+    }
 }
 
 /// The log's files, the oldest first.

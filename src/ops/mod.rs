@@ -10,6 +10,7 @@ pub mod install;
 pub mod patch;
 pub mod pins;
 mod portability;
+mod rerun;
 pub mod setup;
 pub mod sources;
 pub mod transaction;

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 
+use super::rerun;
 use super::workspace::Workspace;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::text;
@@ -82,6 +83,9 @@ fn has_catalog_layout(source: &Source) -> bool {
 /// Removes a source, and returns the headline.
 pub fn remove(workspace: &mut Workspace, name: &str) -> Result<String> {
     workspace.require_setup()?;
+    if workspace.is_rerun() && !workspace.intent.sources.contains_key(name) {
+        return Ok(rerun::FINISHED.into());
+    }
     require_known(workspace, name)?;
     let mut packages = Vec::new();
     if let Some(lock) = &workspace.recorded.lock {

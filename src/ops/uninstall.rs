@@ -2,17 +2,24 @@
 
 use anyhow::{Result, bail};
 
+use super::rerun;
 use super::workspace::Workspace;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::catalog::package::Package;
 use crate::guard::own;
+use crate::log::{self, DayFile};
 use crate::model::ids::PackageId;
 use crate::project::FACETS;
 use crate::reconcile::planner::Goal;
-use crate::reconcile::state::LOGS;
 
 /// Removes packages, and all that the intent says of them. Returns the headline.
 pub fn remove(workspace: &mut Workspace, ids: &[PackageId]) -> Result<String> {
+    // Once the lock is written, nothing tells any more which packages an interrupted run removed.
+    let has_gone = |id: &PackageId| installed(workspace, std::slice::from_ref(id)).is_err();
+    if workspace.has_only_ledger_left() && ids.iter().all(has_gone) {
+        return Ok(rerun::FINISHED.into());
+    }
+
     let names = installed(workspace, ids)?;
     let intent = &mut workspace.intent;
     let stays = |id: &PackageId| !names.contains(&id.name);
@@ -57,8 +64,8 @@ fn depends_on(package: &Package, name: &str) -> bool {
 pub fn remove_all(workspace: &mut Workspace) -> String {
     workspace.set_goal(Goal::Leave);
     let project = &workspace.project;
-    if workspace.is_set_up() && project.path(LOGS).exists() {
-        let message = format!("the event log in {LOGS}/ goes too, with no backup");
+    if workspace.is_set_up() && log::files(project).iter().any(DayFile::is_ours) {
+        let message = format!("the event log in {}/ goes too, with no backup", log::FOLDER);
         workspace.reader.warn(Diagnostic::new(Code::Loss, message));
     }
 

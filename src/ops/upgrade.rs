@@ -109,7 +109,6 @@ fn listed_files(workspace: &Workspace) -> Result<Vec<RelPath>> {
             .filter_map(|path| RelPath::new(path.strip_prefix(".claude/").unwrap_or(path)).ok());
         files.extend(paths.map(|path| path.under(".claude")));
     }
-    files.extend(built_into(workspace, ".claude")?);
 
     let for_codex = built_into(workspace, ".codex")?;
     let project = &workspace.project;
@@ -121,6 +120,8 @@ fn listed_files(workspace: &Workspace) -> Result<Vec<RelPath>> {
     }
     files.extend(for_codex);
     files.push(RelPath::known(".claude/.facet-packages-hash"));
+    // These go last, because their list may be the only sign of the Python tool.
+    files.extend(built_into(workspace, ".claude")?);
     Ok(files)
 }
 

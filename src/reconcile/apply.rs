@@ -68,12 +68,16 @@ pub fn run(
         }
     }
 
-    if plan.recovery.is_some() {
+    // A run that wrote nothing, and follows no interrupted one, has no ledger and deletes nothing.
+    if let Some(recovery) = &plan.recovery
+        && !(plan.writes.is_empty() && recovery.locks.is_empty())
+    {
         steps::reached(plan.writes.len());
+        // The ledger goes last, since by then nothing else shows that orchex has been here.
+        if plan.removes_state {
+            state::remove(project);
+        }
         delete(project, &recorded::ledger_path(project))?;
-    }
-    if plan.removes_state {
-        state::remove(project);
     }
     Ok(Applied {
         backups,

@@ -148,6 +148,9 @@ impl Merge<'_> {
                 continue;
             }
             if !self.is_recorded(&was) {
+                if self.is_carried_over(part, &was, &now) {
+                    continue;
+                }
                 bail!(self.both_changed(part));
             }
             if part.role == Role::Facet {
@@ -171,6 +174,15 @@ impl Merge<'_> {
             edited.push((facet.clone(), text.into()));
         }
         Ok(edited)
+    }
+
+    /// Whether the frontmatter differs only in its spelling, as after an interrupted run that has
+    /// written the composition already.
+    fn is_carried_over(&self, part: &Part, was: &str, now: &str) -> bool {
+        let changes = self
+            .composition_of(part)
+            .and_then(|composition| self.changed_keys(part, composition, was, now));
+        part.role == Role::Frontmatter && changes.is_ok_and(|changes| changes.is_empty())
     }
 
     /// The keys of the composition that change, for a part that the composition itself supplies.

@@ -49,6 +49,14 @@ pub fn validate(guard: &Guard) -> Result<()> {
 
 /// Drafts the file with the guard in it, and installs what enforces it. Returns the headline.
 pub fn draft(workspace: &mut Workspace, guard: &Guard) -> Result<String> {
+    if workspace.is_rerun()
+        && !workspace.intent.is_disabled(PACKAGE)
+        && is_in_file(workspace, guard)?
+    {
+        let installed = install::add(workspace, &[PackageId::named(PACKAGE)])?;
+        return Ok(headline(&installed, guard));
+    }
+
     let file = own::file(&workspace.project);
     let path = workspace.project.path(file);
     let old = workspace.reader.editable(&path)?.unwrap_or_default();
@@ -71,8 +79,20 @@ pub fn draft(workspace: &mut Workspace, guard: &Guard) -> Result<String> {
     }
 
     workspace.draft(RelPath::known(file), old.encode(&edited).into(), false);
+    Ok(headline(&installed, guard))
+}
+
+fn headline(installed: &str, guard: &Guard) -> String {
     let headline = format!("{installed} The guard `{}` is in force.", guard.id);
-    Ok(headline.trim().into())
+    headline.trim().into()
+}
+
+fn is_in_file(workspace: &Workspace, guard: &Guard) -> Result<bool> {
+    let existing = GuardSet::load(&workspace.project, &workspace.reader);
+    match existing.guards.iter().find(|old| old.id == guard.id) {
+        Some(old) => Ok(entry(old)? == entry(guard)?),
+        None => Ok(false),
+    }
 }
 
 fn refuse_taken_id(workspace: &Workspace, id: &str, file: &str) -> Result<()> {

@@ -1,9 +1,12 @@
 //! The last step of `new` and `import`: write the files into the catalog, and list them.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::author::addition::Addition;
+use crate::author::addition::{self, Addition};
+use crate::base::disk::Reader;
 use crate::base::path::RelPath;
 use crate::base::ui::{self, GREEN};
 use crate::cli::args::Common;
@@ -18,14 +21,17 @@ struct Added {
 }
 
 /// `next` tells the user what to do afterwards.
-pub fn finish(common: &Common, addition: Addition, dry_run: bool, next: &str) -> Result<Exit> {
+pub fn finish(
+    common: &Common,
+    root: &Path,
+    dry_run: bool,
+    next: &str,
+    draft: impl FnOnce(&Reader) -> Result<Addition>,
+) -> Result<Exit> {
     let added = Added {
-        catalog: addition.root.to_string_lossy().into(),
-        files: addition.paths(),
+        catalog: root.to_string_lossy().into(),
+        files: addition::make(root, dry_run, draft)?,
     };
-    if !dry_run {
-        addition.write()?;
-    }
 
     if common.json {
         ui::json(&added);

@@ -33,8 +33,9 @@ pub fn import(common: &Common, args: &Import) -> Result<Exit> {
         ui::warn(warning);
     }
 
-    let addition = Addition::new(&root, imported.files)?;
     let into = into.display();
     let next = format!("Next: `orchex source add {into}`, then `orchex install {name}`.");
-    finish(common, addition, args.dry_run, &next)
+    finish(common, &root, args.dry_run, &next, |_| {
+        Ok(Addition::of(imported.files))
+    })
 }

@@ -1,7 +1,5 @@
 //! `new`.
 
-use std::path::Path;
-
 use anyhow::{Result, bail};
 
 use super::addition::finish;
@@ -60,9 +58,11 @@ pub fn new(common: &Common, args: &New) -> Result<Exit> {
 }
 
 fn new_catalog(common: &Common, args: &New) -> Result<Exit> {
-    let addition = author::new::catalog(Path::new(&args.name))?;
+    let root = std::path::absolute(&args.name)?;
     let next = format!("Next: cd {}, then `orchex new package NAME`.", args.name);
-    finish(common, addition, args.writing.dry_run, &next)
+    finish(common, &root, args.writing.dry_run, &next, |_| {
+        author::new::catalog(&root)
+    })
 }
 
 fn new_package(common: &Common, args: &New) -> Result<Exit> {
@@ -70,18 +70,24 @@ fn new_package(common: &Common, args: &New) -> Result<Exit> {
     let Some(catalog) = catalog_here(common)? else {
         bail!(needs_a_catalog());
     };
-    let addition = author::new::package(&catalog, &args.name)?;
     let next = "Next: `orchex new skill NAME`.";
-    finish(common, addition, args.writing.dry_run, next)
+    finish(common, &catalog.root, args.writing.dry_run, next, |_| {
+        author::new::package(&args.name)
+    })
 }
 
 fn new_stub(common: &Common, args: &New, stub: Stub) -> Result<Exit> {
     let name = &args.name;
     path::check_name(name)?;
     if let Some(catalog) = catalog_here(common)? {
-        let addition = author::new::in_catalog(&catalog, stub, name, args.package.as_deref())?;
         let next = next_step(stub, name, "orchex check");
-        return finish(common, addition, args.writing.dry_run, &next);
+        return finish(
+            common,
+            &catalog.root,
+            args.writing.dry_run,
+            &next,
+            |reader| author::new::in_catalog(&catalog, stub, name, args.package.as_deref(), reader),
+        );
     }
 
     if args.package.is_some() {

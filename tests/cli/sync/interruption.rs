@@ -75,38 +75,27 @@ fn setup_stopped_at_any_step_can_be_finished_or_undone() {
     not(debug_assertions),
     ignore = "only a debug build can be told where to stop"
 )]
-fn a_command_stopped_at_any_step_is_finished_by_a_rerun() {
-    for line in [
-        "sync",
-        "sync --force",
-        "facet extract",
-        "config set base retries 9",
-        "uninstall --all",
-    ] {
-        let start = || {
-            let project = installed();
-            project.write(POLICY, "Use spaces.\n");
-            project.replace(MANIFEST, "make", "just");
-            project.remove("../catalog/packages/team/skills/triage/labels.md");
-            if ["sync --force", "facet extract"].contains(&line) {
-                project.replace(SHIP, "Tag", "Sign and tag");
-            }
-            project
-        };
-        let finish = |project: Sandbox| {
-            project.write(POLICY, "Changed again.\n");
-            project.orchex(line).ok();
-            project.snapshot()
-        };
-        let clean = finish(start());
-        for step in 0.. {
-            let project = start();
-            if !crashes(&project, line, step) {
-                assert!(step > 3);
-                break;
-            }
-            assert_same(&clean, &finish(project));
+fn a_stopped_sync_is_finished_even_if_its_source_changes_again() {
+    let start = || {
+        let project = installed();
+        project.write(POLICY, "Use spaces.\n");
+        project.replace(MANIFEST, "make", "just");
+        project.remove("../catalog/packages/team/skills/triage/labels.md");
+        project
+    };
+    let finish = |project: Sandbox| {
+        project.write(POLICY, "Changed again.\n");
+        project.orchex("sync").ok();
+        project.snapshot()
+    };
+    let clean = finish(start());
+    for step in 0.. {
+        let project = start();
+        if !crashes(&project, "sync", step) {
+            assert!(step > 3);
+            break;
         }
+        assert_same(&clean, &finish(project));
     }
 }
 

@@ -24,7 +24,7 @@ pub fn run(context: &Context) -> Result<Reply> {
 
     let kept_from = log::days_ago(retention_days);
     for day in log::files(context.project) {
-        if day.end <= kept_from {
+        if day.end <= kept_from && day.is_ours() {
             disk::if_present(fs::remove_file(day.path))?;
         }
     }

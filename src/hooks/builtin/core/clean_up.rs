@@ -1,7 +1,7 @@
 //! Removes the state of sessions that ended without an event. The dispatcher removes that of the
 //! session which is ending now.
 
-use std::fs::{self, DirEntry};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -13,17 +13,14 @@ use crate::model::reply::Reply;
 const ABANDONED_AFTER: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 pub fn run(context: &Context) -> Result<Reply> {
-    let Ok(sessions) = fs::read_dir(context.project.state(session::FOLDER)) else {
-        return Ok(Reply::default());
-    };
-    for session in sessions.flatten() {
-        if idle_time(&session).is_some_and(|idle| idle > ABANDONED_AFTER) {
-            _ = fs::remove_dir_all(session.path());
+    for folder in session::folders(context.project) {
+        if idle_time(&folder).is_some_and(|idle| idle > ABANDONED_AFTER) {
+            session::clear(&folder);
         }
     }
     Ok(Reply::default())
 }
 
-fn idle_time(session: &DirEntry) -> Option<Duration> {
-    session.metadata().ok()?.modified().ok()?.elapsed().ok()
+fn idle_time(folder: &Path) -> Option<Duration> {
+    folder.metadata().ok()?.modified().ok()?.elapsed().ok()
 }
