@@ -8,8 +8,7 @@ use serde_json::Value;
 
 use super::diagnostic::{Code, Diagnostic, Location};
 use super::disk::NESTING_LIMIT;
-use super::locate;
-use super::text;
+use super::{conflict, locate, text};
 
 pub type Map = serde_json::Map<String, Value>;
 
@@ -33,10 +32,8 @@ fn explain(error: &serde_json::Error, source: &str, file: &dyn Display) -> Diagn
             .at(Location::line(file, 1))
             .help("restore the file, or write `{}` into it");
     }
-    if let Some(line_break) = source.find("\n<<<<<<< ") {
-        return Diagnostic::new(Code::MergeConflict, "unresolved merge conflict")
-            .at(Location::line(file, text::line_at(source, line_break + 1)))
-            .help("settle it, then run `orchex sync`");
+    if let Some(line) = conflict::first_line(source) {
+        return conflict::unresolved(file, line);
     }
 
     // The library offers its message only with the position appended.

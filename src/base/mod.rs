@@ -1,5 +1,6 @@
 //! Leaves: nothing here knows about projects, catalogs or clients.
 
+pub mod conflict;
 pub mod decode;
 pub mod diagnostic;
 pub mod disk;

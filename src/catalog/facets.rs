@@ -11,7 +11,7 @@ use crate::base::diagnostic::{At, Code, Diagnostic};
 use crate::base::disk::{Blob, Reader};
 use crate::base::parallel::{self, locked};
 use crate::base::path::RelPath;
-use crate::base::spelling;
+use crate::base::{conflict, spelling};
 use crate::model::item::Kind;
 use crate::source::Source;
 use crate::source::tree::Tree;
@@ -233,9 +233,12 @@ impl Facets {
     }
 
     pub fn blob(&self, facet: &Facet) -> Result<Blob> {
-        self.source(facet.layer)
-            .tree
-            .listed_blob(&self.tree_path(facet), &self.reader)
+        let tree = &self.source(facet.layer).tree;
+        let blob = tree.listed_blob(&self.tree_path(facet), &self.reader)?;
+        if let Ok(text) = str::from_utf8(&blob.bytes) {
+            self.refuse_conflict(facet, text)?;
+        }
+        Ok(blob)
     }
 
     pub fn text(&self, facet: &Facet) -> Result<Arc<str>> {
@@ -257,7 +260,20 @@ impl Facets {
             let message = format!("{} vanished while it was read", self.show(facet));
             bail!(Diagnostic::new(Code::Missing, message).help("run again"));
         };
+        self.refuse_conflict(facet, &text)?;
         Ok(text)
+    }
+
+    fn refuse_conflict(&self, facet: &Facet, text: &str) -> Result<()> {
+        let line = if facet.path.extension() == "md" {
+            conflict::first_line_in_markdown(text)
+        } else {
+            conflict::first_line(text)
+        };
+        match line {
+            Some(line) => bail!(conflict::unresolved(self.show(facet), line)),
+            None => Ok(()),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ pub mod files;
 pub mod fleet;
 pub mod hook_state;
 pub mod install;
+mod merge;
 pub mod patch;
 pub mod pins;
 mod portability;

@@ -67,6 +67,12 @@ pub fn run(
         outcome.backups = applied.backups;
         match applied.overtaken {
             None => {
+                if let Err(error) = workspace.settlement.note_done(project) {
+                    let fault = Diagnostic::from(error);
+                    outcome
+                        .warnings
+                        .push(fault.during("cannot note that the merge is settled"));
+                }
                 project.note_synced(workspace.is_leaving());
                 let is_settled =
                     !workspace.is_leaving() && outcome.plan.conflicts().next().is_none();

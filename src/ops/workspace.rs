@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
+use super::merge::Settlement;
+use crate::base::conflict;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{Blob, Reader};
 use crate::base::path::RelPath;
@@ -21,7 +23,7 @@ use crate::reconcile::recorded::Recorded;
 use crate::render::{self, Desired};
 use crate::resolve::{Request, Resolved};
 use crate::source::tree::Tree;
-use crate::source::{Access, OpenSources};
+use crate::source::{Access, BUILTIN, OpenSources};
 
 pub struct Workspace {
     pub project: Project,
@@ -37,6 +39,7 @@ pub struct Workspace {
     pins: BTreeMap<String, Pin>,
     access: Access,
     opened: OpenSources,
+    pub(super) settlement: Settlement,
 }
 
 /// All that the intent stands for.
@@ -61,8 +64,10 @@ impl Workspace {
     }
 
     pub(super) fn read_with(project: &Project, reader: Arc<Reader>) -> Result<Self> {
+        let mut settlement = Settlement::read(project, &reader)?;
         let (intent, intent_text) = Intent::load(project, &reader)?.unzip();
-        let recorded = Recorded::load(project, &reader)?;
+        let mut recorded = Recorded::load(project, &reader)?;
+        recorded.ledger.splice(0..0, settlement.known.drain(..));
         let pins = recorded.lock.as_ref().map(|lock| lock.sources.clone());
         Ok(Self {
             project: project.clone(),
@@ -76,6 +81,7 @@ impl Workspace {
             pins: pins.unwrap_or_default(),
             access: Access::Pinned,
             opened: OpenSources::default(),
+            settlement,
         })
     }
 
@@ -179,6 +185,7 @@ impl Workspace {
         let resolved = self.resolve()?;
         let facets = self.facets(&resolved.catalog)?;
         let desired = render::render(&resolved, &facets)?;
+        refuse_copied_conflicts(&desired)?;
         Ok(Rendered {
             facets,
             resolved,
@@ -204,6 +211,29 @@ impl Workspace {
             drafts: &self.drafts,
         };
         let actual = observe::observe(&self.project, &request, &self.recorded, &self.reader)?;
-        planner::plan(&request, &self.recorded, &actual)
+        let mut plan = planner::plan(&request, &self.recorded, &actual)?;
+        self.settlement.add_to(&mut plan);
+        Ok(plan)
     }
+}
+
+/// A folder source may be in the middle of a merge too, and its markers must not reach the model.
+fn refuse_copied_conflicts(desired: &Desired) -> Result<()> {
+    for output in desired.outputs.values() {
+        let origin = &output.origin;
+        let source = origin.source.as_ref();
+        let is_from_folder =
+            source.is_some_and(|name| name != BUILTIN && !desired.pins.contains_key(name));
+        if is_from_folder
+            && origin.composition.is_none()
+            && output.slot.path.extension() == "md"
+            && let (Some(data), Some(part)) = (output.data(), origin.parts.first())
+            && let Some(blob) = data.load()?
+            && let Ok(text) = str::from_utf8(&blob.bytes)
+            && let Some(line) = conflict::first_line_in_markdown(text)
+        {
+            bail!(conflict::unresolved(&part.from, line));
+        }
+    }
+    Ok(())
 }

@@ -115,18 +115,21 @@ impl Lock {
         let Some(blob) = reader.blob(&project.path(LOCK), FILE_LIMIT)? else {
             return Ok(None);
         };
-        let source = Text::decode(&blob.bytes, LOCK)?.into_lf();
-        let parsed = json::parse::<Self>(&source, LOCK);
+        Self::parse(&Text::decode(&blob.bytes, LOCK)?.into_lf()).map(Some)
+    }
+
+    pub fn parse(source: &str) -> Result<Self> {
+        let parsed = json::parse::<Self>(source, LOCK);
         // A lock can be large, so one of a known format is parsed only once.
         if !parsed.as_ref().is_ok_and(|lock| lock.format <= FORMAT) {
-            json::check_format(&source, LOCK, FORMAT)?;
+            json::check_format(source, LOCK, FORMAT)?;
         }
         let lock = parsed.context("cannot read the lock (restore it from git if need be)")?;
 
         let files = lock.files.keys().map(|path| ("files", path));
         let entries = lock.entries.keys().map(|path| ("entries", path));
         if let Some((section, path)) = files.chain(entries).find(|(_, path)| !can_own(path)) {
-            let line = locate::in_json(&source, &[section, path]);
+            let line = locate::in_json(source, &[section, path]);
             let message = format!("`{path}` is not a file that orchex writes");
             bail!(
                 Diagnostic::new(Code::Invalid, message)
@@ -134,7 +137,7 @@ impl Lock {
                     .help("remove that record")
             );
         }
-        Ok(Some(lock))
+        Ok(lock)
     }
 
     pub fn get(&self, slot: &Slot) -> Option<&Record> {

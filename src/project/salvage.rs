@@ -13,11 +13,13 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::intent::FORMAT;
+use super::intent::{FORMAT, Intent};
 use super::lock::Pin;
 use super::{INTENT, LOCK, Project};
+use crate::base::conflict;
 use crate::base::decode::Text;
 use crate::base::disk::{FILE_LIMIT, TEXT_LIMIT};
+use crate::base::json::Map;
 use crate::base::lenient::List;
 use crate::model::ids::PackageId;
 
@@ -59,7 +61,7 @@ impl LockHead {
             return head;
         }
 
-        let [mut ours, theirs] = merge_sides(text).map(|side| Self::parse(&side));
+        let [mut ours, theirs] = conflict::sides(text).map(|side| Self::parse(&side));
         // Nobody has chosen between two pins yet, so the code of neither may run.
         ours.sources
             .retain(|name, pin| theirs.sources.get(name) == Some(pin));
@@ -122,11 +124,36 @@ pub fn listed_packages(project: &Project) -> Vec<PackageId> {
         installed_packages: List<PackageId>,
     }
 
-    merge_sides(&read_start(&project.path(INTENT), TEXT_LIMIT))
+    conflict::sides(&read_start(&project.path(INTENT), TEXT_LIMIT))
         .iter()
         .filter_map(|side| serde_json::from_str::<Listing>(side).ok())
         .flat_map(|listing| listing.installed_packages.0)
         .collect()
+}
+
+/// What can be read of the intent on each side of a merge, ours first. Without markers the two are
+/// the same.
+pub fn intent_sides(project: &Project) -> [Option<Intent>; 2] {
+    conflict::sides(&read_start(&project.path(INTENT), TEXT_LIMIT)).map(|side| {
+        let fields: Map = serde_json::from_str(&side).ok()?;
+        let field = |key| fields.get(key).unwrap_or(&Value::Null);
+        Some(Intent {
+            installed_packages: readable_items(fields.get("installed_packages")?),
+            disabled: readable_items(field("disabled")),
+            targets: readable_items(field("targets")),
+            sources: readable_entries(field("sources")),
+            config: field("config").as_object().cloned().unwrap_or_default(),
+            ..Intent::default()
+        })
+    })
+}
+
+/// The items of a list that have the shape `T`. One item may stand for a list of one.
+fn readable_items<T: for<'de> Deserialize<'de>>(list: &Value) -> List<T> {
+    let items = list
+        .as_array()
+        .map_or(std::slice::from_ref(list), Vec::as_slice);
+    List(items.iter().flat_map(T::deserialize).collect())
 }
 
 /// At most `limit` bytes of a regular file, as text; empty where it cannot be read.
@@ -138,38 +165,6 @@ fn read_start(path: &Path, limit: u64) -> String {
         _ = file.take(limit).read_to_end(&mut bytes);
     }
     Text::lossy(&bytes).content
-}
-
-/// The text as each side of a merge has it, ours first. Without markers the two are the same.
-fn merge_sides(text: &str) -> [String; 2] {
-    #[derive(Clone, Copy, PartialEq)]
-    enum Part {
-        Shared,
-        Ours,
-        Base,
-        Theirs,
-    }
-
-    let mut ours = String::new();
-    let mut theirs = String::new();
-    let mut part = Part::Shared;
-    for line in text.split_inclusive('\n') {
-        match line.get(..7) {
-            Some("<<<<<<<") => part = Part::Ours,
-            Some("|||||||") => part = Part::Base,
-            Some("=======") => part = Part::Theirs,
-            Some(">>>>>>>") => part = Part::Shared,
-            _ => {
-                if matches!(part, Part::Shared | Part::Ours) {
-                    ours.push_str(line);
-                }
-                if matches!(part, Part::Shared | Part::Theirs) {
-                    theirs.push_str(line);
-                }
-            }
-        }
-    }
-    [ours, theirs]
 }
 
 #[cfg(test)]

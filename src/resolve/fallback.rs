@@ -2,10 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::diagnostic::Diagnostic;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::json::Map;
 use crate::base::lenient::List;
 use crate::guard;
 use crate::model::ids::PackageId;
+use crate::model::level::Level;
 use crate::project::Project;
 use crate::project::intent::Intent;
 use crate::project::salvage::{self, LockHead};
@@ -13,7 +18,6 @@ use crate::source::{self, BUILTIN};
 
 /// Stands in for an intent that cannot be read.
 pub struct Fallback {
-    /// Lists built-in packages only. Their code needs neither a source nor consent.
     pub intent: Intent,
     /// What is wrong, and what runs meanwhile.
     pub problem: Diagnostic,
@@ -21,6 +25,27 @@ pub struct Fallback {
 
 impl Fallback {
     pub fn new(project: &Project, fault: Diagnostic) -> Self {
+        if !matches!(fault.code, Code::MergeConflict | Code::NewerFormat) {
+            return Self::of_builtins(project, fault);
+        }
+        let sides = salvage::intent_sides(project);
+        let is_whole = fault.code == Code::MergeConflict && sides.iter().all(Option::is_some);
+        let Some(mut intent) = sides.into_iter().flatten().reduce(join) else {
+            return Self::of_builtins(project, fault);
+        };
+        if is_whole {
+            let problem = fault.consequence("Until then the hooks of both sides run");
+            return Self { intent, problem };
+        }
+
+        let builtins = Self::of_builtins(project, fault.clone()).intent;
+        add_packages(&mut intent, builtins.installed_packages);
+        let problem = fault.consequence("Until then hooks run as far as the file can be read");
+        Self { intent, problem }
+    }
+
+    /// The code of built-in packages needs neither a source nor consent.
+    fn of_builtins(project: &Project, fault: Diagnostic) -> Self {
         let lock = LockHead::read(project);
         let mut names = BTreeSet::new();
         for (name, source) in &lock.packages {
@@ -56,4 +81,47 @@ impl Fallback {
             )),
         }
     }
+}
+
+/// What either side of a merge runs. Nobody has chosen yet, so the stricter side counts.
+fn join(mut ours: Intent, theirs: Intent) -> Intent {
+    ours.disabled.0.retain(|id| theirs.is_disabled(&id.name));
+    add_packages(&mut ours, theirs.installed_packages);
+    ours.targets.0.extend(theirs.targets.0);
+    for (name, spec) in theirs.sources {
+        ours.sources.entry(name).or_insert(spec);
+    }
+    join_config(&mut ours.config, theirs.config);
+    ours
+}
+
+fn add_packages(intent: &mut Intent, more: List<PackageId>) {
+    let listed = &mut intent.installed_packages.0;
+    for id in more.0 {
+        if !listed.iter().any(|other| other.name == id.name) {
+            listed.push(id);
+        }
+    }
+}
+
+fn join_config(ours: &mut Map, theirs: Map) {
+    for (key, other) in theirs {
+        match (ours.get_mut(&key), other) {
+            (Some(Value::Object(own)), Value::Object(other)) => join_config(own, other),
+            (Some(Value::Array(own)), Value::Array(mut other)) => {
+                other.retain(|item| !own.contains(item));
+                own.append(&mut other);
+            }
+            (Some(own), other) if strictness(own) >= strictness(&other) => {}
+            (_, other) => _ = ours.insert(key, other),
+        }
+    }
+}
+
+/// `None` for a value that is no rule's level.
+fn strictness(value: &Value) -> Option<usize> {
+    let level = Level::deserialize(value).ok()?;
+    [Level::Off, Level::Ask, Level::Deny]
+        .iter()
+        .position(|known| *known == level)
 }

@@ -1,6 +1,6 @@
 //! Reads files within the stated limits.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File, Metadata};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -55,6 +55,7 @@ impl Stamp {
 pub struct Reader {
     stamps: Option<Mutex<HashMap<PathBuf, Stamp>>>,
     warnings: Diagnostics,
+    substitutes: Mutex<BTreeMap<PathBuf, Blob>>,
 }
 
 impl Reader {
@@ -108,7 +109,15 @@ impl Reader {
         Ok(meta)
     }
 
+    /// Has `blob` give these bytes for a file that it has read, and that the run will replace.
+    pub fn substitute(&self, path: PathBuf, bytes: Vec<u8>) {
+        locked(&self.substitutes).insert(path, bytes.into());
+    }
+
     pub fn blob(&self, path: &Path, limit: u64) -> Result<Option<Blob>> {
+        if let Some(blob) = locked(&self.substitutes).get(path) {
+            return Ok(Some(blob.clone()));
+        }
         self.stat(path)?
             .map(|meta| read(path, &meta, limit))
             .transpose()

@@ -1,14 +1,16 @@
 //! At the start of a session: archives finished projects, and tells the model what is open.
 
+use std::fmt::Display;
 use std::path::Path;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 use serde::Deserialize;
 
 use super::plans::{Markers, Split, Status, Task};
 use crate::base::decode::Text;
+use crate::base::disk::{Reader, Staged};
 use crate::base::path::RelPath;
-use crate::base::{disk, text};
+use crate::base::{conflict, disk, text};
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
 
@@ -93,15 +95,22 @@ fn archive(context: &Context, settings: &Settings) -> Result<Reply> {
     if file.is_local() {
         return Ok(Reply::default());
     }
-    let unlocked = settings.markers.split_finished(&settings.plan(context)?);
-    if unlocked.finished.is_empty() {
+    let unlocked = settings.plan(context)?;
+    refuse_conflict(&file, &unlocked)?;
+    if settings
+        .markers
+        .split_finished(&unlocked)
+        .finished
+        .is_empty()
+    {
         return Ok(Reply::default());
     }
 
     // Another session may be starting too, so the plan is read again under the lock.
     let _exclusive = context.project.lock_briefly()?;
     let path = context.project.path(&file);
-    let plan = read_editable(context, &path)?.unwrap_or_default();
+    let reader = Reader::stamping();
+    let plan = read_editable(&reader, &path)?.unwrap_or_default();
     let Split { kept, finished } = settings.markers.split_finished(&plan.content);
     if finished.is_empty() {
         return Ok(Reply::default());
@@ -109,22 +118,40 @@ fn archive(context: &Context, settings: &Settings) -> Result<Reply> {
 
     let archive_name = format!("{}.archive.md", file.stem());
     let archive_path = path.with_file_name(&archive_name);
-    let archive = appended(read_editable(context, &archive_path)?, &finished);
+    let archive = appended(read_editable(&reader, &archive_path)?, &finished);
 
     // The archive is written first: a crash between the two repeats lines, and never loses one.
     disk::writable(&path)?;
-    disk::write(&archive_path, &archive.into(), true)?;
-    disk::write(&path, &plan.encode(&kept).into(), true)?;
+    let new_archive = Staged::new(&archive_path, &archive.into(), true)?;
+    let new_plan = Staged::new(&path, &plan.encode(&kept).into(), true)?;
+    if reader.has_changed(&path) || reader.has_changed(&archive_path) {
+        return Ok(Reply::default());
+    }
+    new_archive.commit()?;
+    if reader.has_changed(&path) {
+        return Ok(Reply::default());
+    }
+    new_plan.commit()?;
     Ok(Reply::notice(format!(
         "orchex: moved finished projects from {file} to {archive_name}"
     )))
 }
 
 /// The agent reads and edits these files too.
-fn read_editable(context: &Context, path: &Path) -> Result<Option<Text>> {
-    let text = context.resolved.reader.editable(path)?;
-    text.map(|text| text.require_utf8(path.display()))
-        .transpose()
+fn read_editable(reader: &Reader, path: &Path) -> Result<Option<Text>> {
+    let Some(text) = reader.editable(path)? else {
+        return Ok(None);
+    };
+    refuse_conflict(path.display(), &text.content)?;
+    text.require_utf8(path.display()).map(Some)
+}
+
+/// To move lines would tear the markers apart.
+fn refuse_conflict(file: impl Display, text: &str) -> Result<()> {
+    if let Some(line) = conflict::first_line_in_markdown(text) {
+        bail!(conflict::unresolved(file, line).help("the file is left alone until you settle it"));
+    }
+    Ok(())
 }
 
 /// The bytes of the archive, with `finished` at its end under today's date.

@@ -1,0 +1,262 @@
+//! Finds the merge at hand, and asks git for the files that both of its sides changed.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Result, bail};
+
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::{decode, disk, process, text};
+
+/// Git keeps one of these while it waits for a conflict to be settled. After `git stash pop` there
+/// is only `AUTO_MERGE`.
+const SIGNS: [&str; 6] = [
+    "MERGE_HEAD",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "AUTO_MERGE",
+    "MERGE_MSG",
+    "rebase-apply",
+];
+const REFLOG: &str = "logs/HEAD";
+const REFLOG_TAIL: u64 = 16 << 10;
+/// In the git folder: a line for each lock that orchex has left behind during a merge.
+const NOTES: &str = "orchex-merges";
+const NOTES_KEPT: usize = 100;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// `git merge` waits for its commit.
+    Merging,
+    /// A rebase or the like has stopped. Only the index knows its sides.
+    Stopped,
+    Committed,
+}
+
+pub struct Merge {
+    root: PathBuf,
+    git_folder: PathBuf,
+    stage: Stage,
+    /// The reflog's last line from before the merge. It names the merge before and after its commit.
+    after: String,
+    /// When git stopped. It tells a merge that was aborted from the next try.
+    stopped: Option<SystemTime>,
+}
+
+/// The ids of a file's blobs: the base, ours and theirs. Each is `None` where there was no file.
+pub type Blobs = [Option<String>; 3];
+
+impl Merge {
+    /// Goes by the files in the git folder, so that an ordinary run starts no process.
+    pub fn find(root: &Path) -> Option<Self> {
+        let git_folder = git_folder(root)?;
+        let modified = |name| fs::metadata(git_folder.join(name)).ok()?.modified().ok();
+        let sign = SIGNS.into_iter().find_map(|name| {
+            let time = modified(name)?;
+            let is_left_over = name == "AUTO_MERGE" && Some(time) < modified(REFLOG);
+            if is_left_over {
+                return None;
+            }
+            Some((name, time))
+        });
+
+        let reflog = read_tail(&git_folder.join(REFLOG)).unwrap_or_default();
+        let last = reflog.lines().last().unwrap_or_default();
+        let (stage, after) = match sign {
+            Some(("MERGE_HEAD", _)) => (Stage::Merging, last),
+            Some(_) => (Stage::Stopped, last),
+            None => (Stage::Committed, line_before_merge(&reflog)?),
+        };
+        Some(Self {
+            root: root.into(),
+            git_folder,
+            stage,
+            after: after.into(),
+            stopped: sign.map(|(_, time)| time),
+        })
+    }
+
+    pub fn is_committed(&self) -> bool {
+        self.stage == Stage::Committed
+    }
+
+    /// Whether orchex has left the lock with this hash behind since the merge began.
+    pub fn is_noted(&self, lock: &str) -> bool {
+        let [merge, attempt] = self.note_for(lock);
+        self.notes().lines().any(|line| {
+            line.starts_with(&merge) && (self.is_committed() || line.ends_with(&attempt))
+        })
+    }
+
+    pub fn note(&self, lock: &str) -> Result<()> {
+        if self.is_noted(lock) {
+            return Ok(());
+        }
+        let notes = self.notes() + &self.note_for(lock).join(" ");
+        let lines: Vec<&str> = notes.lines().collect();
+        let kept = lines[lines.len().saturating_sub(NOTES_KEPT)..].join("\n") + "\n";
+        disk::write(&self.git_folder.join(NOTES), &kept.into(), false)
+    }
+
+    fn notes(&self) -> String {
+        fs::read_to_string(self.git_folder.join(NOTES)).unwrap_or_default()
+    }
+
+    fn note_for(&self, lock: &str) -> [String; 2] {
+        // A repository may hold several projects, and may be moved.
+        let top = self.root.ancestors().find(|it| it.join(".git").exists());
+        let project = top.and_then(|top| self.root.strip_prefix(top).ok());
+        [
+            format!("{project:?} {} {lock}", self.after),
+            format!("{:?}", self.stopped),
+        ]
+        .map(|part| text::hash(part.as_bytes()))
+    }
+
+    /// The project's files that both sides changed. Empty where git cannot say, as in a shallow
+    /// clone.
+    pub fn contested(&self) -> BTreeMap<String, Blobs> {
+        let mut files = match self.stage {
+            Stage::Merging => self.changed_by_both("HEAD", "MERGE_HEAD"),
+            Stage::Committed => self.changed_by_both("HEAD^1", "HEAD^2"),
+            Stage::Stopped => None,
+        }
+        .unwrap_or_default();
+        if !self.is_committed() {
+            // The index still knows the sides of a file after `git add`.
+            for flag in ["--resolve-undo", "--unmerged"] {
+                files.append(&mut self.in_index(flag).unwrap_or_default());
+            }
+        }
+        files
+    }
+
+    fn changed_by_both(&self, ours: &str, theirs: &str) -> Option<BTreeMap<String, Blobs>> {
+        let base = self.git(&["merge-base", ours, theirs])?;
+        let mut theirs = self.changes(base.trim(), theirs)?;
+        let mut files = BTreeMap::new();
+        for (path, [old, ours]) in self.changes(base.trim(), ours)? {
+            if let Some([_, theirs]) = theirs.remove(&path)
+                && theirs != ours
+            {
+                files.insert(path, [old, ours, theirs]);
+            }
+        }
+        Some(files)
+    }
+
+    /// The old and the new blob of each file that differs between two commits.
+    fn changes(&self, from: &str, to: &str) -> Option<BTreeMap<String, [Option<String>; 2]>> {
+        let listed = self.git(&["diff-tree", "-r", "-z", "--relative", from, to, "--"])?;
+        let mut fields = listed.split('\0');
+        let mut changes = BTreeMap::new();
+        while let (Some(head), Some(path)) = (fields.next(), fields.next()) {
+            let blob = |index| {
+                let id = head.split(' ').nth(index);
+                id.filter(|id| id.contains(|digit| digit != '0'))
+                    .map(String::from)
+            };
+            changes.insert(path.into(), [blob(2), blob(3)]);
+        }
+        Some(changes)
+    }
+
+    fn in_index(&self, flag: &str) -> Option<BTreeMap<String, Blobs>> {
+        let mut files: BTreeMap<String, Blobs> = BTreeMap::new();
+        for entry in self.git(&["ls-files", "-z", flag])?.split_terminator('\0') {
+            let (head, path) = entry.split_once('\t')?;
+            let (id, stage) = head.split_once(' ')?.1.split_once(' ')?;
+            let index = ["1", "2", "3"].iter().position(|known| *known == stage)?;
+            files.entry(path.into()).or_default()[index] = Some(id.into());
+        }
+        Some(files)
+    }
+
+    /// The texts of the blobs, with LF line ends. A file that was not there is empty.
+    pub fn texts(&self, blobs: &Blobs) -> Result<[String; 3]> {
+        let mut texts: [String; 3] = Default::default();
+        for (text, id) in texts.iter_mut().zip(blobs) {
+            let Some(id) = id else { continue };
+            let Some(read) = self.text(id) else {
+                let message = format!("git cannot show {id}, which is one side of the merge");
+                bail!(Diagnostic::new(Code::External, message).help("run the command again"));
+            };
+            *text = read;
+        }
+        Ok(texts)
+    }
+
+    /// The file as the merge's commit has it.
+    pub fn committed_text(&self, path: &str) -> Option<String> {
+        self.text(&format!("HEAD:./{path}"))
+    }
+
+    fn text(&self, name: &str) -> Option<String> {
+        let text = self.git(&["cat-file", "blob", name])?;
+        Some(decode::without_mark(&text).replace("\r\n", "\n"))
+    }
+
+    fn git(&self, arguments: &[&str]) -> Option<String> {
+        let mut git = Command::new("git");
+        git.current_dir(&self.root).args(arguments);
+        // A git hook passes these on, and they are wrong for a project below the git root.
+        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            git.env_remove(name);
+        }
+        let finished = process::run(&mut git, b"", Duration::from_secs(20)).ok()?;
+        if !finished.succeeded() || !finished.is_whole {
+            return None;
+        }
+        Some(finished.stdout)
+    }
+}
+
+fn git_folder(root: &Path) -> Option<PathBuf> {
+    root.ancestors().find_map(|folder| {
+        let path = folder.join(".git");
+        if fs::metadata(&path).ok()?.is_dir() {
+            return Some(path);
+        }
+        // A linked worktree or a submodule has a file that names the folder.
+        let link = fs::read_to_string(path).ok()?;
+        Some(folder.join(link.strip_prefix("gitdir:")?.trim()))
+    })
+}
+
+fn read_tail(path: &Path) -> Option<String> {
+    let mut file = File::open(path).ok()?;
+    let start = file.metadata().ok()?.len().saturating_sub(REFLOG_TAIL);
+    file.seek(SeekFrom::Start(start)).ok()?;
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into())
+}
+
+/// If HEAD is a merge that was made in this checkout, the reflog's line before that. A merge that
+/// came from elsewhere is as its author meant it, and so is one by the strategy `ours`.
+fn line_before_merge(reflog: &str) -> Option<&str> {
+    let mut head = reflog.lines().last()?.split(' ').nth(1)?;
+    let mut lines = reflog.lines().rev();
+    while let Some(line) = lines.next() {
+        let (ids, message) = line.split_once('\t').unwrap_or((line, ""));
+        let mut ids = ids.split(' ');
+        let (old, new) = (ids.next()?, ids.next()?);
+        if new != head {
+            continue;
+        }
+        let is_automatic = !message.starts_with("commit")
+            && message.contains(": Merge made by ")
+            && !message.contains("'ours'");
+        if is_automatic || message.starts_with("commit (merge)") {
+            return Some(lines.next().unwrap_or_default());
+        }
+        if message.starts_with("commit (amend)") {
+            head = old;
+        }
+    }
+    None
+}
