@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{self, PathBuf};
 use std::process::{Command, ExitStatus};
 
 use anyhow::{Context, Result, bail};
@@ -12,7 +12,8 @@ use serde::Serialize;
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::process;
 use crate::catalog::package::Package;
-use crate::catalog::plugin::ROOT_MARK;
+use crate::catalog::plugin::{DATA_MARK, ROOT_MARK};
+use crate::hooks::data_variable;
 use crate::model::ids::PackageId;
 use crate::ops::workspace::Workspace;
 use crate::project::Project;
@@ -75,6 +76,7 @@ pub fn run(
         .env("CLAUDE_PROJECT_DIR", &project.root)
         .env("AI_ORCHESTRA_DIR", root)
         .env("CLAUDE_PLUGIN_ROOT", root.join(&package.folder))
+        .envs(data_variable(package.data_folder().as_deref()))
         .env("PYTHONDONTWRITEBYTECODE", "1")
         .status()
         .with_context(|| format!("cannot start {given}"))
@@ -111,8 +113,20 @@ pub(super) fn location(package: &Package, given: &str) -> Location {
     package.location(&["scripts", &index.unwrap_or(0).to_string(), "path"])
 }
 
-/// The folder of an installed package. A committed file cannot hold it, since it lies in a cache.
-pub fn package_folder(project: &Project, name: &str) -> Result<PathBuf> {
+/// The folders of an installed package. A committed file cannot hold them: they are this user's.
+pub struct Folders {
+    root: PathBuf,
+    data: Option<PathBuf>,
+}
+
+impl Folders {
+    /// The folder of its files.
+    pub fn display(&self) -> path::Display<'_> {
+        self.root.display()
+    }
+}
+
+pub fn package_folder(project: &Project, name: &str) -> Result<Folders> {
     let workspace = workspace_with(project, name)?;
     let catalog = workspace.catalog()?;
     let packages = catalog.with_dependencies(&workspace.intent.installed_packages)?;
@@ -127,7 +141,10 @@ pub fn package_folder(project: &Project, name: &str) -> Result<PathBuf> {
         ));
     };
     // Collecting the components drops the slash that an empty folder name leaves.
-    Ok(root.join(&package.folder).components().collect())
+    Ok(Folders {
+        root: root.join(&package.folder).components().collect(),
+        data: package.data_folder(),
+    })
 }
 
 /// The project, or the user tier if only that has the package: its skills run in any project.
@@ -147,9 +164,19 @@ fn workspace_with(project: &Project, package: &str) -> Result<Workspace> {
     Ok(own)
 }
 
-/// Runs a command, with `folder` in the place of its mark in every word and variable.
-pub fn run_with_folder(folder: &Path, program: &str, arguments: &[String]) -> Result<ExitStatus> {
-    let fill = |text: &str| text.replace(ROOT_MARK, &folder.to_string_lossy());
+/// Runs a command, with each folder in the place of its mark in every word and variable.
+pub fn run_with_folder(
+    folders: &Folders,
+    program: &str,
+    arguments: &[String],
+) -> Result<ExitStatus> {
+    let fill = |text: &str| {
+        let text = text.replace(ROOT_MARK, &folders.root.to_string_lossy());
+        match &folders.data {
+            Some(data) => text.replace(DATA_MARK, &data.to_string_lossy()),
+            None => text,
+        }
+    };
     let mut command = Command::new(fill(program));
     for (name, value) in env::vars_os() {
         if let Some(value) = value.to_str() {
@@ -158,7 +185,8 @@ pub fn run_with_folder(folder: &Path, program: &str, arguments: &[String]) -> Re
     }
     command
         .args(arguments.iter().map(|word| fill(word)))
-        .env("CLAUDE_PLUGIN_ROOT", folder)
+        .env("CLAUDE_PLUGIN_ROOT", &folders.root)
+        .envs(data_variable(folders.data.as_deref()))
         .env("PYTHONDONTWRITEBYTECODE", "1");
     hand_over(&mut command).with_context(|| format!("cannot start {}", fill(program)))
 }

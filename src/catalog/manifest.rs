@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::base::json;
 use crate::base::lenient::{List, Short, or_default};
+use crate::model::hook_options::HookOptions;
 use crate::model::ids::PackageId;
 use crate::model::item::Kind;
 use crate::model::server::Server;
@@ -32,7 +33,19 @@ pub const KEYS: [&str; 18] = [
     "files",
     "context_files",
 ];
-pub const HOOK_KEYS: [&str; 5] = ["file", "builtin", "command", "matcher", "timeout"];
+pub const HOOK_KEYS: [&str; 11] = [
+    "file",
+    "builtin",
+    "command",
+    "matcher",
+    "timeout",
+    "shell",
+    "if",
+    "async",
+    "asyncRewake",
+    "onFailure",
+    "once",
+];
 
 /// A key in a group of `settings_hooks`. A project that runs its command does without the group.
 pub const UNLESS_PRESENT: &str = "unless_present";
@@ -169,9 +182,40 @@ pub struct Hook {
     pub matcher: String,
     /// Seconds; 5 by default.
     pub timeout: Option<u32>,
+    /// The shell that runs `command`; bash by default.
+    pub shell: Option<Shell>,
+    #[serde(flatten)]
+    pub options: HookOptions,
+    /// The agents or commands of a plugin that the matcher finds by the names that the client gives
+    /// them, with the plugin's in front. Here they have their bare names.
+    #[serde(skip)]
+    pub also_matches: Vec<String>,
     #[serde(flatten)]
     #[cfg_attr(test, schemars(skip))]
     pub extra: json::Map,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Shell {
+    Bash,
+    PowerShell,
+}
+
+impl Hook {
+    /// What a script hook runs, when and how. Consent is recorded as a hash of this line.
+    pub fn summary(&self) -> Option<String> {
+        let action = self.file.as_ref().or(self.command.as_ref())?;
+        let mut how = String::new();
+        if !self.options.are_default() {
+            how = format!(" with {}", serde_json::json!(self.options));
+        }
+        if self.shell == Some(Shell::PowerShell) {
+            how += " in PowerShell";
+        }
+        Some(format!("on `{}`{how}: {action}", self.matcher))
+    }
 }
 
 impl From<String> for Hook {

@@ -1,5 +1,6 @@
 //! One package: its manifest, and where its files lie.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -106,6 +107,18 @@ impl Package {
 
     pub fn id(&self) -> PackageId {
         PackageId::from_source(&self.source.name, &self.name)
+    }
+
+    /// Where its scripts keep data for this user, across projects and updates. It may not exist yet.
+    pub fn data_folder(&self) -> Option<PathBuf> {
+        let is_odd = |c: char| !c.is_alphanumeric() && !"-_".contains(c);
+        let [source, name] = [&self.source.name, &self.name].map(|name| name.replace(is_odd, "-"));
+        Some(
+            dirs::data_local_dir()?
+                .join("orchex/data")
+                .join(source)
+                .join(name),
+        )
     }
 
     /// The place of a value in the manifest.

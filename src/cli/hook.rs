@@ -14,7 +14,8 @@ use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::ui;
 use crate::clients::ClientId;
-use crate::hooks::{self, Origin};
+use crate::hooks::{self, Answer, Origin, Part};
+use crate::model::hook_call::{self, CODE_OFFSET, KEY_SEPARATOR};
 use crate::model::reply::Reply;
 use crate::project::Project;
 
@@ -26,19 +27,42 @@ pub fn run(words: &[OsString]) {
         .unwrap_or_else(|_| bail!(Diagnostic::new(Code::Other, "it crashed, which is a bug")));
 
     let event = call.event.as_deref().unwrap_or_default();
-    let mut reply = answered.unwrap_or_else(|error| {
-        Reply::notice(format!(
+    let mut reply = match answered {
+        Ok(Answer::Reply(reply)) => reply,
+        Ok(Answer::Given(0)) => return,
+        Ok(Answer::Given(code)) => exit_as_script(code),
+        // The client would read a notice as the script's own output, and the script as a success.
+        Err(error) if matches!(call.part, Part::Only(_)) => {
+            ui::say(format_args!(
+                "orchex: a {event} hook did not run: {error:#}"
+            ));
+            exit_as_script(1)
+        }
+        Err(error) => Reply::notice(format!(
             "orchex: no hook or guard ran for this {event} event: {error:#}"
-        ))
-    });
+        )),
+    };
     if let Some(warning) = call.unknown_client() {
         reply.notices.push(format!("orchex: {warning}"));
     }
 
     match call.client().encode(event, &reply) {
-        Value::Null => ui::raw(reply.plain.as_bytes()),
+        Value::Null => {
+            ui::raw(reply.plain.as_bytes());
+            for notice in &reply.notices {
+                ui::say(notice);
+            }
+        }
         output => ui::raw(format!("{output}\n").as_bytes()),
     }
+}
+
+/// A code that is too large for the offset is a failure like any other.
+fn exit_as_script(code: i32) -> ! {
+    let shifted = u8::try_from(code)
+        .ok()
+        .and_then(|code| code.checked_add(CODE_OFFSET));
+    std::process::exit(shifted.unwrap_or(CODE_OFFSET + 1).into())
 }
 
 #[derive(Default)]
@@ -48,6 +72,7 @@ struct Call {
     client_name: Option<String>,
     project: Option<PathBuf>,
     origin: Origin,
+    part: Part,
 }
 
 impl Call {
@@ -68,9 +93,17 @@ impl Call {
                 "--project" => call.project = Some(value().unwrap_or(".".into()).into()),
                 "--client" => call.client_name = value(),
                 "--global" => call.origin = Origin::User,
+                hook_call::SKIP => {
+                    let keys = value().unwrap_or_default();
+                    call.part = Part::AllBut(keys.split(',').map(String::from).collect());
+                }
                 "hook" => {}
                 event if call.event.is_none() && event.starts_with(char::is_alphabetic) => {
                     call.event = Some(event.into());
+                    if let Some((event, key)) = event.split_once(KEY_SEPARATOR) {
+                        call.event = Some(event.into());
+                        call.part = Part::Only(key.into());
+                    }
                 }
                 _ => {}
             }
@@ -95,7 +128,7 @@ impl Call {
     }
 
     /// Also fills in the event from the input, where the command line names none.
-    fn answer(&mut self) -> Result<Reply> {
+    fn answer(&mut self) -> Result<Answer> {
         let payload = read_payload()?;
         if self.event.is_none() {
             self.event = payload["hook_event_name"].as_str().map(String::from);
@@ -111,7 +144,8 @@ impl Call {
             None => Project::discover()?,
         };
         let client = self.client();
-        hooks::answer(project, self.origin, client, &client.decode(event, payload))
+        let events = client.decode(event, payload);
+        hooks::answer(project, self.origin, client, &events, &self.part)
     }
 }
 

@@ -137,7 +137,11 @@ mod tests {
         let client = ClientId::named("example").unwrap();
         let payload = json!({ "cwd": project.root, "tool_name": tool, "tool_input": input });
         let events = client.decode("before", payload);
-        let reply = hooks::answer(project.clone(), Origin::Project, client, &events).unwrap();
+        let part = hooks::Part::default();
+        let answer = hooks::answer(project.clone(), Origin::Project, client, &events, &part);
+        let hooks::Answer::Reply(reply) = answer.unwrap() else {
+            panic!("no script answers by itself here");
+        };
         client.encode("before", &reply)
     }
 

@@ -85,6 +85,11 @@ impl HookSpec {
         listed.map_or_else(|| name.to_owned().into(), |(ours, _)| ours.clone())
     }
 
+    /// Whether its entries take the keys of a package's hooks, and it reads their output as it is.
+    pub fn can_run_scripts(&self) -> bool {
+        matches!(self.names, Names::Ours)
+    }
+
     /// Its own tools, each behind ours. Empty where the names are the same.
     pub fn tools(&self) -> &'static [(ToolName, &'static str)] {
         match self.names {

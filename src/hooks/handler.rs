@@ -8,15 +8,22 @@ use anyhow::{Result, bail};
 use super::builtin::Builtin;
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::text;
-use crate::catalog::manifest::Hook;
+use crate::catalog::manifest::{Hook, Shell};
 use crate::catalog::package::Package;
+use crate::clients::ClientId;
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
+use crate::model::hook_call;
+use crate::model::item::ScriptHook;
 use crate::model::matcher::Matcher;
+use crate::model::slot::Slot;
 use crate::resolve::Resolved;
 
 /// In seconds. Manifests that were written for the Python tool rely on this value.
 const DEFAULT_TIMEOUT: u32 = 5;
+/// Claude Code's, which plugins rely on.
+const PLUGIN_TIMEOUT: u32 = 600;
+const KEY_LENGTH: usize = 12;
 
 pub struct Handler {
     /// `PACKAGE/NAME`.
@@ -25,6 +32,9 @@ pub struct Handler {
     pub matcher: String,
     pub timeout: Duration,
     pub action: Action,
+    /// `None` for a built-in.
+    pub script: Option<ScriptHook>,
+    pub shell: Option<Shell>,
     /// `None` for the built-in catalog, which is not on disk.
     pub roots: Option<Roots>,
 }
@@ -39,6 +49,7 @@ pub enum Action {
 pub struct Roots {
     pub catalog: PathBuf,
     pub package: PathBuf,
+    pub data: Option<PathBuf>,
 }
 
 impl Handler {
@@ -61,6 +72,32 @@ impl Handler {
             Action::Builtin(builtin) => Some(builtin),
             Action::Script(_) | Action::Shell(_) => None,
         }
+    }
+
+    /// The entry by which a client runs it, if the client has its event. `is_wanted` says whether
+    /// `sync` writes a slot.
+    pub fn hook_slot(&self, client: ClientId, is_wanted: impl Fn(&Slot) -> bool) -> Option<Slot> {
+        let hooks = &client.spec().hooks;
+        let event = hooks.event_name(&self.event)?;
+        let own = self
+            .key()
+            .map(|key| hooks.slot_of_call(event, &hook_call::for_script(event, key)));
+        match own {
+            Some(own) if is_wanted(&own) || (hooks.can_run_scripts() && self.is_for_client()) => {
+                Some(own)
+            }
+            _ => Some(hooks.slot(event)),
+        }
+    }
+
+    pub fn key(&self) -> Option<&str> {
+        self.script.as_ref().map(|script| script.key.as_str())
+    }
+
+    pub fn is_for_client(&self) -> bool {
+        self.script
+            .as_ref()
+            .is_some_and(|script| script.is_for_client)
     }
 
     fn matches(&self, subject: &str) -> bool {
@@ -113,20 +150,48 @@ impl Entry<'_> {
         Matcher::new(&self.hook.matcher).at(|| self.location_of("matcher"))?;
 
         let seconds = match self.hook.timeout {
+            None | Some(0) if self.package.plugin.is_some() => PLUGIN_TIMEOUT,
             None | Some(0) => DEFAULT_TIMEOUT,
             Some(seconds) => seconds,
         };
+        let script = self.script_hook(&event);
         let roots = self.package.source.tree.root().map(|root| Roots {
             catalog: root.into(),
             package: root.join(&self.package.folder).components().collect(),
+            data: script.as_ref().and_then(|_| self.package.data_folder()),
         });
         Ok(Handler {
             id: format!("{}/{name}", self.package.name),
             event,
-            matcher: self.hook.matcher.clone(),
+            matcher: self.matcher(),
+            script,
+            shell: self.hook.shell,
             timeout: Duration::from_secs(seconds.into()),
             action,
             roots,
+        })
+    }
+
+    fn matcher(&self) -> String {
+        let mut matcher = self.hook.matcher.clone();
+        for name in &self.hook.also_matches {
+            matcher = format!("{matcher}|^{}$", regex_lite::escape(name));
+        }
+        matcher
+    }
+
+    /// The key changes with the hook, so an entry that is out of date never starts another one.
+    fn script_hook(&self, event: &EventName) -> Option<ScriptHook> {
+        let identity = format!("{} {}", self.package.name, self.hook.summary()?);
+        let hash = text::hash(identity.as_bytes());
+        let is_plugins = self.package.plugin.is_some();
+        let options = self.hook.options.clone();
+        Some(ScriptHook {
+            key: hash[hash.len() - KEY_LENGTH..].into(),
+            // A plugin's script may do all that the client allows, such as go to the background.
+            is_for_client: is_plugins || !options.are_default() || !event.is_understood(),
+            has_clients_timeout: is_plugins && matches!(self.hook.timeout, None | Some(0)),
+            options,
         })
     }
 
@@ -244,6 +309,8 @@ mod tests {
             matcher: String::new(),
             timeout: Duration::ZERO,
             action,
+            script: None,
+            shell: None,
             roots: None,
         }
     }

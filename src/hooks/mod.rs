@@ -5,8 +5,10 @@
 
 pub mod builtin;
 pub mod context;
+mod env_file;
 pub mod handler;
 mod journal;
+mod pool;
 mod script;
 mod script_output;
 pub mod session;
@@ -14,23 +16,45 @@ mod tier;
 mod touched;
 
 use std::panic::{self, AssertUnwindSafe};
-use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::ui;
 use crate::clients::ClientId;
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
+use crate::model::level::Level;
 use crate::model::reply::Reply;
 use crate::project::Project;
 use crate::resolve::Resolved;
-use builtin::{Builtin, Ran};
+use builtin::Ran;
 use context::Context;
+use env_file::EnvFile;
 use handler::{Handler, Selection};
+pub use script::data_variable;
 use session::Session;
 pub use tier::Origin;
+
+/// Which handlers a call is for. Scripts go by their keys.
+pub enum Part {
+    /// Those that have no entry of their own in the settings that made the call.
+    AllBut(Vec<String>),
+    Only(String),
+}
+
+impl Default for Part {
+    fn default() -> Self {
+        Self::AllBut(Vec::new())
+    }
+}
+
+pub enum Answer {
+    Reply(Reply),
+    /// A script has answered the client by itself, and ended with this code.
+    Given(i32),
+}
 
 /// The one answer to a client's call, which may stand for several events.
 pub fn answer(
@@ -38,7 +62,8 @@ pub fn answer(
     origin: Origin,
     client: ClientId,
     events: &[Event],
-) -> Result<Reply> {
+    part: &Part,
+) -> Result<Answer> {
     let tiers = tier::for_events(project, origin, events)?;
 
     let mut reply = Reply::default();
@@ -46,10 +71,59 @@ pub fn answer(
         for tier in &tiers {
             let session = Session::open(&tier.resolved.project, &event.session_id);
             let context = Context::new(&tier.resolved, &tier.selection, client, event, session);
-            reply.absorb(dispatch(&context));
+            match part {
+                Part::AllBut(keys) => reply.absorb(dispatch(&context, keys)),
+                Part::Only(key) => {
+                    if let Some(answer) = run_alone(&context, key) {
+                        return Ok(answer);
+                    }
+                }
+            }
         }
     }
-    Ok(reply)
+    reply.note_cut_context();
+    Ok(Answer::Reply(reply))
+}
+
+/// Runs the script with this key, if the tier has it. The client has applied its matcher.
+fn run_alone(context: &Context, key: &str) -> Option<Answer> {
+    let event = context.event;
+    let handler = context
+        .handlers()
+        .into_iter()
+        .find(|handler| handler.event == event.name && handler.key() == Some(key))?;
+    if !handler.is_for_client() {
+        // The shared entry reports what is wrong with the project.
+        context.resolved.take_problems();
+        let mut reply = run_and_record(context, &[handler]);
+        reply.note_cut_context();
+        return Some(Answer::Reply(reply));
+    }
+
+    let start = Instant::now();
+    let code = script::run_for_client(&handler, event, context.project).unwrap_or_else(|error| {
+        ui::say(format_args!(
+            "orchex: hook {} cannot run: {error:#}",
+            handler.id
+        ));
+        1
+    });
+    let mut seen = Reply::default();
+    let mut failure = None;
+    match code {
+        0 => {}
+        script::BLOCK => {
+            seen = Reply::verdict(&handler.id, Level::Deny, "It exited with 2.".into());
+        }
+        _ => failure = Some(format!("hook {} exited with {code}", handler.id)),
+    }
+    let ran = Ran {
+        handler: handler.id,
+        took: start.elapsed(),
+        failure,
+    };
+    builtin::after_dispatch(context, &seen, &[ran]);
+    Some(Answer::Given(code))
 }
 
 /// What the built-in handlers would answer, leaving no trace. For `guard test`.
@@ -65,20 +139,25 @@ pub fn rehearse(resolved: &Resolved, event: &Event) -> Reply {
 }
 
 /// Runs one tier's handlers for one event.
-fn dispatch(context: &Context) -> Reply {
-    let handlers = context
+fn dispatch(context: &Context, skipped: &[String]) -> Reply {
+    let mut handlers = context
         .selection
         .handlers(context.resolved, Some(context.event));
-    let (mut reply, runs) = run(context, &handlers);
+    handlers.retain(|handler| !skipped.iter().any(|key| handler.key() == Some(key)));
+    let reply = run_and_record(context, &handlers);
+    if context.event.name == EventName::SessionEnd {
+        context.session.end();
+    }
+    reply
+}
+
+fn run_and_record(context: &Context, handlers: &[Handler]) -> Reply {
+    let (mut reply, runs) = run(context, handlers);
     if !runs.is_empty() {
         builtin::after_dispatch(context, &reply, &runs);
     }
-
     for problem in context.resolved.take_problems() {
         reply.notices.push(format!("orchex: {problem}"));
-    }
-    if context.event.name == EventName::SessionEnd {
-        context.session.end();
     }
     reply
 }
@@ -86,59 +165,67 @@ fn dispatch(context: &Context) -> Reply {
 struct Outcome {
     result: Result<Reply>,
     took: Duration,
-}
-
-/// A handler whose answer is still to come.
-enum Pending<'scope> {
-    Builtin(Builtin),
-    Script(ScopedJoinHandle<'scope, Outcome>),
+    env_file: Option<EnvFile>,
 }
 
 /// Scripts run side by side while the built-ins take their turns on this thread. Answers merge in
 /// the handlers' order.
 fn run(context: &Context, handlers: &[Handler]) -> (Reply, Vec<Ran>) {
+    let (event, project) = (context.event, context.project);
+    let scripts: Vec<&Handler> = handlers
+        .iter()
+        .filter(|handler| handler.builtin().is_none())
+        .collect();
+    let mut of_builtins = Vec::new();
+    let of_scripts = pool::run(
+        &scripts,
+        |handler| run_script(handler, event, project),
+        || {
+            for builtin in handlers.iter().filter_map(Handler::builtin) {
+                of_builtins.push(contained(|| builtin.run(context)));
+            }
+        },
+    );
+
+    let (mut of_builtins, mut of_scripts) = (of_builtins.into_iter(), of_scripts.into_iter());
     let mut merged = Reply::default();
     let mut runs = Vec::new();
-    thread::scope(|scope| {
-        let started: Vec<Pending> = handlers
-            .iter()
-            .map(|handler| start(scope, handler, context.event, context.project))
-            .collect();
-
-        for (handler, pending) in handlers.iter().zip(started) {
-            let outcome = match pending {
-                Pending::Builtin(builtin) => contained(|| builtin.run(context)),
-                Pending::Script(thread) => match thread.join() {
-                    Ok(outcome) => outcome,
-                    Err(_) => continue,
-                },
-            };
-            let failure = match outcome.result {
-                Ok(reply) => {
-                    merged.absorb(reply);
-                    None
-                }
-                Err(error) => Some(report_failure(context, handler, error)),
-            };
-            runs.push(Ran {
-                handler: handler.id.clone(),
-                took: outcome.took,
-                failure,
-            });
+    for handler in handlers {
+        let outcome = match handler.builtin() {
+            Some(_) => of_builtins.next(),
+            None => of_scripts.next(),
+        };
+        let Some(outcome) = outcome else {
+            continue;
+        };
+        if let Some(Err(error)) = outcome.env_file.map(EnvFile::hand_in) {
+            let attempt = format!("the variables of hook {} are lost", handler.id);
+            context
+                .resolved
+                .problem(Diagnostic::from(error).during(attempt));
         }
-    });
+        let failure = match outcome.result {
+            Ok(reply) => {
+                merged.absorb(reply);
+                None
+            }
+            Err(error) => Some(report_failure(context, handler, error)),
+        };
+        runs.push(Ran {
+            handler: handler.id.clone(),
+            took: outcome.took,
+            failure,
+        });
+    }
     (merged, runs)
 }
 
-fn start<'scope>(
-    scope: &'scope Scope<'scope, '_>,
-    handler: &'scope Handler,
-    event: &'scope Event,
-    project: &'scope Project,
-) -> Pending<'scope> {
-    match handler.builtin() {
-        Some(builtin) => Pending::Builtin(builtin),
-        None => Pending::Script(scope.spawn(|| contained(|| script::run(handler, event, project)))),
+fn run_script(handler: &Handler, event: &Event, project: &Project) -> Outcome {
+    let env_file = EnvFile::for_one_script();
+    let outcome = contained(|| script::run(handler, event, project, env_file.as_ref()));
+    Outcome {
+        env_file,
+        ..outcome
     }
 }
 
@@ -165,5 +252,6 @@ fn contained(handler: impl FnOnce() -> Result<Reply>) -> Outcome {
     Outcome {
         result,
         took: start.elapsed(),
+        env_file: None,
     }
 }

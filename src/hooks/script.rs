@@ -1,21 +1,27 @@
 //! Runs a package's script hook. Its exit code means what it would mean to the client.
 
-use std::process::Command;
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
+use super::env_file::{self, EnvFile};
 use super::handler::{Action, Handler};
 use super::script_output;
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::process::{self, Finished};
+use crate::catalog::manifest::Shell;
 use crate::model::event::Event;
+use crate::model::event_name::EventName;
 use crate::model::level::Level;
 use crate::model::reply::Reply;
 use crate::project::Project;
 
 /// The exit code by which a script blocks what the event is about.
-const BLOCK: i32 = 2;
+pub const BLOCK: i32 = 2;
 /// What Python and dash print when the script is not there.
 const CANNOT_OPEN: [&str; 2] = [": can't open file '", ": 0: cannot open "];
 /// What shells print about a script that they cannot make sense of.
@@ -26,23 +32,106 @@ const SHELL_ERRORS: [&str; 4] = [
     ": exit: ",
 ];
 
-pub fn run(handler: &Handler, event: &Event, project: &Project) -> Result<Reply> {
-    let mut command = command(handler, event, project)?;
-    let input = format!("{}\n", event.payload());
-    let finished = process::run(&mut command, input.as_bytes(), handler.timeout)?;
+/// Runs it for the dispatcher, which makes one answer of many.
+pub fn run(
+    handler: &Handler,
+    event: &Event,
+    project: &Project,
+    env_file: Option<&EnvFile>,
+) -> Result<Reply> {
+    let options = handler
+        .script
+        .as_ref()
+        .map(|script| script.options.clone())
+        .unwrap_or_default();
+    let answered = command(handler, event, project).and_then(|mut command| {
+        command.envs(env_file.map(|file| (env_file::VARIABLE, file.path())));
+        let finished = process::run(&mut command, input(event).as_bytes(), handler.timeout)?;
+        read_answer(&finished, handler, &event.name)
+    });
 
-    match finished.code {
-        Some(0) => {
-            let stdout = Text::lossy(finished.stdout.as_bytes()).content;
-            script_output::interpret(stdout.trim(), &handler.id, &event.name)
-        }
-        Some(BLOCK) if !could_not_run(&finished, handler) => {
-            let reason = match finished.stderr.trim() {
-                "" => format!("Blocked by the hook {}.", handler.id),
-                given => given.to_owned(),
-            };
+    // To block the end of a turn over a crash would keep the agent going without end.
+    let is_before_action = event.name.takes_permission()
+        || matches!(
+            event.name,
+            EventName::UserPromptSubmit
+                | EventName::UserPromptExpansion
+                | EventName::PermissionRequest
+        );
+    match answered {
+        Ok(reply) if options.runs_in_background() => Ok(without_decisions(reply)),
+        Err(error) if options.blocks_on_failure() && is_before_action => {
+            let reason = format!(
+                "The hook {} failed, and has `onFailure: block`: {error:#}",
+                handler.id
+            );
             Ok(Reply::verdict(&handler.id, Level::Deny, reason))
         }
+        answered => answered,
+    }
+}
+
+/// Runs it on our own output streams and in our process group, so that the client reads it, times
+/// it and cancels it as any hook of its own. Returns the exit code.
+pub fn run_for_client(handler: &Handler, event: &Event, project: &Project) -> Result<i32> {
+    let mut command = command(handler, event, project)?;
+    let started = command.stdin(Stdio::piped()).spawn();
+    let mut child =
+        started.with_context(|| format!("cannot start `{}`", command.get_program().display()))?;
+    if let Some(mut stdin) = child.stdin.take() {
+        // A script need not read its input.
+        _ = stdin.write_all(input(event).as_bytes());
+    }
+    Ok(child.wait()?.code().unwrap_or(1))
+}
+
+fn input(event: &Event) -> String {
+    format!("{}\n", event.payload())
+}
+
+/// A hook in the background comes too late to decide anything.
+fn without_decisions(reply: Reply) -> Reply {
+    Reply {
+        contexts: reply.contexts,
+        notices: reply.notices,
+        ..Reply::default()
+    }
+}
+
+/// JSON counts whatever the exit code is.
+fn read_answer(finished: &Finished, handler: &Handler, event: &EventName) -> Result<Reply> {
+    let stdout = Text::lossy(finished.stdout.as_bytes()).content;
+    let stdout = stdout.trim();
+    let interpret = |text| script_output::interpret(text, &handler.id, event);
+    if let Some(rest) = script_output::after_async_line(stdout) {
+        return Ok(without_decisions(interpret(rest).unwrap_or_default()));
+    }
+    let is_json = script_output::is_json(stdout);
+
+    match finished.code {
+        Some(0) => interpret(stdout),
+        Some(BLOCK) if !could_not_run(finished, handler) => {
+            let mut reply = Reply::default();
+            if is_json {
+                reply = interpret(stdout).unwrap_or_default();
+            }
+            if reply
+                .strictest()
+                .is_some_and(|(level, _)| level == Level::Deny)
+            {
+                return Ok(reply);
+            }
+            let reason = match finished.stderr.trim() {
+                "" if stdout.is_empty() || is_json => {
+                    format!("Blocked by the hook {}.", handler.id)
+                }
+                "" => stdout.to_owned(),
+                given => given.to_owned(),
+            };
+            reply.absorb(Reply::verdict(&handler.id, Level::Deny, reason));
+            Ok(reply)
+        }
+        Some(_) if is_json => interpret(stdout),
         _ if finished.timed_out => {
             let fault = format!("it timed out after {:?}", handler.timeout);
             bail!(
@@ -60,6 +149,7 @@ pub fn run(handler: &Handler, event: &Event, project: &Project) -> Result<Reply>
 fn command(handler: &Handler, event: &Event, project: &Project) -> Result<Command> {
     let mut command = match &handler.action {
         Action::Script(path) => process::script(path)?,
+        Action::Shell(line) if handler.shell == Some(Shell::PowerShell) => powershell(line),
         Action::Shell(line) => process::shell(line),
         Action::Builtin(_) => bail!(Diagnostic::new(Code::Other, "it is no script")),
     };
@@ -70,11 +160,28 @@ fn command(handler: &Handler, event: &Event, project: &Project) -> Result<Comman
     if let Some(roots) = &handler.roots {
         command.env("AI_ORCHESTRA_DIR", &roots.catalog);
         command.env("CLAUDE_PLUGIN_ROOT", &roots.package);
+        command.envs(data_variable(roots.data.as_deref()));
     }
 
     let cwd = event.cwd();
     command.current_dir(if cwd.is_dir() { &cwd } else { &project.root });
     Ok(command)
+}
+
+/// Also makes the folder. Where that fails, only a script that needs it should fail.
+pub fn data_variable(folder: Option<&Path>) -> Option<(&'static str, &Path)> {
+    let folder = folder?;
+    _ = fs::create_dir_all(folder);
+    Some(("CLAUDE_PLUGIN_DATA", folder))
+}
+
+fn powershell(line: &str) -> Command {
+    // PowerShell would take `${NAME}` for a variable of its own.
+    let line = line.replace("${CLAUDE_", "${env:CLAUDE_");
+    let is_older = cfg!(windows) && which::which("pwsh").is_err();
+    let mut command = Command::new(if is_older { "powershell" } else { "pwsh" });
+    command.args(["-NoProfile", "-NonInteractive", "-Command", &line]);
+    command
 }
 
 /// Shells and Python also exit with 2 when they cannot run the script at all.

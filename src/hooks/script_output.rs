@@ -11,7 +11,9 @@ use crate::model::reply::Reply;
 
 /// `hook` is the handler's id.
 pub fn interpret(stdout: &str, hook: &str, event: &EventName) -> Result<Reply> {
-    if !stdout.starts_with('{') {
+    // Where plain text means nothing, text in braces can only be meant as JSON.
+    let is_text = event.takes_plain_context() && !is_json(stdout) && !looks_like_an_answer(stdout);
+    if is_text || !stdout.starts_with('{') {
         return from_plain_text(stdout, event);
     }
     let mut answer = Answer::parse(stdout)?;
@@ -36,6 +38,17 @@ pub fn interpret(stdout: &str, hook: &str, event: &EventName) -> Result<Reply> {
     Ok(reply)
 }
 
+pub fn is_json(stdout: &str) -> bool {
+    serde_json::from_str::<json::Map>(stdout).is_ok()
+}
+
+/// The rest of the output, if its first line sends the script to the background.
+pub fn after_async_line(stdout: &str) -> Option<&str> {
+    let (first, rest) = stdout.split_once('\n').unwrap_or((stdout, ""));
+    let fields: json::Map = serde_json::from_str(first).ok()?;
+    Some(rest.trim()).filter(|_| fields.get("async") == Some(&Value::Bool(true)))
+}
+
 fn from_plain_text(stdout: &str, event: &EventName) -> Result<Reply> {
     let Some(last_line) = stdout.lines().last() else {
         return Ok(Reply::default());
@@ -47,7 +60,7 @@ fn from_plain_text(stdout: &str, event: &EventName) -> Result<Reply> {
         );
     }
     Ok(match event {
-        EventName::SessionStart | EventName::UserPromptSubmit => Reply::context(stdout),
+        _ if event.takes_plain_context() => Reply::context(stdout),
         EventName::PreToolUse
         | EventName::PostToolUse
         | EventName::PostToolUseFailure
@@ -109,7 +122,7 @@ impl Answer {
             return Ok(general.map(|word| Decision { word, reason }));
         }
         // The client would not act on it here, so it must not turn into a block.
-        if permission.is_some() && *event != EventName::PreToolUse {
+        if permission.is_some() && !event.takes_permission() {
             bail!(
                 Diagnostic::new(Code::Invalid, "`permissionDecision` is for PreToolUse")
                     .help("use `decision`")
@@ -127,8 +140,12 @@ impl Answer {
 
         match (word.as_str(), event) {
             ("deny" | "block", _) => return Ok(Reply::verdict(hook, Level::Deny, reason)),
-            ("ask", EventName::PreToolUse) => return Ok(Reply::verdict(hook, Level::Ask, reason)),
-            ("allow" | "approve", EventName::PreToolUse) => self.pass_permission("allow", reason),
+            ("ask", _) if event.takes_permission() => {
+                return Ok(Reply::verdict(hook, Level::Ask, reason));
+            }
+            ("allow" | "approve", _) if event.takes_permission() => {
+                self.pass_permission("allow", reason);
+            }
             ("defer", EventName::PreToolUse) => self.pass_permission("defer", reason),
             ("allow" | "approve", _) => {}
             _ => bail!(

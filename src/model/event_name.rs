@@ -71,6 +71,33 @@ impl EventName {
         )
     }
 
+    /// Whether a hook's plain output is context for the model.
+    pub fn takes_plain_context(&self) -> bool {
+        matches!(
+            self,
+            Self::SessionStart | Self::UserPromptSubmit | Self::UserPromptExpansion
+        )
+    }
+
+    /// Whether orchex knows both what a matcher is held against, and how answers add up.
+    pub fn is_understood(&self) -> bool {
+        self.is_tool_use()
+            || matches!(
+                self,
+                Self::PreSkillShellCommand
+                    | Self::UserPromptSubmit
+                    | Self::SessionStart
+                    | Self::SessionEnd
+                    | Self::Stop
+                    | Self::SubagentStart
+                    | Self::SubagentStop
+                    | Self::PreCompact
+                    | Self::PostCompact
+                    | Self::Notification
+                    | Self::InstructionsLoaded
+            )
+    }
+
     /// Whether it comes before or after a tool call.
     pub fn is_tool_use(&self) -> bool {
         matches!(

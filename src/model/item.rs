@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::document::{Agent, Document, Rule};
 use super::event_name::EventName;
+use super::hook_options::HookOptions;
 use super::output::Origin;
 use super::place::Place;
 use super::server::Server;
@@ -116,6 +117,19 @@ pub struct Hook {
     pub event: EventName,
     pub matcher: String,
     pub timeout: Duration,
+    /// `None` for a built-in.
+    pub script: Option<ScriptHook>,
+}
+
+#[derive(Clone)]
+pub struct ScriptHook {
+    /// Names it in a command line.
+    pub key: String,
+    pub options: HookOptions,
+    /// It keeps its meaning only if the client itself starts it and reads its output.
+    pub is_for_client: bool,
+    /// It states no time limit, and the client's own applies.
+    pub has_clients_timeout: bool,
 }
 
 impl Hook {
@@ -124,6 +138,7 @@ impl Hook {
             event,
             matcher: matcher.into(),
             timeout,
+            script: None,
         }
     }
 }

@@ -4,6 +4,7 @@ pub mod document;
 pub mod event;
 pub mod event_name;
 pub mod hook_call;
+pub mod hook_options;
 pub mod ids;
 pub mod item;
 pub mod level;

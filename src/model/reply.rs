@@ -7,10 +7,24 @@ use crate::model::level::Level;
 
 /// The client replaces longer context with a preview.
 const CONTEXT_LIMIT: usize = 10_000;
+const SEPARATOR: &str = "\n\n";
 /// A line of a thousand bad commands needs no thousand reasons.
 const REASONS_PER_GUARD: usize = 3;
-/// The fields of `passed` by which a script can refuse something, as JSON pointers.
-const REFUSAL_FIELDS: [&str; 2] = ["/continue", "/hookSpecificOutput/decision/behavior"];
+/// The fields of `passed` by which a script can hold something back, as JSON pointers. Each has
+/// the value that does so, and the field that gives the reason.
+const REFUSALS: [(&str, &str, &str); 3] = [
+    ("/continue", "false", "/stopReason"),
+    (
+        "/hookSpecificOutput/decision/behavior",
+        "deny",
+        "/hookSpecificOutput/decision/message",
+    ),
+    (
+        "/hookSpecificOutput/permissionDecision",
+        "defer",
+        "/hookSpecificOutput/permissionDecisionReason",
+    ),
+];
 
 #[derive(Default)]
 pub struct Reply {
@@ -88,13 +102,47 @@ impl Reply {
     fn merge_passed(&mut self, later: &Value) {
         let earlier = self.passed.clone();
         json::merge(&mut self.passed, later);
-        for field in REFUSAL_FIELDS {
-            if let Some(before) = earlier.pointer(field)
-                && (*before == false || *before == "deny")
-                && let Some(merged) = self.passed.pointer_mut(field)
+        for (field, refusal, reason) in REFUSALS {
+            if earlier
+                .pointer(field)
+                .is_none_or(|value| json::plain(value) != refusal)
             {
-                merged.clone_from(before);
+                continue;
             }
+            for kept in [field, reason] {
+                if let Some(before) = earlier.pointer(kept)
+                    && let Some(merged) = self.passed.pointer_mut(kept)
+                {
+                    merged.clone_from(before);
+                }
+            }
+        }
+    }
+
+    /// Why a script ends the agent's turn with `continue: false`, if one does.
+    pub fn stop_reason(&self) -> Option<&str> {
+        if self.passed["continue"] != false {
+            return None;
+        }
+        Some(
+            self.passed["stopReason"]
+                .as_str()
+                .unwrap_or("Stopped by a hook."),
+        )
+    }
+
+    /// Tells the user if `joined_context` has to cut anything.
+    pub fn note_cut_context(&mut self) {
+        let total: usize = self
+            .contexts
+            .iter()
+            .map(|text| length(text) + SEPARATOR.len())
+            .sum();
+        if total > CONTEXT_LIMIT {
+            self.notices.push(format!(
+                "orchex: the hooks' context is cut from {total} characters to the {CONTEXT_LIMIT} \
+                 that one answer can hold"
+            ));
         }
     }
 
@@ -135,8 +183,6 @@ impl FromIterator<Self> for Reply {
 
 /// Short texts stay whole, and the long ones share what is left.
 fn join_within_limit(texts: &[impl AsRef<str>]) -> String {
-    const SEPARATOR: &str = "\n\n";
-
     let mut lengths: Vec<usize> = texts.iter().map(|text| length(text.as_ref())).collect();
     lengths.sort_unstable();
 

@@ -102,6 +102,9 @@ impl Copier<'_> {
             if is_agent {
                 edited = self.with_model(edited, to.stem());
             }
+            if is_agent && is_plugin_text {
+                edited = plugin_text::without_inert_fields(edited)?;
+            }
             if is_plugin_text {
                 edited = plugin_text::adapt(&edited, self.package)?;
             }

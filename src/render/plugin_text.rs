@@ -6,8 +6,9 @@ use anyhow::Result;
 use crate::base::decode::Text;
 use crate::base::disk::FileData;
 use crate::base::path::RelPath;
+use crate::base::{frontmatter, yaml};
 use crate::catalog::package::Package;
-use crate::catalog::plugin::{self, ROOT_MARK, ROOT_VARIABLE};
+use crate::catalog::plugin::{self, DATA_MARK, DATA_VARIABLE, ROOT_MARK, ROOT_VARIABLE};
 use crate::clients::claude::layout;
 use crate::model::item::Item;
 
@@ -15,10 +16,23 @@ use crate::model::item::Item;
 const INLINE_SHELL: [&str; 3] = ["!`", "```!\n", "```!\r\n"];
 const ALLOW_RULE: &str = "Bash(";
 const ROOT_CALL: &str = "$(orchex root ";
+/// The client ignores these in a plugin's agent, and would obey them in a project's.
+const INERT_IN_AGENT: [&str; 3] = ["hooks", "mcpServers", "permissionMode"];
+
+pub fn without_inert_fields(agent: String) -> Result<String> {
+    let mut fields = frontmatter::fields(&agent);
+    let count = fields.len();
+    fields.retain(|key, _| !INERT_IN_AGENT.contains(&key.as_str()));
+    if fields.len() == count {
+        return Ok(agent);
+    }
+    let head = yaml::to_string(&serde_json::Value::Object(fields))?;
+    Ok(format!("---\n{head}---\n{}", frontmatter::split(&agent).1))
+}
 
 pub fn adapt(text: &str, package: &Package) -> Result<String> {
     let mut text = plugin::with_plain_tool_names(text, &package.name, &package.manifest);
-    if !text.contains(ROOT_VARIABLE) {
+    if !text.contains(ROOT_VARIABLE) && !text.contains(DATA_VARIABLE) {
         return Ok(text);
     }
     let call = format!("orchex root {}", shlex::try_quote(&package.name)?);
@@ -30,6 +44,7 @@ pub fn adapt(text: &str, package: &Package) -> Result<String> {
             );
         }
     }
+    let text = text.replace(DATA_VARIABLE, &format!("$({call} -- echo {DATA_MARK})"));
     Ok(text.replace(ROOT_VARIABLE, &format!("$({call})")))
 }
 

@@ -32,6 +32,7 @@ pub fn hooks(resolved: &Resolved, scope: Scope) -> Result<Vec<Item>> {
                     event: handler.event,
                     matcher: handler.matcher,
                     timeout: handler.timeout,
+                    script: handler.script,
                 }),
             });
         }

@@ -145,13 +145,7 @@ impl Found<'_> {
     fn add_declarations(&mut self, package: &Package) -> Result<()> {
         let name = &package.name;
         for (event, hooks) in &package.manifest.hooks {
-            let runs: Vec<String> = hooks
-                .iter()
-                .filter_map(|hook| {
-                    let action = hook.file.as_ref().or(hook.command.as_ref())?;
-                    Some(format!("on `{}`: {action}", hook.matcher))
-                })
-                .collect();
+            let runs: Vec<String> = hooks.iter().filter_map(|hook| hook.summary()).collect();
             self.add_lines(format!("{event} hook of {name}"), &runs);
         }
         if !package.manifest.mcp_servers.is_empty() {

@@ -78,7 +78,9 @@ impl PluginReader<'_> {
 
         // Plugins that share one tree get only what their marketplace's entries list.
         let entry = self.manifests.last();
-        if entry.is_none_or(|entry| entry.get(key).is_none()) {
+        // Listed skills add to the usual folder. Listed agents and commands take its place.
+        let is_replaced = key != "skills" && self.manifests.iter().any(|it| it.get(key).is_some());
+        if !is_replaced && entry.is_none_or(|entry| entry.get(key).is_none()) {
             paths.push(key.into());
         }
         Ok(paths)

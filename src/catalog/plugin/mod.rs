@@ -25,6 +25,9 @@ use crate::source::tree::Node;
 pub const ROOT_VARIABLE: &str = "${CLAUDE_PLUGIN_ROOT}";
 /// Stands for the plugin's folder in a committed command line. The client would expand a variable.
 pub const ROOT_MARK: &str = "{plugin-root}";
+pub const DATA_VARIABLE: &str = "${CLAUDE_PLUGIN_DATA}";
+/// Likewise, for the folder of its data.
+pub const DATA_MARK: &str = "{plugin-data}";
 /// The parts that orchex cannot deliver: the key of each in a manifest, and its usual path.
 const UNSUPPORTED_PARTS: [(&str, &str); 6] = [
     ("lspServers", ".lsp.json"),
@@ -196,11 +199,14 @@ impl<'a> PluginReader<'a> {
         Ok(servers)
     }
 
-    /// The plugin's folder differs between machines, so orchex starts a server that needs it.
+    /// The plugin's folders differ between machines, so orchex starts a server that needs one.
     fn server(&self, given: &Value) -> serde_json::Result<Server> {
         let text = given.to_string();
-        let mut server: Server = serde_json::from_str(&text.replace(ROOT_VARIABLE, ROOT_MARK))?;
-        if text.contains(ROOT_VARIABLE)
+        let marked = text
+            .replace(ROOT_VARIABLE, ROOT_MARK)
+            .replace(DATA_VARIABLE, DATA_MARK);
+        let mut server: Server = serde_json::from_str(&marked)?;
+        if marked != text
             && let Some(command) = server.command.take()
         {
             let launcher = ["root", &self.package.name, "--", &command].map(Value::from);

@@ -8,6 +8,10 @@ use crate::model::reply::Reply;
 
 /// Null where there is nothing to say. Never an implicit allow.
 pub fn encode(event: &EventName, reply: &Reply) -> Value {
+    // The client would take any JSON for the path of the worktree.
+    if *event == EventName::WorktreeCreate {
+        return Value::Null;
+    }
     let mut output = reply.passed.clone();
     let mut notices = reply.notices.clone();
 

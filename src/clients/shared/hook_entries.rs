@@ -1,4 +1,5 @@
-//! The entries that make a client call orchex: one for `sync`, and one for each event in use.
+//! The entries that make a client call orchex: one for `sync`, one for each event in use, and one
+//! for each script that the client has to start by itself.
 
 use std::collections::BTreeMap;
 
@@ -9,8 +10,9 @@ use serde_json::json;
 use crate::clients::spec::{HookSpec, Names};
 use crate::clients::{ClientId, Fate, RenderEnv, Rendering};
 use crate::model::event_name::EventName;
-use crate::model::hook_call;
-use crate::model::item::{Body, Hook, Item, Scope};
+use crate::model::hook_call::{self, CODE_OFFSET, SCRIPTS_AT_ONCE};
+use crate::model::hook_options::HookOptions;
+use crate::model::item::{Body, Hook, Item, Scope, ScriptHook};
 use crate::model::matcher::Matcher;
 use crate::model::output::{Content, Origin, Output};
 use crate::model::slot::Slot;
@@ -33,18 +35,44 @@ struct Group {
 struct Call {
     r#type: &'static str,
     command: String,
-    timeout: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timeout: Option<u64>,
+    #[serde(flatten)]
+    options: HookOptions,
 }
 
-/// What the handlers of one event need of its entry.
+impl Call {
+    fn new(command: String, timeout: u64) -> Self {
+        Self {
+            r#type: "command",
+            command,
+            timeout: Some(timeout),
+            options: HookOptions::default(),
+        }
+    }
+}
+
+/// What the handlers of one event need of its entries.
 #[derive(Default)]
-struct Needs {
+struct Needs<'a> {
+    /// These three are of the handlers that share one entry.
     matchers: Vec<String>,
     seconds: u64,
+    scripts: usize,
+    apart: Vec<(&'a Hook, &'a ScriptHook)>,
 }
 
-/// orchex's hooks always exit 0. What follows `||` in their command lines runs only where orchex is
-/// missing, or is the Python tool, whose usage error would otherwise block every tool call.
+impl Needs<'_> {
+    fn gets_own_entry(&self, hook: &Hook, script: &ScriptHook) -> bool {
+        // Here scripts give long texts, and the client limits the text of each entry.
+        let is_for_text = hook.event.takes_plain_context() || hook.event == EventName::PreCompact;
+        script.is_for_client || (is_for_text && self.scripts > 0)
+    }
+}
+
+/// The calls for `sync` and for an event always exit 0. What follows `||` in their command lines
+/// runs only where orchex is missing, or is the Python tool, whose usage error would otherwise
+/// block every tool call.
 pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<()> {
     let spec = &env.client.spec().hooks;
     let flags = flags(env);
@@ -53,32 +81,74 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<()>
         let warning = json!({ "systemMessage": NOT_INSTALLED });
         let command = format!("{}{flags} 2>/dev/null || echo '{warning}'", hook_call::SYNC);
         let slot = spec.slot_of_call(event, hook_call::SYNC);
-        out.outputs.push(entry(
-            slot,
-            None,
-            command,
-            SYNC_SECONDS * spec.timeout_units,
-        ));
+        let call = Call::new(command, SYNC_SECONDS * spec.timeout_units);
+        out.outputs.push(entry(slot, None, call));
     }
 
     for (event, needs) in needs_by_event(items, spec, out)? {
-        let matchers = needs
-            .matchers
-            .iter()
-            .map(|matcher| Matcher::new(matcher))
-            .collect::<Result<Vec<_>>>()?;
-        let matcher = match Matcher::union(&matchers) {
-            Some(union) if spec.needs_anchors && !union.starts_with('^') => {
-                Some(format!("^({union})$"))
-            }
-            union => union,
-        };
-        let command = format!("{}{flags} 2>/dev/null || true", hook_call::for_event(event));
-        let timeout = (needs.seconds + MARGIN_SECONDS) * spec.timeout_units;
-        out.outputs
-            .push(entry(spec.slot(event), matcher, command, timeout));
+        if !needs.matchers.is_empty() {
+            out.outputs.push(shared_entry(event, &needs, &flags, spec)?);
+        }
+        for (hook, script) in needs.apart {
+            out.outputs
+                .push(own_entry(event, hook, script, &flags, spec));
+        }
     }
     Ok(())
+}
+
+fn shared_entry(event: &str, needs: &Needs, flags: &str, spec: &HookSpec) -> Result<Output> {
+    let matchers = needs
+        .matchers
+        .iter()
+        .map(|matcher| Matcher::new(matcher))
+        .collect::<Result<Vec<_>>>()?;
+    let matcher = match Matcher::union(&matchers) {
+        Some(union) if spec.needs_anchors && !union.starts_with('^') => {
+            Some(format!("^({union})$"))
+        }
+        union => union,
+    };
+
+    let mut command = hook_call::for_event(event) + flags;
+    if !needs.apart.is_empty() {
+        let keys: Vec<&str> = needs.apart.iter().map(|(_, script)| &*script.key).collect();
+        command = format!("{command} {}={}", hook_call::SKIP, keys.join(","));
+    }
+    command += " 2>/dev/null || true";
+
+    let rounds = needs.scripts.div_ceil(SCRIPTS_AT_ONCE).max(1) as u64;
+    let timeout = (needs.seconds * rounds + MARGIN_SECONDS) * spec.timeout_units;
+    Ok(entry(
+        spec.slot(event),
+        matcher,
+        Call::new(command, timeout),
+    ))
+}
+
+fn own_entry(
+    event: &str,
+    hook: &Hook,
+    script: &ScriptHook,
+    flags: &str,
+    spec: &HookSpec,
+) -> Output {
+    let start = hook_call::for_script(event, &script.key);
+    let seconds = hook.timeout.as_secs();
+    let call = if script.is_for_client {
+        let code = format!("$(($? > {CODE_OFFSET} ? $? - {CODE_OFFSET} : 0))");
+        Call {
+            r#type: "command",
+            command: format!("{start}{flags} || exit {code}"),
+            timeout: Some(seconds * spec.timeout_units).filter(|_| !script.has_clients_timeout),
+            options: script.options.clone(),
+        }
+    } else {
+        let command = format!("{start}{flags} 2>/dev/null || true");
+        Call::new(command, (seconds + MARGIN_SECONDS) * spec.timeout_units)
+    };
+    let matcher = Some(hook.matcher.clone()).filter(|matcher| !matcher.is_empty());
+    entry(spec.slot_of_call(event, &start), matcher, call)
 }
 
 fn flags(env: &RenderEnv) -> String {
@@ -96,7 +166,7 @@ fn needs_by_event<'a>(
     items: &'a [Item],
     spec: &HookSpec,
     out: &mut Rendering,
-) -> Result<BTreeMap<&'a str, Needs>> {
+) -> Result<BTreeMap<&'a str, Needs<'a>>> {
     let mut by_event: BTreeMap<&str, Needs> = BTreeMap::new();
     for item in items {
         let Body::Hook(hook) = &item.body else {
@@ -113,17 +183,36 @@ fn needs_by_event<'a>(
             );
             continue;
         };
-        let fate = match spec.loss_before_tool {
-            Some(loss) if hook.event == EventName::PreToolUse => Fate::degraded(loss),
-            _ => Fate::Delivered,
-        };
-        out.record(item, fate);
+        out.record(item, fate(hook, spec));
 
         let needs = by_event.entry(event).or_default();
+        if let Some(script) = &hook.script {
+            if needs.apart.iter().any(|(_, other)| other.key == script.key) {
+                continue;
+            }
+            if spec.can_run_scripts() && needs.gets_own_entry(hook, script) {
+                needs.apart.push((hook, script));
+                continue;
+            }
+            needs.scripts += 1;
+        }
         needs.matchers.push(matcher);
         needs.seconds = needs.seconds.max(hook.timeout.as_secs());
     }
     Ok(by_event)
+}
+
+fn fate(hook: &Hook, spec: &HookSpec) -> Fate {
+    let mut losses = Vec::new();
+    if hook.event == EventName::PreToolUse {
+        losses.extend(spec.loss_before_tool.map(String::from));
+    }
+    if let Some(script) = &hook.script
+        && !spec.can_run_scripts()
+    {
+        losses.extend(script.options.losses_in_dispatcher());
+    }
+    Fate::with_losses(&losses, false)
 }
 
 /// The matcher in the client's tool names. It may be too wide, since the dispatcher matches again.
@@ -151,14 +240,10 @@ fn translated_matcher(hook: &Hook, spec: &HookSpec) -> Result<Option<String>> {
     Ok(Some(names.join("|")))
 }
 
-fn entry(slot: Slot, matcher: Option<String>, command: String, timeout: u64) -> Output {
+fn entry(slot: Slot, matcher: Option<String>, call: Call) -> Output {
     let group = Group {
         matcher,
-        hooks: [Call {
-            r#type: "command",
-            command,
-            timeout,
-        }],
+        hooks: [call],
     };
     Output {
         slot,

@@ -13,6 +13,9 @@ use crate::model::tool_name::ToolName;
 const CANNOT_ASK: &str =
     " This needs the user's approval, which cannot be asked for here: ask them to do it.";
 
+/// Before a tool call, these drop an answer that has `continue`, and run the tool.
+const CANNOT_STOP_BEFORE_TOOL: [&str; 1] = ["codex"];
+
 /// What a call of several files comes to for one of them.
 pub struct FileCall {
     pub tool: ToolName,
@@ -88,6 +91,15 @@ pub fn answer(
                 output = json!({ "decision": "block", "reason": refusal });
             }
             _ => notices.push(reason),
+        }
+    }
+
+    if let Some(reason) = reply.stop_reason() {
+        if ours != PreToolUse || !CANNOT_STOP_BEFORE_TOOL.contains(&spec.name) {
+            output["continue"] = false.into();
+            output["stopReason"] = reason.into();
+        } else if output.is_null() {
+            output = refuse_tool(reason.into());
         }
     }
 

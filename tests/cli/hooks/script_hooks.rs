@@ -194,7 +194,12 @@ fn other_fields_reach_the_client_and_contexts_share_its_cap() {
             &specific["updatedInput"]["command"],
             &specific["hookEventName"]
         ],
-        ["note", "ls", "PreToolUse"]
+        [
+            "note\norchex: the hooks' context is cut from 30009 characters to the 10000 that one \
+             answer can hold",
+            "ls",
+            "PreToolUse"
+        ]
     );
 }
 
