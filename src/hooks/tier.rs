@@ -17,6 +17,7 @@ use crate::catalog::package::Package;
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
 use crate::project::Project;
+use crate::project::calls::Calls;
 use crate::resolve::Resolved;
 
 /// Whose settings hold the entry that made the call.
@@ -95,10 +96,14 @@ fn for_user(project: &Project, event: &Event, events: &[Event]) -> Result<Vec<Ti
     trust::hold_back_formatters(&mut user, event);
 
     let starts_at_root = starts_at_root(project);
-    let is_called_too = starts_at_root && project.has_call_for(&event.name, event.subject());
+    let own_calls = if starts_at_root {
+        project.calls_on(&event.name, event.subject())
+    } else {
+        Calls::Never
+    };
     let enclosing = neighbours::enclosing(project);
     let mut members = Vec::new();
-    if is_called_too || !starts_at_root {
+    if own_calls != Calls::Never || !starts_at_root {
         join(&mut members, project.clone(), event);
     }
     for outer in &enclosing {
@@ -111,10 +116,11 @@ fn for_user(project: &Project, event: &Event, events: &[Event]) -> Result<Vec<Ti
         resolved: user,
         selection: Selection::only_guards_of(trusted.flat_map(|it| it.resolved.enabled())),
     }];
-    if !is_called_too {
+    if own_calls != Calls::Dispatcher {
         for inner in neighbours::inner(project, &enclosing, &home, events) {
             join_with_guards(&mut members, inner, event);
         }
+        members.retain(|it| !starts_at_root || it.resolved.project.root != project.root);
         tiers.extend(into_tiers(members, &home, event));
     }
     Ok(tiers)

@@ -13,6 +13,7 @@ use crate::clients::ClientId;
 use crate::guard;
 use crate::model::event_name::EventName;
 use crate::project::Project;
+use crate::project::calls::Calls;
 use crate::resolve::Resolved;
 use crate::source::spec;
 
@@ -43,7 +44,7 @@ pub fn run(project: &Project, setup: &Setup, options: Options) -> Result<Outcome
 /// Whether the user tier calls orchex in a session that starts in a subfolder.
 pub fn covers_subfolders() -> bool {
     Project::user_tier().is_ok_and(|user| {
-        user.has_call_for(&EventName::PreToolUse, None)
+        user.calls_on(&EventName::PreToolUse, None) == Calls::Dispatcher
             && Resolved::load(user).is_enabled(guard::PACKAGE)
     })
 }

@@ -20,22 +20,37 @@ const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code/managed-settings.json"
 };
 
+/// How far a tier's own entries go for one call of the client.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Calls {
+    Never,
+    /// They call orchex on this event, but for other tools or for single scripts.
+    ForOthers,
+    /// One of them starts the dispatcher.
+    Dispatcher,
+}
+
 impl Project {
-    /// Whether this tier's settings have an entry that calls orchex on such an event.
-    pub fn has_call_for(&self, event: &EventName, subject: Option<&str>) -> bool {
+    /// What this tier's settings do on an event, whose matchers are compared with `subject`.
+    pub fn calls_on(&self, event: &EventName, subject: Option<&str>) -> Calls {
         let call = hook_call::for_event(event.as_str());
-        let is_call = |handler: &Value| {
-            let command = handler["command"].as_str().unwrap_or_default();
-            command.contains(&call)
-        };
         let settings = read(&self.path(SETTINGS));
-        list(&settings["hooks"][event.as_str()])
-            .iter()
-            .any(|group| {
-                let matcher = Matcher::new(group["matcher"].as_str().unwrap_or_default());
-                list(&group["hooks"]).iter().any(is_call)
-                    && matcher.is_ok_and(|matcher| subject.is_none_or(|it| matcher.matches(it)))
-            })
+        let mut calls = Calls::Never;
+        for group in list(&settings["hooks"][event.as_str()]) {
+            let is_reached = Matcher::new(group["matcher"].as_str().unwrap_or_default())
+                .is_ok_and(|matcher| subject.is_none_or(|subject| matcher.matches(subject)));
+            for handler in list(&group["hooks"]) {
+                let command = handler["command"].as_str().unwrap_or_default();
+                let Some((_, rest)) = command.split_once(&call) else {
+                    continue;
+                };
+                if is_reached && (rest.is_empty() || rest.starts_with(' ')) {
+                    return Calls::Dispatcher;
+                }
+                calls = Calls::ForOthers;
+            }
+        }
+        calls
     }
 
     /// Whether `disableAllHooks` is on. The strongest file that has the key decides.

@@ -1,6 +1,6 @@
 //! A project on disk: where it is, what it asks for (`intent`) and what orchex owns (`lock`).
 
-mod calls;
+pub mod calls;
 pub mod exclusive;
 pub mod intent;
 pub mod lock;
