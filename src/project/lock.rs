@@ -15,7 +15,7 @@ use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::{FILE_LIMIT, Reader};
 use crate::base::path::RelPath;
-use crate::base::{json, locate};
+use crate::base::{conflict, json, locate};
 use crate::model::place::Found;
 use crate::model::place::Place;
 use crate::model::slot::Slot;
@@ -111,11 +111,37 @@ impl Default for Lock {
 }
 
 impl Lock {
+    /// For a look at the records. It reads what it can of a lock that is in conflict or of a newer
+    /// format, so that generated files stay guarded.
     pub fn load(project: &Project, reader: &Reader) -> Result<Option<Self>> {
-        let Some(blob) = reader.blob(&project.path(LOCK), FILE_LIMIT)? else {
+        let Some(source) = read(project, reader)? else {
             return Ok(None);
         };
-        Self::parse(&Text::decode(&blob.bytes, LOCK)?.into_lf()).map(Some)
+        let lock = Self::parse(&source).or_else(|fault| Self::salvage(&source).ok_or(fault))?;
+        Ok(Some(lock))
+    }
+
+    /// For a run that writes the lock anew, and so must understand all of it.
+    pub fn load_whole(project: &Project, reader: &Reader) -> Result<Option<Self>> {
+        let source = read(project, reader)?;
+        source.as_deref().map(Self::parse).transpose()
+    }
+
+    /// Our side, with the files that only theirs has.
+    fn salvage(source: &str) -> Option<Self> {
+        let sides = conflict::sides(source).map(|side| json::parse::<Self>(&side, LOCK).ok());
+        let mut lock = sides.into_iter().flatten().reduce(|mut ours, theirs| {
+            for (path, record) in theirs.files {
+                ours.files.entry(path).or_insert(record);
+            }
+            ours
+        })?;
+        if lock.format <= FORMAT && conflict::first_line(source).is_none() {
+            return None;
+        }
+        lock.files.retain(|path, _| can_own(path));
+        lock.entries.retain(|path, _| can_own(path));
+        Some(lock)
     }
 
     pub fn parse(source: &str) -> Result<Self> {
@@ -171,6 +197,13 @@ impl Lock {
     pub fn to_text(&self) -> Result<String> {
         Ok(serde_json::to_string_pretty(self)? + "\n")
     }
+}
+
+fn read(project: &Project, reader: &Reader) -> Result<Option<String>> {
+    let Some(blob) = reader.blob(&project.path(LOCK), FILE_LIMIT)? else {
+        return Ok(None);
+    };
+    Ok(Some(Text::decode(&blob.bytes, LOCK)?.into_lf()))
 }
 
 /// Anyone can edit the committed lock, so it must not be able to point a delete at other files.

@@ -39,7 +39,7 @@ fn load_ledger(project: &Project, reader: &Reader) -> Result<Vec<Lock>> {
 impl Recorded {
     pub fn load(project: &Project, reader: &Reader) -> Result<Self> {
         let ledger = load_ledger(project, reader)?;
-        let lock = Lock::load(project, reader)?;
+        let lock = Lock::load_whole(project, reader)?;
         Ok(Self { lock, ledger })
     }
 

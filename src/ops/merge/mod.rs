@@ -127,7 +127,7 @@ impl Settler<'_> {
         // The base's records are only there to tell our entries from the user's.
         let sides = locks.iter().skip(1).map(|side| self.still_known(side));
         self.settlement.known = sides.collect();
-        locks.extend(Lock::load(self.project, self.reader)?);
+        locks.extend(Lock::load_whole(self.project, self.reader)?);
 
         let paths: Vec<RelPath> = self
             .contested

@@ -231,6 +231,8 @@ fn the_hooks_of_both_sides_run_during_a_merge() {
 
     project.bash("git reset --hard").decides("deny");
     project.bash("deploy now").decides("deny");
+    let generated = ".claude/rules/task-memory-usage.md";
+    project.before("Edit", generated).because("generates");
     project.bash("git push --force").decides("ask");
     let prompt = json!({ "prompt": "hi" });
     project
