@@ -68,7 +68,6 @@ fn two_installs_are_settled_whatever_the_user_has_done_so_far() {
         "git cherry-pick other".into(),
         "git switch other; git reset HEAD^; git stash -u; git switch main; git stash pop".into(),
     ] {
-        println!("{script}");
         let project = two_installs();
         project.sh(&script);
         assert_settles_both(&project);
