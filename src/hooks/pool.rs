@@ -6,6 +6,9 @@ use std::thread;
 
 use crate::model::hook_call::SCRIPTS_AT_ONCE;
 
+/// Stacks of the default size would use up a limited address space.
+const STACK_BYTES: usize = 512 << 10;
+
 /// Does `work` for each job on other threads, and `meanwhile` on this one. The results are in the
 /// order of the jobs.
 pub fn run<Job: Sync, Done: Send + Sync>(
@@ -27,6 +30,7 @@ pub fn run<Job: Sync, Done: Send + Sync>(
         // This thread joins in at the end, so the jobs get done even if no other can be had.
         for _ in 0..jobs.len().min(SCRIPTS_AT_ONCE - 1) {
             if thread::Builder::new()
+                .stack_size(STACK_BYTES)
                 .spawn_scoped(scope, take_jobs)
                 .is_err()
             {
