@@ -18,7 +18,7 @@ pub const SKIP: &str = "--skip";
 
 /// Stands between the event and the key in the call for one script. An orchex that knows no such
 /// calls takes the whole for an event without hooks. It would pass over a flag, and run them all.
-pub const KEY_SEPARATOR: char = ':';
+pub const KEY_SEPARATOR: char = '.';
 
 /// The call for one script adds this to the script's exit code, and its command line takes it off
 /// again. So the codes of a missing orchex, or of the Python tool, block nothing.
