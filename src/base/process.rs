@@ -18,6 +18,8 @@ const OUTPUT_LIMIT: usize = 8 << 20;
 /// How long to wait for more output once the program has ended. Whatever it left running in the
 /// background may hold the pipe open.
 const GRACE: Duration = Duration::from_millis(200);
+/// These threads only move bytes, and each script hook has three of them.
+const THREAD_STACK: usize = 256 << 10;
 
 pub struct Finished {
     /// `None` after a signal.
@@ -136,7 +138,7 @@ fn converse(
 
 /// A machine that is out of threads is an error, where `thread::spawn` would panic.
 fn in_background(work: impl FnOnce() + Send + 'static) -> Result<thread::JoinHandle<()>> {
-    let thread = thread::Builder::new().spawn(work);
+    let thread = thread::Builder::new().stack_size(THREAD_STACK).spawn(work);
     thread.context("cannot start a thread")
 }
 

@@ -145,7 +145,7 @@ impl Call {
         };
         let client = self.client();
         let events = client.decode(event, payload);
-        hooks::answer(project, self.origin, client, &events, &self.part)
+        hooks::answer(&project, self.origin, client, &events, &self.part)
     }
 }
 

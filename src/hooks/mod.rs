@@ -58,13 +58,13 @@ pub enum Answer {
 
 /// The one answer to a client's call, which may stand for several events.
 pub fn answer(
-    project: Project,
+    project: &Project,
     origin: Origin,
     client: ClientId,
     events: &[Event],
     part: &Part,
 ) -> Result<Answer> {
-    let tiers = tier::for_events(project, origin, events)?;
+    let tiers = tier::for_events(project, origin, events, part)?;
 
     let mut reply = Reply::default();
     for event in events {

@@ -9,8 +9,10 @@ mod trust;
 
 use anyhow::Result;
 
+use super::Part;
 use super::builtin::Builtin;
 use super::handler::Selection;
+use super::session::Session;
 use crate::base::path;
 use crate::catalog::manifest::Hook;
 use crate::catalog::package::Package;
@@ -57,13 +59,18 @@ impl Tier {
     }
 }
 
-pub fn for_events(project: Project, origin: Origin, events: &[Event]) -> Result<Vec<Tier>> {
+pub fn for_events(
+    project: &Project,
+    origin: Origin,
+    events: &[Event],
+    part: &Part,
+) -> Result<Vec<Tier>> {
     let Some(event) = events.first() else {
         return Ok(Vec::new());
     };
     let mut tiers = match origin {
-        Origin::Project => for_project(project, event, events),
-        Origin::User => for_user(&project, event, events)?,
+        Origin::Project => for_project(project, event, events, part),
+        Origin::User => for_user(project, event, events, part)?,
     };
     for tier in &mut tiers {
         tier.enter_worktree_of(event);
@@ -71,8 +78,17 @@ pub fn for_events(project: Project, origin: Origin, events: &[Event]) -> Result<
     Ok(tiers)
 }
 
-fn for_project(project: Project, event: &Event, events: &[Event]) -> Vec<Tier> {
-    let enclosing = neighbours::enclosing(&project);
+/// The session that remembers what the user has been told. The call for a single script shows no
+/// notice, so it must not use one up.
+fn told(caller: &Project, event: &Event, part: &Part) -> Session {
+    match part {
+        Part::AllBut(_) => Session::open(caller, &event.session_id),
+        Part::Only(_) => Session::none(),
+    }
+}
+
+fn for_project(project: &Project, event: &Event, events: &[Event], part: &Part) -> Vec<Tier> {
+    let enclosing = neighbours::enclosing(project);
     // The client has loaded this project's settings, and so runs its code in any case.
     let mut members = vec![Member {
         resolved: load(project.clone(), event),
@@ -81,19 +97,20 @@ fn for_project(project: Project, event: &Event, events: &[Event]) -> Vec<Tier> {
     for outer in &enclosing {
         join(&mut members, outer.clone(), event);
     }
-    for inner in neighbours::inner(&project, &enclosing, &project, events) {
+    for inner in neighbours::inner(project, &enclosing, project, events) {
         join_with_guards(&mut members, inner, event);
     }
-    into_tiers(members, &project, event)
+    into_tiers(members, &told(project, event, part), event)
 }
 
-fn for_user(project: &Project, event: &Event, events: &[Event]) -> Result<Vec<Tier>> {
+fn for_user(project: &Project, event: &Event, events: &[Event], part: &Part) -> Result<Vec<Tier>> {
     let home = Project::user_tier()?;
     let mut user = load(home.clone(), event).at_work_in(project.clone());
     if project.is_user_tier() {
         return Ok(vec![Tier::whole(user)]);
     }
-    trust::hold_back_formatters(&mut user, event);
+    let told = told(&home, event, part);
+    trust::hold_back_formatters(&mut user, &told, event);
 
     let starts_at_root = starts_at_root(project);
     let own_calls = if starts_at_root {
@@ -121,7 +138,7 @@ fn for_user(project: &Project, event: &Event, events: &[Event]) -> Result<Vec<Ti
             join_with_guards(&mut members, inner, event);
         }
         members.retain(|it| !starts_at_root || it.resolved.project.root != project.root);
-        tiers.extend(into_tiers(members, &home, event));
+        tiers.extend(into_tiers(members, &told, event));
     }
     Ok(tiers)
 }
@@ -180,14 +197,13 @@ fn join_with_guards(members: &mut Vec<Member>, project: Project, event: &Event) 
     }
 }
 
-/// `caller` is the tier whose session remembers what the user has been told.
-fn into_tiers(members: Vec<Member>, caller: &Project, event: &Event) -> Vec<Tier> {
+fn into_tiers(members: Vec<Member>, told: &Session, event: &Event) -> Vec<Tier> {
     let mut tiers = Vec::new();
     for member in members {
         tiers.push(Tier::whole(if member.is_trusted {
             member.resolved
         } else {
-            trust::without_code(member.resolved, caller, event)
+            trust::without_code(member.resolved, told, event)
         }));
     }
     tiers

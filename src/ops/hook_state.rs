@@ -77,12 +77,12 @@ fn state(
     outcome: &Outcome,
 ) -> HookState {
     let intent = &resolved.intent;
-    let clients = intent.clients().into_iter();
-    let calls: Vec<Slot> = clients
-        .filter_map(|client| client.hook_slot(&handler.event))
-        .collect();
     let changes = &outcome.plan.changes;
     let outputs = &outcome.desired.outputs;
+    let clients = intent.clients().into_iter();
+    let calls: Vec<Slot> = clients
+        .filter_map(|client| handler.hook_slot(client, |slot| outputs.contains_key(slot)))
+        .collect();
 
     if intent.is_disabled(&package.name) {
         HookState::Disabled

@@ -24,7 +24,7 @@ pub fn of(project: &Project, outcome: &Outcome) -> Result<String> {
         }
     }
     for change in outcome.plan.conflicts() {
-        if !change.is_edited_source() {
+        if !change.is_edited_source() && !outcome.plan.barred.contains_key(&change.slot.path) {
             let desired = outcome.desired.outputs.get(&change.slot);
             patch += &of_conflict(project, &change.slot, desired)?;
         }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::merge::Settlement;
-use crate::base::conflict;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{Blob, Reader};
 use crate::base::path::RelPath;
@@ -23,7 +22,7 @@ use crate::reconcile::recorded::Recorded;
 use crate::render::{self, Desired};
 use crate::resolve::{Request, Resolved};
 use crate::source::tree::Tree;
-use crate::source::{Access, BUILTIN, OpenSources};
+use crate::source::{Access, OpenSources};
 
 pub struct Workspace {
     pub project: Project,
@@ -185,7 +184,6 @@ impl Workspace {
         let resolved = self.resolve()?;
         let facets = self.facets(&resolved.catalog)?;
         let desired = render::render(&resolved, &facets)?;
-        refuse_copied_conflicts(&desired)?;
         Ok(Rendered {
             facets,
             resolved,
@@ -215,25 +213,4 @@ impl Workspace {
         self.settlement.add_to(&mut plan);
         Ok(plan)
     }
-}
-
-/// A folder source may be in the middle of a merge too, and its markers must not reach the model.
-fn refuse_copied_conflicts(desired: &Desired) -> Result<()> {
-    for output in desired.outputs.values() {
-        let origin = &output.origin;
-        let source = origin.source.as_ref();
-        let is_from_folder =
-            source.is_some_and(|name| name != BUILTIN && !desired.pins.contains_key(name));
-        if is_from_folder
-            && origin.composition.is_none()
-            && output.slot.path.extension() == "md"
-            && let (Some(data), Some(part)) = (output.data(), origin.parts.first())
-            && let Some(blob) = data.load()?
-            && let Ok(text) = str::from_utf8(&blob.bytes)
-            && let Some(line) = conflict::first_line_in_markdown(text)
-        {
-            bail!(conflict::unresolved(&part.from, line));
-        }
-    }
-    Ok(())
 }

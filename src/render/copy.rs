@@ -7,13 +7,14 @@ use super::plugin_text;
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{FileData, Reader};
-use crate::base::frontmatter;
 use crate::base::path::RelPath;
+use crate::base::{conflict, frontmatter};
 use crate::catalog::manifest;
 use crate::catalog::package::Package;
 use crate::model::item::{self, Item, Kind, Scope};
 use crate::model::output::{Origin, Part, Role};
 use crate::resolve::config::Config;
+use crate::source::BUILTIN;
 use crate::source::tree::Node;
 
 pub struct Copier<'a> {
@@ -91,10 +92,17 @@ impl Copier<'_> {
         let is_agent = to.inside(Kind::Agent.folder()).is_some() && to.ends_with(".md");
         let is_plugin_text = self.package.plugin.is_some() && to.extension() == "md";
         if !is_plugin_text && !item::is_main_file(to) {
-            return Ok(self.item(tree.show(from), to, tree.listed_data(from, self.reader)?));
+            let data = tree.listed_data(from, self.reader)?;
+            if to.extension() == "md"
+                && let Some(blob) = data.load()?
+            {
+                self.refuse_conflict(from, &blob.bytes)?;
+            }
+            return Ok(self.item(tree.show(from), to, data));
         }
 
         let mut blob = tree.listed_blob(from, self.reader)?;
+        self.refuse_conflict(from, &blob.bytes)?;
         if (is_agent || is_plugin_text)
             && let Ok(text) = Text::decode(&blob.bytes, from)
         {
@@ -111,6 +119,18 @@ impl Copier<'_> {
             blob.bytes = text.encode(&edited).into();
         }
         Ok(self.item(tree.show(from), to, blob.into()))
+    }
+
+    /// A folder source may be in the middle of a merge, and its markers must not reach the model.
+    fn refuse_conflict(&self, from: &RelPath, markdown: &[u8]) -> Result<()> {
+        let source = &self.package.source;
+        if source.name != BUILTIN
+            && source.pin.is_none()
+            && let Some(line) = conflict::first_line_in_markdown(&String::from_utf8_lossy(markdown))
+        {
+            bail!(conflict::unresolved(source.tree.show(from), line));
+        }
+        Ok(())
     }
 
     fn with_model(&self, agent: String, file_stem: &str) -> String {

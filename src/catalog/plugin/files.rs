@@ -52,7 +52,7 @@ impl PluginReader<'_> {
         let tree = &self.package.source.tree;
         let mut found = BTreeSet::new();
         for path in paths.into_iter().filter(|path| !path.is_empty()) {
-            for file in tree.files(&self.package.path(&path)?, self.reader)? {
+            for file in tree.files_even_ignored(&self.package.path(&path)?, self.reader)? {
                 if file.extension() == "md" && file.name() != "README.md" {
                     found.insert(format!("{path}/{file}"));
                 }

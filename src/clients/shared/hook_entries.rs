@@ -173,7 +173,10 @@ fn needs_by_event<'a>(
             continue;
         };
         let Some(event) = spec.event_name(&hook.event) else {
-            out.record(item, Fate::dropped("the client has no such event"));
+            // A client without this event runs no inline shell, so nothing is lost.
+            if hook.event != EventName::PreSkillShellCommand {
+                out.record(item, Fate::dropped("the client has no such event"));
+            }
             continue;
         };
         let Some(matcher) = translated_matcher(hook, spec)? else {

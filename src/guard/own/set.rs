@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Guard, GuardsFile};
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::Reader;
-use crate::base::{json, locate, yaml};
+use crate::base::{conflict, json, locate, yaml};
 use crate::project::Project;
 
 const FILES: [&str; 2] = [".claude/guards.yaml", ".claude/guards.yml"];
@@ -32,7 +32,10 @@ impl GuardSet {
         let mut set = Self::default();
         for file in FILES {
             match reader.text(&project.path(file)) {
-                Ok(Some(source)) => set.add_file(&source, file),
+                Ok(Some(source)) => match conflict::first_line(&source) {
+                    Some(line) => set.add_both_sides(&source, file, line),
+                    None => set.add_file(&source, file),
+                },
                 Ok(None) => {}
                 Err(error) => set.problems.push(file_is_off(error)),
             }
@@ -44,6 +47,23 @@ impl GuardSet {
         let mut set = Self::default();
         set.add_file(source, file);
         set
+    }
+
+    /// During a merge, what either branch guards is guarded. Ours wins where both have an id.
+    fn add_both_sides(&mut self, source: &str, file: &str, line: usize) {
+        let [ours, theirs] = conflict::sides(source).map(|side| Self::parse(&side, file));
+        let consequence = if ours.problems.is_empty() && theirs.problems.is_empty() {
+            "The guards of both sides hold meanwhile"
+        } else {
+            "Some of its guards are off"
+        };
+        let unresolved = conflict::unresolved(file, line);
+        self.problems.push(unresolved.consequence(consequence));
+        for guard in ours.guards.into_iter().chain(theirs.guards) {
+            if self.guards.iter().all(|other| other.id != guard.id) {
+                self.guards.push(guard);
+            }
+        }
     }
 
     fn add_file(&mut self, source: &str, file: &str) {

@@ -12,7 +12,7 @@ use crate::resolve::Resolved;
 
 /// Leaves the guards that judge a call before it runs. They start nothing and write nothing, and
 /// can only add to what the other tiers refuse.
-pub fn without_code(mut resolved: Resolved, caller: &Project, event: &Event) -> Resolved {
+pub fn without_code(mut resolved: Resolved, told: &Session, event: &Event) -> Resolved {
     let mut is_holding_back = !resolved.off.is_empty();
     if is_holding_back {
         // The one notice below stands for a source that is not fetched, too.
@@ -48,13 +48,13 @@ pub fn without_code(mut resolved: Resolved, caller: &Project, event: &Event) -> 
 
     if is_holding_back {
         let what = "its hooks and its guards' checks are";
-        tell_once(&resolved, &resolved.project, caller, event, what);
+        tell_once(&resolved, &resolved.project, told, event, what);
     }
     resolved.with_guards(guards)
 }
 
 /// A formatter is the project's own program, or runs the project's config as code.
-pub fn hold_back_formatters(user: &mut Resolved, event: &Event) {
+pub fn hold_back_formatters(user: &mut Resolved, told: &Session, event: &Event) {
     let is_formatter = |hook: &_| builtin_of(hook) == Some(Builtin::LintOnSave);
     let hooks = user
         .enabled()
@@ -77,11 +77,11 @@ pub fn hold_back_formatters(user: &mut Resolved, event: &Event) {
         });
     }
     if user.project.relative(&file).is_some() && !Builtin::LintOnSave.is_switched_off(user) {
-        tell_once(user, &project, &user.tier, event, "its formatters are");
+        tell_once(user, &project, told, event, "its formatters are");
     }
 }
 
-fn tell_once(through: &Resolved, about: &Project, caller: &Project, event: &Event, what: &str) {
+fn tell_once(through: &Resolved, about: &Project, told: &Session, event: &Event, what: &str) {
     // On other events the client may not show the notice, and it would be used up.
     let is_shown = event.name.is_tool_use()
         || matches!(
@@ -90,7 +90,7 @@ fn tell_once(through: &Resolved, about: &Project, caller: &Project, event: &Even
         );
     let root = about.root.display();
     let message = format!("you have not synced {root}, so {what} held back");
-    if is_shown && Session::open(caller, &event.session_id).first_time(&message) {
+    if is_shown && told.first_time(&message) {
         let command = if about.path(INTENT).exists() {
             "sync"
         } else {

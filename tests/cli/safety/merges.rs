@@ -179,6 +179,22 @@ fn markers_in_a_copied_rule_are_an_error() {
     let marked = "Text.\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n";
     project.write("../catalog/packages/base/rules/base.md", marked);
     project.unchanged_by("sync").exits(2).says("base.md:2");
+    project.set_intent("targets", json!(["codex"]));
+    project.unchanged_by("sync").exits(2).says("base.md:2");
+}
+
+#[test]
+fn the_guards_of_both_sides_hold_while_their_file_is_in_conflict() {
+    let project = Sandbox::new();
+    project.orchex("install guardrails").ok();
+    project.write(".claude/guards.yaml", "guards:\n");
+    let add = |name| format!("orchex guard add no-{name} --command '{name}*'");
+    diverge(&project, &add("tea"), &add("coffee"));
+    project.sh("git merge other").exits(1);
+
+    for command in ["tea", "coffee"] {
+        project.bash(command).decides("deny").says("both sides");
+    }
 }
 
 #[cfg(unix)]
