@@ -1,5 +1,8 @@
 //! Other programs, always under a time limit.
 
+#[cfg_attr(not(unix), path = "process/no_group.rs")]
+mod group;
+
 use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -12,6 +15,7 @@ use wait_timeout::ChildExt;
 
 use super::decode::Text;
 use super::diagnostic::{Code, Diagnostic};
+use group::Group;
 
 /// This much of each stream is kept. The rest is read and dropped.
 const OUTPUT_LIMIT: usize = 8 << 20;
@@ -55,12 +59,8 @@ impl Finished {
 /// Runs a program in a process group of its own, so that a timeout, or our own end, also ends
 /// whatever the program has started.
 pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> Result<Finished> {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
-    let child = start(command)?;
-    #[cfg(unix)]
-    let _watchdog = Watchdog::over(&child);
-    finish(child, input, limit, None)
+    let group = Group::around(command)?;
+    finish(start(command)?, Some(&group), input, limit, None)
 }
 
 /// Like `run`, and hands standard output to `echo` as it comes. The program stays in our process
@@ -71,7 +71,7 @@ pub fn stream(
     limit: Duration,
     echo: Option<fn(&[u8])>,
 ) -> Result<Finished> {
-    finish(start(command)?, input, limit, echo)
+    finish(start(command)?, None, input, limit, echo)
 }
 
 fn start(command: &mut Command) -> Result<Child> {
@@ -85,19 +85,21 @@ fn start(command: &mut Command) -> Result<Child> {
 
 fn finish(
     mut child: Child,
+    group: Option<&Group>,
     input: &[u8],
     limit: Duration,
     echo: Option<fn(&[u8])>,
 ) -> Result<Finished> {
-    let finished = converse(&mut child, input, limit, echo);
+    let finished = converse(&mut child, group, input, limit, echo);
     if finished.is_err() {
-        stop(&mut child)?;
+        stop(&mut child, group)?;
     }
     finished
 }
 
 fn converse(
     child: &mut Child,
+    group: Option<&Group>,
     input: &[u8],
     limit: Duration,
     echo: Option<fn(&[u8])>,
@@ -118,7 +120,7 @@ fn converse(
 
     let status = child.wait_timeout(limit)?;
     if status.is_none() {
-        stop(child)?;
+        stop(child, group)?;
     }
 
     let deadline = Instant::now() + GRACE;
@@ -140,38 +142,6 @@ fn converse(
 fn in_background(work: impl FnOnce() + Send + 'static) -> Result<thread::JoinHandle<()>> {
     let thread = thread::Builder::new().stack_size(THREAD_STACK).spawn(work);
     thread.context("cannot start a thread")
-}
-
-/// Kills a program's group if orchex ends first. It is a shell that waits on a pipe from us, since
-/// a client may cancel a hook with a signal that no handler sees.
-#[cfg(unix)]
-struct Watchdog(Child);
-
-#[cfg(unix)]
-impl Watchdog {
-    /// `None` where no further process can start; the time limit holds all the same.
-    fn over(leader: &Child) -> Option<Self> {
-        use std::os::unix::process::CommandExt;
-        Command::new("/bin/sh")
-            .args(["-c", r#"read -r _; kill -s KILL -- "-$0""#])
-            .arg(leader.id().to_string())
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .ok()
-            .map(Self)
-    }
-}
-
-#[cfg(unix)]
-impl Drop for Watchdog {
-    /// What a finished program left running in the background is meant to go on.
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
 }
 
 /// Echoing has a thread of its own, so that a slow reader does not use up the grace.
@@ -217,17 +187,13 @@ fn collect(chunks: &Receiver<Vec<u8>>, deadline: Instant) -> Captured {
     }
 }
 
-/// Kills the program's own group. One without a group is first asked to end, because a launcher
-/// such as npm's passes that request on to the program behind it.
-fn stop(child: &mut Child) -> Result<()> {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-        let pid = Pid::from_child(child);
-        if kill_process_group(pid, Signal::KILL).is_err() && kill_process(pid, Signal::TERM).is_ok()
-        {
-            child.wait_timeout(Duration::from_secs(2))?;
-        }
+/// Kills the program's group. One without a group is first asked to end, because a launcher such
+/// as npm's passes that request on to the program behind it.
+fn stop(child: &mut Child, group: Option<&Group>) -> Result<()> {
+    if let Some(group) = group {
+        group.kill();
+    } else if group::ask_to_end(child) {
+        child.wait_timeout(Duration::from_secs(2))?;
     }
     _ = child.kill();
     child.wait()?;

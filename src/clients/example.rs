@@ -138,7 +138,7 @@ mod tests {
         let payload = json!({ "cwd": project.root, "tool_name": tool, "tool_input": input });
         let events = client.decode("before", payload);
         let part = hooks::Part::default();
-        let answer = hooks::answer(&project, Origin::Project, client, &events, &part);
+        let answer = hooks::answer(project, Origin::Project, client, &events, &part);
         let hooks::Answer::Reply(reply) = answer.unwrap() else {
             panic!("no script answers by itself here");
         };

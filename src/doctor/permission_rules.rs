@@ -8,6 +8,7 @@ use super::document::Document;
 use super::finding::FindingId;
 use crate::base::json;
 use crate::base::wildcard::wildcard;
+use crate::model::permission_rule::PermissionRule;
 use crate::model::place::Place;
 use crate::model::tool_name::ToolName;
 use crate::project::SETTINGS;
@@ -43,26 +44,6 @@ enum RuleList {
     Deny,
     Ask,
     Allow,
-}
-
-/// `Tool` or `Tool(pattern)`.
-pub struct PermissionRule<'a> {
-    pub tool: ToolName,
-    pub pattern: Option<&'a str>,
-}
-
-impl<'a> PermissionRule<'a> {
-    /// Text of any other form is taken for the name of a tool.
-    pub fn parse(rule: &'a str) -> Self {
-        let (tool, pattern) = match rule.strip_suffix(')').and_then(|rule| rule.split_once('(')) {
-            Some((tool, pattern)) => (tool, Some(pattern)),
-            None => (rule, None),
-        };
-        Self {
-            tool: tool.to_owned().into(),
-            pattern,
-        }
-    }
 }
 
 struct Fault {

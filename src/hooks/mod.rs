@@ -4,6 +4,7 @@
 //! guards hold in a fresh clone and an edit takes effect at once.
 
 pub mod builtin;
+mod condition;
 pub mod context;
 mod env_file;
 pub mod handler;
@@ -81,8 +82,28 @@ pub fn answer(
             }
         }
     }
+    if let Part::Only(key) = part
+        && !tiers.iter().any(|tier| has_script(&tier.resolved, key))
+    {
+        return Ok(report_stale_entry(&tiers));
+    }
     reply.note_cut_context();
     Ok(Answer::Reply(reply))
+}
+
+/// Also true of one that this tier leaves to another.
+fn has_script(resolved: &Resolved, key: &str) -> bool {
+    let mut handlers = Handler::of(resolved.enabled(), None).flatten();
+    handlers.any(|handler| handler.key() == Some(key))
+}
+
+/// The entry fails as a missing script would, so the client tells the user and applies `onFailure`.
+fn report_stale_entry(tiers: &[tier::Tier]) -> Answer {
+    ui::say("orchex: a hook did not run: it has changed, or cannot be loaded; run `orchex sync`");
+    for problem in tiers.iter().flat_map(|tier| tier.resolved.take_problems()) {
+        ui::say(format_args!("orchex: {problem}"));
+    }
+    Answer::Given(1)
 }
 
 /// Runs the script with this key, if the tier has it. The client has applied its matcher.
@@ -144,6 +165,7 @@ fn dispatch(context: &Context, skipped: &[String]) -> Reply {
         .selection
         .handlers(context.resolved, Some(context.event));
     handlers.retain(|handler| !skipped.iter().any(|key| handler.key() == Some(key)));
+    handlers.retain(|handler| condition::holds(handler, context));
     let reply = run_and_record(context, &handlers);
     if context.event.name == EventName::SessionEnd {
         context.session.end();

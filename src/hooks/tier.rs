@@ -88,7 +88,7 @@ fn told(caller: &Project, event: &Event, part: &Part) -> Session {
 }
 
 fn for_project(project: &Project, event: &Event, events: &[Event], part: &Part) -> Vec<Tier> {
-    let enclosing = neighbours::enclosing(project);
+    let enclosing = project.enclosing();
     // The client has loaded this project's settings, and so runs its code in any case.
     let mut members = vec![Member {
         resolved: load(project.clone(), event),
@@ -118,7 +118,7 @@ fn for_user(project: &Project, event: &Event, events: &[Event], part: &Part) -> 
     } else {
         Calls::Never
     };
-    let enclosing = neighbours::enclosing(project);
+    let enclosing = project.enclosing();
     let mut members = Vec::new();
     if own_calls != Calls::Never || !starts_at_root {
         join(&mut members, project.clone(), event);

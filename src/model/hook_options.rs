@@ -53,11 +53,6 @@ impl HookOptions {
     /// What is lost where the dispatcher runs the hook among the others.
     pub fn losses_in_dispatcher(&self) -> Vec<String> {
         let mut losses = Vec::new();
-        if let Some(condition) = &self.condition {
-            losses.push(format!(
-                "`if` is not applied, so it also runs for other calls than `{condition}`"
-            ));
-        }
         if self.runs_in_background() {
             losses.push("`async` is not applied, so the client waits for it".into());
         }

@@ -10,6 +10,7 @@ pub mod item;
 pub mod level;
 pub mod matcher;
 pub mod output;
+pub mod permission_rule;
 pub mod place;
 pub mod reply;
 pub mod server;

@@ -7,6 +7,8 @@ use strum::IntoStaticStr;
 use super::transaction::Outcome;
 use crate::catalog::package::Package;
 use crate::clients::ClientId;
+use crate::guard::own::GuardSet;
+use crate::hooks::builtin::Builtin;
 use crate::hooks::handler::{Action, Handler};
 use crate::model::event_name::EventName;
 use crate::model::slot::Slot;
@@ -25,6 +27,8 @@ pub enum HookState {
     AllDisabled,
     #[strum(serialize = "off: the script is missing")]
     ScriptMissing,
+    #[strum(serialize = "off: see `orchex guard list`")]
+    GuardsBroken,
     #[strum(serialize = "off until `orchex check` passes")]
     OutOfDate,
     #[strum(serialize = "off: no target calls it, see `exclude` and `targets`")]
@@ -93,6 +97,9 @@ fn state(
         HookState::SwitchedOff
     } else if matches!(&handler.action, Action::Script(path) if !path.is_file()) {
         HookState::ScriptMissing
+    } else if handler.builtin() == Some(Builtin::ProjectGuards) && has_only_broken_guards(resolved)
+    {
+        HookState::GuardsBroken
     } else if changes.iter().any(|change| calls.contains(&change.slot)) {
         HookState::OutOfDate
     } else if !calls.iter().any(|call| outputs.contains_key(call)) {
@@ -100,4 +107,9 @@ fn state(
     } else {
         HookState::Live
     }
+}
+
+fn has_only_broken_guards(resolved: &Resolved) -> bool {
+    let set = GuardSet::load(&resolved.project, &resolved.reader);
+    set.guards.is_empty() && !set.problems.is_empty()
 }

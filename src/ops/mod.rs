@@ -8,6 +8,7 @@ pub mod fleet;
 pub mod hook_state;
 pub mod install;
 mod merge;
+mod nesting;
 pub mod patch;
 pub mod pins;
 mod portability;

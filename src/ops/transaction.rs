@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 
 use super::consent::{self, Consent, Prompt};
 use super::workspace::Workspace;
-use super::{delivery, portability, upgrade};
+use super::{delivery, nesting, portability, upgrade};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Reader;
 use crate::project::Project;
@@ -218,6 +218,7 @@ fn news(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
         }
     }
     news.extend(delivery::warnings(desired, plan));
+    news.extend(nesting::warning(workspace, plan));
     news.extend(portability::warnings(workspace, outcome));
     news
 }

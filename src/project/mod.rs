@@ -4,6 +4,7 @@ pub mod calls;
 pub mod exclusive;
 pub mod intent;
 pub mod lock;
+pub mod nesting;
 pub mod salvage;
 mod synced;
 mod worktree;

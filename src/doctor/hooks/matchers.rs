@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use crate::doctor::checker::Checker;
 use crate::doctor::finding::{FindingId, Site};
 use crate::doctor::keys;
-use crate::doctor::permission_rules::PermissionRule;
 use crate::model::event_name::EventName;
 use crate::model::matcher::Matcher;
+use crate::model::permission_rule::PermissionRule;
 use crate::model::tool_name::ToolName;
 
 /// JavaScript reads more than our engine does: look-around, back references, a lone brace.

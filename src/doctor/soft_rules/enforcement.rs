@@ -1,16 +1,15 @@
 //! Whether a hook, a guard or a deny rule stands behind a ban.
 
 use super::bans::{Act, Ban};
-use crate::base::lenient::List;
 use crate::base::path::RelPath;
 use crate::doctor::checker::Checker;
-use crate::doctor::permission_rules::PermissionRule;
 use crate::doctor::settings::Settings;
 use crate::guard::own::{self, Target};
 use crate::guard::protected::Change;
 use crate::guard::{self, Breach, Levels, destructive, protected, shell};
 use crate::model::event_name::EventName;
 use crate::model::level::Level;
+use crate::model::permission_rule::PermissionRule;
 use crate::model::tool_name::ToolName;
 
 pub struct Enforcement<'a> {
@@ -78,15 +77,7 @@ impl<'a> Enforcement<'a> {
     fn stops_command(&self, line: &str) -> bool {
         let root = &self.checker.project.root;
         let patterns = self.patterns(&ToolName::Bash);
-        let denied = Target {
-            command: List(
-                patterns
-                    .iter()
-                    .map(|rule| rule.replace(":*", " *"))
-                    .collect(),
-            ),
-            ..Target::default()
-        };
+        let denied = Target::of_bash_rules(patterns.iter().map(String::as_str));
         // A ban often leaves the operand out.
         let mut commands = shell::parse(line, root).unwrap_or_default();
         commands.extend(shell::parse(&format!("{line} x"), root).unwrap_or_default());

@@ -1,6 +1,7 @@
 //! Whether a guard's patterns match a command, a tool or a path.
 
 use super::Target;
+use crate::base::lenient::List;
 use crate::base::path::{self, RelPath};
 use crate::base::wildcard::wildcard;
 use crate::guard::name_matches;
@@ -8,6 +9,15 @@ use crate::guard::shell::Simple;
 use crate::model::matcher::Matcher;
 
 impl Target {
+    /// The commands that permission rules for Bash with these patterns cover.
+    pub fn of_bash_rules<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Self {
+        let patterns = patterns.into_iter().map(|rule| rule.replace(":*", " *"));
+        Self {
+            command: List(patterns.collect()),
+            ..Self::default()
+        }
+    }
+
     pub fn matches_command(&self, command: &Simple) -> bool {
         if self.command.is_empty() {
             return false;

@@ -8,35 +8,11 @@ use crate::guard::shell;
 use crate::hooks::session::Session;
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
-use crate::project::{INTENT, Project};
+use crate::project::Project;
+use crate::project::nesting::set_up_at;
 
 /// The session's note of the inner projects that it has worked in, a root on each line.
 const VISITED: &str = "inner-projects";
-
-/// The nearest comes first.
-pub fn enclosing(project: &Project) -> Vec<Project> {
-    let mut found = Vec::new();
-    for outer in project.root.ancestors().skip(1).filter_map(set_up_at) {
-        let mut within = std::iter::once(project).chain(&found);
-        if !within.any(|inner| is_worktree_of(inner, &outer)) {
-            found.push(outer);
-        }
-    }
-    found
-}
-
-/// A worktree may lie in its main checkout, and is then the same project, not one inside it.
-fn is_worktree_of(inner: &Project, outer: &Project) -> bool {
-    let main = inner.in_main_checkout();
-    main.is_some_and(|main| main.root == outer.root) && inner.path(INTENT).exists()
-}
-
-fn set_up_at(folder: &Path) -> Option<Project> {
-    if !folder.join(INTENT).exists() {
-        return None;
-    }
-    Project::at(folder).ok().filter(|it| !it.is_user_tier())
-}
 
 /// The other projects below the outermost one in which these events have a file or a command. The
 /// end of a turn concerns all that the session has been in; `caller` keeps that list.

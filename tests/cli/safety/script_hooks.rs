@@ -103,7 +103,7 @@ fn a_hook_with_the_clients_keys_has_its_own_entry() {
     start(&sandbox, own, "orchex() { return 2; }").ok();
     start(&sandbox, own, "PATH=/nowhere").ok();
     // A call that skips nothing runs it among the others.
-    sandbox.bash("ls").decides("deny").because("onFailure");
+    sandbox.bash("git log").decides("deny").because("onFailure");
 
     sandbox.assert_settled();
     sandbox.orchex("uninstall kit").ok();
@@ -233,4 +233,13 @@ fn a_plugin_is_read_as_the_client_reads_it() {
         .orchex("root kit -- cat {plugin-data}/note")
         .ok()
         .says("kept");
+}
+
+#[test]
+fn an_entry_whose_hook_has_changed_fails_aloud() {
+    let hook = json!({ "command": "exit 2", "onFailure": "block" });
+    let sandbox = with_hooks(json!({ "PreToolUse": [hook] }));
+    sandbox.replace("../catalog/packages/kit/manifest.json", "exit 2", "exit  2");
+    let entry = &entries(&sandbox, "PreToolUse")[0];
+    start(&sandbox, entry, "").exits(1).says("orchex sync");
 }

@@ -297,8 +297,39 @@ fn status_calls_live_only_what_would_act() {
         sandbox.remove(file);
     }
 
+    sandbox.write(".claude/guards.yaml", "guards: [");
+    assert!(!is_live("project-guards") && is_live("builtin-rules"));
+
     let mut settings = sandbox.json(SETTINGS);
     settings["hooks"]["PreToolUse"] = json!([]);
+    settings["hooks"]["PreSkillShellCommand"] = json!([]);
     sandbox.write(SETTINGS, settings.to_string());
     assert!(!is_live("builtin-rules") && is_live("git-context"));
+}
+
+#[test]
+fn a_condition_holds_in_a_subfolder_too() {
+    let sandbox = Sandbox::new();
+    let hooks = ["Bash(git push:*)", "Edit(*.sql)"]
+        .map(|rule| json!({ "command": "echo No. >&2; exit 2", "if": rule }));
+    sandbox.package("team", json!({ "hooks": { "PreToolUse": hooks } }), &[]);
+    sandbox.orchex("setup all --source ../catalog").ok();
+    sandbox.orchex("install guardrails --global").ok();
+    sandbox.write("api/file", "");
+
+    assert!(shell(&sandbox, "api", "ls && git push").contains("No."));
+    assert_eq!(shell(&sandbox, "api", "git status"), "");
+    assert!(write(&sandbox, "api", "PreToolUse", "api/a.sql").contains("No."));
+    assert_eq!(write(&sandbox, "api", "PreToolUse", "api/a.rs"), "");
+}
+
+#[test]
+fn an_inner_project_that_would_start_unguarded_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.orchex("install guardrails").ok();
+    sandbox.write("web/file", "");
+    let warning = "without the guards of";
+    sandbox.orchex("install core --project web").says(warning);
+    let cured = sandbox.orchex("install guardrails --project web");
+    cured.ok().omits(warning);
 }
