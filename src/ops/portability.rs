@@ -2,14 +2,15 @@
 //!
 //! Only the files that a plan writes are looked at, so a run with nothing to do starts no git.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::transaction::Outcome;
 use super::workspace::Workspace;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::{FileData, Shebang};
-use crate::base::{path, text};
+use crate::base::path::{self, RelPath};
+use crate::base::text;
 use crate::project::INTENT;
 use crate::source::git;
 use crate::source::repository::{self, Index, Mode};
@@ -20,9 +21,16 @@ const NAMED_AT_MOST: usize = 3;
 struct Written<'a> {
     top: &'a Path,
     files: BTreeMap<String, &'a FileData>,
+    /// The files of the same work tree that they are made from, and whether each is executable.
+    inputs: BTreeMap<String, bool>,
 }
 
-pub fn warnings(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
+pub fn add_warnings(workspace: &Workspace, outcome: &mut Outcome) {
+    let mut found = warnings(workspace, outcome);
+    outcome.warnings.append(&mut found);
+}
+
+fn warnings(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
     let writes = &outcome.plan.writes;
     if writes.is_empty() || workspace.is_leaving() || workspace.project.is_user_tier() {
         return Vec::new();
@@ -38,6 +46,7 @@ pub fn warnings(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
     let mut written = Written {
         top,
         files: BTreeMap::new(),
+        inputs: BTreeMap::new(),
     };
     let mut folders = HashMap::new();
     for write in writes {
@@ -48,6 +57,20 @@ pub fn warnings(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
         }
     }
 
+    let paths: BTreeSet<_> = writes.iter().map(|write| &write.path).collect();
+    let outputs = outcome.desired.outputs.values();
+    for output in outputs.filter(|output| paths.contains(&output.slot.path)) {
+        let is_executable = output.data().is_some_and(FileData::is_executable);
+        for file in output.origin.parts.iter().map(|it| root.join(&it.from)) {
+            if let Some(name) = name_in_git(top, &file, &mut folders)
+                && file.is_file()
+            {
+                written.inputs.insert(name, is_executable);
+            }
+        }
+    }
+    warnings.extend(new_links(workspace, &paths));
+
     let intent = name_in_git(top, &root.join(INTENT), &mut folders);
     let mut ignored = written.ignored(intent.as_deref());
     // Whoever keeps the whole harness out of git hears of it once.
@@ -56,7 +79,9 @@ pub fn warnings(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
         return warnings;
     }
     for ((rule, pattern), names) in &mut ignored {
-        names.retain(|name| written.files.remove(name).is_some());
+        names.retain(|name| {
+            written.files.remove(name).is_some() || written.inputs.remove(name).is_some()
+        });
         let message = format!(
             "`{pattern}` makes git ignore {}, so `orchex check` will fail in a clone",
             listed(names)
@@ -66,6 +91,22 @@ pub fn warnings(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
         warnings.push(warning.at(rule.clone()));
     }
     warnings.extend(written.altered_by_git(&root));
+    warnings
+}
+
+/// Settings that orchex writes through a link for the first time.
+fn new_links(workspace: &Workspace, paths: &BTreeSet<&RelPath>) -> Vec<Diagnostic> {
+    let lock = workspace.recorded.lock.as_ref();
+    let mut warnings = Vec::new();
+    for &path in paths {
+        let is_new = lock.is_none_or(|lock| !lock.entries.contains_key(path));
+        let is_settings = matches!(&*path.extension(), "json" | "toml");
+        if is_new && is_settings && workspace.project.path(path).is_symlink() {
+            let message = "it is a link, so `orchex check` will fail in a clone that has \
+                           `core.symlinks=false`, as most on Windows do";
+            warnings.push(Diagnostic::new(Code::Caution, message).at(Location::file(path)));
+        }
+    }
     warnings
 }
 
@@ -92,8 +133,9 @@ fn name_in_git(
 impl Written<'_> {
     /// The untracked files that each rule hides, among these and one more.
     fn ignored(&self, also: Option<&str>) -> BTreeMap<(Location, String), Vec<String>> {
-        let also = also.filter(|name| !self.files.contains_key(*name));
-        let names = self.files.keys().map(String::as_str).chain(also);
+        let names = self.files.keys().chain(self.inputs.keys());
+        let names: BTreeSet<&str> = names.map(String::as_str).chain(also).collect();
+        let names = names.into_iter();
         let answer = self.ask_of(&["check-ignore", "--verbose", "--stdin", "-z"], names);
         let fields: Vec<&str> = answer.split('\0').collect();
 
@@ -115,7 +157,12 @@ impl Written<'_> {
         };
         let scripts = names_of(|data| data.shebang() == Shebang::Working);
         let legacy_texts = names_of(is_legacy_text);
-        let executables = names_of(FileData::is_executable);
+        let mut executables = names_of(FileData::is_executable);
+        let inputs = self
+            .inputs
+            .iter()
+            .filter(|(_, is_executable)| **is_executable);
+        executables.extend(inputs.map(|(name, _)| name.as_str()));
 
         let mut warnings = Vec::new();
         warnings.extend(self.scripts_with_crlf(&scripts));

@@ -52,7 +52,9 @@ pub fn run(
     edit: impl Fn(&mut Workspace) -> Result<String>,
 ) -> Result<Outcome> {
     if options.dry_run {
-        return Ok(agreed_plan(project, options, &edit)?.1);
+        let (workspace, mut outcome) = agreed_plan(project, options, &edit)?;
+        portability::add_warnings(&workspace, &mut outcome);
+        return Ok(outcome);
     }
     let exclusive = match options.prompt {
         Some(_) => project.lock()?,
@@ -65,6 +67,8 @@ pub fn run(
         let (workspace, mut outcome) = agreed_plan(project, options, &edit)?;
         let applied = apply::run(project, &outcome.plan, &workspace.reader, &exclusive)?;
         outcome.backups = applied.backups;
+        // Git is asked only now, since the plan may have brought it new rules.
+        portability::add_warnings(&workspace, &mut outcome);
         match applied.overtaken {
             None => {
                 if let Err(error) = workspace.settlement.note_done(project) {
@@ -219,7 +223,6 @@ fn news(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
     }
     news.extend(delivery::warnings(desired, plan));
     news.extend(nesting::warning(workspace, plan));
-    news.extend(portability::warnings(workspace, outcome));
     news
 }
 

@@ -218,7 +218,22 @@ impl Comparison<'_> {
             return false;
         };
         let is_setting = output.slot.place.is_some() && !output.slot.is_hook();
-        is_setting || self.options.arriving.contains(package)
+        self.options.arriving.contains(package) || is_setting && !self.has_lost_records(package)
+    }
+
+    /// Whether all that a package brings is there, though the lock has never heard of it. A merge
+    /// that kept one side's lock leaves it so.
+    fn has_lost_records(&self, package: &str) -> bool {
+        let lock = self.recorded.lock.as_ref();
+        let is_there = |output: &Output| {
+            let seen = self.actual.slots.get(&output.slot);
+            seen.is_some_and(|seen| seen.has_hash(&output.hash()))
+        };
+        let outputs = self.desired.outputs.values();
+        lock.is_some_and(|lock| !lock.packages.contains_key(package))
+            && outputs
+                .filter(|output| output.origin.package.as_deref() == Some(package))
+                .all(is_there)
     }
 
     fn is_forced(&self, slot: &Slot, seen: &Seen) -> bool {

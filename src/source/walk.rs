@@ -60,8 +60,8 @@ pub fn files(
         if is_folder {
             // The stat cache must notice a file that is added to this folder.
             reader.stat(entry.path())?;
-        } else if reads_as_drive(entry.path().strip_prefix(start)?) {
-            let message = "left out, since Windows takes such a name for a drive";
+        } else if reads_as_path(entry.path().strip_prefix(start)?) {
+            let message = "left out, since Windows takes such a name for a drive or a folder";
             let warning = Diagnostic::new(Code::Loss, message).help("rename it");
             reader.warn(warning.at(Location::file(entry.path().display())));
         } else {
@@ -72,9 +72,9 @@ pub fn files(
 }
 
 /// No lock can hold such a path.
-fn reads_as_drive(relative: &Path) -> bool {
-    let mut parts = relative.iter();
-    parts.any(|part| path::has_drive(&part.to_string_lossy()))
+fn reads_as_path(relative: &Path) -> bool {
+    let mut names = relative.iter().map(|name| name.to_string_lossy());
+    names.any(|name| path::has_drive(&name) || name.contains('\\'))
 }
 
 fn check_limits(entry: &walkdir::DirEntry, seen: usize, start: &Path) -> Result<()> {

@@ -1,14 +1,14 @@
 //! Finds the merge at hand, and asks git for the files that both of its sides changed.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, bail};
 
+use super::reflog::{self, Finished};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::{decode, disk, process, text};
 
@@ -23,18 +23,16 @@ const SIGNS: [&str; 6] = [
     "rebase-apply",
 ];
 const REFLOG: &str = "logs/HEAD";
-const REFLOG_TAIL: u64 = 16 << 10;
 /// In the git folder: a line for each lock that orchex has left behind during a merge.
 const NOTES: &str = "orchex-merges";
 const NOTES_KEPT: usize = 100;
 
-#[derive(Clone, Copy, PartialEq)]
 enum Stage {
     /// `git merge` waits for its commit.
     Merging,
     /// A rebase or the like has stopped. Only the index knows its sides.
     Stopped,
-    Committed,
+    Committed(Finished),
 }
 
 pub struct Merge {
@@ -64,12 +62,15 @@ impl Merge {
             Some((name, time))
         });
 
-        let reflog = read_tail(&git_folder.join(REFLOG)).unwrap_or_default();
-        let last = reflog.lines().last().unwrap_or_default();
+        let log = reflog::tail(&git_folder.join(REFLOG)).unwrap_or_default();
+        let last = log.lines().last().unwrap_or_default();
         let (stage, after) = match sign {
             Some(("MERGE_HEAD", _)) => (Stage::Merging, last),
             Some(_) => (Stage::Stopped, last),
-            None => (Stage::Committed, line_before_merge(&reflog)?),
+            None => {
+                let (finished, before) = reflog::last_merge(&log)?;
+                (Stage::Committed(finished), before)
+            }
         };
         Some(Self {
             root: root.into(),
@@ -81,7 +82,7 @@ impl Merge {
     }
 
     pub fn is_committed(&self) -> bool {
-        self.stage == Stage::Committed
+        matches!(self.stage, Stage::Committed(_))
     }
 
     /// Whether orchex has left the lock with this hash behind since the merge began.
@@ -120,9 +121,9 @@ impl Merge {
     /// The project's files that both sides changed. Empty where git cannot say, as in a shallow
     /// clone.
     pub fn contested(&self) -> BTreeMap<String, Blobs> {
-        let mut files = match self.stage {
+        let mut files = match &self.stage {
             Stage::Merging => self.changed_by_both("HEAD", "MERGE_HEAD"),
-            Stage::Committed => self.changed_by_both("HEAD^1", "HEAD^2"),
+            Stage::Committed(merge) => self.changed_by_both(&merge.ours, &merge.theirs),
             Stage::Stopped => None,
         }
         .unwrap_or_default();
@@ -192,7 +193,10 @@ impl Merge {
 
     /// The file as the merge's commit has it.
     pub fn committed_text(&self, path: &str) -> Option<String> {
-        self.text(&format!("HEAD:./{path}"))
+        let Stage::Committed(merge) = &self.stage else {
+            return None;
+        };
+        self.text(&format!("{}:./{path}", merge.result))
     }
 
     fn text(&self, name: &str) -> Option<String> {
@@ -225,38 +229,4 @@ fn git_folder(root: &Path) -> Option<PathBuf> {
         let link = fs::read_to_string(path).ok()?;
         Some(folder.join(link.strip_prefix("gitdir:")?.trim()))
     })
-}
-
-fn read_tail(path: &Path) -> Option<String> {
-    let mut file = File::open(path).ok()?;
-    let start = file.metadata().ok()?.len().saturating_sub(REFLOG_TAIL);
-    file.seek(SeekFrom::Start(start)).ok()?;
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into())
-}
-
-/// If HEAD is a merge that was made in this checkout, the reflog's line before that. A merge that
-/// came from elsewhere is as its author meant it, and so is one by the strategy `ours`.
-fn line_before_merge(reflog: &str) -> Option<&str> {
-    let mut head = reflog.lines().last()?.split(' ').nth(1)?;
-    let mut lines = reflog.lines().rev();
-    while let Some(line) = lines.next() {
-        let (ids, message) = line.split_once('\t').unwrap_or((line, ""));
-        let mut ids = ids.split(' ');
-        let (old, new) = (ids.next()?, ids.next()?);
-        if new != head {
-            continue;
-        }
-        let is_automatic = !message.starts_with("commit")
-            && message.contains(": Merge made by ")
-            && !message.contains("'ours'");
-        if is_automatic || message.starts_with("commit (merge)") {
-            return Some(lines.next().unwrap_or_default());
-        }
-        if message.starts_with("commit (amend)") {
-            head = old;
-        }
-    }
-    None
 }

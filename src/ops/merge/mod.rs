@@ -12,6 +12,7 @@ mod contested;
 mod git;
 mod lines;
 mod locks;
+mod reflog;
 mod shared;
 mod values;
 

@@ -289,3 +289,34 @@ fn yaml_quotes_what_an_older_reader_would_misread() {
         project.assert_has(rule, &format!("- {word}\n"));
     }
 }
+
+#[test]
+fn an_ignored_facet_is_named() {
+    let project = Sandbox::new();
+    project.write(".gitignore", "mine.md\n");
+    let recipe = "type: rule\ninstruction: mine\n";
+    project.write(".claude/facets/compositions/api.yaml", recipe);
+    project.write(".claude/facets/instructions/mine.md", "Be brief.\n");
+    let run = project.orchex("install guardrails").ok();
+    run.says("ignore .claude/facets/instructions/mine.md");
+}
+
+#[test]
+fn a_name_with_a_backslash_is_left_out() {
+    let project = offered();
+    add_to_skill(&project, "a\\b.md", "text");
+    project.orchex(SETUP).ok().says("left out, since Windows");
+    assert!(has(&project, "labels.md"));
+}
+
+#[test]
+fn settings_behind_a_link_are_mentioned_once() {
+    let project = offered();
+    project.write("shared.json", "{}\n");
+    project.write(".claude/notes", "");
+    project
+        .sh("ln -s ../shared.json .claude/settings.json")
+        .ok();
+    project.orchex(SETUP).ok().says("core.symlinks=false");
+    project.orchex("uninstall team").ok().omits("symlinks");
+}

@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::support::{INTENT, LOCK, SETTINGS, Sandbox, assert_same};
 
 const TAKE_OURS: &str = "git checkout -q --ours .";
+const GO_ON: &str = "GIT_EDITOR=true git rebase --continue";
 const RULE: &str = ".claude/rules/house.md";
 const POLICY: &str = ".claude/facets/policies/house.md";
 
@@ -65,6 +66,8 @@ fn two_installs_are_settled_whatever_the_user_has_done_so_far() {
         format!("git merge other; orchex sync; git reset --hard; git merge other; {TAKE_OURS}"),
         format!("git merge other; orchex sync; {TAKE_OURS}"),
         format!("git rebase other; {TAKE_OURS}; git add -A"),
+        format!("git rebase other; {TAKE_OURS}; git commit -qa --allow-empty -m a; {GO_ON}"),
+        format!("git merge other; {TAKE_OURS}; git commit -qam a; git commit --allow-empty -m b"),
         "git cherry-pick other".into(),
         "git switch other; git reset HEAD^; git stash -u; git switch main; git stash pop".into(),
     ] {
@@ -271,4 +274,18 @@ fn a_plan_with_markers_is_left_alone() {
     project.write(".claude/Plans.md", plan);
     project.hook("SessionStart", json!({})).says("Plans.md:4");
     assert_eq!(project.read(".claude/Plans.md"), plan);
+}
+
+#[test]
+fn entries_that_a_lock_has_lost_go_with_their_package() {
+    let project = project();
+    let before = project.read(LOCK);
+    project.orchex("install a").ok();
+    project.write(LOCK, before);
+
+    project.orchex("sync").ok();
+    project.orchex("uninstall a").ok();
+
+    let allowed = &project.json(SETTINGS)["permissions"]["allow"];
+    assert_eq!(*allowed, json!(["Bash(base *)"]));
 }
