@@ -1,6 +1,7 @@
 """The schemas in docs/schemas agree with the parsers. A sample is JSON, which is also YAML."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
