@@ -31,6 +31,7 @@ agents:
   architect: { tool: claude-direct }
   architecture-reviewer: { tool: claude-direct }
   auth-designer: { tool: claude-direct }
+  backend-dev: { tool: codex, sandbox: implementation }
   backend-go-dev: { tool: codex, sandbox: implementation }
   backend-python-dev: { tool: codex, sandbox: implementation }
   code-reviewer: { tool: claude-direct }
