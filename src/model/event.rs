@@ -144,9 +144,14 @@ impl Event {
         if self.is_edit() { self.file() } else { None }
     }
 
+    /// The whole file before an edit, where the client sends it.
+    pub fn original_file(&self) -> Option<&str> {
+        self.tool_response()["originalFile"].as_str()
+    }
+
     /// What a call of an edit tool does to the file's text.
     pub fn edit(&self) -> Replacement {
-        let old = match self.tool_response()["originalFile"].as_str() {
+        let old = match self.original_file() {
             Some(overwritten) if self.tool == ToolName::Write => overwritten.to_owned(),
             _ => self.edit_texts(&["old_string"]),
         };

@@ -1,171 +1,162 @@
-//! Formats and lints an edited file, with the tools that the project has configured and no others.
+//! Keeps an edited file formatted and reports its syntax errors. Other findings wait for the end of
+//! the turn, because code that is half written is full of them. Nothing here applies a lint fix.
+
+mod before;
+mod findings;
+mod ignored;
+mod saved_file;
+mod tools;
+mod turn;
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
 use anyhow::Result;
 
 use super::Settings;
-use super::formatters::{self, Formatter, Input};
-use crate::base::path::RelPath;
-use crate::base::process::{self, Finished};
 use crate::base::{disk, text};
 use crate::hooks::context::Context;
+use crate::model::event_name::EventName;
 use crate::model::reply::Reply;
+use saved_file::{Chosen, SavedFile};
 
-const LIMIT: Duration = Duration::from_secs(20);
-/// Where a project keeps its own copies of tools. They win over those on PATH.
-const LOCAL_BINS: [&str; 2] = ["node_modules/.bin", ".venv/bin"];
-const RUST_MANIFESTS: [&str; 3] = ["Cargo.toml", "rustfmt.toml", ".rustfmt.toml"];
-const DEFAULT_RUST_EDITION: &str = "2021";
+const REPORT_LIMIT: usize = 3000;
 
 pub fn run(context: &Context) -> Result<Reply> {
-    let file = match context.edited() {
-        Some(file) if !file.starts_with(".claude/") => file,
-        _ => return Ok(Reply::default()),
-    };
-    let extension = file.extension();
-    let candidates: Vec<&Formatter> = formatters::ALL
-        .iter()
-        .filter(|formatter| formatter.handles(&extension))
-        .collect();
-    if candidates.is_empty() || !Settings::of(context).lint_on_save {
-        return Ok(Reply::default());
+    if context.event.name == EventName::Stop {
+        return turn::report(context);
     }
-    let path = context.project.path(file);
-    if !path.is_file() || disk::writable(&path).is_err() {
-        return Ok(Reply::default());
-    }
-
-    let saved = SavedFile::new(file, &path, &context.project.root);
-    candidates
-        .into_iter()
-        .map(|formatter| apply(context, formatter, &saved))
-        .collect()
-}
-
-/// The edited file, with the places in which its tools and their config are looked for.
-struct SavedFile<'a> {
-    name: &'a RelPath,
-    path: &'a Path,
-    /// From its own folder up to the project's root.
-    folders: Vec<&'a Path>,
-    /// What those folders hold, the nearest first.
-    nearby: Vec<PathBuf>,
-}
-
-impl<'a> SavedFile<'a> {
-    fn new(name: &'a RelPath, path: &'a Path, root: &Path) -> Self {
-        let folders: Vec<&Path> = path
-            .ancestors()
-            .skip(1)
-            .take_while(|folder| folder.starts_with(root))
-            .collect();
-        let mut nearby = Vec::new();
-        for folder in &folders {
-            if let Ok(entries) = fs::read_dir(folder) {
-                nearby.extend(entries.flatten().map(|entry| entry.path()));
+    match context.edited() {
+        Some(name) if !name.starts_with(".claude/") && tools::any_handles(&name.extension()) => {
+            if !Settings::of(context).lint_on_save {
+                return Ok(Reply::default());
             }
+            after_edit(context, &SavedFile::new(context, name.clone()))
         }
-        Self {
-            name,
-            path,
-            folders,
-            nearby,
+        _ => Ok(Reply::default()),
+    }
+}
+
+fn after_edit(context: &Context, file: &SavedFile) -> Result<Reply> {
+    let mut reply = Reply::default();
+    let formatter = file.formatter();
+    let formatter = formatter.filter(|it| is_installed(context, it, &mut reply));
+    let mut linters = file.linters();
+    linters.retain(|it| is_installed(context, it, &mut reply));
+    if (formatter.is_none() && linters.is_empty()) || disk::writable(&file.path).is_err() {
+        return Ok(reply);
+    }
+    // What is not UTF-8 would not come back from a formatter unharmed.
+    let Ok(source) = fs::read_to_string(&file.path) else {
+        return Ok(reply);
+    };
+
+    let before = before::text(context, file, &source);
+    if !linters.is_empty() {
+        turn::note_edit(context, file, &before);
+    }
+    let error = match (&formatter, linters.first()) {
+        (Some(formatter), _) => keep_formatted(context, formatter, file, &before, &source)?,
+        (None, Some(linter)) => syntax_errors(linter, file)?,
+        (None, None) => None,
+    };
+
+    // An error that stays as it was is no news.
+    let last_error = file.memory("error");
+    match error {
+        Some(error) if context.session.get(&last_error).as_ref() != Some(&error) => {
+            context.session.put(&last_error, &error);
+            let error = text::clip(&error, REPORT_LIMIT);
+            reply.contexts.push(format!("[orchex] {error}"));
         }
+        Some(_) => {}
+        None => context.session.remove(&last_error),
     }
+    Ok(reply)
+}
 
-    fn config_folder(&self, formatter: &Formatter) -> Option<&Path> {
-        let mut nearby = self.nearby.iter();
-        nearby
-            .find(|file| formatter.is_configured_by(file))?
-            .parent()
+/// Adds a notice to `reply` for a tool that the file calls for and the machine lacks.
+fn is_installed<Job>(context: &Context, chosen: &Chosen<Job>, reply: &mut Reply) -> bool {
+    let program = chosen.tool.program;
+    if chosen.program.is_none() && context.session.first_time(program) {
+        reply.notices.push(format!(
+            "orchex: this project is set up for {program}, which is not installed, \
+             so it does not run on save"
+        ));
     }
+    chosen.program.is_some()
+}
 
-    fn find_program(&self, name: &str) -> Option<PathBuf> {
-        for folder in &self.folders {
-            for bin in LOCAL_BINS {
-                if let Ok(program) = which::which(folder.join(bin).join(name)) {
-                    return Some(program);
-                }
+/// Returns the formatter's complaint, if it cannot read the file.
+fn keep_formatted(
+    context: &Context,
+    formatter: &Chosen<tools::Format>,
+    file: &SavedFile,
+    before: &str,
+    source: &str,
+) -> Result<Option<String>> {
+    let outcome = if formatter.passes_over(file)? {
+        Ok(source.to_owned())
+    } else {
+        formatter.format(file, source)?
+    };
+    let broken_while_formatted = file.memory("formatted");
+    let was_formatted = || -> Result<bool> {
+        if before.is_empty() {
+            return Ok(true);
+        }
+        Ok(match formatter.format(file, before)? {
+            Ok(formatted) => formatted == before,
+            // A syntax error between two edits does not cost a file its standing.
+            Err(_) => context.session.get(&broken_while_formatted).is_some(),
+        })
+    };
+
+    match outcome {
+        Ok(formatted) => {
+            // A parallel agent may have edited the file meanwhile.
+            if formatted != source && was_formatted()? && fs::read(&file.path)? == source.as_bytes()
+            {
+                fs::write(&file.path, formatted)?;
             }
+            context.session.remove(&broken_while_formatted);
+            Ok(None)
         }
-        which::which(name).ok()
-    }
-
-    fn rust_edition(&self) -> Option<String> {
-        self.nearby
-            .iter()
-            .filter(|file| RUST_MANIFESTS.iter().any(|name| file.ends_with(name)))
-            .find_map(|file| stated_edition(&fs::read_to_string(file).ok()?))
-    }
-}
-
-fn stated_edition(manifest: &str) -> Option<String> {
-    manifest
-        .lines()
-        .filter(|line| line.starts_with("edition"))
-        .find_map(|line| line.split(['"', '\'']).nth(1))
-        .map(String::from)
-}
-
-fn apply(context: &Context, formatter: &Formatter, file: &SavedFile) -> Result<Reply> {
-    let name = formatter.program;
-    let Some(folder) = file.config_folder(formatter) else {
-        return Ok(Reply::default());
-    };
-    let Some(program) = file.find_program(name) else {
-        return Ok(not_installed(context, name));
-    };
-
-    for arguments in formatter.runs {
-        let mut command = Command::new(&program);
-        command
-            .current_dir(folder)
-            .env("NO_COLOR", "1")
-            .args(*arguments);
-        let finished = match formatter.input {
-            Input::Path => process::run(command.arg(file.path), b"", LIMIT)?,
-            Input::RustSource => rustfmt(&mut command, file)?,
-        };
-        if !finished.succeeded() {
-            let output = format!("{}\n{}", finished.stdout, finished.stderr);
-            return Ok(Reply::context(format!(
-                "[orchex] {name} {} on {}:\n{}",
-                finished.ending(),
+        Err(failure) => {
+            if !failure.timed_out && was_formatted()? {
+                context.session.put(&broken_while_formatted, "");
+            } else {
+                context.session.remove(&broken_while_formatted);
+            }
+            // Beside an error, black prints the whole source.
+            let output = match failure.stderr.trim() {
+                "" => &failure.stdout,
+                error => error,
+            };
+            Ok(Some(format!(
+                "{} {} on {}:\n{}",
+                formatter.tool.program,
+                failure.ending(),
                 file.name,
-                text::clip(output.trim(), 3000)
-            )));
+                output.trim()
+            )))
         }
     }
-    Ok(Reply::default())
 }
 
-fn not_installed(context: &Context, program: &str) -> Reply {
-    if !context.session.first_time(program) {
-        return Reply::default();
+fn syntax_errors(linter: &Chosen<tools::Lint>, file: &SavedFile) -> Result<Option<String>> {
+    let finished = linter.lint(&[&file.path])?;
+    let errors: Vec<String> = findings::read(linter.tool.job.report, &finished.stdout)
+        .iter()
+        .filter(|finding| finding.is_syntax_error)
+        .map(|finding| finding.shown_in(&file.name))
+        .collect();
+    if errors.is_empty() {
+        return Ok(None);
     }
-    Reply::notice(format!(
-        "orchex: this project is set up for {program}, which is not installed, \
-         so it does not run on save"
-    ))
-}
-
-fn rustfmt(command: &mut Command, file: &SavedFile) -> Result<Finished> {
-    let edition = file.rust_edition();
-    command.args([
-        "--edition",
-        edition.as_deref().unwrap_or(DEFAULT_RUST_EDITION),
-    ]);
-    let source = fs::read(file.path)?;
-    let finished = process::run(command, &source, LIMIT)?;
-
-    let is_usable = finished.succeeded() && finished.is_whole && !finished.stdout.is_empty();
-    // A parallel agent may have edited the file meanwhile.
-    if is_usable && finished.stdout.as_bytes() != source && fs::read(file.path)? == source {
-        fs::write(file.path, &finished.stdout)?;
-    }
-    Ok(finished)
+    let program = linter.tool.program;
+    Ok(Some(format!(
+        "{program} cannot parse {}:\n{}",
+        file.name,
+        errors.join("\n")
+    )))
 }

@@ -1,7 +1,6 @@
 //! The hooks of package `quality-gates`.
 
 pub mod context_hints;
-mod formatters;
 pub mod lint_on_save;
 pub mod reminders;
 pub mod stop_summary;
