@@ -8,7 +8,7 @@ import pytest
 
 from rig import Claude, Orchex, Project, Request
 
-MAX_ADDED_BYTES = 20_000
+MAX_ADDED_BYTES = 16_000
 MAX_RULE_LINES = 150
 
 

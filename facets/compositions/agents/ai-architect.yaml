@@ -1,8 +1,8 @@
 name: ai-architect
 type: agent
-description: Chooses the approach, models, evals and budget for an LLM feature. Use before building one, or to pick among prompts, RAG and agents.
+description: Chooses approach, models, evals and budget. Use before building an LLM feature.
 frontmatter:
-  tools: "Read, Grep, Glob, Bash, WebSearch, WebFetch"
+  tools: "Read, Grep, Glob, Bash, WebSearch, WebFetch, Skill, mcp__cocoindex-code"
 persona: system-designer
 policies: [routed-work, cli-language, factual-writing]
 output_contracts: [compare-report]

@@ -1,8 +1,8 @@
 name: ai-dev
 type: agent
-description: Implements LLM calls, tool loops, streaming and structured output. Use when writing or fixing application code that calls a model.
+description: Implements tool loops, streaming and structured output. Use for code that calls an LLM.
 frontmatter:
-  tools: "Read, Grep, Glob, Edit, Write, Bash"
+  tools: "Read, Grep, Glob, Edit, Write, Bash, Skill, mcp__cocoindex-code"
 persona: implementer
-policies: [routed-work, cli-language, code-quality]
+policies: [routed-work, cli-language, project-standard]
 instruction: agents/ai-dev

@@ -1,6 +1,6 @@
 name: api-designer
 type: agent
-description: "Designs REST, GraphQL or gRPC contracts: operations, errors, paging, versioning. Use when adding or changing an API that others call."
+description: Designs REST, GraphQL and gRPC contracts. Use before changing an API that others call.
 frontmatter:
   tools: "Read, Grep, Glob"
 persona: system-designer

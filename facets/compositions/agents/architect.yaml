@@ -1,6 +1,6 @@
 name: architect
 type: agent
-description: Designs components, boundaries and data flow, and weighs the options. Use before building a subsystem or choosing a technology.
+description: Weighs structures and technologies. Use before building a subsystem.
 frontmatter:
   tools: "Read, Grep, Glob"
 persona: system-designer

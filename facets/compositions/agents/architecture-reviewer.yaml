@@ -1,6 +1,6 @@
 name: architecture-reviewer
 type: agent
-description: Reviews a change for layering, coupling and hard-to-undo decisions. Use after adding modules or dependencies, or crossing boundaries.
+description: Reviews layering and coupling. Use after adding modules or dependencies.
 frontmatter:
   tools: "Read, Grep, Glob"
 persona: reviewer

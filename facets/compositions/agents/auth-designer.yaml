@@ -1,6 +1,6 @@
 name: auth-designer
 type: agent
-description: Designs login, sessions, tokens, roles and tenant isolation. Use before building or changing authentication or permissions.
+description: Designs sessions, tokens, roles and tenancy. Use before changing login or permissions.
 frontmatter:
   tools: "Read, Grep, Glob"
 persona: security-engineer

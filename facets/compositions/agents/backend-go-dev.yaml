@@ -1,8 +1,8 @@
 name: backend-go-dev
 type: agent
-description: Implements Go services, handlers, workers and concurrent code, with tests. Use for server-side work in a Go module.
+description: Implements services and concurrent code. Use for back ends in Go.
 frontmatter:
-  tools: "Read, Grep, Glob, Edit, Write, Bash"
+  tools: "Read, Grep, Glob, Edit, Write, Bash, Skill, mcp__cocoindex-code"
 persona: implementer
-policies: [routed-work, cli-language, code-quality]
+policies: [routed-work, cli-language, project-standard]
 instruction: agents/backend-go-dev

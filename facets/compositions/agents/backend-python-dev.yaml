@@ -1,8 +1,8 @@
 name: backend-python-dev
 type: agent
-description: Implements Python services, endpoints, jobs and ORM code, with tests. Use for server-side work in FastAPI, Django, Flask or similar.
+description: Implements endpoints, jobs and ORM code. Use for back ends in Python.
 frontmatter:
-  tools: "Read, Grep, Glob, Edit, Write, Bash"
+  tools: "Read, Grep, Glob, Edit, Write, Bash, Skill, mcp__cocoindex-code"
 persona: implementer
-policies: [routed-work, cli-language, code-quality]
+policies: [routed-work, cli-language, project-standard]
 instruction: agents/backend-python-dev

@@ -1,9 +1,9 @@
 name: code-reviewer
 type: agent
-description: Reviews a diff for logic errors, broken callers and weak tests. Use after writing or changing code, as the default review.
+description: Finds logic errors, broken callers and weak tests. Use for any code diff.
 frontmatter:
   tools: "Read, Grep, Glob"
 persona: reviewer
-policies: [code-quality, factual-writing]
+policies: [project-standard, factual-writing]
 output_contracts: [tiered-review]
 instruction: agents/code-reviewer

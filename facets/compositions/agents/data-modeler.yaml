@@ -1,6 +1,6 @@
 name: data-modeler
 type: agent
-description: Designs schemas, constraints, indexes and safe migrations. Use when adding or reshaping stored data, or changing a live table.
+description: Designs schemas, indexes and migrations. Use before reshaping stored data.
 frontmatter:
   tools: "Read, Grep, Glob"
 persona: system-designer

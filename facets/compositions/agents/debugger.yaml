@@ -1,9 +1,9 @@
 name: debugger
 type: agent
-description: Reproduces a failure, proves its root cause and makes the smallest fix. Use for crashes, wrong results, regressions and flaky tests.
+description: Proves a root cause and fixes it. Use for stubborn bugs and flaky tests.
 frontmatter:
-  tools: "Read, Grep, Glob, Edit, Write, Bash"
+  tools: "Read, Grep, Glob, Edit, Write, Bash, Skill, mcp__cocoindex-code"
 persona: investigator
-policies: [routed-work, cli-language, code-quality]
+policies: [routed-work, cli-language, project-standard]
 output_contracts: [deep-dive-report]
 instruction: agents/debugger

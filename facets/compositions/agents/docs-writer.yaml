@@ -1,6 +1,6 @@
 name: docs-writer
 type: agent
-description: Writes READMEs, guides, reference pages and changelogs from the code. Use when docs are missing, or stale after a change.
+description: Writes READMEs, guides and changelogs. Use when docs are missing or stale.
 frontmatter:
   tools: "Read, Grep, Glob, Edit, Write"
 persona: writer

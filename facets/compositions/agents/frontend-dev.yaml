@@ -1,8 +1,8 @@
 name: frontend-dev
 type: agent
-description: "Implements web UI: components, state, forms and styling, with tests. Use when building or changing what runs in the browser."
+description: Implements components, state, forms and styling. Use for web UI.
 frontmatter:
-  tools: "Read, Grep, Glob, Edit, Write, Bash"
+  tools: "Read, Grep, Glob, Edit, Write, Bash, Skill, mcp__cocoindex-code"
 persona: implementer
-policies: [routed-work, cli-language, code-quality]
+policies: [routed-work, cli-language, project-standard]
 instruction: agents/frontend-dev

@@ -1,8 +1,7 @@
 name: general-purpose
 type: agent
-description: "Carries out a self-contained task: searches, scripts, config, code in any language. Use when no specialist agent fits the work."
-frontmatter:
-  tools: "Read, Grep, Glob, Edit, Write, Bash, WebSearch, WebFetch"
+description: Searches, researches and does multi-step tasks. Use when no specialist fits.
+# No `tools`: it replaces the client's agent of this name, which has them all.
 persona: implementer
-policies: [routed-work, cli-language, code-quality]
+policies: [routed-work, cli-language, project-standard]
 instruction: agents/general-purpose

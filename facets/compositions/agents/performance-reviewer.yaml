@@ -1,6 +1,6 @@
 name: performance-reviewer
 type: agent
-description: "Finds work that grows badly: N+1 queries, unbounded memory, contention. Use after changing hot paths, queries or large-data code."
+description: Finds N+1 queries, unbounded memory and contention. Use after changing hot paths.
 frontmatter:
   tools: "Read, Grep, Glob"
 persona: reviewer

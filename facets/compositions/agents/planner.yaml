@@ -1,6 +1,6 @@
 name: planner
 type: agent
-description: Breaks a goal into ordered tasks with checkable acceptance criteria. Use before multi-step work, to get a plan the user can approve.
+description: Writes ordered tasks and acceptance criteria. Use before multi-step work.
 frontmatter:
   tools: "Read, Grep, Glob"
 persona: technical-lead

@@ -1,6 +1,6 @@
 name: prompt-engineer
 type: agent
-description: Writes and repairs prompts and tool descriptions, with test cases. Use when a model ignores instructions or answers inconsistently.
+description: Writes and repairs prompts. Use when a model ignores instructions.
 frontmatter:
   tools: "Read, Grep, Glob, Edit, Write"
 persona: prompt-author

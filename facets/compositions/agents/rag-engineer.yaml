@@ -1,8 +1,8 @@
 name: rag-engineer
 type: agent
-description: "Builds and tunes retrieval: parsing, chunking, embeddings, ranking. Use when answers must come from documents or search misses them."
+description: Tunes chunking, embeddings and ranking. Use for retrieval over documents.
 frontmatter:
-  tools: "Read, Grep, Glob, Edit, Write, Bash"
+  tools: "Read, Grep, Glob, Edit, Write, Bash, Skill, mcp__cocoindex-code"
 persona: implementer
-policies: [routed-work, cli-language, code-quality]
+policies: [routed-work, cli-language, project-standard]
 instruction: agents/rag-engineer

@@ -1,6 +1,6 @@
 name: requirements
 type: agent
-description: Turns a vague request into prioritised, testable requirements and open questions. Use when it is unclear what to build or for whom.
+description: Writes testable requirements. Use when a request is vague.
 frontmatter:
   tools: "Read, Grep, Glob"
 persona: analyst

@@ -1,6 +1,6 @@
 name: security-reviewer
 type: agent
-description: Traces untrusted input to exploitable flaws and leaked secrets. Use after changes to auth, input handling, file access or dependencies.
+description: Finds exploitable flaws. Use after changing auth, input handling or dependencies.
 frontmatter:
   tools: "Read, Grep, Glob"
 persona: security-engineer

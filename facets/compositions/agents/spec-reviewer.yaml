@@ -1,6 +1,6 @@
 name: spec-reviewer
 type: agent
-description: Checks code against its written spec, clause by clause, and the spec for gaps. Use when a change claims to implement a spec or ticket.
+description: Checks code clause by clause. Use when a change implements a spec or ticket.
 frontmatter:
   tools: "Read, Grep, Glob"
 persona: reviewer

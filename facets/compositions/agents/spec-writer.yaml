@@ -1,6 +1,6 @@
 name: spec-writer
 type: agent
-description: Writes a specification file of exact behaviour, errors and examples. Use after requirements and design are agreed, before coding.
+description: Specifies exact behaviour and errors. Use after the design, before coding.
 frontmatter:
   tools: "Read, Grep, Glob, Edit, Write, Bash"
 persona: analyst

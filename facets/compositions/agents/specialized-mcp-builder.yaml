@@ -1,8 +1,8 @@
 name: specialized-mcp-builder
 type: agent
-description: Builds and tests Model Context Protocol servers and their tools. Use when exposing an API or data to agents, or fixing an MCP server.
+description: Builds and fixes MCP servers. Use when exposing an API or data to agents.
 frontmatter:
-  tools: "Read, Grep, Glob, Edit, Write, Bash, WebFetch"
+  tools: "Read, Grep, Glob, Edit, Write, Bash, WebFetch, Skill, mcp__cocoindex-code"
 persona: implementer
-policies: [code-quality]
+policies: [project-standard]
 instruction: agents/specialized-mcp-builder

@@ -1,6 +1,6 @@
 name: support-executive-summary-generator
 type: agent
-description: Condenses reports, incidents or project status into a one-page decision brief. Use when the reader is a leader or non-engineer.
+description: Writes a one-page decision brief. Use for leaders and non-engineers.
 frontmatter:
   tools: "Read, Grep, Glob"
 persona: writer

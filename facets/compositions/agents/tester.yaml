@@ -1,8 +1,8 @@
 name: tester
 type: agent
-description: Writes unit, integration and regression tests, and shows they can fail. Use when behaviour lacks coverage or tests should come first.
+description: Writes tests and shows that they can fail. Use when behaviour lacks coverage.
 frontmatter:
-  tools: "Read, Grep, Glob, Edit, Write, Bash"
+  tools: "Read, Grep, Glob, Edit, Write, Bash, Skill, mcp__cocoindex-code"
 persona: test-engineer
-policies: [routed-work, cli-language, code-quality]
+policies: [routed-work, cli-language, project-standard]
 instruction: agents/tester

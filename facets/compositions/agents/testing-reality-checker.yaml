@@ -1,6 +1,6 @@
 name: testing-reality-checker
 type: agent
-description: Independently runs finished work against its acceptance criteria and gives a verdict. Use after implementation, before sign-off.
+description: Runs finished work against its criteria. Use for an independent verdict.
 frontmatter:
   tools: "Read, Grep, Glob, Bash"
 persona: test-engineer

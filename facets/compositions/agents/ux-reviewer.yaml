@@ -1,6 +1,6 @@
 name: ux-reviewer
 type: agent
-description: Reviews user flows for usability, accessibility and wording. Use after changing screens, forms, error messages or a CLI's output.
+description: Reviews usability, accessibility and wording. Use after changing what users see.
 frontmatter:
   tools: "Read, Grep, Glob"
 persona: reviewer

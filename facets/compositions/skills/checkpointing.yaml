@@ -1,7 +1,6 @@
 name: checkpointing
 type: skill
-description: Saves where the work stands, with decisions and dead ends, or resumes from such a record. Use when pausing long work, before clearing context, or to find reusable lessons.
+description: Saves or resumes your own work in progress. Use for "save where we are", "pick up where we left off", 「作業を保存して」「続きから」.
 frontmatter:
   argument-hint: "[full | resume | patterns]"
 instruction: skills/checkpointing
-scripts: [change-summary.sh]

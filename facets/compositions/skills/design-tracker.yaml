@@ -1,5 +1,4 @@
 name: design-tracker
 type: skill
-description: Records a design decision as an ADR with its reasons and rejected options. Use when a hard-to-reverse choice has just been settled, even unasked, or when asked why one was made.
-policies: [factual-writing]
+description: Writes and finds ADRs. Use after a hard-to-undo choice, or for "record this decision", 「この決定を記録して」.
 instruction: skills/design-tracker

@@ -1,7 +1,6 @@
 name: design
 type: skill
-description: Studies the existing code, then works out requirements, architecture and detailed design with the user. Use when a change adds a component, stored data or a public interface.
-policies: [dialog-rules]
+description: Decides how to build a known goal; writes a design, no code. Use for "how should we structure this?", 「設計して」.
 output_contracts: [compare-report]
 instruction: skills/design
 knowledge: [design-document]

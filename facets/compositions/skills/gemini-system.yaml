@@ -1,5 +1,5 @@
 name: gemini-system
 type: skill
-description: Sends research, whole-codebase questions and PDFs or media to Gemini through orchex delegate. Use when the sources are too many or too large to read here, or when asked for Gemini.
+description: Has Gemini read many sources, PDFs or media. Use for "ask Gemini", 「Geminiで調べて」.
 policies: [cli-language]
 instruction: skills/gemini-system

@@ -1,5 +1,4 @@
 name: handoff
 type: skill
-description: Writes a self-contained brief from which Codex, Gemini, a new session or a teammate can continue. Use when switching tools, nearing a usage limit or passing work on.
+description: Briefs another tool or person to take over. Use for "hand this off", 「引き継ぎを書いて」.
 instruction: skills/handoff
-scripts: [change-summary.sh]

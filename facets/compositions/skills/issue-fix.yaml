@@ -1,6 +1,6 @@
 name: issue-fix
 type: skill
-description: Carries a GitHub issue through reproduction, plan, branch, fix, tests and review. Use when asked to fix or implement an issue given by number or URL.
+description: Takes a GitHub issue to a tested commit. Use for "fix issue 42", 「Issue 42を直して」.
 frontmatter:
   argument-hint: "<issue number or URL>"
 policies: [dialog-rules]

@@ -1,6 +1,6 @@
 name: plan-build-evaluate
 type: skill
-description: Runs a task through separate planner, generator and evaluator agents; the user approves plan and result. Use when work must be checked by an agent that did not write it.
+description: Builds one task, judged by an agent that did not write it. Use for "build it and have it checked independently", 「実装して別のエージェントで評価して」.
 policies: [dialog-rules]
 instruction: skills/plan-build-evaluate
 knowledge: [agent-briefs, plans-format]

@@ -1,7 +1,5 @@
 name: pr-create
 type: skill
-description: Pushes the current branch and opens a pull request with gh, using the project's template and labels. Use when asked to open a PR or to put finished work up for review.
-policies: [dialog-rules]
+description: Pushes the branch and opens a pull request. Use for "open a PR", 「PRを作って」.
 instruction: skills/pr-create
-knowledge: [gh-usage]
-scripts: [change-summary.sh]
+knowledge: [gh-usage, change-scope]

@@ -1,6 +1,6 @@
 name: preflight
 type: skill
-description: Settles scope, risks and tasks with the user and records them in the plan, without writing code. Use when a request is vague, risky or spans several files.
+description: Settles what to build; writes tasks, no code. Use when scope is unclear, or for "plan this first", 「計画を立てて」.
 policies: [dialog-rules]
 instruction: skills/preflight
 knowledge: [plans-format]

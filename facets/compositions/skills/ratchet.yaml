@@ -1,6 +1,5 @@
 name: ratchet
 type: skill
-description: Turns a mistake that just happened into a tested guard for the user to approve. Use when the user says never to do something again, or the same slip happens twice.
-policies: [dialog-rules]
+description: Turns a mistake or recurring failure into a guard. Use for "never do that again", 「再発を防止して」.
 instruction: skills/ratchet
 knowledge: [guard-recipes]

@@ -1,6 +1,5 @@
 name: release-readiness
 type: skill
-description: Gives a pass or blocked verdict from tests, review findings, open tasks and rollout risk. Use when about to merge, tag or deploy, or when asked whether work is ready to ship.
+description: Gives a pass or blocked verdict before a merge or release. Use for "is this ready to ship?", 「リリースできる？」.
 instruction: skills/release-readiness
-knowledge: [rollout-risks]
-scripts: [change-summary.sh]
+knowledge: [rollout-risks, change-scope]

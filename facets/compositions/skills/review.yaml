@@ -1,9 +1,10 @@
 name: review
 type: skill
-description: Picks reviewers to suit a diff, runs them in parallel, confirms and ranks findings, and fixes critical ones. Use when asked for a review or after a substantial change.
+description: Runs the reviewers that suit a diff, and fixes critical findings. Use for "review my changes", 「レビューして」.
 frontmatter:
   argument-hint: "[base, path or pull request] [focus]"
 output_contracts: [tiered-review]
 instruction: skills/review
-knowledge: [reviewer-selection]
+knowledge: [reviewer-selection, change-scope]
+# No step runs it, since a script needs approval. Projects' own and ejected compositions name it.
 scripts: [change-summary.sh]

@@ -1,6 +1,6 @@
 name: startproject
 type: skill
-description: Takes a large feature from research through requirements, plan, implementation and review with several agents. Use when starting work that spans components or sessions.
+description: Runs a multi-session feature from research to review. Use for "start a new feature", 「新機能の開発を始めたい」.
 policies: [dialog-rules]
 instruction: skills/startproject
 knowledge: [plans-format, agent-briefs]

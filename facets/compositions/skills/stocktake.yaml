@@ -1,4 +1,4 @@
 name: stocktake
 type: skill
-description: Audits the harness for dead, unused, stale and contradictory parts, and proposes cuts. Use when asked to review or slim down CLAUDE.md, rules, skills or hooks, or quarterly.
+description: Finds unused, stale or conflicting rules, skills and hooks. Use for "slim down CLAUDE.md", 「設定を棚卸しして」.
 instruction: skills/stocktake

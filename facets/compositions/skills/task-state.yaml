@@ -1,5 +1,5 @@
 name: task-state
 type: skill
-description: Creates, lists and updates the tasks, phases and decisions in Plans.md. Use when asked what is left or what is next, or to add, start, finish or block a task.
+description: Lists and updates the tasks in Plans.md. Use for "what is next?", "mark it done", 「残りのタスクは？」.
 instruction: skills/task-state
 knowledge: [plans-format]

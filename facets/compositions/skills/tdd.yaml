@@ -1,5 +1,5 @@
 name: tdd
 type: skill
-description: Builds behaviour in small cycles of failing test, passing code and refactoring. Use when asked for TDD, or for a bug or feature whose expected results can be stated first.
+description: Builds in cycles of failing test, code and refactoring. Use for "write the test first", 「TDDで実装して」.
 instruction: skills/tdd
 knowledge: [test-design]

@@ -1,5 +1,5 @@
 name: verify
 type: skill
-description: Checks the claims, figures, commands and links in a text against their sources and tags what is unverified. Use when asked to fact-check, or before sharing a report or docs.
+description: Checks the claims, figures and links in a text. Use for "fact-check this", 「裏を取って」.
 policies: [factual-writing]
 instruction: skills/verify

@@ -2,6 +2,8 @@
 //!
 //! Each check must find nothing in the catalog, and must find each of the mistakes planted for it.
 
+mod wording;
+
 use std::path::Path;
 
 use crate::support::{BINARY, Run, Sandbox};
@@ -27,14 +29,13 @@ const ORIGINAL_AGENTS: &str =
 
 /// Not there after setup, but read by orchex once someone has made them.
 const READ_IF_PRESENT: [&str; 3] = [".claude/Plans.md", ".claude/guards.yaml", ".claude/facets/"];
-const MADE_BY_SKILLS: [&str; 2] = [".claude/checkpoints/", ".claude/handoffs/"];
+const MADE_BY_SKILLS: [&str; 2] = ["docs/checkpoints/", "docs/handoffs/"];
 
 /// Words in backticks that look like the name of a skill, agent or package, and are something else.
 const OTHER_WORDS: &str =
-    "accepted append assert auto await cancel claude-direct cocoindex-code codex date echo enabled
-    english error false flags from gemini gh go gofmt httptest languages make markers model nonce
-    null omitempty paths proposed read-only refresh remove requests rm rows search sh state switch
-    tail timeout true tx unused window workspace-write";
+    "accepted append assert await cancel cocoindex-code codex date echo enabled error false flags
+    from gemini gh go gofmt httptest main make model nonce null omitempty proposed refresh remove
+    requests rm rows search state switch tail timeout true tx unused unwrap window";
 
 /// One built Markdown file.
 struct Page {
@@ -222,12 +223,12 @@ fn config_keys_exist() {
     holds(unknown_keys, &mistakes.map(|text| (SKILL, text)));
 }
 
-fn failing_previews(project: &Sandbox, page: &Page) -> Vec<String> {
-    let previews = page.commands().into_iter().filter(|words| {
+fn failing_recipes(project: &Sandbox, page: &Page) -> Vec<String> {
+    let recipes = page.commands().into_iter().filter(|words| {
         words.starts_with(&["guard".into(), "add".into()])
             && !words.iter().any(|word| word == "...")
     });
-    let runs = previews.map(|words| Run::of(project.command(BINARY).args(words)));
+    let runs = recipes.map(|words| Run::of(project.command(BINARY).args(words)));
     runs.filter(|run| run.code != Some(0))
         .map(|run| run.stderr)
         .collect()
@@ -236,7 +237,7 @@ fn failing_previews(project: &Sandbox, page: &Page) -> Vec<String> {
 #[test]
 fn guard_recipes_pass_their_own_examples() {
     holds(
-        failing_previews,
+        failing_recipes,
         &[(
             SKILL,
             "`orchex guard add x --command 'deploy *' --blocks 'make' --dry-run`",
@@ -265,22 +266,18 @@ fn links_references_and_scripts_exist() {
 /// A path is checked up to its first `*` or `<placeholder>`.
 fn unknown_paths(project: &Sandbox, page: &Page) -> Vec<String> {
     let mut paths = page.all(r"(\.claude/[\w./-]*[\w/])");
-    let is_listed = |path: &str| {
-        READ_IF_PRESENT
-            .iter()
-            .chain(&MADE_BY_SKILLS)
-            .any(|known| path.starts_with(known))
-    };
+    let is_listed = |path: &str| READ_IF_PRESENT.iter().any(|known| path.starts_with(known));
     paths.retain(|path| !project.exists(path) && !is_listed(path));
     paths
 }
 
 #[test]
-fn harness_paths_are_installed_read_or_made_by_a_skill() {
+fn harness_paths_are_installed_or_read() {
     holds(
         unknown_paths,
         &[
             (SKILL, "`.claude/docs/DESIGN.md`"),
+            (SKILL, "Write `.claude/handoffs/<topic>.md`."),
             (SKILL, "`.claude/context/<name>.json`"),
         ],
     );
@@ -362,8 +359,20 @@ fn descriptions_say_when_to_use_the_thing() {
 }
 
 fn missing_tools(_: &Sandbox, page: &Page) -> Vec<String> {
+    // This one replaces the client's own, which has every tool.
+    if page.path == ".claude/agents/general-purpose.md" {
+        return page.field("tools").into_iter().collect();
+    }
     let tools = page.field("tools").unwrap_or_default();
-    let needed = [("Read", true), ("Bash", !page.commands().is_empty())];
+    let runs_and_edits = tools.contains("Bash") && tools.contains("Edit");
+    let builds_or_researches =
+        tools.contains("WebSearch") || (runs_and_edits && !page.path.ends_with("/spec-writer.md"));
+    let needed = [
+        ("Read", true),
+        ("Bash", !page.commands().is_empty()),
+        ("Skill", builds_or_researches),
+        ("mcp__cocoindex-code", builds_or_researches),
+    ];
     let missing = needed
         .into_iter()
         .filter(|(tool, is_needed)| page.is_agent() && *is_needed && !tools.contains(tool));
@@ -373,12 +382,17 @@ fn missing_tools(_: &Sandbox, page: &Page) -> Vec<String> {
 }
 
 #[test]
-fn agents_list_their_tools_and_have_a_shell_if_told_to_run_orchex() {
+fn agents_have_the_tools_that_their_work_needs() {
     holds(
         missing_tools,
         &[
             (AGENT, "---\nname: planner\n---\n"),
             (AGENT, "---\ntools: Read\n---\nRun `orchex sync`."),
+            (AGENT, "---\ntools: Read, Edit, Bash, Skill\n---\n"),
+            (
+                ".claude/agents/general-purpose.md",
+                "---\ntools: Read\n---\n",
+            ),
         ],
     );
 }

@@ -11,6 +11,9 @@ from .script import Call, Json, Say, Turn
 from .transcript import Run
 
 COMPACTION_MARK = "create a detailed summary of"
+OUTRIGHT = ("--allowedTools=Bash,Edit,Write", "--permission-mode=default")
+ACCEPT_EDITS = ("--permission-mode=acceptEdits",)
+"""A daily user's permissions. A call that would ask for approval is refused."""
 
 
 class MessagesApi(ScriptedApi):
@@ -67,12 +70,24 @@ class Claude(Client):
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     }
 
-    def chat(self, prompt: str, *follow_ups: str, script: Sequence[Turn] = (), args: Sequence[str] = ()) -> Run:
+    def chat(
+        self,
+        prompt: str,
+        *follow_ups: str,
+        script: Sequence[Turn] = (),
+        args: Sequence[str] = (),
+        permissions: Sequence[str] = OUTRIGHT,
+    ) -> Run:
         """Each follow-up is sent once the prompt before it has its result."""
-        command = ["claude", "-p", "--verbose", "--include-hook-events", "--allowedTools=Bash,Edit,Write"]
-        command += ["--permission-mode=default", "--input-format=stream-json", "--output-format=stream-json", *args]
+        command = ["claude", "-p", "--verbose", "--include-hook-events", *permissions]
+        command += ["--input-format=stream-json", "--output-format=stream-json", *args]
         lines = (json.dumps({"type": "user", "message": {"role": "user", "content": p}}) for p in (prompt, *follow_ups))
         return self._play(command, [Message(line + "\n", until='"type":"result"') for line in lines], script)
+
+    def trust_project(self) -> None:
+        """Accepts the trust dialog, without which the project's allow rules are ignored."""
+        accepted = {str(self.project.root): {"hasTrustDialogAccepted": True}}
+        self.project.write(self.project.home / ".claude.json", {"projects": accepted})
 
     def shell(self, command: str) -> Call:
         return Call("Bash", {"command": command})
