@@ -10,11 +10,15 @@ const FILE: &str = "journal";
 /// For advice only the recent past matters, however long the session has been.
 const RECENT_LINES: usize = 500;
 const FILE_LIMIT: usize = 100;
+/// Throwaway files are worth no advice.
+const SCRATCH: &str = ".scratch/";
 
 /// Something that has happened to all the edits before it.
 #[derive(Clone, Copy, AsRefStr, Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Milestone {
+    /// A test run has ended, whether or not it passed.
+    Tried,
     /// A test run has passed.
     Tested,
     /// A reviewer has finished.
@@ -38,8 +42,6 @@ pub struct Edits<'a> {
     /// Each file once, the latest first.
     pub files: Vec<&'a str>,
     pub lines: usize,
-    /// Where they start in the journal. It changes each time that the milestone is reached.
-    pub start: usize,
 }
 
 impl Journal {
@@ -49,7 +51,11 @@ impl Journal {
 
     /// Only the files that pass `counts` are included.
     pub fn since(&self, milestone: Milestone, counts: impl Fn(&str) -> bool) -> Edits<'_> {
-        self.edits_from(self.start_of(milestone), counts)
+        let mut start = self.start_of(milestone);
+        if matches!(milestone, Milestone::Tried) {
+            start = start.max(self.start_of(Milestone::Tested));
+        }
+        self.edits_from(start, counts)
     }
 
     /// Without the limits of `since`, for a guard, which must miss none.
@@ -59,7 +65,8 @@ impl Journal {
         edits.map(|(_, file)| file).collect()
     }
 
-    fn start_of(&self, milestone: Milestone) -> usize {
+    /// It changes each time that the milestone is reached.
+    pub fn start_of(&self, milestone: Milestone) -> usize {
         let found = self.0.rfind(&format!("\n{milestone}\n"));
         found.map_or(0, |at| at + 1)
     }
@@ -73,10 +80,10 @@ impl Journal {
         let mut edits = Edits {
             files: Vec::new(),
             lines: 0,
-            start,
         };
         for entry in self.0[start..].lines().rev().take(RECENT_LINES) {
             if let Some((lines, file)) = entry.split_once('\t')
+                && !file.starts_with(SCRATCH)
                 && counts(file)
             {
                 edits.lines += lines.parse().unwrap_or(0);
@@ -98,6 +105,7 @@ mod tests {
         let journal = Journal("1\ta\ntested\n2\tb\nreviewed\n4\tc\n8\tb\n".into());
         let cases = [
             (Milestone::Tested, 14, &["b", "c"][..]),
+            (Milestone::Tried, 14, &["b", "c"]),
             (Milestone::Reviewed, 12, &["b", "c"]),
             (Milestone::Checked, 15, &["b", "c", "a"]),
         ];

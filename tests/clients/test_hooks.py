@@ -66,7 +66,7 @@ def test_a_failing_test_command_is_pointed_out(project: Project, orchex: Orchex,
 
     run = claude.chat("hello", script=[claude.shell("jest")])
 
-    assert "The tests failed.\nFAILED test_a.py::test_sum" in run.requests[-1].text
+    assert "The tests failed. Find the cause" in run.requests[-1].text
 
 
 def test_the_stop_summary_forces_no_extra_turn(orchex: Orchex, claude: Claude) -> None:

@@ -5,7 +5,11 @@ mod bad_input;
 #[cfg(unix)]
 mod commands;
 #[cfg(unix)]
+mod day;
+#[cfg(unix)]
 mod lint_on_save;
+#[cfg(unix)]
+mod noise;
 mod plans;
 mod reminders;
 #[cfg(unix)]

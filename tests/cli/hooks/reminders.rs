@@ -54,12 +54,6 @@ fn a_context_hint_comes_once_and_only_for_an_unbounded_call() {
             json!({ "output_mode": "content" }),
             "head_limit",
         ),
-        (
-            "Bash",
-            json!([{ "command": "ls | head" }, { "command": "cat a > b" }]),
-            json!({ "command": "cat a" }),
-            "`cat`",
-        ),
     ] {
         let call = |input| {
             sandbox.replay_with(
@@ -76,17 +70,17 @@ fn a_context_hint_comes_once_and_only_for_an_unbounded_call() {
 }
 
 #[test]
-fn the_summary_tells_the_user_what_is_loose_when_that_changes() {
+fn the_summary_tells_the_user_what_is_loose_when_that_grows() {
     let sandbox = with("quality-gates");
-    sandbox.commit();
+    sandbox.write("stray", "");
     sandbox.replay("Stop").stays_silent();
-    for _ in 0..2 {
-        sandbox.write("stray", "");
+    for content in ["one", "two"] {
+        sandbox.save("[notes] é.txt", content);
         sandbox
             .replay("Stop")
-            .only_tells_user("1 uncommitted change.");
+            .only_tells_user("orchex: 1 edited file uncommitted.");
         sandbox.replay("Stop").stays_silent();
-        sandbox.remove("stray");
+        sandbox.commit();
         sandbox.replay("Stop").stays_silent();
     }
 
@@ -95,7 +89,7 @@ fn the_summary_tells_the_user_what_is_loose_when_that_changes() {
     sandbox.git("push -q origin main");
     sandbox.write(".claude/Plans.md", "- [ ] a\n- [x] b\n");
     sandbox.commit();
-    sandbox.save("a.py", "x");
+    sandbox.save("new/a.py", "x");
     sandbox
         .replay_with("Stop", json!({ "stop_hook_active": true }))
         .stays_silent();
@@ -105,8 +99,10 @@ fn the_summary_tells_the_user_what_is_loose_when_that_changes() {
             json!({ "background_tasks": [{ "type": "subagent", "status": "running" }] }),
         )
         .stays_silent();
-    let counts = "1 edited file, 1 uncommitted change, 1 unpushed commit, 1 open task.";
+    let counts = "1 edited file uncommitted, 1 unpushed commit, 1 open task.";
     sandbox.replay("Stop").only_tells_user(counts).says("a.py");
     sandbox.passed("pytest", "");
-    sandbox.replay("Stop").only_tells_user(counts).omits("a.py");
+    sandbox.replay("Stop").stays_silent();
+    sandbox.save("new/a.py", "y");
+    sandbox.replay("Stop").only_tells_user(counts).says("a.py");
 }

@@ -3,17 +3,27 @@
 use serde_json::json;
 
 use super::with;
+use crate::support::Sandbox;
 
 const FAILED: &str = "The tests failed";
 
+/// Here every failure gets an answer.
+fn blocking() -> Sandbox {
+    let sandbox = with("quality-gates");
+    sandbox
+        .orchex("config set quality-gates block_on_failed_test true")
+        .ok();
+    sandbox
+}
+
 #[test]
 fn test_commands_are_known_by_what_they_run() {
-    let sandbox = with("quality-gates");
+    let sandbox = blocking();
     let tests = "pytest -q, python3 -m pytest, uv run pytest, poetry run pytest, uv run poe test, \
          npm test, pnpm run test:unit, yarn test, npx vitest, go test ./..., cd a && \
          CI=1 cargo +nightly test, make -C a test, mvn clean test";
     for command in tests.split(", ") {
-        sandbox.failed(command, command).tells_model(FAILED);
+        sandbox.failed(command, command).because(FAILED);
     }
     for command in [
         "echo pytest",
@@ -28,7 +38,7 @@ fn test_commands_are_known_by_what_they_run() {
 
 #[test]
 fn a_pass_stays_silent_whatever_words_it_prints() {
-    let sandbox = with("quality-gates");
+    let sandbox = blocking();
     for output in [
         "test result: ok. 3 passed; 0 failed",
         "test_failed_login PASSED",
@@ -47,7 +57,7 @@ fn a_pass_stays_silent_whatever_words_it_prints() {
 
 #[test]
 fn a_failure_is_seen_through_a_pipe() {
-    let sandbox = with("quality-gates");
+    let sandbox = blocking();
     for output in [
         "=== 1 failed, 2 passed in 0.1s ===",
         "1 error in 0.1s",
@@ -59,32 +69,33 @@ fn a_failure_is_seen_through_a_pipe() {
     ] {
         sandbox
             .passed("make test 2>&1 | tail", output)
-            .tells_model(FAILED);
+            .because(FAILED);
     }
 }
 
 #[test]
-fn a_failure_comes_with_its_lines_and_with_advice_once() {
+fn advice_comes_once_for_an_unexpected_failure_and_quotes_nothing() {
     let sandbox = with("quality-gates");
-    let output = "test error_path ... ok\ntest a ... FAILED\npanicked at a.rs:1\nassertion failed\n\
-         error: fourth";
-    let lines = "failed.\ntest a ... FAILED\npanicked at a.rs:1\nassertion failed";
+    let output = "FAILED test_sum - assert 3 == 4\n1 failed";
+    sandbox.save("tests/test_sum.py", "x");
+    sandbox.failed("pytest", output).stays_silent();
+    sandbox.passed("pytest", "1 passed").stays_silent();
+
+    sandbox.save("sum.py", "x");
     sandbox
-        .failed("cargo test", output)
-        .tells_model(lines)
-        .says("Find the cause")
-        .omits("fourth");
+        .failed("pytest", output)
+        .tells_model("Find the cause")
+        .omits("test_sum");
+    sandbox.failed("pytest", output).stays_silent();
     sandbox
-        .failed("cargo test", output)
-        .tells_model(lines)
-        .omits("Find the cause");
-    sandbox
-        .orchex("config set quality-gates block_on_failed_test true")
-        .ok();
-    sandbox
-        .failed("cargo test", output)
+        .passed("pytest | tail", output)
+        .tells_model("exit code")
+        .omits("test_sum");
+    sandbox.passed("pytest | tail", output).stays_silent();
+    blocking()
+        .failed("pytest", output)
         .decides("block")
-        .because(lines);
+        .omits("test_sum");
 }
 
 #[test]

@@ -13,8 +13,9 @@ use crate::model::reply::Reply;
 use crate::model::tool_name::ToolName;
 
 const GATE: &str = "plan-gate";
-const IMPLEMENTERS: [&str; 9] = [
+const IMPLEMENTERS: [&str; 10] = [
     "frontend-dev",
+    "backend-dev",
     "backend-python-dev",
     "backend-go-dev",
     "ai-dev",
@@ -26,6 +27,8 @@ const IMPLEMENTERS: [&str; 9] = [
 ];
 const SHOW_IT: &str = "[orchex] A plan is waiting. \
     Show it to the user and get their answer before any implementation starts.";
+const NO_IMPLEMENTATION: &str = "[orchex] A plan is waiting for the user's answer, \
+    so this agent must not implement it yet.";
 
 /// What the model has heard of a plan that is waiting.
 #[derive(Clone, Copy, PartialEq, AsRefStr, EnumString)]
@@ -68,7 +71,9 @@ pub fn run(context: &Context) -> Result<Reply> {
 
     Ok(match event.name {
         // On SubagentStop the context would go to the planner, and force it into another turn.
-        EventName::UserPromptSubmit | EventName::PostToolUse if gate == Gate::Untold => {
+        EventName::UserPromptSubmit | EventName::PostToolUse
+            if gate == Gate::Untold && event.agent_id.is_empty() =>
+        {
             Gate::Told.save(session);
             Reply::context(SHOW_IT)
         }
@@ -94,13 +99,23 @@ fn before_call(context: &Context, gate: Gate) -> Reply {
     let Some(agent) = starting_agent(context) else {
         return Reply::default();
     };
+    // A subagent cannot speak to the user.
+    let is_main = context.event.agent_id.is_empty();
     if IMPLEMENTERS.contains(&agent.as_str()) {
-        let reason = format!("{SHOW_IT} `{agent}` can start once they have answered.");
+        let reason = if is_main {
+            format!("{SHOW_IT} `{agent}` can start once they have answered.")
+        } else {
+            format!("{NO_IMPLEMENTATION} Report that `{agent}` could not start.")
+        };
         return Reply::verdict(GATE, Level::Deny, reason);
     }
-    if agent == DEFAULT_AGENT && gate != Gate::Reminded {
+    if is_main && agent == DEFAULT_AGENT && gate != Gate::Reminded {
         Gate::Reminded.save(&context.session);
-        return Reply::context(SHOW_IT);
+        return Reply::context(if gate == Gate::Told {
+            NO_IMPLEMENTATION
+        } else {
+            SHOW_IT
+        });
     }
     Reply::default()
 }

@@ -58,6 +58,9 @@ pub fn working_context(context: &Context) -> Option<String> {
         .collect();
 
     let mut lines = latest_results(&entries);
+    if is_judge(&context.event.agent_type) {
+        lines.clear();
+    }
     if !lines.is_empty() {
         lines.insert(0, "Results of earlier subagents, the latest first:".into());
     }
@@ -72,6 +75,13 @@ pub fn working_context(context: &Context) -> Option<String> {
     }
     let lines = lines.join("\n");
     Some(format!("[orchex] Earlier in this session.\n{lines}"))
+}
+
+/// These judge the work itself, and what its author or another judge says of it would sway them.
+fn is_judge(agent: &str) -> bool {
+    ["-reviewer", "evaluator", "reality-checker"]
+        .iter()
+        .any(|ending| agent.ends_with(ending))
 }
 
 /// One line for each subagent. `entries` has the latest first.

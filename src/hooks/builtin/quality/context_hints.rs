@@ -1,19 +1,17 @@
 //! Advice against calls that fill the context for little gain, each given once.
+//!
+//! A subagent gets none: its context ends with its task.
 
 use anyhow::Result;
 
 use super::Settings;
 use crate::base::disk::TEXT_LIMIT;
-use crate::guard::shell::Simple;
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
-use crate::model::tool_name::ToolName;
-
-const READING_PROGRAMS: [&str; 6] = ["cat", "head", "tail", "find", "grep", "rg"];
 
 pub fn run(context: &Context) -> Result<Reply> {
     let key = format!("context {}", context.event.tool);
-    if context.session.has_come_up(&key) {
+    if !context.event.agent_id.is_empty() || context.session.has_come_up(&key) {
         return Ok(Reply::default());
     }
     Ok(match hint(context) {
@@ -28,8 +26,6 @@ fn hint(context: &Context) -> Option<String> {
         long_file_hint(context)
     } else if event.is_unbounded_search() {
         Some("Give a content search a `head_limit`, or list the matching files first.".into())
-    } else if event.tool == ToolName::Bash {
-        shell_hint(context.commands())
     } else {
         None
     }
@@ -45,21 +41,6 @@ fn long_file_hint(context: &Context) -> Option<String> {
         return None;
     }
     Some(format!(
-        "This file has {lines} lines. Search first, then read with `offset` and `limit`."
-    ))
-}
-
-/// Only a lone command that prints to the model could have been a tool call instead.
-fn shell_hint(commands: &[Simple]) -> Option<String> {
-    let [only] = commands else {
-        return None;
-    };
-    let program = only.program();
-    if !READING_PROGRAMS.contains(&program) || !only.outputs.is_empty() || !only.stdin.is_empty() {
-        return None;
-    }
-    Some(format!(
-        "Where you have tools for reading and searching, prefer them to `{program}`: \
-         they bound their output."
+        "This file has {lines} lines. Where you need only a part, read with `offset` and `limit`."
     ))
 }

@@ -34,7 +34,7 @@ impl Settings {
     }
 }
 
-fn is_code(file: &str) -> bool {
+pub fn is_code(file: &str) -> bool {
     file.rsplit_once('.')
         .is_some_and(|(_, extension)| CODE_EXTENSIONS.contains(&extension))
 }

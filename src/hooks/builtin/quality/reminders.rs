@@ -1,4 +1,6 @@
 //! Suggests a test run, and a review, once enough code has changed since the last one.
+//!
+//! Only the main conversation is reminded: a subagent may have no shell, and cannot start reviewers.
 
 use anyhow::Result;
 
@@ -9,7 +11,10 @@ use crate::hooks::journal::{self, Milestone};
 use crate::model::reply::Reply;
 
 struct Reminder {
-    milestone: Milestone,
+    /// The edits after this count.
+    since: Milestone,
+    /// The reminder is given once, until this is reached again.
+    settled_by: Milestone,
     file_threshold: usize,
     line_threshold: usize,
     /// Follows the words "written without a".
@@ -26,16 +31,24 @@ pub fn run(context: &Context) -> Result<Reply> {
         return Ok(Reply::default());
     }
 
+    // Opening the journal records the edit, which counts whoever made it.
+    context.journal();
+    if !context.event.agent_id.is_empty() {
+        return Ok(Reply::default());
+    }
+
     let settings = Settings::of(context);
     let reminders = [
         Reminder {
-            milestone: Milestone::Tested,
+            since: Milestone::Tried,
+            settled_by: Milestone::Tested,
             file_threshold: settings.test_file_threshold,
             line_threshold: settings.test_line_threshold,
-            advice: "passing test run. Run the tests before you go on",
+            advice: "test run. Run the tests before you go on",
         },
         Reminder {
-            milestone: Milestone::Reviewed,
+            since: Milestone::Reviewed,
+            settled_by: Milestone::Reviewed,
             file_threshold: settings.review_file_threshold,
             line_threshold: settings.review_line_threshold,
             advice: "review. At the next good point, use the `review` skill",
@@ -44,9 +57,8 @@ pub fn run(context: &Context) -> Result<Reply> {
     Ok(reminders.iter().map(|one| remind(context, one)).collect())
 }
 
-/// A reminder is given once, until its milestone is reached again.
 fn remind(context: &Context, reminder: &Reminder) -> Reply {
-    let edits = context.journal().since(reminder.milestone, is_code);
+    let edits = context.journal().since(reminder.since, is_code);
     let is_due = reaches(edits.files.len(), reminder.file_threshold)
         || reaches(edits.lines, reminder.line_threshold);
     if !is_due {
@@ -59,7 +71,8 @@ fn remind(context: &Context, reminder: &Reminder) -> Reply {
         text::count(edits.files.len(), "code file"),
         reminder.advice
     );
-    context.hint_once(&format!("{} {}", reminder.milestone, edits.start), hint)
+    let round = context.journal().start_of(reminder.settled_by);
+    context.hint_once(&format!("{} {round}", reminder.settled_by), hint)
 }
 
 fn reaches(count: usize, threshold: usize) -> bool {

@@ -49,7 +49,7 @@ const SUPPRESSIONS: [&str; 7] = [
 ];
 
 /// A test, a folder of tests, or a glob over them.
-fn is_test_path(path: &RelPath) -> bool {
+pub fn is_test_path(path: &RelPath) -> bool {
     let by_name = path.name().starts_with("test_")
         || ["_test", ".test", ".spec", "_spec", "Test"]
             .iter()
@@ -82,8 +82,13 @@ pub fn run(context: &Context) -> Result<Reply> {
     if findings.is_empty() {
         return Ok(Reply::default());
     }
+    let explain = if context.event.agent_id.is_empty() {
+        "give the user your justification"
+    } else {
+        "give your justification in your report"
+    };
     Ok(Reply::context(format!(
-        "[orchex] This weakens the tests: {}. Undo it, or give the user your justification.",
+        "[orchex] This weakens the tests: {}. Undo it, or {explain}.",
         text::clip(&findings.join("; "), 1500)
     )))
 }

@@ -1,9 +1,10 @@
-//! Reads the outcome of a test command: a pass is noted in silence, a failure is pointed out.
+//! Notes the outcome of a test command. The model has the output already, so none is quoted.
 
 use anyhow::Result;
 
 use super::Settings;
-use crate::base::text;
+use super::tampering::is_test_path;
+use crate::base::path::RelPath;
 use crate::guard::shell::Simple;
 use crate::hooks::context::Context;
 use crate::hooks::journal::{self, Milestone};
@@ -30,11 +31,12 @@ const FAILURE_STARTS: [&str; 7] = [
     "error: could not compile",
     "make: ***",
 ];
-/// A line with one of these is worth quoting to the model.
-const CAUSE_SIGNS: [&str; 6] = ["FAIL", "Error", "error", "panicked", "assert", "failed"];
 
-const FIRST_FAILURE_ADVICE: &str = "Find the cause before changing anything, and leave the tests \
-    as strict as they are. For a hard one, use the `debugger` agent.";
+const FAILED: &str = "[orchex] The tests failed.";
+const HIDDEN_CODE: &str =
+    "[orchex] The tests failed, but the exit code is that of a later command.";
+const ADVICE: &str = "Find the cause before changing anything, and leave the tests as strict as \
+    they are.";
 
 pub fn run(context: &Context) -> Result<Reply> {
     if !context.commands().iter().any(is_test) || !has_outcome(context) {
@@ -45,21 +47,29 @@ pub fn run(context: &Context) -> Result<Reply> {
         return Ok(Reply::default());
     }
 
-    let output = context.event.output();
-    let mut lines = vec!["[orchex] The tests failed.".to_owned()];
-    for line in output.lines().filter(|line| shows_cause(line)).take(3) {
-        lines.push(text::clip(line.trim(), 300));
-    }
-    if context.session.first_time("test failure") {
-        lines.push(FIRST_FAILURE_ADVICE.into());
+    journal::note_milestone(&context.session, Milestone::Tried);
+    if Settings::of(context).block_on_failed_test {
+        let reason = format!("{FAILED} {ADVICE}");
+        return Ok(Reply::verdict("test-result", Level::Deny, reason));
     }
 
-    let message = lines.join("\n");
-    Ok(if Settings::of(context).block_on_failed_test {
-        Reply::verdict("test-result", Level::Deny, message)
-    } else {
-        Reply::context(message)
-    })
+    let event = context.event;
+    if !event.is_failure() && !context.commands().last().is_some_and(is_test) {
+        let key = format!("hidden exit code {}", event.agent_id);
+        return Ok(context.hint_once(&key, HIDDEN_CODE));
+    }
+    if !event.agent_id.is_empty() || has_new_tests(context) {
+        return Ok(Reply::default());
+    }
+    let advice = format!("{FAILED} {ADVICE} For a hard one, use the `debug` skill.");
+    Ok(context.hint_once("test failure", advice))
+}
+
+/// A test that was written since the last pass is meant to fail at first.
+fn has_new_tests(context: &Context) -> bool {
+    let is_test_file = |file: &str| RelPath::new(file).is_ok_and(|path| is_test_path(&path));
+    let edits = context.journal().since(Milestone::Tested, is_test_file);
+    !edits.files.is_empty()
 }
 
 pub fn is_test(command: &Simple) -> bool {
@@ -122,9 +132,4 @@ fn counted_outcome(clause: &str) -> Option<&str> {
         .skip_while(|word| matches!(*word, "Test" | "Tests" | "Files"));
     let count: u32 = words.next()?.parse().ok()?;
     if count > 0 { words.next() } else { None }
-}
-
-fn shows_cause(line: &str) -> bool {
-    let is_pass = line.ends_with(" ok") || line.contains(" PASSED") || line.contains(" 0 failed");
-    !is_pass && CAUSE_SIGNS.iter().any(|sign| line.contains(sign))
 }

@@ -11,6 +11,8 @@ use crate::clients::ClientId;
 use crate::guard::own;
 use crate::guard::shell::Simple;
 use crate::hooks::builtin::core::plan_gate;
+use crate::hooks::builtin::quality::is_code;
+use crate::hooks::builtin::quality::tampering::is_test_path;
 use crate::hooks::context::Context;
 use crate::model::event_name::EventName;
 use crate::model::level::Level;
@@ -46,6 +48,9 @@ const EXEMPT: [&str; 8] = [
     "cargo",
     "go",
 ];
+/// What skills write about the work.
+const NOTES: [&str; 2] = ["docs/checkpoints/", "docs/handoffs/"];
+const LONGEST_SMALL_EDIT: usize = 500;
 
 #[derive(Default, Deserialize)]
 struct Settings {
@@ -70,7 +75,7 @@ fn before_write(context: &Context) -> Reply {
         return verdict;
     }
     match context.edited() {
-        Some(file) if looks_structural(file, &context.event.edit().new) => {
+        Some(file) if looks_structural(context, file) && lacks_opinion(context) => {
             let advice = format!(
                 "{file} looks structural. Before building on it, get a second opinion: {CONSULT}."
             );
@@ -102,15 +107,30 @@ fn require_consulting(context: &Context) -> Option<Reply> {
     Some(Reply::verdict("codex-check", level, reason))
 }
 
-fn looks_structural(file: &RelPath, new_text: &str) -> bool {
-    if file.starts_with('.') || EXEMPT.contains(&file.stem().to_lowercase().as_str()) {
+/// A subagent carries out a decision that was made before it started.
+fn lacks_opinion(context: &Context) -> bool {
+    context.event.agent_id.is_empty() && context.session.get(CONSULTED).is_none()
+}
+
+/// One sign alone is everyday work: a small change to a model, a new class, a long function.
+fn looks_structural(context: &Context, file: &RelPath) -> bool {
+    if file.starts_with('.')
+        || is_test_path(file)
+        || NOTES.iter().any(|folder| file.starts_with(folder))
+        || EXEMPT.contains(&file.stem().to_lowercase().as_str())
+    {
         return false;
     }
+    let new_text = context.event.edit().new;
+    let is_long = new_text.len() > LONGEST_SMALL_EDIT;
+    let has_type = is_code(file) && new_text.lines().any(declares_type);
+
     let path_words = file.to_lowercase().replace('_', " ");
-    let longest_small_edit = if file.starts_with("src/") { 200 } else { 500 };
-    STRUCTURAL.iter().any(|word| occurs(word, &path_words))
-        || new_text.len() > longest_small_edit
-        || new_text.lines().any(declares_type)
+    if STRUCTURAL.iter().any(|word| occurs(word, &path_words)) {
+        is_long || has_type || !context.project.path(file).exists()
+    } else {
+        is_long && has_type
+    }
 }
 
 fn declares_type(line: &str) -> bool {
@@ -154,7 +174,7 @@ fn after_plan(context: &Context) -> Reply {
     }
 
     let can_tell = event.tool == ToolName::Agent || event.is_task_notification();
-    if !can_tell || context.session.get(PLANNED).is_none() {
+    if !can_tell || !event.agent_id.is_empty() || context.session.get(PLANNED).is_none() {
         return Reply::default();
     }
     let advice =

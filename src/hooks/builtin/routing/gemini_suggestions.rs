@@ -42,6 +42,10 @@ const ADVICE: &str = "This looks like research. \
 
 pub fn run(context: &Context) -> Result<Reply> {
     let event = context.event;
+    // A subagent reads outside the main context already, and has been told its route.
+    if !event.agent_id.is_empty() {
+        return Ok(Reply::default());
+    }
     let asked = format!("{} {} {}", event.query, event.tool_prompt, event.url).to_lowercase();
     let mentions = |words: &[&str]| words.iter().any(|word| occurs(word, &asked));
 
