@@ -1,4 +1,4 @@
-//! `report kpi|usage|log`.
+//! `report kpi|usage|failures|log`.
 
 use std::path::PathBuf;
 
@@ -13,8 +13,11 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::{disk, ui};
 use crate::log;
 use crate::log::record::RecordKind;
-use crate::report::{Page, Report, events, html, kpi, markdown, usage};
+use crate::report::{Page, Report, events, failures, html, kpi, markdown, usage};
 use crate::resolve::Resolved;
+
+/// How many days `report kpi` lists one by one. A page in HTML has room for all.
+const LATEST_DAYS: usize = 14;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,12 +36,15 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Which {
-    /// Route match rate, CLI success, gates passed, blocks by guard, hook latency
+    /// Route match rate, hints followed, CLI success, gates passed, blocks by guard, hook latency
     #[command(after_help = "Example: orchex report kpi --days 30 --html kpi.html")]
     Kpi,
     /// What has lain unused, what it costs, and how to remove it
     #[command(after_help = "Example: orchex report usage --markdown")]
     Usage,
+    /// Commands, guards' blocks and hooks that fail again and again
+    #[command(after_help = "Example: orchex report failures --days 30")]
+    Failures,
     /// The latest events
     #[command(after_help = "Example: orchex report log --type guard --days 7")]
     Log {
@@ -73,7 +79,15 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     let project = common.project()?;
     let from = args.days.map_or(i64::MIN, log::days_ago);
     match &args.which {
-        Which::Kpi => show(common, args, &kpi::report(&project, from)?),
+        Which::Kpi => {
+            let most_days = if args.html.is_some() {
+                usize::MAX
+            } else {
+                LATEST_DAYS
+            };
+            show(common, args, &kpi::report(&project, from, most_days)?)
+        }
+        Which::Failures => show(common, args, &failures::report(&project, from)?),
         Which::Usage => {
             let resolved = Resolved::load(project);
             show(common, args, &usage::report(&resolved, from)?)

@@ -54,6 +54,11 @@ pub struct Line<'a> {
     pub error_class: Field<'a>,
     pub command: Field<'a>,
     pub agent: Field<'a>,
+    /// What the router chose for a prompt.
+    pub expected_agent: Option<Field<'a>>,
+    pub skill: Option<Field<'a>>,
+    /// Who called a skill.
+    pub by: Field<'a>,
     pub duration_ms: u64,
     /// A hook call's microseconds, and those of each handler that it ran.
     pub us: u64,

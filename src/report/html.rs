@@ -17,6 +17,7 @@ table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nu
 th, td { text-align: left; vertical-align: top; padding: .3rem .8rem .3rem 0; \
     border-bottom: 1px solid #8884; white-space: nowrap; }
 td:last-child { white-space: normal; overflow-wrap: anywhere; min-width: 16rem; }
+.wide td:last-child { min-width: 0; }
 .bars-second :is(th, td):is(:nth-child(1), :nth-child(2):not(:last-child)) { width: 17rem; }
 section { overflow-x: auto; }
 th { font-size: .85rem; opacity: .7; }
@@ -56,6 +57,7 @@ fn with_code_tags(summary: &str) -> String {
 fn table(table: &Table) -> String {
     // This class lines the bars up from one table to the next.
     let class = match table.chart {
+        _ if table.header.len() > 6 => r#" class="wide""#,
         Some(1) => r#" class="bars-second""#,
         _ => "",
     };

@@ -1,6 +1,7 @@
 //! Reports on the event log.
 
 pub mod events;
+pub mod failures;
 mod history;
 pub mod html;
 pub mod kpi;

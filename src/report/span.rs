@@ -13,10 +13,13 @@ pub struct Span {
     pub by_day: BTreeMap<i64, usize>,
 }
 
+pub fn day_of(second: i64) -> i64 {
+    second.div_euclid(DAY_SECONDS)
+}
+
 impl Span {
     pub fn add(&mut self, second: i64) {
-        let day = second.div_euclid(DAY_SECONDS);
-        *self.by_day.entry(day).or_default() += 1;
+        *self.by_day.entry(day_of(second)).or_default() += 1;
         self.events += 1;
     }
 

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::measures::{Calls, Latency};
-use super::{Counts, Totals};
+use super::measures::{Calls, Latency, Rate};
+use super::{Counts, Day, Totals};
+use crate::log::DAY_SECONDS;
+use crate::report::date;
 
 #[derive(Serialize)]
 pub struct Figures {
@@ -14,6 +16,7 @@ pub struct Figures {
     skipped_lines: usize,
     sessions: usize,
     routes: RouteFigures,
+    hints: HintFigures,
     cli: CliFigures,
     gates: GateFigures,
     blocks_by_guard: Counts,
@@ -21,6 +24,24 @@ pub struct Figures {
     subagents: Counts,
     hook_latency: BTreeMap<String, LatencyFigures>,
     failed_hook_calls: usize,
+    by_day: BTreeMap<String, DayFigures>,
+}
+
+#[derive(Serialize)]
+struct DayFigures {
+    events: usize,
+    routes: RouteFigures,
+    hints: HintFigures,
+    cli: CallFigures,
+    gates: GateFigures,
+    blocks: usize,
+}
+
+#[derive(Serialize)]
+struct HintFigures {
+    given: u32,
+    followed: u32,
+    follow_rate: f64,
 }
 
 #[derive(Serialize)]
@@ -31,10 +52,16 @@ struct RouteFigures {
 }
 
 #[derive(Serialize)]
-struct CliFigures {
+struct CallFigures {
     calls: u32,
     succeeded: u32,
     success_rate: f64,
+}
+
+#[derive(Serialize)]
+struct CliFigures {
+    #[serde(flatten)]
+    all: CallFigures,
     by_tool: BTreeMap<String, ToolFigures>,
     by_error_class: Counts,
 }
@@ -68,29 +95,65 @@ impl Figures {
             days_covered: totals.span.days(),
             skipped_lines,
             sessions: totals.sessions.len(),
-            routes: RouteFigures {
-                decisions: totals.routes.all,
-                matched: totals.routes.good,
-                match_rate: totals.routes.percent(),
-            },
+            routes: route_figures(totals.routes),
+            hints: hint_figures(totals.hints),
             cli: CliFigures {
-                calls: totals.calls.all,
-                succeeded: totals.calls.good,
-                success_rate: totals.calls.percent(),
+                all: call_figures(totals.calls),
                 by_tool: map_values(totals.by_cli, tool_figures),
                 by_error_class: totals.error_classes,
             },
-            gates: GateFigures {
-                run: totals.gates.all,
-                passed: totals.gates.good,
-                pass_rate: totals.gates.percent(),
-            },
+            gates: gate_figures(totals.gates),
             blocks_by_guard: totals.blocks,
             asks_by_guard: totals.asks,
             subagents: totals.subagents,
             hook_latency: map_values(totals.latency, latency_figures),
             failed_hook_calls: totals.failed_hooks,
+            by_day: totals.days.into_iter().map(day_figures).collect(),
         }
+    }
+}
+
+fn day_figures((number, day): (i64, Day)) -> (String, DayFigures) {
+    let figures = DayFigures {
+        events: day.events,
+        routes: route_figures(day.routes),
+        hints: hint_figures(day.hints),
+        cli: call_figures(day.calls),
+        gates: gate_figures(day.gates),
+        blocks: day.blocks,
+    };
+    (date(number * DAY_SECONDS), figures)
+}
+
+fn route_figures(rate: Rate) -> RouteFigures {
+    RouteFigures {
+        decisions: rate.all,
+        matched: rate.good,
+        match_rate: rate.percent(),
+    }
+}
+
+fn hint_figures(rate: Rate) -> HintFigures {
+    HintFigures {
+        given: rate.all,
+        followed: rate.good,
+        follow_rate: rate.percent(),
+    }
+}
+
+fn call_figures(rate: Rate) -> CallFigures {
+    CallFigures {
+        calls: rate.all,
+        succeeded: rate.good,
+        success_rate: rate.percent(),
+    }
+}
+
+fn gate_figures(rate: Rate) -> GateFigures {
+    GateFigures {
+        run: rate.all,
+        passed: rate.good,
+        pass_rate: rate.percent(),
     }
 }
 

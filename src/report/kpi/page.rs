@@ -10,9 +10,8 @@ use crate::log::DAY_SECONDS;
 use crate::report::{Page, Table, date};
 
 const MOST_NAMES: usize = 50;
-const LATEST_DAYS: usize = 14;
 
-pub(super) fn of(totals: &Totals, skipped: usize) -> Page {
+pub(super) fn of(totals: &Totals, skipped: usize, most_days: usize) -> Page {
     let mut summary = vec![totals.span.describe(skipped)];
     if totals.failed_hooks > 0 {
         summary.push(format!(
@@ -31,7 +30,7 @@ pub(super) fn of(totals: &Totals, skipped: usize) -> Page {
             counts("CLI errors", &["Class", "Calls"], &totals.error_classes),
             counts("Subagents", &["Agent", "Starts"], &totals.subagents),
             hook_latency(totals),
-            latest_days(totals),
+            by_day(totals, most_days),
         ],
     }
 }
@@ -42,6 +41,7 @@ fn rates(totals: &Totals) -> Table {
         header: &["Measure", "Rate", "Count"],
         rows: vec![
             rate_row("Route match rate", totals.routes),
+            rate_row("Hints followed", totals.hints),
             rate_row("CLI success rate", totals.calls),
             rate_row("Quality gates passed", totals.gates),
         ],
@@ -106,16 +106,35 @@ fn hook_latency(totals: &Totals) -> Table {
     }
 }
 
-fn latest_days(totals: &Totals) -> Table {
-    let by_day = &totals.span.by_day;
-    let rows = by_day
-        .iter()
-        .skip(by_day.len().saturating_sub(LATEST_DAYS))
-        .map(|(day, count)| vec![date(day * DAY_SECONDS), count.to_string()]);
+fn by_day(totals: &Totals, most_days: usize) -> Table {
+    let earlier = totals.days.len().saturating_sub(most_days);
+    let mut rows = Vec::new();
+    for (number, day) in totals.days.iter().skip(earlier) {
+        let mut row = vec![date(number * DAY_SECONDS), day.events.to_string()];
+        row.extend([day.hints, day.routes, day.calls, day.gates].map(share));
+        row.push(day.blocks.to_string());
+        rows.push(row);
+    }
     Table {
-        title: "Latest days",
-        header: &["Day", "Events"],
-        rows: rows.collect(),
+        title: "By day",
+        header: &[
+            "Day",
+            "Events",
+            "Hints followed",
+            "Routes",
+            "CLI calls",
+            "Gates",
+            "Blocks",
+        ],
+        rows,
         chart: Some(1),
+    }
+}
+
+/// A day has few events, so counts say more than a percentage.
+fn share(rate: Rate) -> String {
+    match rate.all {
+        0 => "-".into(),
+        all => format!("{} of {all}", rate.good),
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::base::text;
 use crate::guard::{own, shell};
 use crate::log::inventory::{Category, Usable};
 use crate::project::lock::{Lock, Record};
@@ -16,11 +15,10 @@ const FILTERS: [&str; 10] = [
 /// Knows how to remove each thing.
 pub struct Removals<'a> {
     by_address: HashMap<String, &'a Record>,
-    hooks_by_package: HashMap<&'a str, usize>,
 }
 
 impl<'a> Removals<'a> {
-    pub fn new(lock: &'a Lock, things: &'a [Usable]) -> Self {
+    pub fn new(lock: &'a Lock) -> Self {
         let mut by_address = HashMap::new();
         for slot in lock.slots() {
             let Some(record) = lock.get(&slot) else {
@@ -34,21 +32,12 @@ impl<'a> Removals<'a> {
             by_address.entry(address).or_insert(record);
         }
 
-        let mut hooks_by_package = HashMap::new();
-        for thing in things {
-            if thing.category == Category::Hook {
-                *hooks_by_package.entry(package_of(thing)).or_default() += 1;
-            }
-        }
-        Self {
-            by_address,
-            hooks_by_package,
-        }
+        Self { by_address }
     }
 
     pub fn of(&self, thing: &Usable) -> String {
         let Some(address) = &thing.address else {
-            return self.of_hook(thing);
+            return format!("orchex disable {}", quoted(&thing.name));
         };
         let record = self.by_address.get(address);
         let address = quoted(address);
@@ -63,22 +52,6 @@ impl<'a> Removals<'a> {
             None => format!("rm -r {address}"),
         }
     }
-
-    fn of_hook(&self, hook: &Usable) -> String {
-        let package = package_of(hook);
-        let disable = format!("orchex disable {}", quoted(package));
-        match self.hooks_by_package[package] - 1 {
-            0 => disable,
-            others => {
-                let others = text::count(others, "other hook");
-                format!("{disable} # also stops {others}")
-            }
-        }
-    }
-}
-
-fn package_of(hook: &Usable) -> &str {
-    hook.name.split('/').next().unwrap_or_default()
 }
 
 /// A guard matches one simple command, so this takes the last of the line that is no filter.

@@ -45,6 +45,7 @@ fn every_figure() {
         "skipped_lines": 0,
         "sessions": 2,
         "routes": { "decisions": 3, "matched": 2, "match_rate": 66.7 },
+        "hints": { "given": 0, "followed": 0, "follow_rate": 0.0 },
         "cli": {
             "calls": 2,
             "succeeded": 1,
@@ -61,7 +62,12 @@ fn every_figure() {
         },
         "failed_hook_calls": 1,
     });
-    assert_eq!(sandbox.report("kpi"), expected);
+    let mut report = sandbox.report("kpi");
+    let by_day = report.as_object_mut().unwrap().remove("by_day").unwrap();
+    assert_eq!(report, expected);
+    assert_eq!(by_day["2020-03-01"]["routes"], expected["routes"]);
+    assert_eq!(by_day["2020-03-01"]["blocks"], 1);
+    assert_eq!(by_day["2020-03-03"]["events"], 1);
     sandbox
         .orchex("report kpi")
         .ok()

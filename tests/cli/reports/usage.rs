@@ -84,7 +84,7 @@ fn hooks_get_90_days_and_the_rest_180() {
         .orchex("report usage")
         .ok()
         .says("covers 181 days")
-        .says("also stops 1 other hook");
+        .says("orchex disable team/true");
 }
 
 #[test]
