@@ -5,12 +5,12 @@ use anyhow::Result;
 use super::args::{Common, Writing};
 use super::{Exit, converge};
 use crate::model::ids::PackageId;
-use crate::ops::{install, setup, uninstall};
+use crate::ops::{install, setup, switch, uninstall};
 
 #[derive(clap::Args)]
 pub struct Packages {
-    /// PACKAGE, or SOURCE/PACKAGE where two sources offer the name
-    #[arg(required = true, value_name = "PACKAGE")]
+    /// PACKAGE for all its hooks, or PACKAGE/HOOK for one, as `orchex status` prints it
+    #[arg(required = true, value_name = "PACKAGE[/HOOK]")]
     names: Vec<PackageId>,
     #[command(flatten)]
     writing: Writing,
@@ -18,8 +18,11 @@ pub struct Packages {
 
 #[derive(clap::Args)]
 pub struct Install {
+    /// PACKAGE, or SOURCE/PACKAGE where two sources offer the name
+    #[arg(required = true, value_name = "PACKAGE")]
+    names: Vec<PackageId>,
     #[command(flatten)]
-    packages: Packages,
+    writing: Writing,
     /// Do without these outputs from now on; this is how to keep your own file of the same name
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
@@ -41,7 +44,7 @@ pub struct Uninstall {
 }
 
 pub fn install(common: &Common, args: &Install) -> Result<Exit> {
-    let Packages { names, writing } = &args.packages;
+    let Install { names, writing, .. } = args;
     converge::run(common, *writing, |workspace| {
         setup::choose_catalog(workspace, args.source.as_deref())?;
         install::exclude(workspace, names, &args.exclude);
@@ -61,12 +64,12 @@ pub fn uninstall(common: &Common, args: &Uninstall) -> Result<Exit> {
 
 pub fn enable(common: &Common, args: &Packages) -> Result<Exit> {
     converge::run(common, args.writing, |workspace| {
-        uninstall::enable(workspace, &args.names)
+        switch::enable(workspace, &args.names)
     })
 }
 
 pub fn disable(common: &Common, args: &Packages) -> Result<Exit> {
     converge::run(common, args.writing, |workspace| {
-        uninstall::disable(workspace, &args.names)
+        switch::disable(workspace, &args.names)
     })
 }

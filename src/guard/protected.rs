@@ -11,6 +11,7 @@ use crate::base::disk::Reader;
 use crate::base::edit::block;
 use crate::base::path::RelPath;
 use crate::clients;
+use crate::model::ids::PackageId;
 use crate::project::Project;
 use crate::project::lock::Lock;
 
@@ -74,7 +75,7 @@ pub fn loosens_harness(command: &Simple) -> Option<Breach> {
     }
     let action = command.subcommand_after(&["--project"]);
     let loosens = match action.program() {
-        "disable" | "uninstall" => action.has(PACKAGE) || action.has("--all"),
+        "disable" | "uninstall" => names_guards(&action) || action.has("--all"),
         "config" => action.has("set") && (action.has(PACKAGE) || action.has("block_paths")),
         _ => false,
     };
@@ -85,6 +86,16 @@ pub fn loosens_harness(command: &Simple) -> Option<Breach> {
         RuleId::ProtectHarness,
         "loosens the harness that checks you. Ask the user to run it",
     ))
+}
+
+/// Whether an argument is the guards' package, with its source or with one of its hooks.
+fn names_guards(action: &Simple) -> bool {
+    action.words.windows(2).any(|pair| {
+        let id = PackageId::from(pair[1].as_str());
+        pair[0] != "--project"
+            && !pair[1].starts_with('-')
+            && (id.name == PACKAGE || id.source.as_deref() == Some(PACKAGE))
+    })
 }
 
 /// A read of an `.env` file.

@@ -17,7 +17,7 @@ use crate::model::hook_call;
 use crate::model::item::ScriptHook;
 use crate::model::matcher::Matcher;
 use crate::model::slot::Slot;
-use crate::resolve::Resolved;
+use crate::resolve::{Resolved, hook_ids};
 
 /// In seconds. Manifests that were written for the Python tool rely on this value.
 const DEFAULT_TIMEOUT: u32 = 5;
@@ -145,7 +145,7 @@ fn entries<'a>(
 
 impl Entry<'_> {
     fn handler(&self) -> Result<Handler> {
-        let (name, action) = self.named_action()?;
+        let action = self.action()?;
         let event = self.event_name()?;
         Matcher::new(&self.hook.matcher).at(|| self.location_of("matcher"))?;
 
@@ -161,7 +161,7 @@ impl Entry<'_> {
             data: script.as_ref().and_then(|_| self.package.data_folder()),
         });
         Ok(Handler {
-            id: format!("{}/{name}", self.package.name),
+            id: hook_ids::of(self.package, self.hook),
             event,
             matcher: self.matcher(),
             script,
@@ -195,18 +195,14 @@ impl Entry<'_> {
         })
     }
 
-    fn named_action(&self) -> Result<(String, Action)> {
+    fn action(&self) -> Result<Action> {
         match (&self.hook.builtin, &self.hook.file, &self.hook.command) {
             (Some(name), None, None) => {
                 let builtin = Builtin::named(name).at(|| self.location_of("builtin"))?;
-                Ok((name.clone(), Action::Builtin(builtin)))
+                Ok(Action::Builtin(builtin))
             }
-            (None, Some(file), None) => Ok((file.clone(), Action::Script(self.script(file)?))),
-            (None, None, Some(line)) => {
-                let words: Vec<&str> = line.split_whitespace().collect();
-                let name = text::clip(&words.join(" "), 60);
-                Ok((name, Action::Shell(line.clone())))
-            }
+            (None, Some(file), None) => Ok(Action::Script(self.script(file)?)),
+            (None, None, Some(line)) => Ok(Action::Shell(line.clone())),
             _ => {
                 let fault = "a hook needs exactly one of `file`, `builtin` and `command`";
                 bail!(Diagnostic::new(Code::Invalid, fault).at(self.event_location()))
@@ -280,6 +276,7 @@ impl Selection {
                 continue;
             }
             match entry.handler() {
+                Ok(handler) if resolved.intent.is_hook_disabled(&handler.id) => {}
                 Ok(handler) => {
                     let is_reached = subject.is_none_or(|subject| handler.matches(subject));
                     if is_reached && !handlers.iter().any(|earlier| handler.repeats(earlier)) {
@@ -293,7 +290,7 @@ impl Selection {
     }
 }
 
-/// The handlers of every enabled package: those that an event reaches, or all.
+/// The handlers that are not disabled: those that an event reaches, or all.
 pub fn reached(resolved: &Resolved, event: Option<&Event>) -> Vec<Handler> {
     Selection::default().handlers(resolved, event)
 }

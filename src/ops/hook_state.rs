@@ -5,7 +5,6 @@ use serde::Serialize;
 use strum::IntoStaticStr;
 
 use super::transaction::Outcome;
-use crate::catalog::package::Package;
 use crate::clients::ClientId;
 use crate::guard::own::GuardSet;
 use crate::hooks::builtin::Builtin;
@@ -56,7 +55,7 @@ pub fn of(resolved: &Resolved, outcome: &Outcome) -> Result<Vec<HookStatus>> {
     for package in &resolved.packages {
         for handler in Handler::of([package], None) {
             let handler = handler?;
-            let state = match state(&handler, package, resolved, outcome) {
+            let state = match state(&handler, resolved, outcome) {
                 HookState::Live if are_all_disabled => HookState::AllDisabled,
                 HookState::Live if !is_on_path => HookState::NotOnPath,
                 state => state,
@@ -74,12 +73,7 @@ pub fn of(resolved: &Resolved, outcome: &Outcome) -> Result<Vec<HookStatus>> {
     Ok(hooks)
 }
 
-fn state(
-    handler: &Handler,
-    package: &Package,
-    resolved: &Resolved,
-    outcome: &Outcome,
-) -> HookState {
+fn state(handler: &Handler, resolved: &Resolved, outcome: &Outcome) -> HookState {
     let intent = &resolved.intent;
     let changes = &outcome.plan.changes;
     let outputs = &outcome.desired.outputs;
@@ -88,7 +82,7 @@ fn state(
         .filter_map(|client| handler.hook_slot(client, |slot| outputs.contains_key(slot)))
         .collect();
 
-    if intent.is_disabled(&package.name) {
+    if intent.is_hook_disabled(&handler.id) {
         HookState::Disabled
     } else if handler
         .builtin()

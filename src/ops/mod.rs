@@ -15,6 +15,7 @@ mod portability;
 mod rerun;
 pub mod setup;
 pub mod sources;
+pub mod switch;
 pub mod transaction;
 pub mod uninstall;
 pub mod upgrade;

@@ -1,4 +1,4 @@
-//! Takes packages out of a project, or switches their hooks off and on.
+//! Takes packages out of a project.
 
 use anyhow::{Result, bail};
 
@@ -25,6 +25,7 @@ pub fn remove(workspace: &mut Workspace, ids: &[PackageId]) -> Result<String> {
     let stays = |id: &PackageId| !names.contains(&id.name);
     intent.installed_packages.0.retain(stays);
     intent.disabled.0.retain(stays);
+    intent.forget_hooks_of(&names);
     intent.exclude.0.retain(|pattern| {
         let scope = pattern.split_once(':');
         scope.is_none_or(|(package, _)| stays(&package.into()))
@@ -78,47 +79,8 @@ pub fn remove_all(workspace: &mut Workspace) -> String {
     format!("Uninstalled everything but your own {kept}.")
 }
 
-/// Switches the packages' hooks back on. Returns the headline.
-pub fn enable(workspace: &mut Workspace, ids: &[PackageId]) -> Result<String> {
-    let names = installed(workspace, ids)?;
-    let disabled = &mut workspace.intent.disabled.0;
-    disabled.retain(|id| !names.contains(&id.name));
-    disabled.sort_by_cached_key(PackageId::to_string);
-    Ok(format!("The hooks of {} are on.", names.join(", ")))
-}
-
-/// Switches the packages' hooks off. Returns the headline.
-pub fn disable(workspace: &mut Workspace, ids: &[PackageId]) -> Result<String> {
-    let names = installed(workspace, ids)?;
-    let disabled = &mut workspace.intent.disabled.0;
-    disabled.retain(|id| !names.contains(&id.name));
-    disabled.extend(names.iter().map(|name| PackageId::named(name)));
-    disabled.sort_by_cached_key(PackageId::to_string);
-
-    warn_of_adopted_hooks(workspace, &names);
-    Ok(format!("The hooks of {} are off.", names.join(", ")))
-}
-
-fn warn_of_adopted_hooks(workspace: &Workspace, packages: &[String]) {
-    let Some(lock) = &workspace.recorded.lock else {
-        return;
-    };
-    for slot in lock.slots() {
-        if let Some(record) = lock.get(&slot)
-            && let Some(package) = &record.package
-            && slot.is_hook()
-            && record.adopted
-            && packages.contains(package)
-        {
-            let message = format!("{slot} was yours before the package came, and still runs");
-            let warning = Diagnostic::new(Code::Caution, message);
-            workspace.reader.warn(warning);
-        }
-    }
-}
-
 /// The installed packages that these ids mean. One that its catalog has dropped can still be named.
-fn installed(workspace: &Workspace, ids: &[PackageId]) -> Result<Vec<String>> {
+pub(super) fn installed(workspace: &Workspace, ids: &[PackageId]) -> Result<Vec<String>> {
     workspace.require_setup()?;
     let in_intent = workspace.intent.installed_packages.iter();
     let listed: Vec<&String> = in_intent.map(|id| &id.name).collect();

@@ -19,14 +19,18 @@ use crate::base::{json, locate, spelling};
 use crate::clients::ClientId;
 use crate::model::ids::PackageId;
 
+/// The format that 0.3.0 reads: that of the lock, and of an intent that needs nothing newer.
 pub const FORMAT: u32 = 1;
+/// The format of an intent that holds what 0.3.0 would ignore.
+pub const NEWEST_FORMAT: u32 = 2;
 /// What the Python tool kept here besides the packages.
 pub const PYTHON_KEYS: [&str; 3] = ["last_sync", "synced_files", "orchestra_dir"];
 const PACKAGES_KEY: &str = "installed_packages";
-pub const KEYS: [&str; 7] = [
+pub const KEYS: [&str; 8] = [
     "format",
     PACKAGES_KEY,
     "disabled",
+    "disabled_hooks",
     "exclude",
     "sources",
     "targets",
@@ -40,12 +44,14 @@ const NEW_FILE: &str = "{\n  \"format\": 1,\n  \"installed_packages\": []\n}\n";
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 pub struct Intent {
     /// The version of this file's format.
-    #[cfg_attr(test, schemars(range(min = 1, max = FORMAT)))]
+    #[cfg_attr(test, schemars(range(min = 1, max = NEWEST_FORMAT)))]
     pub format: Option<u32>,
     /// NAME or SOURCE/NAME. Dependencies need not be listed.
     pub installed_packages: List<PackageId>,
     /// Packages whose hooks are off.
     pub disabled: List<PackageId>,
+    /// Single hooks that are off, each as PACKAGE/HOOK. They make the format 2.
+    pub disabled_hooks: List<String>,
     /// Outputs to do without: a path, folder, glob or `FILE#ENTRY`, optionally after `PACKAGE:`.
     pub exclude: List<String>,
     /// The clients to deliver to; Claude Code alone by default.
@@ -104,7 +110,7 @@ impl Intent {
             return Ok(None);
         };
         let text = text.require_utf8(path.display())?;
-        json::check_format(&text.content, INTENT, FORMAT)?;
+        json::check_format(&text.content, INTENT, NEWEST_FORMAT)?;
         let mut intent: Self = json::parse(&text.content, INTENT)?;
         intent.text = text.content.as_str().into();
 
@@ -147,9 +153,12 @@ impl Intent {
     /// The text of this intent, as an edit of the text that was loaded.
     pub fn save_over(&self, source: Option<&str>) -> Result<String> {
         let original = Text::lossy(source.unwrap_or(NEW_FILE).as_bytes());
-        let before = json::parse::<Self>(&original.content, INTENT)?.to_map()?;
+        let loaded: Self = json::parse(&original.content, INTENT)?;
+        let before = loaded.to_map()?;
         let mut after = self.to_map()?;
-        if source.is_none() {
+        if self.needs_newest_format() {
+            after.insert("format".into(), NEWEST_FORMAT.into());
+        } else if source.is_none() || loaded.needs_newest_format() {
             after.insert("format".into(), FORMAT.into());
         }
 
@@ -164,6 +173,10 @@ impl Intent {
             edited = edit::json::set_key(INTENT, &edited, &[key], value)?;
         }
         Ok(String::from_utf8(original.encode(&edited))?)
+    }
+
+    fn needs_newest_format(&self) -> bool {
+        !self.disabled_hooks.is_empty()
     }
 
     fn to_map(&self) -> Result<json::Map> {
@@ -183,4 +196,20 @@ impl Intent {
     pub fn is_disabled(&self, package: &str) -> bool {
         self.disabled.iter().any(|id| id.name == package)
     }
+
+    /// Whether `PACKAGE/HOOK` is off, by itself or with its package.
+    pub fn is_hook_disabled(&self, id: &str) -> bool {
+        self.is_disabled(package_of_hook(id)) || self.disabled_hooks.iter().any(|off| off == id)
+    }
+
+    /// Forgets which single hooks of these packages are off.
+    pub fn forget_hooks_of(&mut self, packages: &[String]) {
+        let stays = |id: &String| !packages.iter().any(|name| name == package_of_hook(id));
+        self.disabled_hooks.0.retain(stays);
+    }
+}
+
+/// The first part of `PACKAGE/HOOK`. The hook's name may hold more slashes.
+pub fn package_of_hook(id: &str) -> &str {
+    id.split_once('/').map_or(id, |(package, _)| package)
 }

@@ -140,6 +140,7 @@ pub fn intent_sides(project: &Project) -> [Option<Intent>; 2] {
         Some(Intent {
             installed_packages: readable_items(fields.get("installed_packages")?),
             disabled: readable_items(field("disabled")),
+            disabled_hooks: readable_items(field("disabled_hooks")),
             targets: readable_items(field("targets")),
             sources: readable_entries(field("sources")),
             config: field("config").as_object().cloned().unwrap_or_default(),

@@ -85,6 +85,9 @@ impl Fallback {
 
 /// What either side of a merge runs. Nobody has chosen yet, so the stricter side counts.
 fn join(mut ours: Intent, theirs: Intent) -> Intent {
+    let mut hooks = [&ours.disabled_hooks[..], &theirs.disabled_hooks[..]].concat();
+    hooks.retain(|id| ours.is_hook_disabled(id) && theirs.is_hook_disabled(id));
+    ours.disabled_hooks = List(hooks);
     ours.disabled.0.retain(|id| theirs.is_disabled(&id.name));
     add_packages(&mut ours, theirs.installed_packages);
     ours.targets.0.extend(theirs.targets.0);

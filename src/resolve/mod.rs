@@ -5,6 +5,7 @@
 
 pub mod config;
 mod fallback;
+pub mod hook_ids;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
@@ -159,6 +160,12 @@ impl Resolved {
         {
             let effect = format!("the hooks of {} are off", off.join(", "));
             problems.add(cause.clone().during(effect));
+        }
+
+        if request.access != Access::Cached && fault.is_none() {
+            for stray in hook_ids::strays(request.intent, &packages) {
+                request.reader.warn(stray);
+            }
         }
 
         Self {

@@ -71,7 +71,7 @@ INVALID: dict[str, list[Json]] = {
         SHIP | {"name": "a/b"},
     ],
     "orchestra": [
-        {"format": 2},
+        {"format": 3},
         {"packages": []},
         {"targets": ["vim"]},
         {"sources": {"a": {}}},

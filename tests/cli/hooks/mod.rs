@@ -14,6 +14,8 @@ mod plans;
 mod reminders;
 #[cfg(unix)]
 mod script_hooks;
+#[cfg(unix)]
+mod single_hooks;
 mod subagents;
 mod tampering;
 mod test_results;

@@ -14,6 +14,8 @@ use crate::resolve::Resolved;
 use crate::routing::Tool;
 use crate::routing::keywords::occurs;
 
+const HOOK: &str = "cli-logging/log-cli-calls";
+
 /// The first class that has a sign in the output is the one.
 const SIGNS: [(ErrorClass, &[&str]); 4] = [
     (
@@ -56,7 +58,7 @@ pub struct CliCall<'a> {
 impl CliCall<'_> {
     /// Logs a call that is made outside a hook, if the project logs calls.
     pub fn log_if_enabled(&self, resolved: &Resolved) -> Result<()> {
-        if !resolved.is_enabled(CLI_LOGGING) {
+        if !resolved.is_enabled(CLI_LOGGING) || resolved.intent.is_hook_disabled(HOOK) {
             return Ok(());
         }
         let session = std::env::var("CLAUDE_CODE_SESSION_ID").unwrap_or_default();
