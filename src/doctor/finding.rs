@@ -72,6 +72,7 @@ pub enum FindingId {
     UnrecognisedKey,
     ClaudeMdLong,
     SkillListingTight,
+    FormerPlace,
     McpLauncherMissing,
     McpPackageUncovered,
     SubfolderStart,
@@ -134,6 +135,7 @@ impl FindingId {
             Self::UnrecognisedKey
             | Self::ClaudeMdLong
             | Self::SkillListingTight
+            | Self::FormerPlace
             | Self::McpLauncherMissing
             | Self::McpPackageUncovered
             | Self::SubfolderStart => Severity::Info,

@@ -12,6 +12,7 @@ mod document;
 mod duplicates;
 mod file;
 pub mod finding;
+mod former_places;
 mod hooks;
 mod instructions;
 mod json_repair;
@@ -80,6 +81,7 @@ pub fn examine(project: &Project, ignore: &[String]) -> Result<Diagnosis> {
     duplicates::check(&checker, &definitions);
     soft_rules::check(&checker, &instructions, &definitions, &settings);
     own_state::check(&checker, &settings);
+    former_places::check(&checker);
     let context = cost::measure(&checker, &instructions, &definitions, &settings);
     let layers = layers::count(&checker, &instructions, &definitions, &settings, servers);
 

@@ -25,6 +25,7 @@ use crate::base::path::RelPath;
 use crate::catalog::facets::Facets;
 use crate::clients::claude::layout;
 use crate::clients::{self, Delivery, RenderEnv};
+use crate::hooks::builtin::core::places;
 use crate::model::ids::PackageId;
 use crate::model::item::{Body, Item, Scope};
 use crate::model::output::{Content, Origin, Output};
@@ -44,6 +45,8 @@ const GIT_IGNORED: &str = "\
 .claude/settings.local.json
 .claude/config/**/*.local.*
 ";
+/// Where the skills of `core`, and of the packages that build on it, put temporary files.
+const SCRATCH: &str = ".scratch/\n";
 
 #[derive(Default)]
 pub struct Desired {
@@ -94,7 +97,7 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
     desired.uncarried = plugin_text::uncarried(&resolved.packages, &items)?;
 
     let mut outputs = for_targets(&items, resolved, scope, &mut desired)?;
-    outputs.extend(for_orchex_itself(&items, scope)?);
+    outputs.extend(for_orchex_itself(&items, resolved, scope)?);
     // A client's own paths can be excluded too.
     outputs.retain(|output| {
         !desired
@@ -172,7 +175,7 @@ fn for_targets(
 }
 
 /// What is written whichever the targets are: the assets, and a block in `.gitignore`.
-fn for_orchex_itself(items: &[Item], scope: Scope) -> Result<Vec<Output>> {
+fn for_orchex_itself(items: &[Item], resolved: &Resolved, scope: Scope) -> Result<Vec<Output>> {
     let mut outputs = Vec::new();
     for item in items {
         if let Body::Asset(data) = &item.body
@@ -186,10 +189,14 @@ fn for_orchex_itself(items: &[Item], scope: Scope) -> Result<Vec<Output>> {
         }
     }
     if scope == Scope::Project {
+        let mut ignored = GIT_IGNORED.to_owned();
+        if resolved.package(places::PACKAGE).is_some() {
+            ignored.push_str(SCRATCH);
+        }
         outputs.push(Output::entry(
             RelPath::known(".gitignore"),
             Place::Block,
-            GIT_IGNORED.into(),
+            ignored.into(),
             Origin::default(),
         ));
     }

@@ -43,19 +43,39 @@ def test_the_plan_gate_holds_until_the_user_speaks(project: Project, orchex: Orc
 
 def test_task_state_is_in_the_first_request(project: Project, orchex: Orchex, claude: Claude) -> None:
     orchex("install", "core")
-    project.write(".claude/Plans.md", "- `cc:WIP` Paint the zeppelin\n")
+    project.write("Plans.md", "- `cc:WIP` Paint the zeppelin\n")
     assert "in progress: Paint the zeppelin" in claude.chat("hello").requests[0].text
 
 
 def test_the_snapshot_returns_after_compaction(project: Project, orchex: Orchex, claude: Claude) -> None:
     orchex("install", "core")
-    project.write(".claude/Plans.md", "## Decisions\n- The zeppelin is green.\n")
+    project.write("Plans.md", "## Decisions\n- The zeppelin is green.\n")
 
     run = claude.chat("hello", "/compact", "go on", script=[claude.write_file("hull.txt", "text\n"), Say("done")])
 
     assert "The zeppelin is green." not in run.requests[1].text
     assert "The zeppelin is green." in run.requests[-1].text
     assert "Files edited: hull.txt" in run.requests[-1].text
+
+
+def test_the_language_reaches_all_and_outlasts_compaction(project: Project, orchex: Orchex, claude: Claude) -> None:
+    orchex("install", "agent-routing")
+    project.write(".claude/config/agent-routing/cli-tools.local.yaml", "language: { user_output: Welsh }\n")
+
+    run = claude.chat("hello", "/compact", "go on", script=[agent(project, "scout", Say("found")), Say("done")])
+
+    [scout] = [request for request in run.requests if "You are the scout." in request.text]
+    for request in (run.requests[0], scout, run.requests[-1]):
+        assert request.text.count("Language: Welsh.") == 1
+
+
+def test_a_routed_agent_starts_with_its_route(orchex: Orchex, claude: Claude) -> None:
+    orchex("install", "agent-routing")
+    task = {"subagent_type": "debugger", "description": "Work", "prompt": "work", "run_in_background": False}
+
+    run = claude.chat("hello", script=[Call("Agent", task, subagent=[Say("done")])])
+
+    assert "Route: codex. Hand the work over with `orchex delegate debugger`" in run.requests[1].text
 
 
 def test_a_failing_test_command_is_pointed_out(project: Project, orchex: Orchex, claude: Claude) -> None:

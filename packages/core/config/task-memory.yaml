@@ -1,4 +1,5 @@
-plans_file: .claude/Plans.md
+# Unless you set this, a project that has only .claude/Plans.md keeps using that.
+plans_file: Plans.md
 show_summary_on_start: true
 # 0 shows every open task.
 max_display_tasks: 20

@@ -2,6 +2,7 @@
 //!
 //! Each check must find nothing in the catalog, and must find each of the mistakes planted for it.
 
+mod allow_rules;
 mod wording;
 
 use std::path::Path;

@@ -67,6 +67,8 @@ fn allowances_become_the_clients_own_keys() {
     project.orchex("config set guardrails sandbox true").ok();
     let settings = project.json(SETTINGS);
     let mut granted = settings["permissions"]["allow"].as_array().unwrap().clone();
+    let shipped = before["permissions"]["allow"].as_array().unwrap();
+    granted.retain(|rule| !shipped.contains(rule));
     granted.sort_by_key(ToString::to_string);
     assert_eq!(
         granted,

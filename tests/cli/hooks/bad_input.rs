@@ -26,7 +26,7 @@ fn unreadable_stdin_is_reported() {
 #[test]
 fn unknown_flags_and_stray_bytes_are_passed_over() {
     let sandbox = with("core");
-    sandbox.write(".claude/Plans.md", "- [ ] Ship it\n");
+    sandbox.write("Plans.md", "- [ ] Ship it\n");
     for line in [
         "hook SessionStart --new",
         "hook --new=1 SessionStart -x",
@@ -78,7 +78,7 @@ fn a_field_of_any_type_is_harmless() {
 #[test]
 fn a_broken_config_is_named_and_the_defaults_hold() {
     let sandbox = with("core");
-    sandbox.write(".claude/Plans.md", "- [ ] Ship it\n");
+    sandbox.write("Plans.md", "- [ ] Ship it\n");
     for text in ["markers: [", "max_display_tasks: many"] {
         sandbox.write(".claude/config/core/task-memory.local.yaml", text);
         sandbox
@@ -96,7 +96,7 @@ fn a_broken_config_is_named_and_the_defaults_hold() {
 #[test]
 fn an_unreadable_plan_leaves_the_other_hooks_working() {
     let sandbox = with("quality-gates");
-    sandbox.write(".claude/Plans.md/file", "");
+    sandbox.write("Plans.md/file", "");
     sandbox.replay("SessionStart").only_tells_user("Plans.md");
     sandbox.save("a.txt", "").stays_silent();
     sandbox.replay("PreCompact").stays_silent();

@@ -3,6 +3,8 @@
 
 mod bad_input;
 #[cfg(unix)]
+mod briefing;
+#[cfg(unix)]
 mod commands;
 #[cfg(unix)]
 mod day;
@@ -10,6 +12,7 @@ mod day;
 mod lint_on_save;
 #[cfg(unix)]
 mod noise;
+mod places;
 mod plans;
 mod reminders;
 #[cfg(unix)]

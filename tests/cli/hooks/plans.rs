@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::with;
 
-const PLAN: &str = ".claude/Plans.md";
-const ARCHIVE: &str = ".claude/Plans.archive.md";
+const PLAN: &str = "Plans.md";
+const ARCHIVE: &str = "Plans.archive.md";
 const FINISHED: &str = "## Project: Old\n### Phase 1\n- `cc:done` a\n";
 const OPEN: &str = "## Project: New\n### Phase 1\n- `cc:TODO` b\n";
 

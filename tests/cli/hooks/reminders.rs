@@ -87,7 +87,7 @@ fn the_summary_tells_the_user_what_is_loose_when_that_grows() {
     sandbox.git("init -q --bare ../remote");
     sandbox.git("remote add origin ../remote");
     sandbox.git("push -q origin main");
-    sandbox.write(".claude/Plans.md", "- [ ] a\n- [x] b\n");
+    sandbox.write("Plans.md", "- [ ] a\n- [x] b\n");
     sandbox.commit();
     sandbox.save("new/a.py", "x");
     sandbox

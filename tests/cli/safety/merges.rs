@@ -271,9 +271,9 @@ fn a_plan_with_markers_is_left_alone() {
     project.orchex("install core").ok();
     let plan = "## Project: A\n### One\n- [x] a\n<<<<<<< HEAD\n## Project: B\n- [ ] b\n\
                 =======\n## Project: C\n- [ ] c\n>>>>>>> other\n";
-    project.write(".claude/Plans.md", plan);
+    project.write("Plans.md", plan);
     project.hook("SessionStart", json!({})).says("Plans.md:4");
-    assert_eq!(project.read(".claude/Plans.md"), plan);
+    assert_eq!(project.read("Plans.md"), plan);
 }
 
 #[test]

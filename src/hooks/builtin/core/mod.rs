@@ -2,6 +2,7 @@
 
 pub mod clean_up;
 pub mod compaction;
+pub mod places;
 pub mod plan_gate;
 pub mod plans;
 pub mod shared_context;

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context as _, Result, bail};
 use serde::Deserialize;
 
+use super::places;
 use super::plans::{Markers, Split, Status, Task};
 use crate::base::decode::Text;
 use crate::base::disk::{Reader, Staged};
@@ -13,6 +14,7 @@ use crate::base::path::RelPath;
 use crate::base::{conflict, disk, text};
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
+use crate::resolve::Resolved;
 
 /// In the order in which the summary lists them.
 const LABELS: [(Status, &str); 4] = [
@@ -33,7 +35,16 @@ pub struct Settings {
 
 impl Settings {
     pub fn of(context: &Context) -> Self {
-        context.resolved.config("core")
+        Self::resolve(context.resolved)
+    }
+
+    /// The config, with `plans_file` as the plan that is in use.
+    pub fn resolve(resolved: &Resolved) -> Self {
+        let mut settings: Self = resolved.config(places::PACKAGE);
+        if places::keeps_former_plan(resolved, &settings.plans_file) {
+            settings.plans_file = places::PLAN.former.into();
+        }
+        settings
     }
 
     fn file(&self) -> Result<RelPath> {
@@ -57,6 +68,8 @@ pub fn run(context: &Context) -> Result<Reply> {
         .unwrap_or_else(|error| Reply::notice(format!("orchex: nothing was archived: {error:#}")));
 
     let tasks = settings.tasks(context)?;
+    let announcement = places::announcement(context.project, &settings.plans_file);
+    reply.contexts.extend(announcement);
     if settings.show_summary_on_start && !tasks.is_empty() {
         reply.contexts.push(summary(&tasks, &settings));
     }

@@ -1,5 +1,6 @@
 //! The hooks of `agent-routing`, `codex-suggestions`, `gemini-suggestions` and `cocoindex`.
 
+pub mod briefing;
 pub mod codex_suggestions;
 pub mod gemini_suggestions;
 pub mod mcp_launcher;
