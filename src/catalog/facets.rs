@@ -1,6 +1,6 @@
 //! The facets of a project and its sources, in layers. The project's own win, facet by facet.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
@@ -146,14 +146,36 @@ impl Facets {
         let extension = if has_extension { "" } else { ".md" };
         let path = RelPath::new(folder)?.join(&format!("{name}{extension}"))?;
 
-        let strongest = (0..self.layers.len())
-            .filter(|&layer| self.layers[layer].files.binary_search(&path).is_ok())
-            .min_by_key(|&layer| self.rank(layer, asking));
-        let Some(layer) = strongest else {
+        if let Some(facet) = self.strongest(&path, asking) {
+            return Ok(facet);
+        }
+
+        let ending = format!("/{name}{extension}");
+        let in_subfolders: BTreeSet<RelPath> = self
+            .all()
+            .map(|facet| facet.path)
+            .filter(|path| path.inside(folder).is_some() && path.ends_with(&ending))
+            .collect();
+        if in_subfolders.len() > 1 {
+            let names = in_subfolders.iter().filter_map(|path| path.inside(folder));
+            let names: Vec<&str> = names.map(|name| name.trim_end_matches(".md")).collect();
+            let message = format!("`{name}` could be {}", names.join(" or "));
+            bail!(Diagnostic::new(Code::Ambiguous, message).help("name it with its subfolder"));
+        }
+        let only = in_subfolders.first();
+        let Some(facet) = only.and_then(|path| self.strongest(path, asking)) else {
             let message = format!("there is no facets/{path}");
             bail!(Diagnostic::new(Code::Missing, message).help(self.help_for_missing(kind, name)));
         };
-        Ok(Facet { layer, path })
+        Ok(facet)
+    }
+
+    fn strongest(&self, path: &RelPath, asking: &str) -> Option<Facet> {
+        let layer = (0..self.layers.len())
+            .filter(|&layer| self.layers[layer].files.binary_search(path).is_ok())
+            .min_by_key(|&layer| self.rank(layer, asking))?;
+        let path = path.clone();
+        Some(Facet { layer, path })
     }
 
     fn help_for_missing(&self, kind: FacetKind, name: &str) -> String {

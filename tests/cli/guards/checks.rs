@@ -77,3 +77,16 @@ fn a_change_by_a_shell_command_counts_even_if_committed() {
     project.commit();
     stop(&project, false).decides("block");
 }
+
+#[test]
+fn a_check_after_an_edit_reads_the_hooks_input() {
+    let project = crate::support::Sandbox::new();
+    project.orchex("install guardrails").ok();
+    let guards = "guards:\n  - id: note\n    after_edit: { run: cat > ../input.json }\n";
+    project.write(".claude/guards.yaml", guards);
+
+    project.save("a.txt", "text").stays_silent();
+
+    let file = &project.json("../input.json")["tool_input"]["file_path"];
+    assert!(file.as_str().unwrap().ends_with("a.txt"));
+}

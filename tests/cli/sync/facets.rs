@@ -334,3 +334,20 @@ fn extract_keeps_the_comments_of_a_composition() {
         "# Ask before you change this.",
     );
 }
+
+#[test]
+fn a_facet_needs_its_subfolder_only_where_two_share_a_name() {
+    let project = installed();
+    project.facet("instructions/skills/launch.md", "Count down.\n");
+    project.replace(RECIPE, "instruction: ship", "instruction: launch");
+    project.orchex("sync").ok();
+    project.assert_has(SHIP, "Count down.");
+
+    project.facet("instructions/agents/launch.md", "Lift off.\n");
+    let run = project.unchanged_by("sync").exits(2);
+    run.says("agents/launch or skills/launch");
+
+    project.facet("instructions/launch.md", "Go.\n");
+    project.orchex("sync").ok();
+    project.assert_has(SHIP, "Go.");
+}

@@ -131,7 +131,7 @@ fn after_edit(context: &Context, guards: &[Guard]) -> Reply {
         if let Some(check) = &guard.after_edit
             && applies_to(check, file)
         {
-            reply.absorb(run_check(context.project, guard, check, Some(file)));
+            reply.absorb(run_check(context, guard, check, Some(file)));
         }
     }
     reply
@@ -151,7 +151,7 @@ fn before_stop(context: &Context, guards: &[Guard]) -> Reply {
         if let Some(check) = &guard.before_stop
             && (changed_by_shell || edited.iter().any(|file| applies_to(check, file)))
         {
-            reply.absorb(run_check(context.project, guard, check, None));
+            reply.absorb(run_check(context, guard, check, None));
         }
     }
 
@@ -170,17 +170,20 @@ fn before_stop(context: &Context, guards: &[Guard]) -> Reply {
 }
 
 /// `file` is the edited file, for a check after an edit. A check that cannot run blocks nothing.
-fn run_check(project: &Project, guard: &Guard, check: &Check, file: Option<&RelPath>) -> Reply {
+fn run_check(context: &Context, guard: &Guard, check: &Check, file: Option<&RelPath>) -> Reply {
+    let project = context.project;
     let mut command = process::shell(&check.run);
     command.current_dir(&project.root);
     let mut default_seconds = BEFORE_STOP_SECONDS;
+    let mut input = String::new();
     if let Some(file) = file {
         command.env("ORCHEX_FILE", &**file);
+        input = format!("{}\n", context.event.payload());
         default_seconds = AFTER_EDIT_SECONDS;
     }
     let limit = Duration::from_secs(check.timeout.unwrap_or(default_seconds).into());
 
-    let obstacle = match process::run(&mut command, b"", limit) {
+    let obstacle = match process::run(&mut command, input.as_bytes(), limit) {
         Ok(finished) if finished.succeeded() => return Reply::default(),
         Ok(finished) if finished.timed_out => {
             format!("it timed out after {limit:?}; raise the guard's `timeout`")
