@@ -42,6 +42,7 @@ pub enum FindingId {
     MatcherUnknownTool,
     HookUnquotedDir,
     HookRelativePath,
+    HookUnsetVariable,
     HooksDisabled,
     DenyExact,
     PermissionDead,
@@ -105,6 +106,7 @@ impl FindingId {
             | Self::MatcherUnknownTool
             | Self::HookUnquotedDir
             | Self::HookRelativePath
+            | Self::HookUnsetVariable
             | Self::HooksDisabled
             | Self::DenyExact
             | Self::PermissionDead

@@ -28,14 +28,36 @@ const TAKE_OPERANDS: &[&str] = &[
     "wget",
     "ssh",
     "kill",
-    "git push",
     "git reset",
     "git clean",
-    "terraform apply",
-    "terraform destroy",
-    "kubectl apply",
-    "kubectl delete",
-    "docker system prune",
+    "git commit",
+    "git rebase",
+    "git merge",
+    "gh pr merge",
+    "gh release create",
+    "docker rm",
+    "docker rmi",
+    "helm install",
+    "helm upgrade",
+    "helm uninstall",
+    "pulumi up",
+    "prisma migrate reset",
+    "scp",
+    "rsync",
+    "pkill",
+];
+/// The same holds for any program whose last word is one of these: one more flag does as much.
+const FINAL_ACTS: &[&str] = &[
+    "publish",
+    "unpublish",
+    "upload",
+    "push",
+    "deploy",
+    "release",
+    "apply",
+    "destroy",
+    "delete",
+    "prune",
 ];
 
 #[derive(Clone, Copy, PartialEq, AsRefStr, Display)]
@@ -150,5 +172,13 @@ fn lacks_operand(command: &str) -> bool {
         .split_whitespace()
         .filter(|word| !word.starts_with('-'))
         .collect();
-    !command.contains('*') && TAKE_OPERANDS.contains(&words.join(" ").as_str())
+    let ends_in_act = match words[..] {
+        // In `rm release` and `git checkout release`, the last word is an operand.
+        ["git", _, _] => false,
+        [program, last] | [program, _, last] => {
+            !TAKE_OPERANDS.contains(&program) && FINAL_ACTS.contains(&last)
+        }
+        _ => false,
+    };
+    !command.contains('*') && (ends_in_act || TAKE_OPERANDS.contains(&words.join(" ").as_str()))
 }

@@ -195,6 +195,12 @@ pub fn check(checker: &Checker, mut mcp_file: Option<&mut JsonFile>) -> Settings
         all.allowed.extend(rules(&file.value, "allow"));
         all.files.push(file);
     }
+    for hook in &all.hooks {
+        hooks::variables::check(checker, hook, |name| {
+            let mut files = all.files.iter();
+            files.any(|file| file.value["env"].get(name).is_some())
+        });
+    }
 
     if let Some((site, Value::Bool(true))) = all.get("disableAllHooks")
         && !all.hooks.is_empty()

@@ -57,6 +57,8 @@ pub struct Hook {
     pub action: String,
     /// The handler and the scripts that it runs, in which to look for what it guards.
     pub source: String,
+    /// The text of those scripts. `None` for a handler that is no command.
+    pub scripts: Option<String>,
 }
 
 impl Hook {
@@ -235,6 +237,11 @@ impl EventCheck<'_> {
             matcher: matcher.into(),
             action: json::plain(&handler[field]) + &arguments.unwrap_or_default(),
             source: format!("{handler}\n{scripts}"),
+            scripts: if field == "command" {
+                Some(scripts)
+            } else {
+                None
+            },
         })
     }
 

@@ -43,9 +43,41 @@ pub fn check(checker: &Checker, site: &Site, event: &EventName, group: &mut Valu
 
     match matcher {
         Some(Matcher::Names(names)) if is_about_tools => check.names(names, group),
+        Some(matcher) if !is_about_tools => check.occasions(&matcher, event, group),
         // On other events, a matcher with a star may be a file pattern.
         None if is_about_tools || !given.contains('*') => check.invalid_expression(),
         _ => {}
+    }
+}
+
+/// What the matcher of an event is held against, where that is one of a few words.
+fn occasions_of(event: &EventName) -> &'static [&'static str] {
+    match event {
+        EventName::SessionStart => &["startup", "resume", "clear", "compact", "fork"],
+        EventName::SessionEnd => &["clear", "resume", "logout", "prompt_input_exit", "other"],
+        EventName::PreCompact | EventName::PostCompact => &["manual", "auto"],
+        EventName::Setup => &["init", "maintenance"],
+        EventName::Notification => &[
+            "permission_prompt",
+            "idle_prompt",
+            "auth_success",
+            "elicitation_dialog",
+        ],
+        EventName::InstructionsLoaded => &[
+            "session_start",
+            "nested_traversal",
+            "path_glob_match",
+            "include",
+            "compact",
+        ],
+        EventName::ConfigChange => &[
+            "user_settings",
+            "project_settings",
+            "local_settings",
+            "policy_settings",
+            "skills",
+        ],
+        _ => &[],
     }
 }
 
@@ -95,6 +127,38 @@ impl MatcherCheck<'_> {
             let fault = "is no valid regular expression: the hook never runs";
             let fix = "write tool names between `|`, or correct the expression";
             self.offer(None::<()>, fault, fix);
+        }
+    }
+
+    /// For a matcher such as `Startup`, on an event that is not about a tool.
+    fn occasions(&self, matcher: &Matcher, event: &EventName, group: &mut Value) {
+        let known = occasions_of(event);
+        let lowered = self.given.to_lowercase();
+        let is_missed = |occasion: &&str| {
+            !matcher.matches(occasion)
+                && Matcher::new(&lowered).is_ok_and(|it| it.matches(occasion))
+        };
+        // The case of an escape, such as `\S`, has a meaning.
+        if !self.given.contains('\\') && known.iter().any(is_missed) {
+            let fault = format!("is in the wrong case: the hook misses that {event} event");
+            let fix = format!("write `{lowered}`");
+            if let Some(meant) = self.offer(Some(&lowered), &fault, &fix) {
+                group["matcher"] = meant.as_str().into();
+            }
+        }
+
+        let Matcher::Names(_) = matcher else { return };
+        for name in lowered.split(['|', ',']).map(str::trim) {
+            if !known.contains(&name)
+                && let Some(meant) = keys::typo_for(name, known.iter().copied())
+            {
+                self.checker.report(
+                    FindingId::MatcherUnknownTool,
+                    self.site,
+                    format!("`{name}` is no known kind of {event}: the hook never runs for it"),
+                    format!("did you mean `{meant}`?"),
+                );
+            }
         }
     }
 

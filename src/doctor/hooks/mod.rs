@@ -4,6 +4,7 @@ mod commands;
 mod groups;
 mod matchers;
 mod scripts;
+pub mod variables;
 
 use serde_json::Value;
 

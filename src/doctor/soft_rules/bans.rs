@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::wording;
+
 const BANS: [&str; 6] = [
     "NEVER", "MUST NOT", "Never ", "never ", "must not", "Must not",
 ];
@@ -102,7 +104,7 @@ const NOT_SUBCOMMANDS: &[&str] = &[
     "in", "on", "to", "for", "or", "and", "here", "commands", "directly",
 ];
 
-fn pattern(source: &str) -> Regex {
+pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a fixed pattern")
 }
 
@@ -118,7 +120,7 @@ static VERB: LazyLock<Regex> = LazyLock::new(|| {
 /// Where a ban ends, and its reason or the alternative begins.
 static END: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?i)[.;:!] |[—–(]| - |,? (?:use|prefer|instead|always|but|because|since",
+        r"(?i)[.;:!](?: |\*\*|__)|[—–(]| - |,? (?:use|prefer|instead|always|but|because|since",
         r"|except|other than|outside|with|to run)\b",
     ))
 });
@@ -143,6 +145,13 @@ pub struct Ban {
 
 pub fn find(line: &str) -> Vec<Ban> {
     let mut bans = Vec::new();
+    if !may_ban(line) {
+        return bans;
+    }
+    let line = &wording::without_emphasis(line);
+    for clause in wording::with_verb_first(line) {
+        bans.extend(in_english(&clause));
+    }
     for (start, word) in BANS.iter().flat_map(|word| line.match_indices(word)) {
         bans.extend(in_english(&line[start + word.len()..]));
     }
@@ -151,6 +160,14 @@ pub fn find(line: &str) -> Vec<Ban> {
         bans.extend(in_japanese(clause));
     }
     bans
+}
+
+/// Spares most lines the patterns.
+fn may_ban(line: &str) -> bool {
+    let line = line.to_lowercase();
+    let signs = ["never", "not", "forbidden", "prohibited", "banned"];
+    let mut signs = signs.iter().chain(&JAPANESE_BANS);
+    signs.any(|sign| line.contains(sign))
 }
 
 /// Whether a line has a word such as "unless".
@@ -166,7 +183,12 @@ fn in_english(text: &str) -> Vec<Ban> {
     let clause = first_clause(&parts["rest"]);
     let says_run = parts
         .name("run")
-        .is_some_and(|verb| verb.as_str().eq_ignore_ascii_case("run"));
+        .is_some_and(|verb| matches!(&*verb.as_str().to_lowercase(), "run" | "execute"));
+    // A flag or a script's path shows a command, whichever the program is.
+    let opens_with_command = clause.trim_start().starts_with('`')
+        && code_spans(clause)
+            .first()
+            .is_some_and(|span| says_run || looks_like_command(span));
     // "NEVER forget to run `git pull`" bans no command: one must follow the verb at once.
     let first_word = clause
         .split([' ', '`', '*'])
@@ -176,8 +198,7 @@ fn in_english(text: &str) -> Vec<Ban> {
         Act::Edit
     } else if parts.name("read").is_some() {
         Act::Read
-    } else if first_word.is_some_and(is_program) || says_run && clause.trim_start().starts_with('`')
-    {
+    } else if first_word.is_some_and(is_program) || opens_with_command {
         Act::Run
     } else {
         return Vec::new();
@@ -241,6 +262,11 @@ fn in_japanese(clause: &str) -> Vec<Ban> {
         return Vec::new();
     };
     objects(&spaced, act)
+}
+
+fn looks_like_command(span: &str) -> bool {
+    let is_flag = |word: &str| word.starts_with('-') && word.contains(char::is_alphabetic);
+    span.split(' ').skip(1).any(is_flag) || span.ends_with(".sh")
 }
 
 fn is_program(word: &str) -> bool {

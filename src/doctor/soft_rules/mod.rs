@@ -2,6 +2,7 @@
 
 mod bans;
 mod enforcement;
+mod wording;
 
 use super::checker::Checker;
 use super::definitions::Definition;

@@ -160,7 +160,7 @@ fn of_settings() -> Vec<Case> {
             "",
             concat!(
                 r#""Write(/dir/**)", "Edit(/dir/**)", "Write", "#,
-                r#""Bash(rm -rf /)", "Bash(npm publish)", "mcp__a__*""#
+                r#""Bash(rm -rf /)", "Bash(npm test)", "mcp__a__*""#
             ),
         ),
         deny(

@@ -3,6 +3,7 @@
 mod bad_input;
 mod cases;
 mod findings;
+mod near_misses;
 mod own_state;
 mod repairs;
 mod soft_rules;
