@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use std::ops::Not;
 
 use anyhow::{Context, Result, bail};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::intent::FORMAT;
-use super::{LOCK, Project};
+use super::{LOCK, Project, tool_files};
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::{FILE_LIMIT, Reader};
@@ -77,7 +77,7 @@ pub struct Builtin {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, remote = "Self")]
 pub struct Lock {
     format: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,6 +93,55 @@ pub struct Lock {
     pub entries: BTreeMap<RelPath, BTreeMap<Place, Record>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub found: BTreeMap<RelPath, Found>,
+    /// `None` except in the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tools: Option<ToolRecords>,
+}
+
+/// The records of `tool_files`. They are stored apart, because 0.3.0 refuses a path that it does
+/// not know, but passes over a key that it does not know.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct ToolRecords {
+    files: BTreeMap<RelPath, Record>,
+    entries: BTreeMap<RelPath, BTreeMap<Place, Record>>,
+    found: BTreeMap<RelPath, Found>,
+}
+
+impl Serialize for Lock {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut paths = self.files.keys().chain(self.entries.keys());
+        if !paths.any(tool_files::contains) {
+            return Self::serialize(self, serializer);
+        }
+        let mut stored = self.clone();
+        stored.tools = Some(ToolRecords {
+            files: take_tool_files(&mut stored.files),
+            entries: take_tool_files(&mut stored.entries),
+            found: take_tool_files(&mut stored.found),
+        });
+        Self::serialize(&stored, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Lock {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut lock = Self::deserialize(deserializer)?;
+        if let Some(tools) = lock.tools.take() {
+            lock.files.extend(tools.files);
+            lock.entries.extend(tools.entries);
+            lock.found.extend(tools.found);
+        }
+        Ok(lock)
+    }
+}
+
+fn take_tool_files<T>(all: &mut BTreeMap<RelPath, T>) -> BTreeMap<RelPath, T> {
+    let (taken, rest) = std::mem::take(all)
+        .into_iter()
+        .partition(|(path, _)| tool_files::contains(path));
+    *all = rest;
+    taken
 }
 
 impl Default for Lock {
@@ -106,6 +155,7 @@ impl Default for Lock {
             files: BTreeMap::new(),
             entries: BTreeMap::new(),
             found: BTreeMap::new(),
+            tools: None,
         }
     }
 }
@@ -211,6 +261,7 @@ pub fn can_own(path: &RelPath) -> bool {
     !path.is_local()
         && (&**path == ".gitignore"
             || path.inside(".claude").is_some()
+            || tool_files::contains(path)
             || crate::clients::may_own(path))
 }
 

@@ -7,6 +7,7 @@ pub mod lock;
 pub mod nesting;
 pub mod salvage;
 mod synced;
+pub mod tool_files;
 mod worktree;
 
 use std::env;

@@ -7,6 +7,7 @@ mod compose;
 mod copy;
 pub mod exclude;
 mod files;
+mod formatters;
 mod forwarding;
 pub mod hidden_text;
 mod plugin_text;
@@ -104,6 +105,7 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
             .excludes
             .covers(&output.slot, output.origin.package.as_deref())
     });
+    formatters::keep_off(&mut outputs, resolved, &desired.excludes)?;
     warn_of_unknown_packages(resolved);
     collisions::refuse(&outputs)?;
 

@@ -1,4 +1,4 @@
-//! One marked block in a Markdown or `.gitignore` file.
+//! One marked block in a Markdown file or an ignore file.
 
 use std::ops::{Range, RangeInclusive};
 

@@ -14,6 +14,7 @@ use crate::base::edit::{block, toml};
 use crate::base::path::RelPath;
 use crate::clients;
 use crate::model::place::{self, Found, Place};
+use crate::project::tool_files;
 
 /// The key in `Found` for the white space of a file that held nothing else.
 const BLANK_FILE: &str = "file";
@@ -21,6 +22,7 @@ const BLANK_FILE: &str = "file";
 /// The file as a value, in which `Place::find` can look.
 pub fn read(file: &RelPath, text: &str) -> Result<Value> {
     match &*file.extension() {
+        _ if tool_files::is_dprint(file) => json::read_with_trailing_commas(file, text),
         "json" if clients::allows_comments(file) => json::read_with_comments(file, text),
         "json" => json::read(file, text),
         "toml" => toml::read(file, text),
@@ -43,7 +45,7 @@ pub fn set(
 
     let source = text.unwrap_or_default();
     let edited = match (&*file.extension(), place) {
-        ("json", _) => set_json(file, text, place, value, found)?,
+        ("json" | "jsonc", _) => set_json(file, text, place, value, found)?,
         ("toml", Place::Key(keys)) => toml::set(file, source, keys, value)?,
         _ => block::set(file, source, value.and_then(Value::as_str), found)?,
     };

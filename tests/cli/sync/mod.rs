@@ -5,6 +5,7 @@ mod commands;
 mod config;
 mod discovery;
 mod facets;
+mod formatters;
 mod interruption;
 #[cfg(unix)]
 mod limits;

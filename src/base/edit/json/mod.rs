@@ -40,6 +40,26 @@ pub fn read_with_comments(file: &str, source: &str) -> Result<Value> {
     json::parse::<json::Map>(&bare, file).map(Value::Object)
 }
 
+/// The object in a file that may also hold a comma after a last child.
+pub fn read_with_trailing_commas(file: &str, source: &str) -> Result<Value> {
+    let mut scanner = Scanner::new(source, &ScannerOptions::default());
+    let mut strict = source.to_owned();
+    let mut comma = None;
+    while let Ok(Some(token)) = scanner.scan() {
+        match token {
+            Token::CommentLine(_) | Token::CommentBlock(_) => {}
+            Token::Comma => comma = Some(scanner.token_start()..scanner.token_end()),
+            Token::CloseBrace | Token::CloseBracket => {
+                if let Some(comma) = comma.take() {
+                    strict.replace_range(comma, " ");
+                }
+            }
+            _ => comma = None,
+        }
+    }
+    read_with_comments(file, &strict)
+}
+
 fn comments(source: &str) -> Vec<Range<usize>> {
     let mut scanner = Scanner::new(source, &ScannerOptions::default());
     let mut comments = Vec::new();

@@ -61,9 +61,14 @@ pub fn append(
         return Ok(Splice::new(interior, filled));
     };
 
-    // Comments after the last child stay with it.
+    // Comments after the last child stay with it, unless they follow a trailing comma.
     let tail = source[last.end..container.end() - 1].trim_end();
-    let comments = if tail.contains('/') { tail } else { "" };
+    let has_comma = tail.trim_start().starts_with(',');
+    let comments = if tail.contains('/') && !has_comma {
+        tail
+    } else {
+        ""
+    };
     let is_one_line = !source[container.start()..last.start].contains('\n');
     let addition = if is_one_line && comments.is_empty() {
         format!(", {label}{value}")
