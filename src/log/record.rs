@@ -35,6 +35,9 @@ pub enum Record<'a> {
         text: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
         expected_agent: Option<String>,
+        /// The skill that the hint named.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        skill: Option<String>,
         expected_tool: Tool,
     },
     /// Work was handed on. `ok` says whether that was as expected, and is absent for a helper.

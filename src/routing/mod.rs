@@ -1,8 +1,10 @@
-//! Which agent suits a prompt, and which tool runs that agent.
+//! Which skill and agent suit a prompt, and which tool runs that agent.
 
+pub mod advice;
 pub mod delegate;
 pub mod keywords;
 mod tool;
+mod words;
 
 use std::collections::BTreeMap;
 use std::fmt;

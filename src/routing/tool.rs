@@ -26,7 +26,7 @@ pub fn clis() -> impl Iterator<Item = ClientId> {
 static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| Tool::all().map(Tool::name).collect());
 
 impl Tool {
-    fn all() -> impl Iterator<Item = Self> {
+    pub(super) fn all() -> impl Iterator<Item = Self> {
         clis()
             .map(Self::Cli)
             .chain([Self::ClaudeDirect, Self::Auto])

@@ -1,4 +1,4 @@
-//! `route`: says which agent and tool a prompt would go to, and why.
+//! `route`: says which skill, agent and tool a prompt would go to, and why.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -7,13 +7,16 @@ use super::text_or_stdin;
 use crate::base::ui;
 use crate::cli::Exit;
 use crate::cli::args::Common;
+use crate::clients::ClientId;
 use crate::resolve::Resolved;
-use crate::routing::keywords::{Router, Score};
+use crate::routing::advice::advise;
+use crate::routing::keywords::Score;
 use crate::routing::{self, Routes, Tool};
 
 #[derive(Serialize)]
 struct Explanation {
     agent: Option<String>,
+    skill: Option<String>,
     tool: Option<Tool>,
     reason: String,
     scores: Vec<Score>,
@@ -24,8 +27,8 @@ pub fn route(common: &Common, words: &[String], agent: Option<String>) -> Result
     let routes: Routes = resolved.config(routing::PACKAGE);
     let explanation = match agent {
         Some(agent) => of_agent(&resolved, &routes, agent)?,
-        None if words == [""] => of_prompt(&resolved, &routes, ""),
-        None => of_prompt(&resolved, &routes, &text_or_stdin(words)?),
+        None if words == [""] => of_prompt(&resolved, ""),
+        None => of_prompt(&resolved, &text_or_stdin(words)?),
     };
 
     for problem in resolved.take_problems() {
@@ -41,9 +44,13 @@ pub fn route(common: &Common, words: &[String], agent: Option<String>) -> Result
     }
     match (explanation.agent, explanation.tool) {
         (Some(agent), Some(tool)) => ui::out(format_args!("{agent}: {}", tool.name())),
+        _ if explanation.skill.is_some() => ui::out("no agent"),
         _ => ui::out("no hint"),
     }
     ui::out(explanation.reason);
+    if let Some(skill) = explanation.skill {
+        ui::out(format_args!("skill: {skill}"));
+    }
     Ok(Exit::DONE)
 }
 
@@ -55,26 +62,26 @@ fn of_agent(resolved: &Resolved, routes: &Routes, agent: String) -> Result<Expla
     let route = routes.route(&agent, None);
     Ok(Explanation {
         agent: Some(agent),
+        skill: None,
         tool: Some(route.tool),
         reason: route.reason,
         scores: Vec::new(),
     })
 }
 
-fn of_prompt(resolved: &Resolved, routes: &Routes, prompt: &str) -> Explanation {
-    let decision = resolved.config::<Router>(routing::PACKAGE).decide(prompt);
-    let route = decision
-        .agent
-        .as_ref()
-        .map(|agent| routes.route(agent, None));
+fn of_prompt(resolved: &Resolved, prompt: &str) -> Explanation {
+    let clients: Vec<ClientId> = ClientId::all().collect();
+    let advice = advise(resolved, &clients, prompt);
+    let (agent, route) = advice.agent.unzip();
     let reason = match &route {
-        Some(route) => format!("{}; {}", decision.reason, route.reason),
-        None => decision.reason,
+        Some(route) => format!("{}; {}", advice.reason, route.reason),
+        None => advice.reason,
     };
     Explanation {
-        agent: decision.agent,
+        agent,
+        skill: advice.skill,
         tool: route.map(|route| route.tool),
         reason,
-        scores: decision.scores,
+        scores: advice.scores,
     }
 }

@@ -49,7 +49,7 @@ pub fn run(context: &Context) -> Result<Reply> {
 fn log_prompt(context: &Context) -> Result<()> {
     let hint = router::hint(context);
     let expected_tool = hint.as_ref().map_or(Tool::ClaudeDirect, |hint| hint.tool);
-    let expected_agent = hint.map(|hint| hint.agent);
+    let (expected_agent, skill) = hint.map_or((None, None), |hint| (hint.agent, hint.skill));
     let agent = expected_agent.as_deref().unwrap_or_default();
     let note = format!("{}\t{agent}", expected_tool.name());
     context.session.put(EXPECTED, &note);
@@ -62,6 +62,7 @@ fn log_prompt(context: &Context) -> Result<()> {
     let record = Record::Prompt {
         text,
         expected_agent,
+        skill,
         expected_tool,
     };
     log(context, &record)
