@@ -4,7 +4,7 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +16,7 @@ use crate::base::text;
 
 const STRONG: usize = 3;
 const WEAK: usize = 1;
+const CUE: usize = 2;
 /// For "the tester agent" and the like: more than keywords add up to.
 const NAMED: usize = 20;
 /// The request comes first; what follows a long prompt is mostly pasted.
@@ -41,6 +42,8 @@ pub struct Router {
 struct Keywords {
     strong: List<String>,
     weak: List<String>,
+    /// Words of its field. Each counts by itself, but only where no keyword decides.
+    cues: List<String>,
     /// Of a skill: it also fits whatever suits one of these agents.
     agents: List<String>,
 }
@@ -103,7 +106,7 @@ impl Router {
         let groups = self.keywords.values().chain(self.skills.values());
         groups
             .chain([&self.no_hint])
-            .flat_map(|group| [&group.strong, &group.weak])
+            .flat_map(|group| [&group.strong, &group.weak, &group.cues])
             .chain(self.words.values())
             .flat_map(|list| list.iter())
             .flat_map(|keyword| keyword.split(['|', ' ']))
@@ -150,10 +153,17 @@ impl<'a> Reading<'a> {
                 score.points += NAMED;
                 score.matched.push(name.clone());
             }
-            if score.points > 0 {
-                scores.push(score);
+            scores.push(score);
+        }
+        let is_open = scores.iter().all(|it| it.points < self.router.min_score);
+        if is_open && self.cues(&self.router.no_hint).is_empty() {
+            for (score, keywords) in scores.iter_mut().zip(candidates.values()) {
+                let cues = self.cues(keywords);
+                score.points += CUE * cues.len();
+                score.matched.extend(cues);
             }
         }
+        scores.retain(|score| score.points > 0);
         scores.sort_by_key(|score| Reverse(score.points));
 
         let Some(best) = scores.first() else {
@@ -168,6 +178,13 @@ impl<'a> Reading<'a> {
             reason: format!("matched \"{matched}\" (score {})", best.points),
             scores,
         }
+    }
+
+    fn cues(&self, keywords: &Keywords) -> Vec<String> {
+        let words = keywords.cues.iter().flat_map(|line| line.split('|'));
+        let found = words.filter_map(|word| self.term(word));
+        let found: BTreeSet<String> = found.map(|word| word.replace(['*', '^'], "")).collect();
+        found.into_iter().collect()
     }
 
     fn asks_for(&self, name: &str, titles: &[&str]) -> bool {

@@ -3,6 +3,7 @@
 # English and katakana match whole words, or up to a `*`; other Japanese matches anywhere.
 # `^a` starts a sentence or a clause, and `$name` stands for a list under `words`.
 # A strong keyword scores 3, a weak one 1, and each further word that it needs adds 1.
+# Where no agent reaches min_score, each of its `cues` adds 2, unless one of no_hint's occurs.
 # The best needs min_score, and min_lead more than both the runner-up and no_hint.
 min_score: 3
 min_lead: 1
@@ -11,7 +12,7 @@ words:
   # What is asked
   build:
     - implement*|^build|build a|build an|build the|build me|build out|create|add|write|make|convert|port|rewrite|refactor|migrate|integrate|wire|hook up|set up|extend|expose|scaffold|extract|split|replace|switch|^support|^handle|^turn|need a|need an|want a|want an|we need|i need|i want|i'd like|should return|should accept|into a|to use|needs a|needs an|needs to|should also|paginate|^let users|^allow
-    - 実装|作って|作りたい|作成|作る|追加|書いて|書きたい|書き直|書き換|組み込|組んで|移行|移植|置き換|切り出|対応して|対応させ|対応に|対応を|ようにし|化して|導入|構築|足して|付けて|つけて|入れて|入れたい|生やし|がほしい|が欲しい|できるよう|リファクタ*
+    - 実装|作って|作りたい|作成|作る|追加|書いて|書きたい|書き直|書き換|組み込|組んで|移行|移植|置き換|切り出|対応して|対応させ|対応に|対応を|ようにし|化して|導入|構築|足して|付けて|つけて|つけたい|付けたい|足したい|増やしたい|入れて|入れたい|生やし|がほしい|が欲しい|できるよう|リファクタ*
   change: [$build|fix|update|change|modify|adjust|直して|直したい|修正|改修|変更して]
   design:
     - ^design|design a|design an|design the|design our|design for|design how|to design|me design|you design|redesign|propose|sketch|how should|how would you|should we|should i|should it|should our|should the|should this|what should|best way|strategy|approach|trade-off*|tradeoff*|think through|work out|figure out how|decide|come up with
@@ -39,7 +40,7 @@ words:
     - error|errors|exception|fail*|bug|broken|wrong|incorrect*|undefined|null|nan|twice|duplicate*|empty|missing|stale|500|500s|502|502s|503|504|401|403|404|timeout*|race|deadlock|doesn't|isn't|aren't|won't|can't|not|never|weird|エラー|バグ|失敗|不具合|障害|二重|重複|タイムアウト|デッドロック|されない|できない|ません
   # What a report of a fault says, where it names no error.
   misbehaves:
-    - isn't|aren't|wasn't|doesn't|won't|not being|not getting|not showing|not updating|not loading|not firing|not saving|is not|are not|does not|can't log|can't connect|cannot connect|unable to|fails|failing|throws|throwing|twice|duplicates|duplicated|the wrong|is wrong|are wrong|is empty|writes empty|returns empty|returns null|returns none|returns undefined|shows nan|is undefined|logged out|exits|killed|resets|flickers|stuck|garbled|out of sync|out of order|unexpected*|returns 4*|returns 5*|returning 4*|returning 5*|a 500|a 502|a 404|a 403|a 401|drops|skips|disconnects|runs forever|loops forever|errors out|complains|rejects|refuses|denied|refused|not found|mismatch|corrupt*|leaks|leaking|vanish*|goes missing|go missing|are missing|gets lost|get lost|ignores|is ignored|overwrit*|misbehav*|acting up|glitch*|regression|regressed|is off|are off|goes negative
+    - isn't|aren't|wasn't|doesn't|won't|not being|not getting|not showing|not updating|not loading|not firing|not saving|is not|are not|does not|can't log|can't connect|cannot connect|unable to|fails|failing|throws|throwing|twice|duplicates|duplicated|the wrong|is wrong|are wrong|is empty|writes empty|returns empty|returns null|returns none|returns undefined|shows nan|is undefined|logged out|exits|killed|resets|flickers|stuck|garbled|out of sync|out of order|unexpected*|returns 4*|returns 5*|returning 4*|returning 5*|a 500|a 502|a 404|a 403|a 401|drops|skips|disconnects|runs forever|loops forever|errors out|complains|rejects|refuses|denied|refused|not found|mismatch|corrupt*|leaks|vanish*|goes missing|go missing|are missing|gets lost|get lost|ignores|is ignored|overwrit*|misbehav*|acting up|glitch*|regression|regressed|is off|are off|goes negative
     - されない|されません|されず|出てこない|出ない|ならない|できなく|開かない|入らない|取れない|戻らない|変わらない|ログインできない|接続できない|二重に|重複して|2回|空になる|空で|nullにな|undefinedにな|勝手に|なぜか|止まった|壊れ|挙動が|変になる|化ける|切れる|が返る|が返って|怒られ|合いません|合わな|と出る|と出て|と表示|404に|403に|401に|500に|502に|弾かれ|効いてな|効いていな|れていない|れてない|うまくいか|うまく動|バグって|違う値|間違った|止まり|失敗|途切れ|こなく|きません
   now_and_then:
     - sometimes|randomly|intermittent*|occasionally|silently|suddenly|since|ever since|after upgrading|after the|after i|only in|only on|only when|locally|in prod*|but|even though|getting|i get|throws|returns|returning|started|たまに|時々|ときどき|急に|突然|てから|以降|本番|だけ|のに|はず|返る|返って|発生
@@ -99,6 +100,7 @@ tools:
     - don't use gemini|do not use gemini|don't ask gemini|without gemini|not gemini|geminiを使わ|geminiは使わ|geminiなし + !codex
 
 no_hint:
+  cues: [$aside|works|fine|my bad|for now|pass now|nothing else|大丈夫です|ないで]
   strong:
     - typo*|spelling|rename|bump|reword|comment out|uncomment|unused import*|タイポ|誤字|リネーム|コメントアウト|名前を変 + the|in|to|を|の|して
     - ^git|^commit|^rebase|^stash|^push|^squash|^merge|^revert|cherry-pick|コミットして|プッシュして|pushして + it|this|that|and|the|message|main|branch|して
@@ -178,18 +180,21 @@ skills:
 keywords:
   # Design
   requirements:
+    cues: [customer*|client|stakeholder*|users want|they want|they need|questions|idea|scope|needs|goals|personas|before we build|should it do|nice-to-have|顧客|クライアント|要望|ニーズ|機能|必要な|何が必要|何を作|アイデア|整理|洗い出|聞くべき]
     strong:
       - requirements|要件|要望 + !$aside|$build|$spec|$inspect|$design|requirements.txt
       - user stories|user story|use cases for|non-functional|要件定義|ユーザーストーリー|要求分析|非機能要件|ユースケースを
       - requirements|acceptance criteria|mvp|scope|must-have*|要件|要望|要求|受け入れ条件|受け入れ基準|スコープ + define|gather|clarify|write|draft|into|prioriti*|figure out|pin down|nail down|work out|list|elicit|整理|洗い出|まとめ|定義|固め|決め|詰め|明確|ヒアリング + !requirements.txt
       - vague|unclear|client|customer|stakeholder*|pm|sales|曖昧|ふわっ|ざっくり|顧客|クライアント|お客 + wants|asked for|actually need*|要望|要件|依頼|言われ + !$symptom
   planner:
+    cues: [steps|outline|order|phases|tasks|timeline|schedule|estimate*|sprint*|weeks|prioriti*|rollout|incremental*|tackle|sequence|first|migration|手順|ステップ|順番|優先|タスク|段階|スケジュール|見積|工数|スプリント|移行]
     strong:
       - $plan + make a|create|draft|write|need a|give me|come up|put together|lay out|steps|phases|phased|step-by-step|立て|作って|作成|考え|組んで|引いて|出して + !pricing plan|query plan|料金プラン|実行計画
       - break|split|slice|decompose|sequence|分解|分割|分けて|洗い出|切り分け|落とし込 + tasks|steps|tickets|subtasks|phases|milestones|prs|タスク|作業|ステップ|フェーズ|チケット|工程
       - ^plan|plan out|plan the|plan how|me plan|implementation plan|migration plan|rollout plan|what order|which order|best order|where do i start|where should we start|task list|work breakdown|何から|手順を考|スケジュールを|実装計画|移行計画|どの順|どういう順|進め方|wbs
     weak: [a plan|estimate*|見積|優先順]
   architect:
+    cues: [$design|architect*|monolith|microservice*|services|scale|scaling|traffic|outgrow*|multi-tenan*|events|queue|distributed|decouple|structure|options|real-time|realtime|構成|アーキテクチャ|マルチテナント|分散|スケール|非同期|疎結合|どういう|どんな|がいい]
     strong:
       - scalab*|high availability|fault toleran*|system design|tech stack|overall structure|スケーラ*|可用性|冗長化|技術選定|全体設計|システム構成 + !$aside|$review|$llm
       - ^design|設計して|設計したい|設計をお願い + !$api|$data|$auth|$llm|$widget|$review|mcp|rag|system|service|architect*|システム|アーキテクチャ|構成|基盤
@@ -198,12 +203,14 @@ keywords:
       - how should|best way to|how would you + structure|restructure|architect|organi*|scale|split|decouple
     weak: [architecture|アーキテクチャ, 技術選定|boundaries|data flow|high-level|全体]
   api-designer:
+    cues: [$api|rest|resources|contract|payload|verbs|urls|status code*|cursor|versioning|consumers|リソース|インターフェース|レスポンス|パス]
     strong:
       - $api + version the|version our|we version|backward*|breaking clients|breaking change*|naming|url structure|response format|error format|response shape|idempoten*|put or patch|put vs patch|rest or|rest vs|互換|命名|レスポンス形式|エラー形式|冪等 + !$build|$review|$design
       - $api + $design|contract|versioning|バージョニング|インターフェース + !$review
       - openapi*|swagger|graphql schema|protobuf|proto|.proto + write|draft|define|design|spec|定義|書いて|作って|作成
     weak: [$api + design|resources|naming|look like|shape|設計|url, openapi|pagination|status codes|rest api|restful|ステータスコード|ページネーション]
   data-modeler:
+    cues: [$data|relation*|keys|rows|records|history|soft delete|store|migration|constraint*|unique|orm|履歴|論理削除|制約|レコード|持たせ|マイグレーション]
     strong:
       - many-to-many|one-to-many|foreign key*|primary key*|composite index|which index*|what index*|jsonb|normali*|denormali*|多対多|中間テーブル|正規化|主キー|複合インデックス + $data|or|vs|どう|どっち + !$aside|$symptom|$misbehaves|$design|$python|$other_stack
       - $data + $design|normali*|denormali*|partition*|shard*|relationships|正規化|パーティション|リレーション + !graphql|$review
@@ -212,12 +219,14 @@ keywords:
       - migration|migrate|column|マイグレーション|カラム + safe*|downtime|locking|backfill|rows|安全|無停止|ダウンタイム
     weak: [foreign key*|many-to-many|one-to-many|constraints|postgres*|外部キー|多対多|中間テーブル]
   auth-designer:
+    cues: [$auth|session*|token*|tenant*|admins|invite*|identity|scopes|expir*|revoke|セッション|トークン|管理者|招待|有効期限|失効]
     strong:
       - $auth|sessions + or|vs|versus|which|what's the right|how do we|flow for|どっち|どちら|どれ|どう + !$build|$review|$design|$threat|$aside|$symptom|$misbehaves|$widget
       - $auth + $design|permission model|role model|scheme|設計 + !$review|$widget
       - rbac|abac|sso|saml|oidc|mfa|2fa|passkey*|多要素認証|二要素認証|シングルサインオン + need|want|add|support|導入|対応|入れたい + !$python|$go|$other_stack|$front
     weak: [rbac|sso|saml|oauth*|jwt*|tenant*|refresh token*|sessions|テナント|ロール|トークン, $auth + flow|model|フロー|管理|設計]
   ai-architect:
+    cues: [$llm|agents|which model|guardrails|evals|token cost*|hallucinat*|self-host*|エージェント|コスト|モデル選]
     strong:
       - $llm|rag|multi-agent|agents|agentic|エージェント|マルチエージェント + $design|architect*|evals|budget|構成|アーキテクチャ + !$review
       - which model|which llm|what model|どのモデル|どのllm|モデル選定 + use|for|pick|使|いい|選
@@ -230,6 +239,7 @@ keywords:
 
   # Implementation
   frontend-dev:
+    cues: [$front|$widget|button*|header*|footer|sticky|hover|click*|scroll*|styl*|icon*|input|grid|theme|font*|stripes|loading state|props|render*|browser|mobile|ボタン|ヘッダ|フッタ|入力|バリデーション|見た目|デザイン|スタイル|アイコン|クリック|ホバー|一覧|固定]
     strong:
       - $front + !$not_a_task
       - $front + $change|style|center|align + !$not_building|^update react|^update next.js|^update vue|^upgrade
@@ -237,6 +247,7 @@ keywords:
       - css|.css|.scss|tailwind|layout|flexbox|z-index|mobile|iphone|safari|small screens|header|footer|button|レイアウト|スマホ|見た目|表示|デザイン + overflow*|overlap*|misaligned|layout breaks|off-center|cut off|崩れ|はみ出|重な|ずれ
     weak: [$front + $widget + !$not_building]
   backend-python-dev:
+    cues: [$python|$python_stack|viewset|serializer*|queryset|dataclass*|type hints|decorator|pandas|型ヒント|シリアライザ]
     strong:
       - $python_stack + !$not_a_task
       - $python_stack + $change + !$not_building
@@ -244,11 +255,13 @@ keywords:
       - $python + $change + $server|処理|機能 + !$not_building|$python_stack|$llm|$build
     weak: [$python_stack + $server|model|view|serializer|モデル|ビュー + !$not_building]
   backend-go-dev:
+    cues: [$go|context|struct|channel*|mutex|waitgroup|構造体|チャネル]
     strong:
       - $go + !$not_a_task|the go|a go
       - $go + $change + !$not_building
     weak: [$go + $server + !$not_building, go + handler|middleware|worker|grpc|ハンドラ|ワーカー]
   backend-dev:
+    cues: [$other_stack|$other_language|$server|redis|機能]
     strong:
       - $other_stack + !$not_a_task|express|spring|phoenix|rails
       - express app|express server|express api|rails app|rails api|spring boot|phoenix app + !$not_a_task
@@ -259,16 +272,19 @@ keywords:
       - in rust|in java|in kotlin|in ruby|in php|in c#|rustで|javaで|kotlinで|rubyで|phpで|c#で + $build + !$not_building|$server|android
     weak: [$other_stack + $server + !$not_building|$python|$go]
   ai-dev:
+    cues: [$llm|summariz*|classif*|completion*|streaming|tokens|the app|要約|分類|生成]
     strong:
       - $llm + $build|call|stream*|呼び出|使って|連携 + !$not_building|system prompt|the prompt|a prompt|プロンプト
       - function calling|tool calling|tool use|tool loop|agent loop|tool call*|structured output*|prompt caching|構造化出力|ツール呼び出し
     weak: [$llm + api|sdk|stream*|retry|retries|tokens|ストリーミング|リトライ]
   prompt-engineer:
+    cues: [prompt*|instructions|the model|tone|output format|answers|responses|examples|プロンプト|指示|口調|出力|回答]
     strong:
       - prompt|prompts|tool description*|プロンプト + improve|rewrite|write|draft|tune|tighten|shorten|refine|optimi*|fix|make|better|ignor*|inconsistent*|keeps|改善|書いて|書き直|見直|調整|直して|作って|最適化|考えて|精度|安定|改良|工夫|短く|チューニング + !shell prompt|zsh|bash|confirmation prompt|コマンドプロンプト
       - the model|llm|gpt*|bot|chatbot|assistant|モデル|ボット|チャットボット + ignor*|keeps answering|keeps adding|inconsistent*|hallucinat*|verbose|making up|makes up|無視|守らな|ブレ|ぶれ|従わ|ハルシネーション + !$retrieval
     weak: [system prompt|few-shot|システムプロンプト]
   rag-engineer:
+    cues: [$retrieval|chunk*|knowledge base|citations|relevan*|top-k|our docs|documents|ナレッジ|社内文書|検索精度|引用|類似]
     strong:
       - rag|retriever|pgvector|pinecone|qdrant + !$aside|$change|$design|$review
       - chunking|chunk size|rerank*|re-rank*|hybrid search|semantic search|vector search|similarity search|チャンク分割|チャンクサイズ|リランク|リランキング|ベクトル検索|ハイブリッド検索|セマンティック検索|意味検索
@@ -281,6 +297,7 @@ keywords:
       - mcp|model context protocol + $change|expos*|wrap*|design|作|公開|にしたい|設計
     weak: [mcp + server|tool|tools|サーバ|ツール]
   tester:
+    cues: [tests|test|testing|cover*|assert*|mock*|stub*|fixture*|cases|edge|untested|make sure|テスト|モック|ケース|網羅|担保|正常系]
     strong:
       - coverage|untested|no tests|カバレッジ|テストがな + !$aside|$build|$symptom
       - should we test|should i test|what to test|how to test|how do i test|how should i test|test plan|test strategy|テスト観点|テスト方針|テスト設計|テスト計画|どうテスト + test|テスト
@@ -288,13 +305,15 @@ keywords:
       - tests|pytest|jest|vitest|playwright|cypress|rspec|junit|.test.ts|.test.tsx|.spec.ts|*_test.go + ^write|^add|^generate|^create|^cover|you write|you add|please write|please add|書いて + !$write_tests|$symptom
     weak: [tests for|テストを, unit test*|e2e|pytest|jest|vitest|playwright|rspec|edge cases|mock*|単体テスト|ユニットテスト|結合テスト|境界値|異常系]
   docs-writer:
+    cues: [$document|doc|document*|write up|writeup|instructions|newcomers|new hires|contributors|usage|examples|markdown|説明|使い方|手順|新人|文書|資料|記載]
     strong:
       - $document + write|update|rewrite|draft|generate|create|add|in a doc|polish|clean up|expand|improve|refresh|needs|stale|outdated|out of date|書いて|書き直|更新|作成|作って|整備|古い|追記|追加|にまとめ|充実|最新化 + !$retrieval
       - ^document|document the|document this|document how|document our|document all|ドキュメント化
     weak: [docs for|readme|docstring*|onboarding]
   debugger:
+    cues: [$trouble|$now_and_then|$ask_why|anymore|can't find|cuts off|says|already|nothing|eating|overnight|every time|supposed to|expected|should be|logs|reproduc*|strange*|odd|ない|ると|だと|になって|はず|2通|現象|症状|ログ|環境]
     strong:
-      - ^the|^my|^our|^when|^after|^every time|^whenever|^users|^some|^it|^on|^in + but|when|whenever|after|only|still|even|says|keeps|instead of|always|sometimes|randomly + !$build|$review|$design|$slow|$aside|$threat|$symptom|$exception|$misbehaves|$llm|$retrieval|prompt|confus*|should|please|can you|^when you|works|fine|good|great
+      - ^the|^my|^our|^when|^after|^every time|^whenever|^users|^some|^it|^on|^in + but|when|whenever|after|only|still|even|says|keeps|instead of|always|sometimes|randomly + !$build|$review|$design|$slow|$aside|$threat|$symptom|$exception|$misbehaves|$llm|$retrieval|prompt|confus*|should|please|can you|^when you|my bad|for now|i was|option|works|fine|good|great
       - すると|したら|しても|のに|だけ|たまに|ときに|時に|場合に + ない|ません|になる|になって|なります|される|されて + !$build|$review|$design|$slow|$aside|$threat|$symptom|$exception|$misbehaves|$llm|$retrieval|ないで|ないか|ください|にして|いい
       - ^debug|debug this|debug the|debug why|debug it|me debug|find out why|figure out why|root cause|デバッグして|デバッグを|デバッグ手伝|原因を|原因調|原因が|原因は|原因わか|原因特定|原因究明 + !$slow
       - $exception + !$build
@@ -310,12 +329,14 @@ keywords:
 
   # Review
   code-reviewer:
+    cues: [$changes|$inspect|critical|refactor|finished|feedback|mistakes|thoughts|opinion|before i push|before i merge|quality|cleaner|変なとこ|問題|品質|書き方|意見|どう思|さっきの]
     strong:
       - $review + !$comments|for review|review meeting|performance review is|レビュー会|review page|review form|audit log*|npm audit|product review|レビュー機能|レビュー投稿|監査ログ
       - $changes + check my|check this|check the|look at|look through|any bugs|for bugs|mistakes|anything wrong|anything i missed|did i miss|what do you think|見てほしい|見てもら|見てくれ|を見て|チェックして|問題ないか|問題がないか|指摘して + !$review|$comments|$threat|$slow|$spec|$symptom|$exception
       - anything wrong with|any problems with|any issues with|spot any|does this look right|does this look ok|おかしいところ|まずいところ|変なところ|改善点 + !$review|$changes|$threat|$slow|$widget
       - code smell*|readability|idiomatic|maintainab*|可読性|保守性 + $inspect
   security-reviewer:
+    cues: [$threat|admin|normal user|anonymous|unauthori*|unauthenticated|malicious|sanitiz*|escap*|expos*|leak*|encrypt*|hash*|safe|someone|anyone|risk*|不正|安全|危険|暗号|サニタイズ|エスケープ|第三者|盗]
     strong:
       - $threat + !$inspect|$aside|$build|$symptom|$misbehaves|$design|credentials|secrets
       - api key*|secret|password*|token*|apiキー|パスワード|トークン + leak*|expos*|hardcoded|hard-coded|committed|we commit|plaintext|plain text|漏れ|平文|ハードコード|直書き
@@ -326,6 +347,7 @@ keywords:
       - another user's|other users'|someone else's|他人の|他のユーザーの + access|read|see|見え|見られ|アクセス
     weak: [vuln*|injection|xss|leak*|hardcoded|hard-coded|脆弱性|漏洩|漏れ, $threat + $review]
   performance-reviewer:
+    cues: [$slow|memory|ram|load time|loads|queries|cache|caching|efficien*|expensive|heavy|speed|bring that down|reduce|uses|takes|seconds|lighthouse|lcp|速度|速く|軽く|メモリ|負荷|改善|キャッシュ|クエリ|短縮]
     strong:
       - o(n*|quadratic|too many queries|too much memory|more efficient|memory hungry|効率化|メモリを食|負荷 + !$aside|$build|負荷テスト
       - $slow + $inspect|$ask_why|profile|optimi*|improve|reduce|problems|issues|will this|query|queries|takes|is|are|too|改善|最適化|クエリ|したい|して|んだけど|のですが
@@ -333,21 +355,25 @@ keywords:
       - n+1|bottleneck*|^profile|^optimize|^optimise|speed up|will this scale|under load|big-o|time complexity|ボトルネック|計算量|高速化|プロファイリング
     weak: [$slow + $review]
   architecture-reviewer:
+    cues: [layer*|domain|modules|dependenc*|boundar*|abstraction*|leaking into|responsibilit*|solid|clean architecture|hexagonal|tangled|レイヤ|層|ドメイン|依存|責務|肥大|分離]
     strong:
       - architectur*|layering|layers|coupling|boundaries|structure|separation of concerns|dependencies between|アーキテクチャ|レイヤ|依存関係|責務|設計|構成|構造 + $review|check|assess|evaluate|violat*|sound|make sense|チェック|違反|問題ない|妥当|評価|適切|見て
       - coupled|circular dep*|circular import*|dependency direction|god class|god object|密結合|結合度|循環依存|循環参照|依存の向き|依存方向
     weak: [coupling|layering|依存|責務]
   spec-reviewer:
+    cues: [$spec|implementation|differ*|missing|cover*|agreed|実装|差が|差異|相違|抜け|足りな]
     strong:
       - $spec|ticket|requirements|要件 + against|match*|conform*|compli*|satisf*|deviat*|gaps|ambigu*|contradict*|inconsisten*|review|通り|どおり|満たし|合って|沿って|照らし|突き合|矛盾|漏れ|レビュー|一致|ズレ|乖離|食い違
     weak: [$spec + implementation|code|pr|実装]
   ux-reviewer:
+    cues: [users|user|flow|wording|copy|labels|friendly|friction|first-time|experience|signup|checkout|ユーザ|体験|文言|初めて|初心者|操作|親切]
     strong:
       - ux|usability|a11y|wcag|accessibility|ユーザビリティ|アクセシビリティ|使い勝手 + !$inspect|$aside|$build
       - ux|usability|accessib*|a11y|wcag|screen reader*|contrast|keyboard nav*|ユーザビリティ|アクセシビリティ|導線|使い勝手|操作性|スクリーンリーダー + $inspect|feedback|改善点
       - ui|wording|flow|screen|onboarding|文言|画面 + $review|feedback|evaluate|評価 + !$threat|$slow|$changes
       - confus*|make sense to|clear enough|hard to use|hard to find|clunky|frustrat*|intuitive|unintuitive|easy to understand|easy to use|user-friendly|drop off|dropping off|get lost|使いやす|使いにく|使いづら|分かりにく|わかりにく|わかりづら|わかりやす|迷わ|迷う|離脱 + user*|flow|screen|form|page|messages|ユーザー|画面|フォーム|メッセージ|ui
   testing-reality-checker:
+    cues: [verify|prove|evidence|really|actually|claim*|end to end|for real|本当に|実際に|検証|証拠|動作確認]
     strong:
       - actually|really|independently|本当に|実際に + verify|confirm|check|prove|evidence|確認|検証|確かめ + work*|done|ready|run|pass*|fixed|complete*|動|完了|終わ|直っ|通る
       - claims|says|said|supposedly|と言って|らしい|報告 + done|works|fixed|complete*|pass*|完了|できた|直った + verify|confirm|prove|check|検証|確かめ|確認
@@ -356,15 +382,17 @@ keywords:
 
   # Reading and reporting
   researcher:
+    cues: [mature|recent|latest|current|popular|community|ecosystem|benchmarks|reports|articles|sources|online|vs|versus|compar*|alternative*|investigate|official docs|licen*|trend*|最新|最近|評判|比較|調べ|調査|記事|公式|人気|違い|ライセンス]
     strong:
       - look into whether|find out whether|find out what|find out which|what do people|what are people|these days|nowadays|still maintained|調べてまとめ|調査してまとめ|について調べ|について調査|を調査して|主流|世の中|一般的に + !$symptom|$misbehaves|$exception|$slow|$threat|原因|エラー|バグ
       - ^research|research how|research the|research what|research on|some research|you research|look up|prior art|state of the art|search the web|other companies|other teams|other projects|industry standard|リサーチ|最新動向|動向を|技術調査|事例を
-      - library|libraries|crate|crates|packages|frameworks|tools|alternatives|options|vendors|providers|competitors|best practice*|pricing|ライブラリ|フレームワーク|ベストプラクティス|最新の|事例|競合|料金|代替|選択肢|他社 + compare|comparison|which|best|find|survey|what are|recommend*|investigate|調べ|調査|比較|おすすめ|探して + !$build
+      - library|libraries|crate|crates|packages|frameworks|tools|alternatives|options for|vendors|providers|competitors|best practice*|pricing|ライブラリ|フレームワーク|ベストプラクティス|最新の|事例|競合|料金|代替|選択肢|他社 + compare|comparison|which|best|find|survey|what are|recommend*|investigate|調べ|調査|比較|おすすめ|探して + !$build
       - ^compare|pros and cons|比較して|比較したい|比較調査|メリデメ + vs|versus|and|と + !file|files|branch|diff|ファイル|ブランチ|$spec
       - pdf|pdfs|video|recording|mp4|screenshot|image|png|paper|papers|動画|画像|録画|論文|スクショ + summari*|read|extract|analy*|transcribe|watch|describe|what's in|要約|読んで|抽出|解析|分析|文字起こし|まとめ + !implement|build|add|実装
       - latest|newest|最新 + what changed|what's new|breaking changes|変更点|新機能
       - codebase|whole repo|entire repo|コードベース|リポジトリ全体|プロジェクト全体 + overview|explain|understand|analy*|map|how|把握|説明|分析|調査|調べ|教えて
   support-executive-summary-generator:
+    cues: [summar*|tl;dr|business|manager|boss|bullet*|one-pager|impact|要約|報告|向けに|1枚|一枚|簡潔]
     strong:
       - executive summary|exec summary|エグゼクティブサマリ
       - exec|execs|executive*|leadership|management|ceo|cto|cfo|vp|board|investors|stakeholders|non-technical|経営|役員|上司|部長|社長|上層部|非エンジニア + summar*|brief|briefing|one-page*|one page*|condense|boil|update for|report for|まとめ|要約|報告|サマリ

@@ -9,7 +9,7 @@ min_score: 3
 min_lead: 1
 no_hint: { strong: [qtypo] }
 keywords:
-  debugger: { strong: [qbug*, ゑゐ], weak: [qerror] }
+  debugger: { strong: [qbug*, ゑゐ], weak: [qerror], cues: [qodd|qlog] }
   tester: { strong: [qt, qwrite + qcase|qspec] }
 ";
 
@@ -34,6 +34,10 @@ fn whole_words_are_scored_and_doubt_stays_silent() {
         ("qspec qwrite", Some("tester")),
         ("qwrite", None),
         ("qerror", None),
+        ("qodd", None),
+        ("qodd qlog", Some("debugger")),
+        ("qodd qlog qt", Some("tester")),
+        ("where is qodd qlog", None),
         ("qt qbug", None),
         ("qt qbug qerror", Some("debugger")),
         ("qbug qtypo", None),
