@@ -25,7 +25,7 @@ words:
     - why|figure out|find out|track down|investigate|diagnose|look into|dig into|what's wrong|what is wrong|what's going on|what's causing|any idea*|no idea|help|fix|なぜ|なんで|何故|どうして|原因|調べて|調査|直して|直したい|修正|解決|助けて|見て
   # A question of fact, a chore or small talk. Without one, a topic alone is a request.
   aside:
-    - ^what is|^what's a|^what does|^what do|^what version|^which version|^where|^which file|^who|^when did|^when was|^how many|^how do i|^how does|^do we|^does this|^is there|^is the|^is this|^are we|^explain|^show|^list|^open|^run|^start|^restart|^install|^upgrade|^update|^remove|^delete|^read|^print|^format|^no|^yes|^ok|^okay|^thanks|^i'll|^never mind|^don't|^skip|^stop|^undo|^revert|^commit|^rename|version|remind me|by the way|fyi|i like|i love|i prefer|we use|we're using|meeting
+    - ^what is|^what's a|difference between|^what does|^what do|^what version|^which version|^where|^which file|^who|^when did|^when was|^how many|^how do i|^how does|^do we|^does this|^is there|^is the|^is this|^are we|^explain|^show|^list|^open|^run|^start|^restart|^install|^upgrade|^update|^remove|^delete|^read|^print|^format|^no|^yes|^ok|^okay|^thanks|^i'll|^never mind|^don't|^skip|^stop|^undo|^revert|^commit|^rename|version|remind me|by the way|fyi|i like|i love|i prefer|we use|we're using|meeting
     - とは|って何|ってなに|どこ|いくつ|バージョン|教えて|説明して|見せて|開いて|実行して|起動して|インストール|消して|削除|戻して|なくていい|不要|でいい|ありがとう|だっけ|でしたっけ|使ってる|使っていま|好き|会議
   call_on: [use|ask|have|let|with|via|run|call|^get|で|に|を使]
 

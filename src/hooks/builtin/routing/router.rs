@@ -55,6 +55,10 @@ pub fn run(context: &Context) -> Result<Reply> {
     };
     let (tool, reason) = (hint.tool.name(), &hint.reason);
     let text = match (&hint.skill, &hint.agent) {
+        (Some(skill), Some(agent)) if hint.tool == Tool::ClaudeDirect => format!(
+            "This suits the skill `{skill}`: {reason}. Use that skill. Work that you hand on \
+             suits the subagent `{agent}` ({tool})."
+        ),
         (Some(skill), Some(agent)) => format!(
             "This suits the skill `{skill}`: {reason}. Use that skill. Work that you hand on \
              suits `{agent}` ({tool}). {}.",
