@@ -6,6 +6,7 @@ use super::definition::{DESCRIPTION_LIMIT, Definition};
 use crate::base::frontmatter;
 use crate::doctor::checker::Checker;
 use crate::doctor::finding::FindingId;
+use crate::model::event::DEFAULT_AGENT;
 use crate::model::item::Kind;
 
 const SKILL_KEYS: &[&str] = &[
@@ -125,7 +126,9 @@ pub fn check_agent(checker: &Checker, agent: &Definition) {
         None | Some(Value::Null) => true,
         Some(tools) => frontmatter::list(tools) == ["*"],
     };
-    if has_all_tools && !agent.fields.contains_key("disallowedTools") {
+    // The agent that stands in for the client's own must be no weaker.
+    if has_all_tools && agent.name != DEFAULT_AGENT && !agent.fields.contains_key("disallowedTools")
+    {
         checker.report(
             FindingId::AgentAllTools,
             &agent.locate("tools"),
