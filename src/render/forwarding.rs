@@ -30,7 +30,7 @@ pub fn hooks(resolved: &Resolved, scope: Scope) -> Vec<Item> {
             }
         }
         if package.source.pin.is_some() {
-            items.extend(time_to_fetch(package, scope));
+            items.extend(time_to_fetch(package, resolved, scope));
         }
     }
     items
@@ -47,9 +47,11 @@ fn time_for_a_project(event: &EventName) -> Duration {
 }
 
 /// At the first start in a clone, a git source is fetched before its hook runs.
-fn time_to_fetch(package: &Package, scope: Scope) -> Option<Item> {
+fn time_to_fetch(package: &Package, resolved: &Resolved, scope: Scope) -> Option<Item> {
     let handlers = Handler::of([package], Some(&EventName::SessionStart)).flatten();
-    let slowest = handlers.max_by_key(|handler| handler.timeout)?;
+    let slowest = handlers
+        .filter(|handler| !resolved.intent.is_hook_disabled(&handler.id))
+        .max_by_key(|handler| handler.timeout)?;
     let name = format!("the fetch of {} on {}", package.name, slowest.event);
     let hook = Hook::new(slowest.event, slowest.matcher, slowest.timeout + FETCH);
     Some(item(name, package, scope, hook))

@@ -14,6 +14,9 @@ pub fn hooks(resolved: &Resolved, scope: Scope) -> Result<Vec<Item>> {
     for package in resolved.enabled() {
         for handler in Handler::of([package], None) {
             let handler = handler?;
+            if resolved.intent.is_hook_disabled(&handler.id) {
+                continue;
+            }
             if let Action::Script(path) = &handler.action
                 && resolved.reader.stat(path)?.is_none()
             {

@@ -266,7 +266,7 @@ fn in_japanese(clause: &str) -> Vec<Ban> {
 
 fn looks_like_command(span: &str) -> bool {
     let is_flag = |word: &str| word.starts_with('-') && word.contains(char::is_alphabetic);
-    span.split(' ').skip(1).any(is_flag) || span.ends_with(".sh")
+    span.split(' ').skip(1).any(is_flag) || span.strip_suffix(".sh").is_some()
 }
 
 fn is_program(word: &str) -> bool {

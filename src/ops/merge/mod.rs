@@ -27,7 +27,7 @@ use crate::base::path::RelPath;
 use crate::base::{edit, json, text};
 use crate::model::place::Place;
 use crate::model::slot::Slot;
-use crate::project::intent::{FORMAT, Intent};
+use crate::project::intent::{Intent, NEWEST_FORMAT};
 use crate::project::lock::{Lock, Pin, Record};
 use crate::project::{INTENT, LOCK, Project};
 use crate::reconcile::plan::{Action, Change, FileWrite, Plan, State};
@@ -180,7 +180,7 @@ impl Settler<'_> {
         }
         let texts = file.to_merge(|text| edit::json::read(INTENT, text).is_ok())?;
         for text in &texts {
-            json::check_format(text, INTENT, FORMAT)?;
+            json::check_format(text, INTENT, NEWEST_FORMAT)?;
         }
         let [base, ours, theirs] = texts.each_ref().map(|text| edit::json::read(INTENT, text));
         let versions = [base.unwrap_or_default(), ours?, theirs?];

@@ -122,3 +122,32 @@ fn commands_of_a_plugin_that_start_alike_are_two_hooks() {
     }
     assert_eq!(said.trim(), "banana");
 }
+
+#[test]
+fn its_own_entry_goes() {
+    let sandbox = with_scripts();
+    let entries = || sandbox.json(SETTINGS)["hooks"]["UserPromptSubmit"].take();
+    assert_eq!(entries().as_array().unwrap().len(), 3);
+    sandbox.orchex("disable team/b.sh").ok();
+    assert_eq!(entries().as_array().unwrap().len(), 2);
+    sandbox.orchex("disable team/a.sh team/c.sh").ok();
+    assert!(entries().is_null());
+}
+
+#[test]
+fn a_merge_unites_the_disabled_hooks() {
+    let sandbox = with_scripts();
+    sandbox.commit();
+    for (branch, hook) in [("one", "a.sh"), ("two", "b.sh")] {
+        sandbox.git(&format!("checkout -q -b {branch} main"));
+        sandbox.orchex(&format!("disable team/{hook}")).ok();
+        sandbox.commit();
+    }
+    sandbox.sh("git merge one").exits(1);
+    sandbox.prompt_hooks().says("apple").says("banana");
+
+    sandbox.orchex("sync").ok();
+    assert_eq!(names_in_state(&sandbox, "live"), ["c.sh"]);
+    assert_eq!(sandbox.json(INTENT)["format"], 2);
+    sandbox.assert_settled();
+}
