@@ -16,6 +16,7 @@ pub mod parallel;
 pub mod path;
 pub mod process;
 pub mod spelling;
+mod table;
 #[cfg(test)]
 mod tests;
 pub mod text;

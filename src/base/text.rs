@@ -48,6 +48,16 @@ pub fn clip(text: &str, limit: usize) -> String {
     }
 }
 
+/// Such as "a, b and 3 more".
+pub fn first_few(names: &[&str], limit: usize) -> String {
+    match names.split_at_checked(limit) {
+        Some((first, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", first.join(", "), rest.len())
+        }
+        _ => names.join(", "),
+    }
+}
+
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -7,16 +7,14 @@ use std::sync::OnceLock;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use unicode_width::UnicodeWidthStr;
 
 use super::diagnostic::{Code, Diagnostic};
+use super::table;
 
 pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const BOLD: Style = Style::new().bold();
-
-const COLUMN_GAP: usize = 2;
 
 static FAILED_WRITE: OnceLock<io::Error> = OnceLock::new();
 
@@ -64,36 +62,37 @@ pub fn error(error: &anyhow::Error) {
 
 /// Left-aligned columns under a bold header; an empty header prints none.
 pub fn table(header: &[&str], rows: &[Vec<String>]) {
-    for (index, line) in aligned(header, rows).iter().enumerate() {
-        let is_header = index == 0 && !header.is_empty();
-        let style = if is_header { BOLD } else { Style::new() };
-        out(format_args!("{style}{line}{style:#}"));
+    let titles = header.iter().map(ToString::to_string).collect();
+    let laid_out = table::lay_out(&[&[titles], rows].concat(), width());
+    for (index, lines) in laid_out.iter().enumerate() {
+        let style = if index == 0 { BOLD } else { Style::new() };
+        for line in lines {
+            out(format_args!("{style}{line}{style:#}"));
+        }
     }
 }
 
-/// A line for each row that has cells. Widths are a terminal's: a Japanese character takes two.
-pub(super) fn aligned(header: &[&str], rows: &[Vec<String>]) -> Vec<String> {
-    let printable = |cell: &str| cell.replace(char::is_control, " ");
-    let mut table: Vec<Vec<String>> = vec![header.iter().map(|title| printable(title)).collect()];
-    for row in rows {
-        table.push(row.iter().map(|cell| printable(cell)).collect());
-    }
-    table.retain(|row| !row.is_empty());
+/// Text that wraps between words, with its later lines indented.
+pub fn paragraph(text: &str) {
+    let lines = table::wrap(&table::printable(text), width().saturating_sub(2));
+    out(lines.join("\n  "));
+}
 
-    let width_of = |column: usize| {
-        let cells = table.iter().filter_map(|row| row.get(column));
-        cells.map(|cell| cell.width()).max()
-    };
-    let widths: Vec<usize> = (0..).map_while(width_of).collect();
+/// A pipe has no limit, so that a script finds each row on one line.
+fn width() -> usize {
+    let stated = std::env::var("COLUMNS").ok();
+    let stated = stated.and_then(|columns| columns.parse().ok());
+    let known = stated.or_else(terminal_width);
+    known.filter(|width| *width > 0).unwrap_or(usize::MAX)
+}
 
-    let mut lines = Vec::new();
-    for row in &table {
-        let mut line = String::new();
-        for (cell, width) in row.iter().zip(&widths) {
-            line += cell;
-            line += &" ".repeat(width - cell.width() + COLUMN_GAP);
-        }
-        lines.push(line.trim_end().to_owned());
-    }
-    lines
+#[cfg(unix)]
+fn terminal_width() -> Option<usize> {
+    let size = rustix::termios::tcgetwinsize(io::stdout()).ok()?;
+    Some(size.ws_col.into())
+}
+
+#[cfg(not(unix))]
+fn terminal_width() -> Option<usize> {
+    None
 }

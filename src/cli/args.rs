@@ -92,12 +92,25 @@ pub enum Command {
     /// Switch a package's hooks off, and keep its files
     #[command(after_help = "Example: orchex disable quality-gates")]
     Disable(super::packages::Packages),
-    /// List the packages on offer
-    #[command(after_help = "Example: orchex list --json")]
-    List,
-    /// Show what this project has, and whether it is up to date
-    #[command(after_help = "Example: orchex status")]
-    Status,
+    /// List the packages on offer, or search them and their contents
+    #[command(after_help = "Example: orchex list review")]
+    List {
+        /// Only the packages, skills, agents, rules and commands that mention this
+        word: Option<String>,
+    },
+    /// Describe a package, skill, agent or rule: its context cost, and what it runs
+    #[command(after_help = "Example: orchex show quality-gates")]
+    Show {
+        /// Installed or not; `skills/NAME` or `PACKAGE/NAME` picks one of several
+        name: String,
+    },
+    /// Show what needs attention, and what this project has
+    #[command(after_help = "Example: orchex status --verbose")]
+    Status {
+        /// List every package and hook
+        #[arg(long, short)]
+        verbose: bool,
+    },
     /// Show where a file came from, or what uses a facet
     #[command(
         after_help = "Examples:\n  orchex why .claude/skills/review/SKILL.md\n  \

@@ -1,11 +1,13 @@
 //! `config get` and `config set`.
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::args::{Common, Writing};
-use super::{Exit, converge};
-use crate::author::config::{self, Layered, Setting};
+use super::{Exit, changes, converge};
+use crate::author::config::{self, Layered, Lookup, Setting};
 use crate::base::ui;
+use crate::ops::workspace::Workspace;
 use crate::resolve::config::Layer;
 
 #[derive(clap::Subcommand)]
@@ -13,8 +15,8 @@ pub enum Command {
     /// Show merged values, and the layer that each came from
     #[command(after_help = "Example: orchex config get core markers")]
     Get {
-        /// An installed package
-        package: String,
+        /// An installed package [default: all of them]
+        package: Option<String>,
         /// Keys joined by dots
         key: Option<String>,
     },
@@ -35,7 +37,10 @@ pub enum Command {
 
 pub fn run(common: &Common, command: Command) -> Result<Exit> {
     match command {
-        Command::Get { package, key } => get(common, &package, key.as_deref()),
+        Command::Get { package, key } => match package {
+            Some(package) => get(common, &package, key.as_deref()),
+            None => get_all(common),
+        },
         Command::Set {
             package,
             key,
@@ -59,20 +64,53 @@ fn get(common: &Common, package: &str, key: Option<&str>) -> Result<Exit> {
         ui::json(&lookup);
     } else {
         for setting in &lookup.values {
-            print(setting);
+            ui::out(line(setting));
         }
     }
     Ok(Exit::DONE)
 }
 
-fn print(setting: &Setting) {
+#[derive(Serialize)]
+struct AllJson<'a> {
+    packages: Vec<Lookup<'a>>,
+}
+
+fn get_all(common: &Common) -> Result<Exit> {
+    let project = common.project()?;
+    let workspace = Workspace::open(&project)?;
+    workspace.require_setup()?;
+    let mut configs = Vec::new();
+    let mut warnings = Vec::new();
+    for package in workspace.resolve()?.packages {
+        let mut config = Layered::load(&project, &package.name)?;
+        warnings.append(&mut config.warnings);
+        configs.push((package.name, config));
+    }
+    warnings.sort();
+    warnings.dedup();
+    changes::warn(&warnings);
+
+    let mut packages = Vec::new();
+    for (name, config) in &configs {
+        let lookup = config.get(None)?;
+        if !common.json {
+            for setting in &lookup.values {
+                ui::out(format_args!("{name} {}", line(setting)));
+            }
+        }
+        packages.push(lookup);
+    }
+    if common.json {
+        ui::json(&AllJson { packages });
+    }
+    Ok(Exit::DONE)
+}
+
+fn line(setting: &Setting) -> String {
     let origin = if setting.layer == Layer::Package {
         setting.layer.to_string()
     } else {
         format!("{}: {}", setting.layer, setting.file)
     };
-    ui::out(format_args!(
-        "{} = {}  ({origin})",
-        setting.key, setting.value
-    ));
+    format!("{} = {}  ({origin})", setting.key, setting.value)
 }

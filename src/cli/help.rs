@@ -14,6 +14,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
         "Packages",
         &[
             "list",
+            "show",
             "install",
             "uninstall",
             "enable",

@@ -1,23 +1,24 @@
-//! `list`: the packages on offer.
+//! `list`: the packages on offer, or all on offer that mentions a word.
 
 use anyhow::Result;
 use serde::Serialize;
 
 use super::args::Common;
 use super::{Exit, changes};
-use crate::base::{text, ui};
+use crate::base::ui;
 use crate::catalog::package::Package;
 use crate::model::ids::PackageId;
+use crate::ops::offer::{Entry, Shelf};
 use crate::ops::workspace::Workspace;
 
-/// What `list` and `status` both say of a package.
+/// What `list`, `show` and `status` all say of a package.
 #[derive(Serialize)]
 pub struct About<'a> {
-    name: &'a str,
-    version: String,
-    source: &'a str,
-    description: &'a str,
-    depends: &'a [PackageId],
+    pub name: &'a str,
+    pub version: String,
+    pub source: &'a str,
+    pub description: &'a str,
+    pub depends: &'a [PackageId],
 }
 
 impl<'a> About<'a> {
@@ -48,17 +49,18 @@ struct Offered<'a> {
 impl Offered<'_> {
     fn row(&self) -> Vec<String> {
         let state = if self.installed { "installed" } else { "" };
-        let description = text::clip(self.about.description, 100);
-        self.about.row(state, &description)
+        self.about.row(state, self.about.description)
     }
 }
 
 #[derive(Serialize)]
 struct ListJson<'a> {
     packages: Vec<Offered<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    items: Option<Vec<Entry>>,
 }
 
-pub fn run(common: &Common) -> Result<Exit> {
+pub fn run(common: &Common, word: Option<&str>) -> Result<Exit> {
     let workspace = Workspace::open(&common.project()?)?;
     let catalog = workspace.catalog()?;
     // The offer is worth showing even where the installed packages cannot be loaded.
@@ -67,20 +69,74 @@ pub fn run(common: &Common) -> Result<Exit> {
         .unwrap_or_default();
     let installed: Vec<PackageId> = installed.iter().map(Package::id).collect();
     let offer = catalog.offer();
+    let items = word.map(|word| search(&workspace, &offer.packages, word));
+    let mut warnings = workspace.reader.take_warnings();
+    warnings.retain(|warning| !offer.faults.contains(warning));
     changes::warn(&offer.faults);
-    changes::warn(&workspace.reader.take_warnings());
+    changes::warn(&warnings);
 
-    let packages = offer.packages.iter().map(|package| Offered {
-        about: About::package(package),
-        installed: installed.contains(&package.id()),
-    });
+    let packages = offer
+        .packages
+        .iter()
+        .filter(|it| word.is_none_or(|word| mentions(&[&it.name, &it.manifest.description], word)))
+        .map(|package| Offered {
+            about: About::package(package),
+            installed: installed.contains(&package.id()),
+        });
     let packages: Vec<Offered> = packages.collect();
     if common.json {
-        ui::json(&ListJson { packages });
-    } else {
+        ui::json(&ListJson { packages, items });
+        return Ok(Exit::DONE);
+    }
+
+    let items = items.unwrap_or_default();
+    print(&packages, &items);
+    if packages.is_empty() && items.is_empty() {
+        ui::say(match word {
+            Some(word) => format!("Nothing on offer mentions `{word}`. Try `orchex list`."),
+            None => "No package is on offer.".into(),
+        });
+    }
+    Ok(Exit::DONE)
+}
+
+/// Those that have the word in their name come first.
+fn search(workspace: &Workspace, packages: &[Package], word: &str) -> Vec<Entry> {
+    let mut entries = match Shelf::open(workspace) {
+        Ok(shelf) => shelf.entries(packages),
+        Err(error) => {
+            ui::warn(format_args!("only packages are searched: {error:#}"));
+            Vec::new()
+        }
+    };
+    entries.retain(|entry| mentions(&[&entry.name, &entry.description], word));
+    entries.sort_by_key(|entry| !mentions(&[&entry.name], word));
+    entries
+}
+
+fn mentions(texts: &[&str], word: &str) -> bool {
+    let word = word.to_lowercase();
+    texts.iter().any(|text| text.to_lowercase().contains(&word))
+}
+
+fn print(packages: &[Offered], items: &[Entry]) {
+    if !packages.is_empty() {
         let header = ["PACKAGE", "VERSION", "SOURCE", "STATE", "DESCRIPTION"];
         let rows: Vec<_> = packages.iter().map(Offered::row).collect();
         ui::table(&header, &rows);
     }
-    Ok(Exit::DONE)
+    if items.is_empty() {
+        return;
+    }
+    if !packages.is_empty() {
+        ui::out("");
+    }
+    let mut rows = Vec::new();
+    for item in items {
+        let package = item.package.as_deref().unwrap_or_default();
+        let state = if item.installed { "installed" } else { "" };
+        let cells = [&item.name, item.kind, package, state, &item.description];
+        rows.push(cells.map(String::from).into());
+    }
+    ui::table(&["NAME", "KIND", "PACKAGE", "STATE", "DESCRIPTION"], &rows);
 }

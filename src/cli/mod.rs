@@ -17,12 +17,14 @@ mod guard;
 mod help;
 mod hook;
 mod list;
+mod outbound;
 mod outdated;
 mod packages;
 mod report;
 mod route;
 mod scripts;
 mod setup;
+mod show;
 mod sources;
 mod status;
 mod sync;
@@ -184,8 +186,9 @@ fn run(Cli { command, common }: Cli) -> Result<Exit> {
         Command::Uninstall(args) => packages::uninstall(common, &args),
         Command::Enable(args) => packages::enable(common, &args),
         Command::Disable(args) => packages::disable(common, &args),
-        Command::List => list::run(common),
-        Command::Status => status::run(common),
+        Command::List { word } => list::run(common, word.as_deref()),
+        Command::Show { name } => show::run(common, &name),
+        Command::Status { verbose } => status::run(common, verbose),
         Command::Why { path } => why::run(common, &path),
         Command::Facet(command) => facet::run(common, command),
         Command::Config(command) => config::run(common, command),

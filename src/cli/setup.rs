@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::args::{Common, Writing};
-use super::{Exit, changes};
+use super::{Exit, changes, outbound};
 use crate::base::{text, ui};
 use crate::catalog::presets::{self, Preset};
 use crate::clients::{ClientId, Delivery};
@@ -14,6 +14,10 @@ use crate::model::ids::PackageId;
 use crate::model::item::Kind;
 use crate::ops::setup::{self, Setup};
 use crate::ops::workspace::Workspace;
+use crate::resolve::Resolved;
+
+/// Skills that are of use in any project, on its first day.
+const FIRST_SKILLS: [&str; 2] = ["review", "tdd"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,12 +48,19 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
         source,
         targets: &args.target,
     };
-    let mut outcome = setup::run(&common.project()?, &wanted, args.writing.options())?;
+    let project = common.project()?;
+    let mut outcome = setup::run(&project, &wanted, args.writing.options())?;
 
     let contents = contents(&outcome.desired.deliveries);
     let headline = format!("{}\nThe harness has {contents}.", outcome.headline);
     outcome.headline = headline.trim().into();
     let exit = changes::report(common, &outcome, args.writing.dry_run);
+
+    if !common.json {
+        for one in outbound::of(&Resolved::load(project), &outcome.desired) {
+            ui::say(outbound::sentence(&one));
+        }
+    }
 
     let deliveries = &outcome.desired.deliveries;
     let is_for_claude = deliveries.iter().any(|it| it.target == ClientId::default());
@@ -70,7 +81,30 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
             "Next: {first}commit these files, and run `orchex check` in CI."
         ));
     }
+    if has_written && !common.json {
+        suggest_skills(deliveries, is_for_claude);
+    }
     Ok(exit)
+}
+
+fn suggest_skills(deliveries: &[Delivery], is_for_claude: bool) {
+    let target = deliveries.first().map(|first| first.target);
+    let mut skills: Vec<&str> = deliveries
+        .iter()
+        .filter(|one| Some(one.target) == target && one.kind == Kind::Skill.into())
+        .map(|one| one.name.as_str())
+        .collect();
+    skills.sort_by_key(|name| (!FIRST_SKILLS.contains(name), *name));
+    skills.truncate(FIRST_SKILLS.len());
+    if skills.is_empty() {
+        return;
+    }
+    let slash = if is_for_claude { "/" } else { "" };
+    let named: Vec<String> = skills.iter().map(|it| format!("`{slash}{it}`")).collect();
+    ui::say(format_args!(
+        "In a new session, try the skill {}; `orchex show NAME` describes one.",
+        named.join(" or ")
+    ));
 }
 
 fn list_presets(common: &Common, source: Option<&str>) -> Result<Exit> {

@@ -1,4 +1,4 @@
-//! `status`: what this project has, and whether it is up to date.
+//! `status`: what needs attention, and then what this project has.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -9,10 +9,10 @@ use serde::Serialize;
 use super::args::Common;
 use super::changes::{self, PlanJson};
 use super::list::About;
-use super::{Exit, targets};
+use super::{Exit, outbound, targets};
 use crate::base::{text, ui};
 use crate::catalog::package::Package;
-use crate::clients::{ClientId, Delivery};
+use crate::clients::{ClientId, Delivery, DeliveryKind, DeliveryState};
 use crate::ops::delivery;
 use crate::ops::hook_state::{self, HookState, HookStatus};
 use crate::ops::transaction::Outcome;
@@ -20,6 +20,11 @@ use crate::ops::workspace::{Rendered, Workspace};
 use crate::project::intent::Intent;
 use crate::project::lock::Pin;
 use crate::reconcile::plan::Plan;
+use crate::routing::outbound::Outbound;
+use crate::source::BUILTIN;
+
+/// How many of a kind the short form names.
+const NAMED: usize = 5;
 
 #[derive(Serialize)]
 struct StatusJson<'a> {
@@ -33,6 +38,7 @@ struct StatusJson<'a> {
     pins: &'a BTreeMap<String, Pin>,
     not_carried: &'a [(String, String)],
     delivery: &'a [Delivery],
+    delegation: &'a [Outbound],
 }
 
 #[derive(Serialize)]
@@ -60,7 +66,7 @@ impl<'a> Installed<'a> {
     }
 }
 
-pub fn run(common: &Common) -> Result<Exit> {
+pub fn run(common: &Common, verbose: bool) -> Result<Exit> {
     let workspace = Workspace::open(&common.project()?)?;
     workspace.require_setup()?;
     let Rendered {
@@ -83,6 +89,8 @@ pub fn run(common: &Common) -> Result<Exit> {
         .iter()
         .map(|package| Installed::new(package, intent, plan))
         .collect();
+    let delegation = outbound::of(&resolved, desired);
+    changes::warn(&resolved.take_problems());
     if common.json {
         ui::json(&StatusJson {
             plan: PlanJson::of(&outcome),
@@ -94,29 +102,139 @@ pub fn run(common: &Common) -> Result<Exit> {
             pins: &desired.pins,
             not_carried: &desired.uncarried,
             delivery: &desired.deliveries,
+            delegation: &delegation,
         });
+        return Ok(Exit::DONE);
+    }
+
+    print_attention(&hooks, &outcome, if verbose { usize::MAX } else { NAMED });
+    ui::out("");
+    if verbose {
+        let rows: Vec<_> = packages.iter().map(Installed::row).collect();
+        ui::table(&["PACKAGE", "VERSION", "SOURCE", "STATE", "FILES"], &rows);
+        print_hooks(&hooks);
+        ui::out("");
     } else {
-        print(&packages, &hooks, &outcome);
+        print_summary(&packages, &hooks);
+    }
+    print_origins_and_targets(&outcome, &delegation);
+    if !verbose {
+        ui::say("`orchex status --verbose` lists every package and hook.");
     }
     Ok(Exit::DONE)
 }
 
-fn print(packages: &[Installed], hooks: &[HookStatus], outcome: &Outcome) {
-    let rows: Vec<_> = packages.iter().map(Installed::row).collect();
-    ui::table(&["PACKAGE", "VERSION", "SOURCE", "STATE", "FILES"], &rows);
+/// Drift, hooks that are off against the user's will, and what a target does not get.
+fn print_attention(hooks: &[HookStatus], outcome: &Outcome, named: usize) {
+    let Outcome { desired, plan, .. } = outcome;
+    if !plan.changes.is_empty() {
+        ui::out(verdict(plan));
+        let mut changes: Vec<_> = plan.conflicts().chain(plan.carried_out()).collect();
+        let unnamed = changes.len().saturating_sub(named);
+        changes.truncate(named);
+        for change in changes {
+            ui::out(format_args!("  {:9}{}", change.state.as_ref(), change.slot));
+        }
+        if unnamed > 0 {
+            ui::out(format_args!("  and {unnamed} more"));
+        }
+    }
+
+    let mut states = Vec::new();
+    for hook in hooks {
+        if !hook.live && !is_by_choice(hook) && !states.contains(&hook.state) {
+            states.push(hook.state);
+        }
+    }
+    for state in states {
+        let ids = ids(hooks, |hook| hook.state == state);
+        let count = text::count(ids.len(), "hook");
+        let state: &str = state.into();
+        ui::paragraph(&format!("{count} {state} ({}).", few(&ids, named)));
+    }
+
+    for (plugin, part) in &desired.uncarried {
+        ui::paragraph(&format!("Plugin {plugin}, not carried: {part}."));
+    }
+    let deliveries = desired.deliveries.iter();
+    let losses = deliveries.filter(|one| one.state != DeliveryState::Delivered);
+    targets::print(losses, named);
+    if plan.changes.is_empty() {
+        ui::out(verdict(plan));
+    }
+}
+
+fn print_summary(packages: &[Installed], hooks: &[HookStatus]) {
+    let mut names = Vec::new();
+    let mut builtin = Vec::new();
+    for Installed { about, enabled, .. } in packages {
+        let remark = if *enabled { "" } else { " (disabled)" };
+        names.push(format!("{}{remark}", about.name));
+        if about.source == BUILTIN {
+            builtin.push(about.name);
+        }
+    }
+    if names.is_empty() {
+        ui::out("No package is installed.");
+    } else {
+        let count = text::count(names.len(), "package");
+        ui::paragraph(&format!("{count}: {}.", names.join(", ")));
+    }
+
+    let live = ids(hooks, |hook| hook.live).len();
+    let foreign = ids(hooks, |it| it.live && !builtin.contains(&&*it.package));
+    let count = text::count(live, "live hook");
+    if !foreign.is_empty() {
+        ui::paragraph(&format!("{count}, with {}.", few(&foreign, NAMED)));
+    } else if live > 0 {
+        ui::out(format_args!("{count}."));
+    }
+    let off = ids(hooks, is_by_choice);
+    if !off.is_empty() {
+        ui::paragraph(&format!("Switched off: {}.", few(&off, NAMED)));
+    }
+}
+
+fn print_origins_and_targets(outcome: &Outcome, delegation: &[Outbound]) {
     for (name, pin) in &outcome.desired.pins {
         let pin = pin.describe();
         ui::out(format_args!("Source {name} is pinned to {pin}."));
     }
-    for (plugin, part) in &outcome.desired.uncarried {
-        ui::out(format_args!("Plugin {plugin}, not carried: {part}."));
+    for target in ClientId::all() {
+        let deliveries = outcome.desired.deliveries.iter();
+        let whole =
+            deliveries.filter(|it| it.target == target && it.state == DeliveryState::Delivered);
+        let counts = delivery::counted(whole.filter(|it| it.kind != DeliveryKind::Hook));
+        if !counts.is_empty() {
+            ui::paragraph(&format!("Delivered to {}: {counts}.", target.name()));
+        }
     }
-    print_hooks(hooks);
-    targets::print(&outcome.desired);
-    ui::out(format_args!("\n{}", last_line(&outcome.plan)));
+    for one in delegation {
+        ui::paragraph(&outbound::sentence(one));
+    }
 }
 
-fn last_line(plan: &Plan) -> String {
+fn is_by_choice(hook: &HookStatus) -> bool {
+    matches!(hook.state, HookState::Disabled | HookState::SwitchedOff)
+}
+
+/// `PACKAGE/HOOK`, once for each hook whatever its events.
+fn ids(hooks: &[HookStatus], is_wanted: impl Fn(&HookStatus) -> bool) -> Vec<String> {
+    let mut ids = Vec::new();
+    for hook in hooks {
+        let id = format!("{}/{}", hook.package, hook.name);
+        if is_wanted(hook) && !ids.contains(&id) {
+            ids.push(id);
+        }
+    }
+    ids
+}
+
+fn few(ids: &[String], limit: usize) -> String {
+    text::first_few(&ids.iter().map(String::as_str).collect::<Vec<_>>(), limit)
+}
+
+fn verdict(plan: &Plan) -> String {
     let stale = plan.carried_out().count();
     let conflicts = plan.conflicts().count();
     let items = |count| text::count(count, "item");

@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 use crate::base::{text, ui};
 use crate::clients::{ClientId, Delivery, DeliveryState};
 use crate::ops::delivery::counted;
-use crate::render::Desired;
 
-/// One row for the items that fared alike on one target.
-pub fn print(desired: &Desired) {
+/// One row for the items that fared alike on one target, with at most `named` of their names.
+pub fn print<'a>(deliveries: impl Iterator<Item = &'a Delivery>, named: usize) {
     let mut groups: BTreeMap<(ClientId, DeliveryState, &str), Vec<&Delivery>> = BTreeMap::new();
-    for one in &desired.deliveries {
+    for one in deliveries {
         groups
             .entry((one.target, one.state, &one.reason))
             .or_default()
@@ -22,21 +21,22 @@ pub fn print(desired: &Desired) {
             vec![
                 target.name().into(),
                 state.to_string(),
-                describe(&group, reason),
+                describe(&group, reason, named),
             ]
         })
         .collect();
-    ui::out("");
-    ui::table(&["TARGET", "STATE", "WHAT"], &rows);
+    if !rows.is_empty() {
+        ui::table(&["TARGET", "STATE", "WHAT"], &rows);
+    }
 }
 
-fn describe(group: &[&Delivery], reason: &str) -> String {
+fn describe(group: &[&Delivery], reason: &str, named: usize) -> String {
     let counts = counted(group.iter().copied());
     if reason.is_empty() {
         return counts;
     }
     let names: Vec<&str> = group.iter().map(|delivery| &*delivery.name).collect();
-    let names = text::clip(&names.join(", "), 70);
+    let names = text::first_few(&names, named);
     let is_wider = group.iter().any(|delivery| delivery.widens_access);
     let remark = if is_wider { " (wider access)" } else { "" };
     format!("{counts} ({names}): {reason}{remark}")

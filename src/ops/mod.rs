@@ -9,6 +9,7 @@ pub mod hook_state;
 pub mod install;
 mod merge;
 mod nesting;
+pub mod offer;
 pub mod patch;
 pub mod pins;
 mod portability;

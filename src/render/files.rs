@@ -1,5 +1,7 @@
 //! The items that are files: what packages list, and the compositions that no package names.
 
+pub mod preview;
+
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Result, bail};

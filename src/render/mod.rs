@@ -37,6 +37,7 @@ use crate::project::lock::Pin;
 use crate::resolve::Resolved;
 pub use builtin::Models;
 use exclude::Excludes;
+pub use files::preview;
 use third_party::Inventory;
 use view::View;
 

@@ -3,6 +3,7 @@
 pub mod advice;
 pub mod delegate;
 pub mod keywords;
+pub mod outbound;
 mod tool;
 mod words;
 

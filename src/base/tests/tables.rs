@@ -4,7 +4,7 @@ use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::markdown::{self, Role};
 use crate::base::wildcard::wildcard;
-use crate::base::{json, locate, text, ui};
+use crate::base::{json, locate, table, text};
 
 #[test]
 fn only_a_star_is_wild() {
@@ -200,9 +200,9 @@ fn a_stray_byte_is_reported_on_its_line() {
 #[test]
 fn columns_are_as_wide_as_a_terminal_shows_them() {
     let rows = [vec!["試験版".into(), "a\tb".into()], vec!["1".into()]];
+    assert_eq!(table::lay_out(&rows, 80), [["試験版  a b"], ["1"]]);
     assert_eq!(
-        ui::aligned(&["V", "NAME"], &rows),
-        ["V       NAME", "試験版  a b", "1"]
+        table::wrap("試験版。 a/long/path b", 6),
+        ["試験", "版。", "a/long/path", "b"]
     );
-    assert_eq!(ui::aligned(&[], &rows), ["試験版  a b", "1"]);
 }

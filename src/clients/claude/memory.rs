@@ -1,5 +1,7 @@
 //! `CLAUDE.md`: the first one of a project, and what Claude Code loads through it.
 
+mod commands;
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -17,14 +19,13 @@ const INNER_FILE: &str = ".claude/CLAUDE.md";
 /// Claude Code reads this by itself, but only in a project that has no `CLAUDE.md`.
 const FALLBACK: &str = "AGENTS.md";
 
-const STARTER: &str = "\
+const HEAD: &str = "\
 # Project instructions
 
 <!-- This file is yours: orchex wrote it once and never changes it. It loads with every request, \
 so keep it short. -->
-<!-- Worth adding: the commands that build, test and lint; where things live; what a newcomer \
-would get wrong. -->
-
+";
+const TAIL: &str = "
 orchex builds the skills, rules and agents under `.claude/`. Before changing one, run \
 `orchex why PATH` to find its source.
 ";
@@ -33,10 +34,25 @@ pub fn starter(project: &dyn ProjectView) -> Result<Option<Output>> {
     if project.reader().stat(&project.path(INNER_FILE))?.is_some() {
         return Ok(None);
     }
-    let text = if has_own_fallback(project)? {
-        format!("{STARTER}\n@{FALLBACK}\n")
+    // The manifests matter only to the run that writes the file. Later runs do not watch them.
+    let is_due = matches!(project.reader().stat(&project.path(FILE)), Ok(None))
+        && !project.has_written(&RelPath::known(FILE)).unwrap_or(false);
+    let commands = if is_due {
+        commands::list(project)
     } else {
-        STARTER.into()
+        String::new()
+    };
+
+    let advice = "where things live; what a newcomer would get wrong";
+    let middle = if commands.is_empty() {
+        format!("<!-- Worth adding: the commands that build, test and lint; {advice}. -->\n")
+    } else {
+        format!("<!-- Worth adding: {advice}. -->\n\n{commands}")
+    };
+    let text = if has_own_fallback(project)? {
+        format!("{HEAD}{middle}{TAIL}\n@{FALLBACK}\n")
+    } else {
+        format!("{HEAD}{middle}{TAIL}")
     };
     Ok(Some(Output {
         slot: RelPath::known(FILE).into(),

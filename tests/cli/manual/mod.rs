@@ -1,6 +1,7 @@
 //! What a newcomer reads: the tutorial, the links of the manual, the help, and output outside a
 //! terminal.
 
+mod first_minutes;
 mod help;
 mod links;
 mod streams;

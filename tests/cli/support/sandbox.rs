@@ -137,6 +137,7 @@ impl Sandbox {
             "XDG_",
             "GIT_",
             "CLICOLOR",
+            "COLUMNS",
         ];
         for (name, _) in env::vars_os() {
             if personal
