@@ -172,8 +172,8 @@ fn the_recipes_of_the_ratchet_skill_work() {
         .collect();
     assert!(!recipes.is_empty());
     for recipe in recipes {
+        project.unchanged_by(&format!("{recipe} --dry-run")).ok();
         project.orchex(recipe).ok();
-        project.orchex(&recipe.replace("--dry-run", "")).ok();
     }
     project.orchex("guard test").ok();
 }
