@@ -49,7 +49,7 @@ impl Composer<'_> {
         let mut items = Vec::new();
         let mut sections = Vec::new();
         let mut links = Vec::new();
-        for (kind, facet) in self.facets.used_by(composition)? {
+        for (kind, facet) in self.facets_of(composition)? {
             if matches!(kind, FacetKind::Knowledge | FacetKind::Script) {
                 let (path, body) = self.attachment(composition, kind, &facet, &mut links)?;
                 items.push(item(
@@ -87,6 +87,35 @@ impl Composer<'_> {
         let body = Body::of(recipe.kind, Document::composed(text, fields));
         items.push(item(recipe.name.clone(), parts, body));
         Ok(items)
+    }
+
+    /// Those that it names, and those that a skill's text links to. A project may override the
+    /// text or the composition alone, and the catalog's other half then moves on without it.
+    fn facets_of(&self, composition: &Composition) -> Result<Vec<(FacetKind, Facet)>> {
+        let mut used = self.facets.used_by(composition)?;
+        let instruction = used
+            .iter()
+            .find(|(kind, _)| *kind == FacetKind::Instruction);
+        let (Kind::Skill, Some((_, instruction))) = (composition.recipe.kind, instruction) else {
+            return Ok(used);
+        };
+        let text = self.facets.text(instruction)?;
+        let asking = &self.facets.source(composition.layer).name;
+        for (kind, opening) in [
+            (FacetKind::Knowledge, "](references/"),
+            (FacetKind::Script, "](scripts/"),
+        ] {
+            for rest in text.split(opening).skip(1) {
+                let name = rest.split([')', '#']).next().unwrap_or_default();
+                if let Ok(facet) = self.facets.find(kind, name, asking)
+                    && facet.path.inside(kind.folder()) == Some(name)
+                    && used.iter().all(|(_, other)| other.path != facet.path)
+                {
+                    used.push((kind, facet));
+                }
+            }
+        }
+        Ok(used)
     }
 
     fn part(&self, role: Role, facet: &Facet) -> Part {

@@ -351,3 +351,18 @@ fn a_facet_needs_its_subfolder_only_where_two_share_a_name() {
     project.orchex("sync").ok();
     project.assert_has(SHIP, "Go.");
 }
+
+#[test]
+fn a_skill_gets_the_files_that_its_instruction_links_to() {
+    let project = installed();
+    project.facet("scripts/sum.sh", "echo sum\n");
+    project.facet("knowledge/scope.md", "The scope.\n");
+    let text = "[a](scripts/sum.sh) [b](references/scope.md#top) [c](scripts/none.sh)\n";
+    project.write(".claude/facets/instructions/ship.md", text);
+
+    project.orchex("sync").ok();
+
+    project.assert_has(".claude/skills/ship/scripts/sum.sh", "echo sum");
+    project.assert_has(".claude/skills/ship/references/scope.md", "The scope.");
+    project.assert_settled();
+}
