@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` is the map.
 
+mod audit;
 mod author;
 mod base;
 mod catalog;

@@ -93,6 +93,36 @@ impl<'de, T: Deserialize<'de> + From<String>> Deserialize<'de> for Short<T> {
     }
 }
 
+/// Text, which may also be written as a number or a truth value.
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(transparent)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Scalar(
+    #[cfg_attr(test, schemars(extend("type" = ["string", "number", "boolean"])))] serde_json::Value,
+);
+
+impl From<String> for Scalar {
+    fn from(text: String) -> Self {
+        Self(text.into())
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&json::plain(&self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for Scalar {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let value = serde_json::Value::deserialize(input)?;
+        if value.is_null() || value.is_array() || value.is_object() {
+            return Err(de::Error::custom("expected a text in double quotes"));
+        }
+        Ok(Self(value))
+    }
+}
+
 /// For `#[serde(deserialize_with)]`: a key that is left empty means its default.
 pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     input: D,

@@ -6,14 +6,15 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::base::json;
-use crate::base::lenient::{List, Short, or_default};
+use crate::base::lenient::{List, Scalar, Short, or_default};
 use crate::model::hook_options::HookOptions;
 use crate::model::ids::PackageId;
 use crate::model::item::Kind;
 use crate::model::server::Server;
+use crate::project::intent::SourceSpec;
 
 /// The last two are the Python tool's. They are accepted, and have no effect.
-pub const KEYS: [&str; 18] = [
+pub const KEYS: [&str; 22] = [
     "name",
     "version",
     "description",
@@ -30,6 +31,10 @@ pub const KEYS: [&str; 18] = [
     "mcp_servers",
     "assets",
     "settings_hooks",
+    "guards",
+    "vars",
+    "sources",
+    "replaces",
     "files",
     "context_files",
 ];
@@ -111,12 +116,41 @@ pub struct Manifest {
     #[serde(default, deserialize_with = "or_default")]
     #[cfg_attr(test, schemars(with = "Option<crate::schemas::HookGroups>"))]
     pub settings_hooks: BTreeMap<String, List<json::Map>>,
+    /// Files in the format of `.claude/guards.yaml`, installed as `.claude/guards/PACKAGE.yaml`.
+    #[serde(default)]
+    pub guards: List<String>,
+    /// By name, the variables that its text uses as `{{ vars.NAME }}`.
+    #[serde(default, deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, Variable>>"))]
+    pub vars: BTreeMap<String, Variable>,
+    /// By name, the git sources that its dependencies come from.
+    #[serde(default, deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, SourceSpec>>"))]
+    pub sources: BTreeMap<String, SourceSpec>,
+    /// Its former names. A project that lists one of them gets this package.
+    #[serde(default)]
+    pub replaces: List<String>,
     #[serde(flatten)]
     #[cfg_attr(test, schemars(skip))]
     pub extra: json::Map,
 }
 
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Variable {
+    /// Shown when the value is asked for.
+    pub description: String,
+    /// Without one, a project must give a value.
+    pub default: Option<Scalar>,
+}
+
 impl Manifest {
+    /// Whether it has a key that 0.3.0 would ignore, with another result.
+    pub fn needs_newest_format(&self) -> bool {
+        !self.guards.is_empty() || !self.vars.is_empty() || !self.sources.is_empty()
+    }
+
     pub fn version(&self) -> String {
         if self.version.is_null() {
             String::new()

@@ -59,23 +59,34 @@ pub enum Command {
     #[command(after_help = "Example: orchex sync --dry-run")]
     Sync {
         /// Run as the SessionStart hook: never prompt, answer in JSON, always exit 0
-        #[arg(long, conflicts_with_all = ["check", "dry_run"])]
+        #[arg(long, conflicts_with_all = ["check", "dry_run", "assignments", "folder"])]
         hook: bool,
         /// The client that calls the hook
         #[arg(long, value_name = "NAME", requires = "hook")]
         client: Option<ClientId>,
         /// The same as `orchex check`
-        #[arg(long, conflicts_with_all = ["force", "yes"])]
+        #[arg(long, conflicts_with_all = ["force", "yes", "assignments", "folder"])]
         check: bool,
+        #[command(flatten)]
+        values: super::values::Values,
         #[command(flatten)]
         writing: Writing,
     },
     /// Fail if sync has anything to do or to report; in a catalog, validate it
     #[command(after_help = "Example: orchex check --json")]
-    Check,
+    Check(super::check::Args),
     /// Show the text that sync would change, and your hand edits
     #[command(after_help = "Example: orchex diff")]
     Diff,
+    /// Install from a repository or folder, in one step
+    #[command(after_help = "Example: orchex add acme/harness@^1 python-service")]
+    Add(super::add::Args),
+    /// Keep your edits of installed files as patches, so that updates go on
+    #[command(after_help = "Example: orchex patch .claude/skills/review/SKILL.md")]
+    Patch(super::patch::Args),
+    /// List all that can run here and where it came from, or hold it against requirements
+    #[command(after_help = "Example: orchex audit --against requirements.yaml")]
+    Audit(super::audit::Args),
     /// Install packages with their dependencies
     #[command(after_help = "Example: orchex install issue-workflow --exclude skills/pr-create")]
     Install(super::packages::Install),
@@ -207,7 +218,7 @@ pub enum Command {
     /// Turn this project's hand-made .claude/ into a package
     #[command(after_help = "Example: orchex import --name team --into ../harness")]
     Import(super::author::Import),
-    /// Run status, check, diff, sync or update over many projects
+    /// Run one command over many projects
     #[command(after_help = "Example: orchex fleet update ~/work --dry-run")]
     Fleet(super::fleet::Args),
     /// Print an installed plugin's folder, or run a command that needs it

@@ -9,7 +9,10 @@ use crate::base::{text, ui};
 use crate::ops::transaction::{self, Outcome};
 use crate::project::INTENT;
 
-pub fn run(common: &Common) -> Result<Exit> {
+#[derive(clap::Args, Default)]
+pub struct Args {}
+
+pub fn run(common: &Common, _args: &Args) -> Result<Exit> {
     let project = common.project()?;
     if let Some(catalog) = author::catalog_here(common)? {
         // At the root of a project, `check` is always about the project.

@@ -15,6 +15,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
         &[
             "list",
             "show",
+            "add",
             "install",
             "uninstall",
             "enable",
@@ -26,13 +27,13 @@ const GROUPS: [(&str, &[&str]); 6] = [
     ),
     (
         "Write your own",
-        &["new", "guard", "import", "facet", "why", "context"],
+        &["new", "guard", "import", "facet", "patch", "why", "context"],
     ),
     (
         "Share with a team",
         &["source", "outdated", "update", "fleet"],
     ),
-    ("See whether it works", &["doctor", "report"]),
+    ("See whether it works", &["doctor", "audit", "report"]),
     (
         "Clients and shells",
         &["route", "delegate", "hook", "completions"],

@@ -1,7 +1,9 @@
 //! Parses the command line, and hands over to the module of each command.
 
+mod add;
 mod advice;
 mod args;
+mod audit;
 mod author;
 mod changes;
 mod check;
@@ -20,6 +22,7 @@ mod list;
 mod outbound;
 mod outdated;
 mod packages;
+mod patch;
 mod report;
 mod route;
 mod scripts;
@@ -30,6 +33,7 @@ mod status;
 mod sync;
 mod targets;
 mod update;
+mod values;
 mod why;
 
 use std::ffi::OsString;
@@ -179,8 +183,14 @@ fn run(Cli { command, common }: Cli) -> Result<Exit> {
             writing,
             ..
         } => Ok(sync::as_hook(common, client.unwrap_or_default(), writing)),
-        Command::Sync { check: true, .. } | Command::Check => check::run(common),
-        Command::Sync { writing, .. } => sync::run(common, writing),
+        Command::Sync { check: true, .. } => check::run(common, &check::Args::default()),
+        Command::Check(args) => check::run(common, &args),
+        Command::Add(args) => add::run(common, &args),
+        Command::Patch(args) => patch::run(common, &args),
+        Command::Audit(args) => audit::run(common, &args),
+        Command::Sync {
+            values, writing, ..
+        } => sync::run(common, &values, writing),
         Command::Diff => diff::run(common),
         Command::Install(args) => packages::install(common, &args),
         Command::Uninstall(args) => packages::uninstall(common, &args),

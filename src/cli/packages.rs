@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::args::{Common, Writing};
+use super::values::{Folder, Values};
 use super::{Exit, converge};
 use crate::model::ids::PackageId;
 use crate::ops::{install, setup, switch, uninstall};
@@ -22,6 +23,8 @@ pub struct Install {
     #[arg(required = true, value_name = "PACKAGE")]
     names: Vec<PackageId>,
     #[command(flatten)]
+    values: Values,
+    #[command(flatten)]
     writing: Writing,
     /// Do without these outputs from now on; this is how to keep your own file of the same name
     #[arg(long, value_name = "GLOB")]
@@ -40,6 +43,8 @@ pub struct Uninstall {
     #[arg(long, conflicts_with = "names")]
     all: bool,
     #[command(flatten)]
+    folder: Folder,
+    #[command(flatten)]
     writing: Writing,
 }
 
@@ -48,7 +53,8 @@ pub fn install(common: &Common, args: &Install) -> Result<Exit> {
     converge::run(common, *writing, |workspace| {
         setup::choose_catalog(workspace, args.source.as_deref())?;
         install::exclude(workspace, names, &args.exclude);
-        install::add(workspace, names)
+        let scope = args.values.record(workspace)?;
+        install::add_in(workspace, scope.as_ref(), names)
     })
 }
 

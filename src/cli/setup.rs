@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::args::{Common, Writing};
+use super::values::Values;
 use super::{Exit, changes, outbound};
 use crate::base::{text, ui};
 use crate::catalog::presets::{self, Preset};
@@ -30,6 +31,8 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "preset")]
     target: Vec<ClientId>,
     #[command(flatten)]
+    values: Values,
+    #[command(flatten)]
     writing: Writing,
 }
 
@@ -43,12 +46,16 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     let Some(preset) = &args.preset else {
         return list_presets(common, source);
     };
+    args.values.refuse_bare_folder()?;
+    let project = common.project()?;
+    let scope = args.values.folder.scope(&project)?;
     let wanted = Setup {
+        assignments: &args.values.assignments,
+        scope: scope.as_ref(),
         preset,
         source,
         targets: &args.target,
     };
-    let project = common.project()?;
     let mut outcome = setup::run(&project, &wanted, args.writing.options())?;
 
     let contents = contents(&outcome.desired.deliveries);

@@ -5,7 +5,8 @@ use std::ffi::OsString;
 use anyhow::Result;
 
 use super::args::{Common, Writing};
-use super::{Exit, changes};
+use super::values::Values;
+use super::{Exit, changes, converge};
 use crate::base::path::RelPath;
 use crate::base::{text, ui};
 use crate::clients::ClientId;
@@ -16,7 +17,15 @@ use crate::resolve::Resolved;
 
 const WARNINGS_IN_A_HOOK: usize = 3;
 
-pub fn run(common: &Common, writing: Writing) -> Result<Exit> {
+pub fn run(common: &Common, values: &Values, writing: Writing) -> Result<Exit> {
+    values.refuse_bare_folder()?;
+    if !values.assignments.is_empty() {
+        return converge::run(common, writing, |workspace| {
+            workspace.require_setup()?;
+            values.record(workspace)?;
+            Ok(String::new())
+        });
+    }
     let outcome = transaction::sync(&common.project()?, writing.options())?;
     Ok(changes::report(common, &outcome, writing.dry_run))
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::args::{Common, Writing};
+use super::values::Values;
 use super::{Exit, changes, converge, diff};
 use crate::base::ui;
 use crate::ops::patch;
@@ -16,16 +17,20 @@ pub struct Args {
     #[arg(long = "ref", value_name = "REF")]
     reference: Option<String>,
     #[command(flatten)]
+    values: Values,
+    #[command(flatten)]
     writing: Writing,
 }
 
 pub fn run(common: &Common, args: &Args) -> Result<Exit> {
+    args.values.refuse_bare_folder()?;
     let project = common.project()?;
     let update = Update {
         source: args.source.as_deref(),
         reference: args.reference.as_deref(),
     };
     let outcome = converge::converge(&project, args.writing, |workspace| {
+        args.values.record(workspace)?;
         pins::update(workspace, update)
     })?;
 

@@ -45,6 +45,15 @@ pub fn add(workspace: &mut Workspace, names: &[PackageId]) -> Result<String> {
     Ok(format!("Installed {names}."))
 }
 
+/// Like `add`, for the root or for one scope.
+pub fn add_in(
+    workspace: &mut Workspace,
+    _scope: Option<&crate::base::path::RelPath>,
+    names: &[PackageId],
+) -> Result<String> {
+    add(workspace, names)
+}
+
 /// Has the project do without these outputs of these packages.
 pub fn exclude(workspace: &mut Workspace, packages: &[PackageId], patterns: &[String]) {
     let excluded = &mut workspace.intent.exclude.0;

@@ -1,5 +1,6 @@
 //! What each command does to a project. Nothing here parses a flag or prints.
 
+pub mod add;
 pub mod consent;
 pub mod delegate;
 pub mod delivery;
@@ -14,10 +15,12 @@ pub mod patch;
 pub mod pins;
 mod portability;
 mod rerun;
+pub mod scopes;
 pub mod setup;
 pub mod sources;
 pub mod switch;
 pub mod transaction;
 pub mod uninstall;
 pub mod upgrade;
+pub mod variables;
 pub mod workspace;

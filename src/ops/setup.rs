@@ -6,8 +6,9 @@ use anyhow::{Context, Result, bail};
 
 use super::transaction::{self, Options, Outcome};
 use super::workspace::Workspace;
-use super::{install, sources};
+use super::{install, sources, variables};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::path::RelPath;
 use crate::catalog::presets;
 use crate::clients::ClientId;
 use crate::guard;
@@ -25,10 +26,14 @@ pub struct Setup<'a> {
     /// A catalog to use instead of the built-in one.
     pub source: Option<&'a str>,
     pub targets: &'a [ClientId],
+    /// Values of variables, each as `NAME=VALUE`, and the scope that they are for.
+    pub assignments: &'a [String],
+    pub scope: Option<&'a RelPath>,
 }
 
 pub fn run(project: &Project, setup: &Setup, options: Options) -> Result<Outcome> {
     let mut outcome = transaction::run(project, options, |workspace| {
+        variables::set(workspace, setup.scope, setup.assignments)?;
         choose_catalog(workspace, setup.source)?;
         add_targets(workspace, setup.targets);
         add_preset(workspace, setup.preset)

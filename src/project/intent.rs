@@ -14,7 +14,7 @@ use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::base::edit;
-use crate::base::lenient::{self, List, or_default};
+use crate::base::lenient::{self, List, Scalar, or_default};
 use crate::base::{json, locate, spelling};
 use crate::clients::ClientId;
 use crate::model::ids::PackageId;
@@ -26,7 +26,7 @@ pub const NEWEST_FORMAT: u32 = 2;
 /// What the Python tool kept here besides the packages.
 pub const PYTHON_KEYS: [&str; 3] = ["last_sync", "synced_files", "orchestra_dir"];
 const PACKAGES_KEY: &str = "installed_packages";
-pub const KEYS: [&str; 8] = [
+pub const KEYS: [&str; 10] = [
     "format",
     PACKAGES_KEY,
     "disabled",
@@ -35,6 +35,8 @@ pub const KEYS: [&str; 8] = [
     "sources",
     "targets",
     "config",
+    "vars",
+    "scopes",
 ];
 const NEW_FILE: &str = "{\n  \"format\": 1,\n  \"installed_packages\": []\n}\n";
 
@@ -64,12 +66,38 @@ pub struct Intent {
     #[serde(deserialize_with = "or_default")]
     #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, Option<json::Map>>>"))]
     pub config: json::Map,
+    /// The values of variables, by name. They make the format 2.
+    #[serde(deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<Values>"))]
+    pub vars: Values,
+    /// By folder of a monorepo, what is installed for that folder alone. They make the format 2.
+    #[serde(deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, ScopeIntent>>"))]
+    pub scopes: BTreeMap<String, ScopeIntent>,
     #[serde(flatten)]
     #[cfg_attr(test, schemars(skip))]
     pub extra: json::Map,
     /// The file as it was loaded, to find lines in.
     #[serde(skip)]
     pub text: Arc<str>,
+}
+
+pub type Values = BTreeMap<String, Scalar>;
+
+/// What one folder of a monorepo asks for.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ScopeIntent {
+    /// NAME or SOURCE/NAME. Dependencies need not be listed.
+    pub installed_packages: List<PackageId>,
+    /// The values of variables in this folder. The project's hold for the others.
+    #[serde(
+        deserialize_with = "or_default",
+        skip_serializing_if = "BTreeMap::is_empty"
+    )]
+    #[cfg_attr(test, schemars(with = "Option<Values>"))]
+    pub vars: Values,
 }
 
 /// A source is either a `dir` or a `url`.
@@ -150,13 +178,14 @@ impl Intent {
         self.format.is_none() && PYTHON_KEYS.iter().any(|key| self.extra.contains_key(*key))
     }
 
-    /// The text of this intent, as an edit of the text that was loaded.
-    pub fn save_over(&self, source: Option<&str>) -> Result<String> {
+    /// The text of this intent, as an edit of the text that was loaded. `uses_newest` says that
+    /// the project's other files or its packages hold what 0.3.0 would ignore.
+    pub fn save_over(&self, source: Option<&str>, uses_newest: bool) -> Result<String> {
         let original = Text::lossy(source.unwrap_or(NEW_FILE).as_bytes());
         let loaded: Self = json::parse(&original.content, INTENT)?;
         let before = loaded.to_map()?;
         let mut after = self.to_map()?;
-        if self.needs_newest_format() {
+        if uses_newest || self.needs_newest_format() {
             after.insert("format".into(), NEWEST_FORMAT.into());
         } else if source.is_none() || loaded.needs_newest_format() {
             after.insert("format".into(), FORMAT.into());
@@ -176,7 +205,14 @@ impl Intent {
     }
 
     fn needs_newest_format(&self) -> bool {
+        let follows_range = |spec: &SourceSpec| {
+            let reference = spec.reference.as_deref();
+            reference.is_some_and(|name| name.starts_with(['^', '~']))
+        };
         !self.disabled_hooks.is_empty()
+            || !self.vars.is_empty()
+            || !self.scopes.is_empty()
+            || self.sources.values().any(follows_range)
     }
 
     fn to_map(&self) -> Result<json::Map> {

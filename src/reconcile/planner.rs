@@ -202,7 +202,8 @@ fn add_other_files(
 }
 
 fn intent_write(request: &Request) -> Result<Option<FileWrite>> {
-    let edited = request.intent.save_over(request.intent_text)?;
+    let uses_newest = request.desired.needs_newest_format;
+    let edited = request.intent.save_over(request.intent_text, uses_newest)?;
     if request.intent_text == Some(&edited) {
         return Ok(None);
     }

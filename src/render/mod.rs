@@ -9,11 +9,14 @@ pub mod exclude;
 mod files;
 mod formatters;
 mod forwarding;
+mod guards;
 pub mod hidden_text;
+pub mod patches;
 mod plugin_text;
 mod services;
 mod settings;
 pub mod third_party;
+pub mod variables;
 mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,6 +27,7 @@ use anyhow::bail;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::path::RelPath;
 use crate::catalog::facets::Facets;
+use crate::catalog::manifest::Manifest;
 use crate::clients::claude::layout;
 use crate::clients::{self, Delivery, RenderEnv};
 use crate::hooks::builtin::core::places;
@@ -65,6 +69,8 @@ pub struct Desired {
     pub uncarried: Vec<(String, String)>,
     /// What became of each item on each target.
     pub deliveries: Vec<Delivery>,
+    /// Whether 0.3.0 would write something else, and so must refuse the project.
+    pub needs_newest_format: bool,
 }
 
 pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
@@ -95,7 +101,12 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
         ..Desired::default()
     };
 
-    let items = items(resolved, facets, scope, &desired.excludes)?;
+    let mut manifests = resolved.packages.iter().map(|package| &package.manifest);
+    desired.needs_newest_format = manifests.any(Manifest::needs_newest_format);
+
+    let mut items = items(resolved, facets, scope, &desired.excludes)?;
+    variables::fill(&mut items, resolved, None, &mut desired)?;
+    patches::apply(&mut items, resolved, &mut desired)?;
     desired.uncarried = plugin_text::uncarried(&resolved.packages, &items)?;
 
     let mut outputs = for_targets(&items, resolved, scope, &mut desired)?;
@@ -125,6 +136,9 @@ fn items(
     excludes: &Excludes,
 ) -> Result<Vec<Item>> {
     let mut all = files::items(resolved, facets, scope)?;
+    for package in &resolved.packages {
+        all.extend(guards::item(package, &resolved.reader, scope)?);
+    }
     all.extend(settings::items(resolved, scope)?);
     all.extend(services::hooks(resolved, scope)?);
     all.extend(forwarding::hooks(resolved, scope));

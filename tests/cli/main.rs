@@ -14,6 +14,8 @@ mod support;
 
 mod authoring;
 mod catalog;
+#[cfg(unix)]
+mod company;
 mod compatibility;
 mod doctor;
 mod guards;

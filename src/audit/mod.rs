@@ -1,0 +1,1 @@
+//! What can run in a project, and whether that meets an organisation's requirements.

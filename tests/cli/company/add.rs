@@ -1,0 +1,1 @@
+//! `add`, addresses and ranges.

@@ -1,0 +1,1 @@
+//! Sources that packages bring, and renamed packages.

@@ -1,0 +1,1 @@
+//! `fleet` for a whole company.

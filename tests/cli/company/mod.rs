@@ -1,0 +1,10 @@
+//! One catalog for many repositories.
+
+mod add;
+mod audit;
+mod brought;
+mod fleet;
+mod guards;
+mod patches;
+mod scopes;
+mod variables;

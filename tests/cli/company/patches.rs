@@ -1,0 +1,1 @@
+//! Patches, excludes, and what matches nothing.
