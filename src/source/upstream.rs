@@ -1,16 +1,20 @@
-//! What a remote has that is newer than a pin.
+//! What a remote has: the commit that a ref or range stands for, and what is newer than a pin.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
-use semver::Version;
 use serde::Serialize;
 
-use super::cache::Once;
+use super::cache::{self, Once};
+use super::git::Remote;
+use super::spec::range::{self, Range, version};
 use super::{Access, spec};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::text;
 use crate::project::Project;
 use crate::project::lock::Pin;
+
+const TAGS: &str = "refs/tags/";
 
 #[derive(Serialize)]
 pub struct Newer {
@@ -30,17 +34,71 @@ impl Newer {
     }
 }
 
-/// `v2` and `v2.1` count as versions too.
-fn version(tag: &str) -> Option<Version> {
-    ["", ".0", ".0.0"].iter().find_map(|padding| {
-        Version::parse(&format!("{}{padding}", tag.trim_start_matches('v'))).ok()
+/// The commit that a ref or range stood for when it was fetched.
+pub struct Taken {
+    pub commit: String,
+    /// The tag that a range chose.
+    pub tag: Option<String>,
+}
+
+/// The commit of each branch and tag by its whole name, and of `HEAD`.
+pub(super) fn refs(remote: &Remote) -> Result<BTreeMap<String, String>> {
+    static REFS: Once<BTreeMap<String, String>> = Once::new();
+    REFS.get(remote.url.clone(), || remote.refs())
+}
+
+pub fn tags(remote: &Remote) -> Result<Vec<String>> {
+    let refs = refs(remote)?;
+    let tags = refs.keys().filter_map(|name| name.strip_prefix(TAGS));
+    Ok(tags.map(Into::into).collect())
+}
+
+/// Fetches a branch, a tag, a commit or the highest tag in a range into the cache.
+pub fn fetch(remote: &Remote, reference: Option<&str>) -> Result<Taken> {
+    let wanted = reference.unwrap_or("HEAD");
+    match Range::parse(wanted)? {
+        Some(range) => fetch_highest(remote, &[range]),
+        None => Ok(Taken {
+            commit: cache::fetch(remote, wanted)?,
+            tag: None,
+        }),
+    }
+}
+
+/// Fetches the highest tag that matches all the ranges.
+pub fn fetch_highest(remote: &Remote, ranges: &[Range]) -> Result<Taken> {
+    let tag = highest_tag(remote, ranges)?;
+    Ok(Taken {
+        commit: cache::fetch(remote, &format!("{TAGS}{tag}"))?,
+        tag: Some(tag),
     })
 }
 
+fn highest_tag(remote: &Remote, ranges: &[Range]) -> Result<String> {
+    let tags = tags(remote)?;
+    if let Some(tag) = Range::highest(ranges, &tags) {
+        return Ok(tag.into());
+    }
+    let wanted: Vec<String> = ranges.iter().map(|range| format!("`{range}`")).collect();
+    let message = format!("no tag of {} matches {}", remote.url, wanted.join(" and "));
+    let mut versions = range::in_order(&tags);
+    versions.reverse();
+    let listed = |tags: String| text::clip(&tags, 300);
+    let help = if !versions.is_empty() {
+        let versions = listed(versions.join(", "));
+        format!("choose a range or a tag among its versions: {versions}")
+    } else if tags.is_empty() {
+        "it has no tags, so name a branch, or tag a release such as `v1.0.0`".into()
+    } else {
+        let tags = listed(tags.join(", "));
+        format!("no tag is a version such as `v1.0.0`, so name a branch or one of: {tags}")
+    };
+    bail!(Diagnostic::new(Code::Missing, message).help(help))
+}
+
 pub fn newer(project: &Project, pin: &Pin) -> Result<Newer> {
-    static REFS: Once<BTreeMap<String, String>> = Once::new();
     let remote = spec::remote(project, &pin.url, Access::Pinned)?;
-    let refs = REFS.get(remote.url.clone(), || remote.refs())?;
+    let refs = refs(&remote)?;
 
     let wanted = pin.reference.as_deref().unwrap_or("HEAD");
     let now = ["", "refs/tags/", "refs/heads/"]

@@ -1,5 +1,7 @@
 //! From what a user types for a source to what the intent records.
 
+pub mod range;
+
 use std::path::Path;
 
 use anyhow::{Result, bail};
