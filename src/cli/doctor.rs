@@ -7,6 +7,8 @@ use anyhow::Result;
 
 use super::Exit;
 use super::args::Common;
+use super::github::{Annotator, Formatting, Level};
+use crate::base::diagnostic::Location;
 use crate::base::{text, ui};
 use crate::doctor::cost::Cost;
 use crate::doctor::finding::{Finding, Severity};
@@ -30,9 +32,12 @@ pub struct Args {
     /// Silence a finding, or with ID:GLOB in some files; `ignore` in .claude/doctor.yaml lasts
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     ignore: Vec<String>,
+    #[command(flatten)]
+    formatting: Formatting,
 }
 
 pub fn run(common: &Common, args: &Args) -> Result<Exit> {
+    let is_github = args.formatting.is_github(common)?;
     let project = common.project()?;
     let output = if args.fix && !args.dry_run {
         doctor::fix(&project, &args.ignore)?
@@ -47,6 +52,10 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     let findings = &output.diagnosis.findings;
     if common.json {
         ui::json(&output);
+    } else if is_github {
+        print_repairs(&output);
+        annotate(&Annotator::of(&project), findings);
+        print_summary(findings, args);
     } else {
         print_repairs(&output);
         print_findings(findings);
@@ -62,6 +71,19 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     };
     let fails = findings.iter().any(|finding| finding.severity <= threshold);
     Ok(Exit::unless(fails))
+}
+
+fn annotate(annotator: &Annotator, findings: &[Finding]) {
+    for finding in findings {
+        let level = match finding.severity {
+            Severity::Error => Level::Error,
+            Severity::Warning => Level::Warning,
+            Severity::Info => Level::Notice,
+        };
+        let at = Location::line(&finding.path, finding.line);
+        let message = format!("{}\nfix: {}", finding.message, finding.fix);
+        annotator.print(level, &finding.id.to_string(), Some(&at), message);
+    }
 }
 
 /// Findings quote files, which may hold anything.

@@ -15,6 +15,7 @@ mod diff;
 mod doctor;
 mod facet;
 mod fleet;
+mod github;
 mod guard;
 mod help;
 mod hook;

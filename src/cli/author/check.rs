@@ -6,6 +6,8 @@ use crate::author::validate;
 use crate::base::{text, ui};
 use crate::cli::Exit;
 use crate::cli::args::Common;
+use crate::cli::check::TITLE;
+use crate::cli::github::{Annotator, Level};
 use crate::project::Project;
 
 pub fn check(common: &Common, catalog: &Project) -> Result<Exit> {
@@ -23,6 +25,18 @@ pub fn check(common: &Common, catalog: &Project) -> Result<Exit> {
         for error in &findings.errors {
             ui::out(error);
         }
+    }
+    Ok(Exit::unless(!findings.errors.is_empty()))
+}
+
+pub fn annotate(catalog: &Project) -> Result<Exit> {
+    let annotator = Annotator::of(catalog);
+    let findings = annotator.noting_failure(TITLE, validate::catalog(catalog))?;
+    for error in &findings.errors {
+        annotator.diagnostic(Level::Error, TITLE, error);
+    }
+    for warning in &findings.warnings {
+        annotator.diagnostic(Level::Warning, TITLE, warning);
     }
     Ok(Exit::unless(!findings.errors.is_empty()))
 }

@@ -13,7 +13,7 @@ use super::args::Common;
 use crate::author;
 use crate::project::Project;
 
-pub use check::check;
+pub use check::{annotate, check};
 pub use import::{Import, import};
 pub use new::{New, new};
 
