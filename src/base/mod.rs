@@ -14,6 +14,7 @@ pub mod markdown;
 pub mod mutants;
 pub mod parallel;
 pub mod path;
+pub mod placeholder;
 pub mod process;
 pub mod spelling;
 mod table;

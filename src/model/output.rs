@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::place::Place;
 use super::slot::Slot;
+use crate::base::diagnostic::Location;
 use crate::base::disk::FileData;
 use crate::base::path::RelPath;
 use crate::base::{json, text};
@@ -36,6 +37,29 @@ pub struct Origin {
     pub composition: Option<String>,
     /// Shared, since each output of an item has them.
     pub parts: Arc<[Part]>,
+    /// The variables that were filled in.
+    pub values: Vec<Filled>,
+    /// The text of a composed file before that.
+    pub unfilled: Option<Arc<str>>,
+}
+
+/// The value that a variable has in an output.
+#[derive(Clone, PartialEq)]
+pub struct Filled {
+    pub name: String,
+    pub value: String,
+    pub giver: Giver,
+    pub at: Location,
+}
+
+/// Who gave a variable its value.
+#[derive(Clone, PartialEq)]
+pub enum Giver {
+    /// By its folder.
+    Scope(String),
+    Project,
+    /// The package's manifest.
+    Default,
 }
 
 /// A run of lines in an output.
@@ -73,6 +97,8 @@ impl Origin {
             source: self.source.clone(),
             composition: None,
             parts: parts.collect(),
+            values: self.values.clone(),
+            unfilled: None,
         }
     }
 

@@ -42,6 +42,7 @@ impl Composer<'_> {
                 source: Some(self.facets.source(own.layer).name.clone()),
                 composition: Some(recipe.name.clone()),
                 parts: parts.into(),
+                ..Origin::default()
             },
             body,
         };

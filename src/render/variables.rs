@@ -6,6 +6,10 @@ use super::Desired;
 use crate::model::item::Item;
 use crate::resolve::Resolved;
 
+/// What the calls of `fill` have met.
+#[derive(Default)]
+pub struct Usage {}
+
 /// The items are those of the root, or of the scope in `folder`.
 pub fn fill(
     _items: &mut [Item],
