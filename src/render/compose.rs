@@ -36,7 +36,7 @@ impl Composer<'_> {
         };
         let item = |name: String, parts: Vec<Part>, body: Body| Item {
             name,
-            scope: self.scope,
+            scope: self.scope.clone(),
             origin: Origin {
                 package: package.map(str::to_owned),
                 source: Some(self.facets.source(own.layer).name.clone()),
