@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -44,11 +45,30 @@ impl Kind {
 }
 
 /// Where an item applies.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Scope {
     Project,
     /// In every project of this user.
     User,
+    /// In one folder of a monorepo.
+    Folder(RelPath),
+}
+
+impl Scope {
+    pub fn folder(&self) -> Option<&RelPath> {
+        match self {
+            Self::Folder(folder) => Some(folder),
+            Self::Project | Self::User => None,
+        }
+    }
+
+    /// Where this scope has what the root has at `path`.
+    pub fn place(&self, path: &str) -> Result<RelPath> {
+        match self.folder() {
+            Some(folder) => folder.join(path),
+            None => RelPath::new(path),
+        }
+    }
 }
 
 pub struct Item {

@@ -15,6 +15,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::base::edit;
 use crate::base::lenient::{self, List, Scalar, or_default};
+use crate::base::path::RelPath;
 use crate::base::{json, locate, spelling};
 use crate::clients::ClientId;
 use crate::model::ids::PackageId;
@@ -227,6 +228,12 @@ impl Intent {
         } else {
             named.into_iter().collect()
         }
+    }
+
+    /// The folders of the scopes, each before those that lie in it.
+    pub fn folders(&self) -> Vec<RelPath> {
+        let names = self.scopes.keys();
+        names.filter_map(|name| RelPath::new(name).ok()).collect()
     }
 
     pub fn is_disabled(&self, package: &str) -> bool {

@@ -208,6 +208,6 @@ impl Copier<'_> {
             parts: [part].into(),
             ..origin_in(self.package)
         };
-        Item::from_file(to, data, self.scope, origin)
+        Item::from_file(to, data, self.scope.clone(), origin)
     }
 }

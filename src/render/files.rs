@@ -36,7 +36,7 @@ struct Build<'a> {
 
 /// Package by package, which is the order in which a client that takes all rules as one text gets
 /// them.
-pub fn items(resolved: &Resolved, facets: &Facets, scope: Scope) -> Result<Vec<Item>> {
+pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<Item>> {
     let models = Models::of(resolved)?;
     let mut items = Vec::new();
     let mut builds = Vec::new();
@@ -47,7 +47,7 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: Scope) -> Result<Vec<I
             package,
             reader: &resolved.reader,
             models: &models,
-            scope,
+            scope: scope.clone(),
         };
         for (kind, given) in package.manifest.items() {
             match look_up(package, kind, given, facets, resolved)? {
@@ -85,7 +85,7 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: Scope) -> Result<Vec<I
         facets,
         reader: &resolved.reader,
         models: &models,
-        scope,
+        scope: scope.clone(),
     };
     let build =
         |build: &Build| composer.build(&facets.compositions[build.composition], build.package);

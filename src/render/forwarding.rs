@@ -19,10 +19,10 @@ const NOT_FORWARDED: [EventName; 3] = [
 /// As long as an unattended fetch may take.
 const FETCH: Duration = Duration::from_secs(20);
 
-pub fn hooks(resolved: &Resolved, scope: Scope) -> Vec<Item> {
+pub fn hooks(resolved: &Resolved, scope: &Scope) -> Vec<Item> {
     let mut items = Vec::new();
     for package in resolved.enabled() {
-        if scope == Scope::User && package.name == guard::PACKAGE {
+        if *scope == Scope::User && package.name == guard::PACKAGE {
             for event in EventName::known().filter(|event| !NOT_FORWARDED.contains(event)) {
                 let name = format!("a project's hooks on {event}");
                 let timeout = time_for_a_project(&event);
@@ -47,7 +47,7 @@ fn time_for_a_project(event: &EventName) -> Duration {
 }
 
 /// At the first start in a clone, a git source is fetched before its hook runs.
-fn time_to_fetch(package: &Package, resolved: &Resolved, scope: Scope) -> Option<Item> {
+fn time_to_fetch(package: &Package, resolved: &Resolved, scope: &Scope) -> Option<Item> {
     let handlers = Handler::of([package], Some(&EventName::SessionStart)).flatten();
     let slowest = handlers
         .filter(|handler| !resolved.intent.is_hook_disabled(&handler.id))
@@ -57,10 +57,10 @@ fn time_to_fetch(package: &Package, resolved: &Resolved, scope: Scope) -> Option
     Some(item(name, package, scope, hook))
 }
 
-fn item(name: String, package: &Package, scope: Scope, hook: Hook) -> Item {
+fn item(name: String, package: &Package, scope: &Scope, hook: Hook) -> Item {
     Item {
         name,
-        scope,
+        scope: scope.clone(),
         origin: origin_in(package),
         body: Body::Hook(hook),
     }

@@ -74,7 +74,7 @@ pub struct Desired {
 }
 
 pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
-    let scope = if resolved.project.is_user_tier() {
+    let scope = &if resolved.project.is_user_tier() {
         Scope::User
     } else {
         Scope::Project
@@ -132,12 +132,12 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
 fn items(
     resolved: &Resolved,
     facets: &Facets,
-    scope: Scope,
+    scope: &Scope,
     excludes: &Excludes,
 ) -> Result<Vec<Item>> {
     let mut all = files::items(resolved, facets, scope)?;
     for package in &resolved.packages {
-        all.extend(guards::item(package, &resolved.reader, scope)?);
+        all.extend(guards::item(package, &resolved.reader, scope.clone())?);
     }
     all.extend(settings::items(resolved, scope)?);
     all.extend(services::hooks(resolved, scope)?);
@@ -160,11 +160,11 @@ fn items(
 fn for_targets(
     items: &[Item],
     resolved: &Resolved,
-    scope: Scope,
+    scope: &Scope,
     desired: &mut Desired,
 ) -> Result<Vec<Output>> {
     let targets = resolved.intent.clients();
-    if scope == Scope::User && targets.iter().any(|client| !client.spec().has_user_tier) {
+    if *scope == Scope::User && targets.iter().any(|client| !client.spec().has_user_tier) {
         bail!(
             Diagnostic::new(Code::Invalid, "the user tier is for Claude Code alone")
                 .help("set other targets in a project")
@@ -180,7 +180,7 @@ fn for_targets(
     for client in targets {
         let env = RenderEnv {
             client,
-            scope,
+            scope: scope.clone(),
             project: &project,
             is_served_by_another: served.contains(&client),
         };
@@ -192,7 +192,7 @@ fn for_targets(
 }
 
 /// What is written whichever the targets are: the assets, and a block in `.gitignore`.
-fn for_orchex_itself(items: &[Item], resolved: &Resolved, scope: Scope) -> Result<Vec<Output>> {
+fn for_orchex_itself(items: &[Item], resolved: &Resolved, scope: &Scope) -> Result<Vec<Output>> {
     let mut outputs = Vec::new();
     for item in items {
         if let Body::Asset(data) = &item.body
@@ -205,7 +205,7 @@ fn for_orchex_itself(items: &[Item], resolved: &Resolved, scope: Scope) -> Resul
             });
         }
     }
-    if scope == Scope::Project {
+    if *scope == Scope::Project {
         let mut ignored = GIT_IGNORED.to_owned();
         if resolved.package(places::PACKAGE).is_some() {
             ignored.push_str(SCRATCH);

@@ -9,7 +9,7 @@ use crate::hooks::handler::{Action, Handler};
 use crate::model::item::{Body, Hook, Item, Scope};
 use crate::resolve::Resolved;
 
-pub fn hooks(resolved: &Resolved, scope: Scope) -> Result<Vec<Item>> {
+pub fn hooks(resolved: &Resolved, scope: &Scope) -> Result<Vec<Item>> {
     let mut items = Vec::new();
     for package in resolved.enabled() {
         for handler in Handler::of([package], None) {
@@ -29,7 +29,7 @@ pub fn hooks(resolved: &Resolved, scope: Scope) -> Result<Vec<Item>> {
             }
             items.push(Item {
                 name: format!("{} on {}", handler.id, handler.event),
-                scope,
+                scope: scope.clone(),
                 origin: origin_in(package),
                 body: Body::Hook(Hook {
                     event: handler.event,
@@ -43,7 +43,7 @@ pub fn hooks(resolved: &Resolved, scope: Scope) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-pub fn servers(resolved: &Resolved, scope: Scope) -> Result<Vec<Item>> {
+pub fn servers(resolved: &Resolved, scope: &Scope) -> Result<Vec<Item>> {
     let mut items = Vec::new();
     for package in &resolved.packages {
         for (name, mut server) in builtin::servers(package, resolved)? {
@@ -61,7 +61,7 @@ pub fn servers(resolved: &Resolved, scope: Scope) -> Result<Vec<Item>> {
             }
             items.push(Item {
                 name,
-                scope,
+                scope: scope.clone(),
                 origin: origin_in(package),
                 body: Body::Server(server.into()),
             });

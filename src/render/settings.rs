@@ -16,7 +16,7 @@ use crate::resolve::Resolved;
 
 const RULE_LISTS: [&str; 4] = ["allow", "ask", "deny", "additionalDirectories"];
 
-pub fn items(resolved: &Resolved, scope: Scope) -> Result<Vec<Item>> {
+pub fn items(resolved: &Resolved, scope: &Scope) -> Result<Vec<Item>> {
     let mut items = Vec::new();
     for package in &resolved.packages {
         let mut settings = Vec::new();
@@ -40,7 +40,7 @@ pub fn items(resolved: &Resolved, scope: Scope) -> Result<Vec<Item>> {
                 setting.keys().join("."),
                 json::plain(&setting.value)
             ),
-            scope,
+            scope: scope.clone(),
             origin: origin_in(package),
             body: Body::Setting(setting),
         }));
@@ -83,7 +83,7 @@ fn entries(settings: &Value, package: &Package) -> Result<Vec<Setting>> {
     Ok(entries)
 }
 
-fn hook_groups(package: &Package, resolved: &Resolved, scope: Scope) -> Result<Vec<Setting>> {
+fn hook_groups(package: &Package, resolved: &Resolved, scope: &Scope) -> Result<Vec<Setting>> {
     let mut settings = Vec::new();
     for (event, groups) in &package.manifest.settings_hooks {
         let location = || package.location(&["settings_hooks", event]);
@@ -100,7 +100,8 @@ fn hook_groups(package: &Package, resolved: &Resolved, scope: Scope) -> Result<V
             }
             // In other projects the script would be missing, and Python then exits with the 2 that
             // blocks a call.
-            if scope == Scope::User && command_lines(&group).any(|line| is_for_one_project(&line)) {
+            if *scope == Scope::User && command_lines(&group).any(|line| is_for_one_project(&line))
+            {
                 let message =
                     format!("this {event} hook is left out: it looks in a project's .claude/");
                 resolved.reader.warn(

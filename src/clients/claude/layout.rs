@@ -35,9 +35,11 @@ pub fn item_at(path: &RelPath) -> Option<(Kind, &str)> {
 /// The slot of a file or a setting. Hooks share their entries, and servers have one in each client.
 pub fn address(item: &Item) -> Result<Option<Slot>> {
     if let Some((kind, _)) = item.body.document() {
-        return Ok(Some(main_file(kind, &item.name)?.into()));
+        return Ok(Some(
+            item.scope.place(&main_file(kind, &item.name)?)?.into(),
+        ));
     }
-    let home = RelPath::known(HOME);
+    let home = item.scope.place(HOME)?;
     Ok(match &item.body {
         Body::Attachment(attachment) => Some(
             home.join(attachment.beside.folder())?
@@ -46,7 +48,7 @@ pub fn address(item: &Item) -> Result<Option<Slot>> {
         ),
         Body::Asset(_) => Some(home.join(&item.name)?.into()),
         Body::Setting(setting) => Some(Slot {
-            path: RelPath::known(SETTINGS),
+            path: item.scope.place(SETTINGS)?,
             place: Some(setting.place.clone()),
         }),
         _ => None,

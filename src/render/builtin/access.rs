@@ -21,7 +21,7 @@ struct Allow {
     domains: List<String>,
 }
 
-pub fn compile(config: &Value, scope: Scope) -> Result<Value> {
+pub fn compile(config: &Value, scope: &Scope) -> Result<Value> {
     let allow = read::<Option<Allow>>(&config["allow"])?.unwrap_or_default();
     let levels: Levels = read(config)?;
 
@@ -77,8 +77,8 @@ fn read<'a, T: Deserialize<'a>>(config: &'a Value) -> Result<T> {
 
 /// `Write(…)` would do nothing; `Edit(…)` covers both. In the user's settings, a leading `/`
 /// would mean the user's own folder and not each project.
-fn harness_rules(scope: Scope) -> Vec<String> {
-    let root = if scope == Scope::User { "**/" } else { "/" };
+fn harness_rules(scope: &Scope) -> Vec<String> {
+    let root = if *scope == Scope::User { "**/" } else { "/" };
     let rule = |path: &str| {
         let below = if path.ends_with('/') { "**" } else { "" };
         format!("Edit({root}{path}{below})")
@@ -86,8 +86,8 @@ fn harness_rules(scope: Scope) -> Vec<String> {
     clients::protected_paths().map(rule).collect()
 }
 
-fn secret_rules(scope: Scope) -> Vec<String> {
-    let root = if scope == Scope::User { "" } else { "/" };
+fn secret_rules(scope: &Scope) -> Vec<String> {
+    let root = if *scope == Scope::User { "" } else { "/" };
     protected::ENV_FILES
         .iter()
         .map(|name| format!("Read({root}**/{name})"))

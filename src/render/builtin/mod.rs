@@ -21,7 +21,7 @@ fn is_builtin(package: &Package, name: &str) -> bool {
 }
 
 /// The settings that a package's config stands for, in the form of a manifest's.
-pub fn settings(package: &Package, resolved: &Resolved, scope: Scope) -> Result<Option<Value>> {
+pub fn settings(package: &Package, resolved: &Resolved, scope: &Scope) -> Result<Option<Value>> {
     if !is_builtin(package, guard::PACKAGE) {
         return Ok(None);
     }

@@ -17,7 +17,7 @@ pub fn of(package: &Package, resolved: &Resolved, facets: &Facets) -> Result<Vec
         package,
         reader,
         models,
-        scope,
+        scope: scope.clone(),
     };
     let composer = Composer {
         facets,
@@ -41,14 +41,14 @@ pub fn of(package: &Package, resolved: &Resolved, facets: &Facets) -> Result<Vec
 
 /// What is built although no package names it, such as the project's own compositions.
 pub fn unpackaged(resolved: &Resolved, facets: &Facets) -> Result<Vec<Item>> {
-    let mut items = super::items(resolved, facets, scope(resolved))?;
+    let mut items = super::items(resolved, facets, &scope(resolved))?;
     items.retain(|item| item.origin.package.is_none());
     Ok(items)
 }
 
 /// The MCP servers of the packages in `resolved`.
 pub fn servers(resolved: &Resolved) -> Result<Vec<Item>> {
-    services::servers(resolved, scope(resolved))
+    services::servers(resolved, &scope(resolved))
 }
 
 fn scope(resolved: &Resolved) -> Scope {
