@@ -236,6 +236,35 @@ impl Intent {
         names.filter_map(|name| RelPath::new(name).ok()).collect()
     }
 
+    /// What the root, or the scope in `folder`, lists.
+    pub fn listed_in(&self, folder: Option<&RelPath>) -> &[PackageId] {
+        match folder.map(|folder| self.scopes.get(&**folder)) {
+            None => &self.installed_packages,
+            Some(Some(scope)) => &scope.installed_packages,
+            Some(None) => &[],
+        }
+    }
+
+    /// What the root and the scopes list, each id once.
+    pub fn all_listed(&self) -> Vec<PackageId> {
+        let mut all = self.installed_packages.0.clone();
+        for scope in self.scopes.values() {
+            for id in scope.installed_packages.iter() {
+                if !all.contains(id) {
+                    all.push(id.clone());
+                }
+            }
+        }
+        all
+    }
+
+    /// The root's list of packages, and that of each scope.
+    pub fn lists_mut(&mut self) -> impl Iterator<Item = &mut Vec<PackageId>> {
+        let scopes = self.scopes.values_mut();
+        std::iter::once(&mut self.installed_packages.0)
+            .chain(scopes.map(|scope| &mut scope.installed_packages.0))
+    }
+
     pub fn is_disabled(&self, package: &str) -> bool {
         self.disabled.iter().any(|id| id.name == package)
     }

@@ -6,6 +6,7 @@
 pub mod config;
 mod fallback;
 pub mod hook_ids;
+mod members;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
@@ -137,7 +138,7 @@ impl Resolved {
             _ = request.reader.stat(&record);
         }
         let (catalog, source_fault) = request.open();
-        let loaded = catalog.load_each(&request.intent.installed_packages);
+        let loaded = catalog.load_each(&request.intent.all_listed());
 
         let mut packages = Vec::new();
         let mut unloaded = loaded.unloaded;
