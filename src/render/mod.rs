@@ -65,6 +65,7 @@ pub struct Desired {
     pub excludes: Excludes,
     pub pins: BTreeMap<String, Pin>,
     pub code: Inventory,
+    pub variables: variables::Usage,
     /// By plugin, what orchex cannot carry.
     pub uncarried: Vec<(String, String)>,
     /// What became of each item on each target.
