@@ -1,6 +1,7 @@
 //! The packages that a project's sources offer, read only when asked for.
 
 mod aliases;
+mod brought;
 pub mod composition;
 mod dependencies;
 pub mod facets;
@@ -9,6 +10,7 @@ pub mod package;
 pub mod plugin;
 pub mod presets;
 mod recognize;
+mod successors;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -52,11 +54,14 @@ impl Catalog {
         }
     }
 
-    /// Every package of every source. One that is broken is an error.
+    /// Every package of every source. One that is broken is an error, and so are two of one source
+    /// that replace the same name.
     pub fn offered(&self) -> Result<Vec<Package>> {
         let mut packages = Vec::new();
         for source in &self.sources {
-            packages.extend(self.offered_by(source)?);
+            let offered = self.offered_by(source)?;
+            successors::refuse_rivals(&offered)?;
+            packages.extend(offered);
         }
         Ok(packages)
     }
@@ -125,16 +130,38 @@ impl Catalog {
     /// What `PACKAGE` or `SOURCE/PACKAGE` stands for: one package, or several for an alias.
     ///
     /// Where several sources offer the name, the installed package wins, and then the one from the
-    /// same source as `dependent`.
+    /// same source as `dependent`. A source that a package brings comes last. A name that is not
+    /// on offer finds the package that replaces it.
     pub fn find(&self, id: &PackageId, dependent: Option<&Package>) -> Result<Vec<Package>> {
         let mut found = self.candidates(id)?;
-        if let Some(source) = self.chosen.get(&id.name) {
+        let chosen = self.chosen.get(&id.name);
+        // The installed package under its new name goes before another source's of the old name,
+        // and no other source can claim to have renamed it.
+        let home = chosen.filter(|name| self.sources_for(id).any(|it| it.name == **name));
+        match home {
+            Some(home) if !found.iter().any(|it| it.source.name == *home) => {
+                let successors = self.successors(&PackageId::from_source(home, &id.name));
+                if !successors.is_empty() {
+                    found = successors;
+                }
+            }
+            None if found.is_empty() => found = self.successors(id),
+            _ => {}
+        }
+
+        if let Some(source) = chosen {
             prefer_source(&mut found, source);
         }
         if let Some(dependent) = dependent {
             prefer_source(&mut found, &dependent.source.name);
         }
+        if found.iter().any(|package| !package.source.is_brought()) {
+            found.retain(|package| !package.source.is_brought());
+        }
 
+        if found.iter().any(|package| package.name != id.name) {
+            successors::refuse_rivals(&found)?;
+        }
         if found.len() > 1 {
             let ids: Vec<String> = found.iter().map(|it| it.id().to_string()).collect();
             let message = format!("several sources offer `{}`", id.name);
@@ -159,12 +186,15 @@ impl Catalog {
         path::check_name(&id.name)?;
 
         let mut found = Vec::new();
-        for source in &self.sources {
-            if id.source.as_ref().is_none_or(|name| *name == source.name) {
-                found.extend(self.load(source, &id.name)?);
-            }
+        for source in self.sources_for(id) {
+            found.extend(self.load(source, &id.name)?);
         }
         Ok(found)
+    }
+
+    fn sources_for(&self, id: &PackageId) -> impl Iterator<Item = &Arc<Source>> {
+        let sources = self.sources.iter();
+        sources.filter(|source| id.source.as_ref().is_none_or(|name| *name == source.name))
     }
 
     fn find_alias(&self, alias: &str, dependent: Option<&Package>) -> Result<Vec<Package>> {

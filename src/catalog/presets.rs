@@ -26,10 +26,11 @@ pub struct Preset {
     pub packages: List<PackageId>,
 }
 
-/// The presets of every source. Where a name is taken, a later source's is `SOURCE/NAME`.
+/// The presets of the project's own sources. Where a name is taken, a later one is `SOURCE/NAME`.
 pub fn load(catalog: &Catalog) -> Result<BTreeMap<String, Preset>> {
     let mut presets = BTreeMap::new();
-    for (rank, source) in catalog.sources.iter().enumerate() {
+    let listed = catalog.sources.iter().filter(|it| !it.is_brought());
+    for (rank, source) in listed.enumerate() {
         let mut own = read(source, catalog)?;
         // `all` means the main catalog, so that an added marketplace is not installed wholesale.
         if rank == 0 {

@@ -7,8 +7,10 @@ use anyhow::{Result, bail};
 use super::sources;
 use super::workspace::Workspace;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::catalog::Catalog;
 use crate::project::Project;
 use crate::project::lock::Pin;
+use crate::source;
 use crate::source::marketplace::PluginHome;
 use crate::source::upstream::{self, Newer};
 
@@ -47,20 +49,33 @@ pub fn standings(project: &Project, pins: &BTreeMap<String, Pin>) -> Vec<Standin
 /// Lets go of pins, so that they are taken anew. The headline says where each moves.
 pub fn update(workspace: &mut Workspace, update: Update) -> Result<String> {
     workspace.require_setup()?;
-    if let Some(name) = update.source {
-        sources::require_known(workspace, name)?;
-    }
     let before = workspace.pins().clone();
+    let mut brought = source::brought_specs(&before);
+    brought.retain(|name, _| {
+        !workspace.intent.sources.contains_key(name) && update.source.is_none_or(|it| it == name)
+    });
+    match (update.source, update.reference) {
+        (Some(name), _) if brought.is_empty() => sources::require_known(workspace, name)?,
+        (Some(name), Some(_)) => bail!(ref_is_not_ours(name, &before[name])),
+        _ => {}
+    }
 
     let chosen = git_sources(workspace, update.source);
     if let Some(reference) = update.reference {
         set_reference(workspace, &chosen, reference)?;
     }
-    for name in &chosen {
+    for name in chosen.iter().chain(brought.keys()) {
         workspace.unpin(name);
     }
     follow_marketplaces(workspace, update.source)?;
     describe_moves(workspace, &before)
+}
+
+fn ref_is_not_ours(name: &str, pin: &Pin) -> Diagnostic {
+    let packages = pin.brought_by.join(", ");
+    let message = format!("the source `{name}` is brought by {packages}, which chooses its ref");
+    let help = format!("run `orchex update {name}` for the newest that it allows");
+    Diagnostic::new(Code::Usage, message).help(help)
 }
 
 /// A plugin's own source moves with its marketplace, unless it is asked for by name.
@@ -111,16 +126,49 @@ fn follow_marketplaces(workspace: &mut Workspace, only: Option<&str>) -> Result<
 fn describe_moves(workspace: &Workspace, before: &BTreeMap<String, Pin>) -> Result<String> {
     let mut moves = Vec::new();
     for source in &workspace.catalog()?.sources {
-        let old = before.get(&source.name);
-        if let Some(new) = &source.pin
-            && old != Some(new)
-        {
-            let old = old.map_or("no pin".into(), Pin::describe);
-            moves.push(format!("{}: {old} -> {}", source.name, new.describe()));
+        if let Some(new) = &source.pin {
+            moves.extend(describe_move(&source.name, before.get(&source.name), new));
         }
     }
     if moves.is_empty() {
         return Ok("No pin moves.".into());
     }
     Ok(moves.join("\n"))
+}
+
+/// `None` where the pin stays.
+fn describe_move(name: &str, old: Option<&Pin>, new: &Pin) -> Option<String> {
+    if let Some(provenance) = source::provenance(new) {
+        match old {
+            Some(old) if old.url == new.url && old.commit == new.commit => return None,
+            Some(old) if old.url == new.url => {}
+            _ => return Some(format!("New source `{name}`: {provenance}.")),
+        }
+    } else if old == Some(new) {
+        return None;
+    }
+    let old = old.map_or("no pin".into(), Pin::describe);
+    Some(format!("{name}: {old} -> {}", new.describe()))
+}
+
+/// A line for each source that packages bring, move or need no longer.
+pub(super) fn describe_brought(workspace: &Workspace, catalog: &Catalog) -> Vec<String> {
+    let lock = workspace.recorded.lock.as_ref();
+    let before = lock.map(|lock| lock.sources.clone()).unwrap_or_default();
+    let mut lines = Vec::new();
+    for source in &catalog.sources {
+        let Some(new) = &source.pin else { continue };
+        let old = before.get(&source.name);
+        // A package can also move a source of the project's own, within its range.
+        let is_moved = |old: &Pin| old.commit != new.commit && old.reference == new.reference;
+        if source.is_brought() || old.is_some_and(is_moved) {
+            lines.extend(describe_move(&source.name, old, new));
+        }
+    }
+    for name in source::brought_specs(&before).keys() {
+        if !catalog.sources.iter().any(|source| source.name == *name) {
+            lines.push(format!("Nothing needs the source `{name}` any more."));
+        }
+    }
+    lines
 }

@@ -1,16 +1,20 @@
 //! One project in memory: a command edits its intent, and it is then rendered and planned.
 
+mod renamed;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
 use super::merge::Settlement;
+use super::pins;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{Blob, Reader};
 use crate::base::path::RelPath;
 use crate::catalog::Catalog;
 use crate::catalog::facets::Facets;
+use crate::model::ids::PackageId;
 use crate::model::slot::Slot;
 use crate::project::intent::Intent;
 use crate::project::lock::Pin;
@@ -22,7 +26,7 @@ use crate::reconcile::recorded::Recorded;
 use crate::render::{self, Desired};
 use crate::resolve::{Request, Resolved};
 use crate::source::tree::Tree;
-use crate::source::{Access, OpenSources};
+use crate::source::{Access, OpenSources, requirement};
 
 pub struct Workspace {
     pub project: Project,
@@ -160,6 +164,54 @@ impl Workspace {
 
     pub fn catalog(&self) -> Result<Catalog> {
         self.request().catalog()
+    }
+
+    /// The catalog with the sources that these packages bring, once the root lists them.
+    pub fn catalog_with(&self, packages: &[PackageId]) -> Result<Catalog> {
+        let mut intent = self.intent.clone();
+        intent.installed_packages.0.extend_from_slice(packages);
+        let request = Request {
+            intent: &intent,
+            ..self.request()
+        };
+        request.catalog()
+    }
+
+    /// A package that the project asks for by name must not go with the one that brought its
+    /// source. So the intent gets that source, at the same pin.
+    pub(super) fn adopt_sources_of(&mut self, catalog: &Catalog, packages: &[PackageId]) {
+        for package in packages
+            .iter()
+            .flat_map(|id| catalog.find(id, None))
+            .flatten()
+        {
+            let source = &package.source;
+            if let Some(pin) = source.pin.as_ref().filter(|_| source.is_brought()) {
+                let spec = requirement::spec_of(pin);
+                self.intent.sources.insert(source.name.clone(), spec);
+            }
+        }
+    }
+
+    /// Carries the intent over renamed packages. Adds that to the headline, and what becomes of
+    /// the sources that packages bring.
+    pub(super) fn follow_catalog(&mut self, headline: String) -> String {
+        let lock = self.recorded.lock.as_ref();
+        let has_sources = !self.intent.sources.is_empty();
+        if self.is_leaving() || !(has_sources || lock.is_some_and(|it| !it.sources.is_empty())) {
+            return headline;
+        }
+        // Rendering meets the same fault, and reports it.
+        let Ok(catalog) = self.catalog() else {
+            return headline;
+        };
+        let mut lines = renamed::follow(self, &catalog);
+        lines.extend(pins::describe_brought(self, &catalog));
+        lines.retain(|line| !headline.contains(line));
+        if !headline.is_empty() {
+            lines.insert(0, headline);
+        }
+        lines.join("\n")
     }
 
     /// The project as its intent now stands. A source or package that fails to load is an error.

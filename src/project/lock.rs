@@ -46,10 +46,16 @@ pub struct Pin {
     pub url: String,
     #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]
     pub reference: Option<String>,
+    /// The tag that a range chose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
     pub commit: String,
     pub digest: String,
+    /// The packages that bring this source. It is empty for one that the intent lists.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub brought_by: Vec<String>,
 }
 
 impl Pin {
@@ -58,6 +64,9 @@ impl Pin {
     }
 
     pub fn describe(&self) -> String {
+        if let (Some(tag), Some(range)) = (&self.tag, &self.reference) {
+            return format!("{tag} ({range}, {})", self.short());
+        }
         let named = self
             .reference
             .as_ref()

@@ -72,9 +72,7 @@ impl Request<'_> {
             reader: self.reader,
             opened: self.opened,
         };
-        let (sources, faults) = opener.open_each(self.intent);
-        let catalog = Catalog::new(sources, self.chosen.clone(), self.reader);
-        (catalog, faults.into_iter().next())
+        Catalog::open(&opener, self.intent, self.chosen, self.reader)
     }
 
     /// What is on offer, whether or not the installed packages can be loaded.
@@ -231,6 +229,7 @@ impl Resolved {
         }
         let pins = LockHead::read(&self.tier).sources;
         let mut lacking = self.intent.clone();
+        lacking.sources.extend(source::brought_specs(&pins));
         lacking.sources.retain(|name, _| {
             let folder = pins.get(name).map(source::pinned_folder);
             matches!(folder, Some(Ok(folder)) if !folder.is_dir())

@@ -7,6 +7,7 @@ mod ignored;
 pub mod marketplace;
 mod opener;
 pub mod repository;
+pub mod requirement;
 pub mod spec;
 mod submodules;
 pub mod tree;
@@ -27,6 +28,7 @@ use crate::project::intent::SourceSpec;
 use crate::project::lock::Pin;
 pub use builtin::DIGEST;
 pub use opener::{OpenSources, Opener};
+pub use requirement::{brought_specs, provenance};
 use tree::Tree;
 
 pub const BUILTIN: &str = "builtin";
@@ -68,6 +70,12 @@ impl Source {
 
     pub fn builtin() -> Self {
         Self::of(BUILTIN, Tree::Builtin)
+    }
+
+    /// Whether only packages ask for it, and the intent does not list it.
+    pub fn is_brought(&self) -> bool {
+        let pin = self.pin.as_ref();
+        pin.is_some_and(|pin| !pin.brought_by.is_empty())
     }
 
     /// The Claude Code plugins in this source, read on first use.

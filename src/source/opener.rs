@@ -7,9 +7,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
+use super::requirement::{self, Requirement};
+use super::spec::range::Range;
 use super::tree::Tree;
-use super::{Access, Source, cache, git, is_pin_of, pinned_folder, spec};
-use crate::base::diagnostic::{Code, Diagnostic};
+use super::{Access, Source, cache, git, is_pin_of, pinned_folder, spec, upstream};
+use crate::base::diagnostic::{At, Code, Diagnostic};
 use crate::base::disk::Reader;
 use crate::project::intent::{Intent, SourceSpec};
 use crate::project::lock::Pin;
@@ -71,11 +73,93 @@ impl Opener<'_> {
         (sources, faults)
     }
 
+    /// For a hook: the sources that packages brought when the lock was written.
+    pub fn open_brought_as_pinned(&self, intent: &Intent) -> (Vec<Arc<Source>>, Vec<Diagnostic>) {
+        let (mut sources, mut faults) = (Vec::new(), Vec::new());
+        for (name, pin) in self.pins {
+            if pin.brought_by.is_empty() || intent.sources.contains_key(name) {
+                continue;
+            }
+            match spec::check_name(name).and_then(|()| self.open_commit(name, pin.clone())) {
+                Ok(source) => sources.push(Arc::new(source)),
+                Err(error) => {
+                    faults.push(Diagnostic::from(error).during(format!("source `{name}`")));
+                }
+            }
+        }
+        (sources, faults)
+    }
+
+    /// Opens a source at a commit that serves all requirements, the project's own being the first.
+    /// The `held` pin stays if it does.
+    pub fn open_required(
+        &self,
+        name: &str,
+        all: &[Requirement],
+        held: Option<&Pin>,
+    ) -> Result<Arc<Source>> {
+        let first = all.first().context("nothing asks for it")?;
+        for (index, one) in all.iter().enumerate() {
+            if let Some(other) = all.iter().skip(index + 1).find(|it| one.excludes(it)) {
+                bail!(requirement::conflict([one, other]));
+            }
+        }
+        let held = held.filter(|pin| all.iter().all(|it| it.accepts(pin)));
+        let spec = requirement::combined(first, all);
+        if held.is_none() && self.access != Access::Unattended {
+            self.require_common_tag(&spec, all)?;
+        }
+        let source = self.open_at(name, &spec, held).at(|| first.at.clone())?;
+        let mut pin = source.pin.clone().context("it is no git source")?;
+
+        // The pin says what is asked for now, which may be put otherwise than when it was taken.
+        let recorded = match first.package {
+            Some(_) => &spec,
+            None => &first.spec,
+        };
+        let release = pin.tag.take().or(pin.reference.take());
+        pin.url = git::public(recorded.url.as_deref().unwrap_or_default());
+        pin.path.clone_from(&recorded.path);
+        pin.reference.clone_from(&recorded.reference);
+        pin.tag = release.filter(|tag| Some(tag) != pin.reference.as_ref());
+        pin.brought_by.clear();
+        if first.package.is_some() {
+            pin.brought_by = all.iter().filter_map(|it| it.package.clone()).collect();
+            pin.brought_by.sort();
+        }
+        let mut source = self.open_commit(name, pin)?;
+        source.plugin.clone_from(&spec.plugin);
+        Ok(Arc::new(source))
+    }
+
+    /// Where ranges have no tag in common, says whose they are.
+    fn require_common_tag(&self, spec: &SourceSpec, all: &[Requirement]) -> Result<()> {
+        let ranges: Option<Vec<Range>> = all.iter().map(Requirement::range).collect();
+        let (Some(ranges), Some(url), [first, _, ..]) = (ranges, &spec.url, all) else {
+            return Ok(());
+        };
+        let remote = spec::remote(self.project, url, self.access)?;
+        let tags = upstream::tags(&remote).at(|| first.at.clone())?;
+        if Range::highest(&ranges, &tags).is_none() {
+            bail!(requirement::conflict(all));
+        }
+        Ok(())
+    }
+
     fn open_once(&self, name: &str, spec: &SourceSpec) -> Result<Arc<Source>> {
         let held = self
             .pins
             .get(name)
             .filter(|pin| self.access != Access::Free || is_pin_of(pin, spec));
+        // A source that a package brought is the project's own once the intent lists it.
+        let held = held.map(|pin| Pin {
+            brought_by: Vec::new(),
+            ..pin.clone()
+        });
+        self.open_at(name, spec, held.as_ref())
+    }
+
+    fn open_at(&self, name: &str, spec: &SourceSpec, held: Option<&Pin>) -> Result<Arc<Source>> {
         if let Some(source) = self.opened.find(name, spec, held) {
             return Ok(source);
         }
@@ -144,12 +228,15 @@ impl Opener<'_> {
 
     fn new_pin(&self, spec: &SourceSpec, url: &str) -> Result<Pin> {
         let remote = spec::remote(self.project, url, self.access)?;
+        let taken = upstream::fetch(&remote, spec.reference.as_deref())?;
         let mut pin = Pin {
             url: git::public(url),
             reference: spec.reference.clone(),
+            tag: taken.tag,
             path: spec.path.clone(),
-            commit: cache::fetch(&remote, spec.reference.as_deref().unwrap_or("HEAD"))?,
+            commit: taken.commit,
             digest: String::new(),
+            brought_by: Vec::new(),
         };
 
         let folder = pinned_folder(&pin)?;

@@ -212,15 +212,22 @@ impl Settler<'_> {
         }
 
         let mut merged = locks::merge([&base, &ours, &theirs]);
-        for name in locks::clashing_pins([&base, &ours, &theirs]) {
+        // The project's own sources come first, and those that they bring go the same way.
+        let mut clashing = locks::clashing_pins([&base, &ours, &theirs]);
+        clashing.sort_by_key(|name| !ours.sources[*name].brought_by.is_empty());
+        let mut followed = None;
+        for name in clashing {
             let pins = [&ours, &theirs].map(|side| &side.sources[name]);
             if intent.is_some_and(|intent| clashes_over_source(intent, name)) {
                 // The user has chosen in the intent, and the pin follows.
                 let chosen = Intent::load(self.project, self.reader)?;
                 let spec = chosen.as_ref().and_then(|(it, _)| it.sources.get(name));
-                if spec.is_some_and(|spec| source::is_pin_of(pins[1], spec)) {
-                    locks::take_pin(&mut merged, &theirs, name);
-                }
+                let is_theirs = spec.is_some_and(|spec| source::is_pin_of(pins[1], spec));
+                let side = if is_theirs { &theirs } else { &ours };
+                locks::take_pin(&mut merged, side, name);
+                followed = Some(side);
+            } else if let Some(side) = followed.filter(|_| !pins[0].brought_by.is_empty()) {
+                locks::take_pin(&mut merged, side, name);
             } else {
                 let [one, other] = pins.map(Pin::describe);
                 let what = format!("the pin of `{name}`, to {one} and to {other}");
