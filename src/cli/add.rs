@@ -1,11 +1,16 @@
 //! `add`: a source and its packages in one step.
 
-use anyhow::Result;
+use std::io::{self, IsTerminal};
+
+use anyhow::{Result, bail};
 
 use super::args::{Common, Writing};
 use super::values::Values;
 use super::{Exit, converge};
-use crate::ops::add::{self, Wanted};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::{table, text, ui};
+use crate::ops::add::{self, Choice, Wanted};
+use crate::ops::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,13 +26,53 @@ pub struct Args {
 }
 
 pub fn run(common: &Common, args: &Args) -> Result<Exit> {
+    let mut names = args.names.clone();
+    if names.is_empty() && !common.json && io::stdin().is_terminal() {
+        // Asked before the transaction, which holds the project's lock and may run more than once.
+        let choices = add::choices(Workspace::open(&common.project()?)?, &args.address)?;
+        if choices.len() > 1 {
+            names = choose(&choices)?;
+        }
+    }
+
     converge::run(common, args.writing, |workspace| {
         let scope = args.values.record(workspace)?;
         let wanted = Wanted {
             address: &args.address,
-            names: &args.names,
+            names: &names,
             scope: scope.as_ref(),
         };
         add::add(workspace, &wanted)
     })
+}
+
+fn choose(choices: &[Choice]) -> Result<Vec<String>> {
+    let width = choices.iter().map(|it| it.name.len()).max().unwrap_or(0);
+    for (index, Choice { name, description }) in choices.iter().enumerate() {
+        let line = format!("{:>3}  {name:width$}  {description}", index + 1);
+        ui::say(text::clip(table::printable(&line).trim_end(), 100));
+    }
+    ui::say("Install which? Give numbers or names, or `all`.");
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+
+    let is_offered = |name: &str| choices.iter().any(|choice| choice.name == name);
+    let mut names = Vec::new();
+    for word in answer.replace(',', " ").split_whitespace() {
+        let index = word.parse::<usize>().ok().and_then(|it| it.checked_sub(1));
+        if let Some(choice) = index.and_then(|index| choices.get(index)) {
+            names.push(choice.name.clone());
+        } else if word == "all" && !is_offered(word) {
+            names.extend(choices.iter().map(|choice| choice.name.clone()));
+        } else {
+            names.push(word.into());
+        }
+    }
+    if names.is_empty() {
+        bail!(Diagnostic::new(
+            Code::Usage,
+            "nothing was chosen, so nothing was added"
+        ));
+    }
+    Ok(names)
 }

@@ -8,6 +8,7 @@ use super::args::Common;
 use crate::base::ui;
 use crate::ops::pins::{self, Standing};
 use crate::ops::workspace::Workspace;
+use crate::source::spec::range;
 use crate::source::upstream::Newer;
 
 #[derive(Serialize)]
@@ -20,6 +21,9 @@ struct SourceJson<'a> {
     name: &'a str,
     #[serde(rename = "ref")]
     reference: Option<&'a str>,
+    /// The tag that a range chose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tag: Option<&'a str>,
     commit: &'a str,
     outdated: bool,
     newer: Option<&'a Newer>,
@@ -32,6 +36,7 @@ impl<'a> SourceJson<'a> {
         Self {
             name: &standing.name,
             reference: standing.pin.reference.as_deref(),
+            tag: standing.pin.tag.as_deref(),
             commit: &standing.pin.commit,
             outdated: standing.latest().is_some(),
             newer: newer.ok(),
@@ -45,7 +50,7 @@ pub fn run(common: &Common) -> Result<Exit> {
     workspace.require_setup()?;
     let standings = pins::standings(&workspace.project, workspace.pins());
 
-    let rows: Vec<_> = standings.iter().filter_map(row).collect();
+    let rows: Vec<_> = standings.iter().flat_map(rows).collect();
     let mut exit = Exit::unless(!rows.is_empty());
     for standing in &standings {
         if let Err(error) = &standing.newer {
@@ -67,14 +72,30 @@ pub fn run(common: &Common) -> Result<Exit> {
     Ok(exit)
 }
 
-/// Only a source that is behind has a row.
-fn row(standing: &Standing) -> Option<Vec<String>> {
-    let name = &standing.name;
-    let newer = standing.newer.as_ref().ok()?;
-    let latest = newer.describe()?;
-    let command = match &newer.tag {
-        Some(tag) => format!("orchex update {name} --ref {tag}"),
-        None => format!("orchex update {name}"),
+/// Only a source that is behind has a row. A range may have two: within it, and beyond it.
+fn rows(standing: &Standing) -> Vec<Vec<String>> {
+    let Standing { name, pin, newer } = standing;
+    let Ok(newer) = newer else {
+        return Vec::new();
     };
-    Some(vec![name.clone(), standing.pin.describe(), latest, command])
+    let row = |latest: String, flags: &str| {
+        let command = format!("orchex update {name}{flags}");
+        vec![name.clone(), pin.describe(), latest, command]
+    };
+
+    let mut rows = Vec::new();
+    if let Some(tag) = &newer.within {
+        rows.push(row(format!("{tag}, within the range"), ""));
+    }
+    if let Some(tag) = &newer.beyond {
+        let flags = format!(" --ref '{}'", range::starting_at(tag));
+        rows.push(row(format!("{tag}, beyond the range"), &flags));
+    }
+    if rows.is_empty()
+        && let Some(latest) = newer.describe()
+    {
+        let flags = newer.tag.as_ref().map(|tag| format!(" --ref {tag}"));
+        rows.push(row(latest, &flags.unwrap_or_default()));
+    }
+    rows
 }

@@ -15,13 +15,13 @@ pub enum Command {
     /// Add a catalog, a plugin, a marketplace or a repository of skills
     #[command(after_help = "Example: orchex source add acme/harness --ref v1.2.0")]
     Add {
-        /// A folder, a URL that your git can clone, or owner/repo on GitHub
+        /// A folder, a git URL, owner/repo[/path], any git form with @REF, or a browser's URL
         #[arg(value_name = "SRC")]
         source: String,
         /// What to call it [default: the last part of SRC]
         #[arg(long)]
         name: Option<String>,
-        /// A branch, tag or commit [default: the remote's HEAD]
+        /// A branch, tag, commit or range (^1, ~1.2) [default: the remote's HEAD]
         #[arg(long = "ref", value_name = "REF")]
         reference: Option<String>,
         /// The folder in it that is the catalog
@@ -62,17 +62,22 @@ struct Details<'a> {
     path: Option<&'a str>,
     #[serde(rename = "ref")]
     reference: Option<&'a str>,
+    /// The tag that a range chose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tag: Option<&'a str>,
     commit: Option<&'a str>,
 }
 
 impl Listed<'_> {
     fn row(&self) -> Vec<String> {
         let details = self.details.unwrap_or_default();
+        let range = details.reference.zip(details.tag);
+        let range = range.map(|(range, tag)| format!("{range} ({tag})"));
         let cells = [
             Some(self.name),
             self.location.as_deref(),
             details.path,
-            details.reference,
+            range.as_deref().or(details.reference),
             details.commit,
         ];
         cells.map(|cell| cell.unwrap_or_default().into()).into()
@@ -115,13 +120,15 @@ fn list(common: &Common) -> Result<Exit> {
         });
     }
     for (name, spec) in specs {
+        let pin = workspace.pins().get(name);
         sources.push(Listed {
             name,
             location: spec.url.as_deref().map(git::public).or(spec.dir.clone()),
             details: Some(Details {
                 path: spec.path.as_deref(),
                 reference: spec.reference.as_deref(),
-                commit: workspace.pins().get(name).map(|pin| pin.commit.as_str()),
+                tag: pin.and_then(|pin| pin.tag.as_deref()),
+                commit: pin.map(|pin| pin.commit.as_str()),
             }),
         });
     }

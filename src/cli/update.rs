@@ -13,7 +13,7 @@ use crate::ops::pins::{self, Update};
 pub struct Args {
     /// Only this source
     source: Option<String>,
-    /// Follow this branch, tag or commit from now on
+    /// Follow this branch, tag, commit or range (^1, ~1.2) from now on
     #[arg(long = "ref", value_name = "REF")]
     reference: Option<String>,
     #[command(flatten)]

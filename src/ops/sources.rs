@@ -7,6 +7,9 @@ use super::workspace::Workspace;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::text;
 use crate::catalog::is_catalog;
+use crate::catalog::package::Package;
+use crate::project::intent::SourceSpec;
+use crate::source::tree::Node;
 use crate::source::{Source, spec};
 
 /// A source as the user gives it.
@@ -20,10 +23,11 @@ pub struct NewSource<'a> {
 
 /// Adds a source, and returns the headline.
 pub fn add(workspace: &mut Workspace, new: &NewSource) -> Result<String> {
-    let spec = spec::parse(&workspace.project, new.address, new.reference, new.path)?;
-    let name = match new.name {
-        Some(name) => name.to_owned(),
-        None => spec::default_name(&spec),
+    let spec = parse(workspace, new.address, new.reference, new.path)?;
+    let name = match (new.name, new.path) {
+        (Some(name), _) => name.to_owned(),
+        (None, Some(_)) => spec::default_name(&spec),
+        (None, None) => natural_name(workspace, &spec)?,
     };
     let sources = &mut workspace.intent.sources;
     if sources.get(&name).is_some_and(|old| *old != spec) {
@@ -34,23 +38,86 @@ pub fn add(workspace: &mut Workspace, new: &NewSource) -> Result<String> {
         bail!(Diagnostic::new(Code::Exists, message).help(help));
     }
 
-    let is_rewritten = spec.url.as_ref().is_some_and(|url| url != new.address);
-    if is_rewritten && new.address.contains("://") {
+    sources.insert(name.clone(), spec);
+
+    let offer = describe_offer(&offered_by(workspace, &name)?);
+    Ok(format!("{}, {offer}.", describe_added(workspace, &name)?))
+}
+
+/// What the intent records for an address.
+pub(super) fn parse(
+    workspace: &Workspace,
+    address: &str,
+    reference: Option<&str>,
+    path: Option<&str>,
+) -> Result<SourceSpec> {
+    if spec::has_credentials(address) {
         let message = "the credentials in the URL were used once and not recorded";
         let help = "later fetches need git's credential helper";
         let warning = Diagnostic::new(Code::Caution, message).help(help);
         workspace.reader.warn(warning);
     }
-    sources.insert(name.clone(), spec);
-
-    let offer = describe_offer(&offered_by(workspace, &name)?);
-    Ok(format!("Added the source `{name}`, {offer}."))
+    spec::parse(&workspace.project, address, reference, path)
 }
 
-fn describe_offer(packages: &[String]) -> String {
-    let example = match packages {
+/// The name of the repository or folder. A source that is one skill is a package under the
+/// source's name, and so is named after the skill's folder.
+fn natural_name(workspace: &mut Workspace, spec: &SourceSpec) -> Result<String> {
+    let folder = spec.path.as_deref().and_then(|it| it.rsplit('/').next());
+    let Some(folder) = folder.filter(|name| spec::check_name(name).is_ok()) else {
+        return Ok(spec::default_name(spec));
+    };
+    let mut known = workspace.intent.sources.iter();
+    if let Some((name, _)) = known.find(|(_, old)| *old == spec) {
+        return Ok(name.clone());
+    }
+
+    let trial = unused(workspace, spec, &spec::default_name(spec));
+    workspace.intent.sources.insert(trial.clone(), spec.clone());
+    let catalog = workspace.catalog();
+    workspace.intent.sources.remove(&trial);
+    for source in catalog?.sources.iter().filter(|it| it.name == trial) {
+        if source.tree.node("SKILL.md", &workspace.reader)? == Node::File {
+            return Ok(folder.into());
+        }
+    }
+    Ok(spec::default_name(spec))
+}
+
+/// A name for a new source that no other has.
+pub(super) fn free_name(workspace: &mut Workspace, spec: &SourceSpec) -> Result<String> {
+    let name = natural_name(workspace, spec)?;
+    Ok(unused(workspace, spec, &name))
+}
+
+fn unused(workspace: &Workspace, spec: &SourceSpec, name: &str) -> String {
+    // A source that a package has brought is in the lock alone.
+    let is_free = |name: &String| {
+        let pin = workspace.pins().get(name);
+        !workspace.intent.sources.contains_key(name)
+            && pin.is_none_or(|pin| Some(&pin.url) == spec.url.as_ref())
+    };
+    let spoken = [Some(name.to_owned()), spec::longer_name(spec, name)];
+    let numbered = (2..u32::MAX).map(|number| format!("{name}-{number}"));
+    let mut names = spoken.into_iter().flatten().chain(numbered);
+    names.find(is_free).unwrap_or_default()
+}
+
+/// The start of a headline, with the tag that a range chose.
+pub(super) fn describe_added(workspace: &Workspace, name: &str) -> Result<String> {
+    let catalog = workspace.catalog()?;
+    let source = catalog.sources.iter().find(|source| source.name == name);
+    Ok(match source.and_then(|it| it.pin.as_ref()?.tag.as_ref()) {
+        Some(tag) => format!("Added the source `{name}` at {tag}"),
+        None => format!("Added the source `{name}`"),
+    })
+}
+
+fn describe_offer(packages: &[Package]) -> String {
+    let packages: Vec<&str> = packages.iter().map(|package| &*package.name).collect();
+    let example = match packages.as_slice() {
         [] => return "with no package yet".into(),
-        [only] => only,
+        [only] => *only,
         _ => "PACKAGE",
     };
     let names = text::clip(&packages.join(", "), 300);
@@ -58,21 +125,21 @@ fn describe_offer(packages: &[String]) -> String {
 }
 
 /// The packages that a source offers. It is an error if the source is no catalog at all.
-pub(super) fn offered_by(workspace: &Workspace, name: &str) -> Result<Vec<String>> {
+pub(super) fn offered_by(workspace: &Workspace, name: &str) -> Result<Vec<Package>> {
     let catalog = workspace.catalog()?;
     let Some(source) = catalog.sources.iter().find(|source| source.name == name) else {
         return Ok(Vec::new());
     };
     let packages = catalog.offered_by(source)?;
-    if packages.is_empty() && !has_catalog_layout(source) {
+    let has_plugins = !source.plugins(&workspace.reader)?.is_empty();
+    if packages.is_empty() && !has_plugins && !has_catalog_layout(source) {
         let message = format!(
             "`{}` is no catalog: it has neither packages/ nor facets/, and no plugin or skills/",
             source.tree.show("").trim_end_matches('/')
         );
         bail!(Diagnostic::new(Code::Invalid, message));
     }
-    let names = packages.iter().map(|package| package.name.clone());
-    Ok(names.collect())
+    Ok(packages)
 }
 
 fn has_catalog_layout(source: &Source) -> bool {

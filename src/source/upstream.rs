@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::cache::{self, Once};
-use super::git::Remote;
+use super::git::{self, Remote};
 use super::spec::range::{self, Range, version};
 use super::{Access, spec};
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -20,8 +20,14 @@ const TAGS: &str = "refs/tags/";
 pub struct Newer {
     /// Where the pin's own ref points now, if that is elsewhere.
     pub commit: Option<String>,
-    /// The highest release, where the ref is a lower one.
+    /// The highest release, where the pin is a lower one.
     pub tag: Option<String>,
+    /// For a range, the tag that `update` would take, if that is not what is pinned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
+    /// For a range, the highest release above it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beyond: Option<String>,
 }
 
 impl Newer {
@@ -30,7 +36,7 @@ impl Newer {
             .commit
             .as_ref()
             .map(|commit| commit.chars().take(12).collect());
-        self.tag.clone().or(commit)
+        self.tag.clone().or(self.within.clone()).or(commit)
     }
 }
 
@@ -101,6 +107,10 @@ pub fn newer(project: &Project, pin: &Pin) -> Result<Newer> {
     let refs = refs(&remote)?;
 
     let wanted = pin.reference.as_deref().unwrap_or("HEAD");
+    if let Some(range) = Range::parse(wanted)? {
+        let best = highest_tag(&remote, &[range])?;
+        return Ok(newer_in_range(pin, best, &refs));
+    }
     let now = ["", "refs/tags/", "refs/heads/"]
         .iter()
         .find_map(|prefix| refs.get(&format!("{prefix}{wanted}")));
@@ -117,7 +127,47 @@ pub fn newer(project: &Project, pin: &Pin) -> Result<Newer> {
     Ok(Newer {
         commit: now.filter(|commit| **commit != pin.commit).cloned(),
         tag: highest_release_above(wanted, &refs),
+        within: None,
+        beyond: None,
     })
+}
+
+fn newer_in_range(pin: &Pin, best: String, refs: &BTreeMap<String, String>) -> Newer {
+    let now = refs.get(&format!("{TAGS}{best}"));
+    let commit = now.filter(|commit| **commit != pin.commit).cloned();
+    let pinned = pin.tag.as_deref().unwrap_or(&best);
+    let has_moved = commit.is_some() || pinned != best;
+    Newer {
+        commit,
+        tag: highest_release_above(pinned, refs),
+        beyond: highest_release_above(&best, refs),
+        within: Some(best).filter(|_| has_moved),
+    }
+}
+
+/// Splits `feature/x/skills/a`, from a browser's URL, into the ref and the folder after it.
+pub(super) fn split_after_ref<'a>(remote: &Remote, rest: &'a str) -> Result<(&'a str, &'a str)> {
+    let refs = refs(remote)?;
+    let is_ref = |name: &str| {
+        let mut prefixes = ["", TAGS, "refs/heads/"].iter();
+        prefixes.any(|prefix| refs.contains_key(&format!("{prefix}{name}")))
+    };
+    let splits = rest
+        .rmatch_indices('/')
+        .map(|(at, _)| (&rest[..at], &rest[at + 1..]));
+    let mut longest_first = [(rest, "")].into_iter().chain(splits);
+    if let Some(found) = longest_first.find(|(name, _)| is_ref(name)) {
+        return Ok(found);
+    }
+
+    let (first, inner) = rest.split_once('/').unwrap_or((rest, ""));
+    if !git::may_be_commit(first) {
+        let message = format!("{} has no branch or tag that it starts with", remote.url);
+        let names = refs.keys().filter_map(|name| name.splitn(3, '/').nth(2));
+        let names = text::clip(&names.collect::<Vec<_>>().join(", "), 300);
+        bail!(Diagnostic::new(Code::Missing, message).help(format!("choose from: {names}")));
+    }
+    Ok((first, inner))
 }
 
 fn highest_release_above(pinned: &str, refs: &BTreeMap<String, String>) -> Option<String> {

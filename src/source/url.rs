@@ -29,7 +29,7 @@ pub fn public(url: &str) -> String {
 }
 
 /// Splits `name:password@host/path` before the host. A password may hold a `/` or an `@`.
-fn split_login(text: &str) -> Option<(&str, &str)> {
+pub(super) fn split_login(text: &str) -> Option<(&str, &str)> {
     let first_at = text.find('@')?;
     // A path may hold an `@` too. Only the port tells `host:8080/a@b` from `name:pass/word@host`.
     if let Some((start, _)) = text[..first_at].split_once('/') {

@@ -48,6 +48,11 @@ impl fmt::Display for Range {
     }
 }
 
+/// The range that holds this version tag, and the later ones that are compatible with it.
+pub fn starting_at(tag: &str) -> String {
+    format!("^{}", without_v(tag))
+}
+
 fn without_v(text: &str) -> &str {
     text.strip_prefix(['v', 'V']).unwrap_or(text)
 }

@@ -1,8 +1,10 @@
 //! Talks to remotes, always through the user's own `git`, with their keys, helpers and proxies.
 
+pub mod progress;
+
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -13,6 +15,7 @@ use super::url;
 pub use super::url::{public, remember_credentials};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::process::{self, Finished};
+use progress::Progress;
 
 /// For a whole `sync --hook`, well within the time that the client gives it.
 const UNATTENDED_LIMIT: Duration = Duration::from_secs(20);
@@ -58,6 +61,11 @@ pub fn is_commit(text: &str) -> bool {
     matches!(text.len(), 40 | 64) && is_hex(text)
 }
 
+/// Whether this could be a commit id, whole or abbreviated.
+pub fn may_be_commit(text: &str) -> bool {
+    text.len() >= 7 && is_hex(text)
+}
+
 fn is_hex(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
@@ -87,6 +95,7 @@ impl Remote {
             &["ls-remote", "--", &url::with_credentials(&self.url)],
         );
         list.args(["HEAD", "refs/heads/*", "refs/tags/*"]);
+        let _progress = self.progress(None);
         let listed = self
             .output(&mut list)
             .with_context(|| format!("cannot reach {}", self.url))?;
@@ -105,6 +114,7 @@ impl Remote {
             bail!(Diagnostic::new(Code::Invalid, message));
         }
         let repository = scratch.join("git");
+        let _progress = self.progress(Some(repository.join("objects")));
         let name = self.fetch_with_either_hash(wanted, &repository)?;
         let git = |arguments: &[&str]| self.output(&mut command(Some(&repository), arguments));
 
@@ -172,8 +182,7 @@ impl Remote {
         let mut is_other_hash = names_other_hash(&first);
 
         // Some servers hand out no single commit, or no shallow one. None knows an abbreviation.
-        let may_be_commit = wanted.len() >= 7 && is_hex(wanted);
-        if may_be_commit || first.stderr.contains("shallow") {
+        if may_be_commit(wanted) || first.stderr.contains("shallow") {
             let mut all = git(&["fetch", "--quiet", "--tags", "--", &url]);
             let second =
                 self.run(all.args(["+refs/heads/*:refs/heads/*", "+HEAD:refs/default"]))?;
@@ -191,6 +200,13 @@ impl Remote {
             fault: self.failure(&first),
             is_other_hash,
         })
+    }
+
+    fn progress(&self, objects: Option<PathBuf>) -> Progress {
+        if self.unattended {
+            return Progress::default();
+        }
+        Progress::start(&self.url, objects)
     }
 
     /// What git prints. An exit status other than 0 is an error.
