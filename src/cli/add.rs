@@ -8,7 +8,7 @@ use super::args::{Common, Writing};
 use super::values::Values;
 use super::{Exit, converge};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::{table, text, ui};
+use crate::base::{text, ui};
 use crate::ops::add::{self, Choice, Wanted};
 use crate::ops::workspace::Workspace;
 
@@ -50,7 +50,9 @@ fn choose(choices: &[Choice]) -> Result<Vec<String>> {
     let width = choices.iter().map(|it| it.name.len()).max().unwrap_or(0);
     for (index, Choice { name, description }) in choices.iter().enumerate() {
         let line = format!("{:>3}  {name:width$}  {description}", index + 1);
-        ui::say(text::clip(table::printable(&line).trim_end(), 100));
+        // The text is somebody else's, and must not steer the terminal.
+        let line = line.replace(char::is_control, " ");
+        ui::say(text::clip(line.trim_end(), 100));
     }
     ui::say("Install which? Give numbers or names, or `all`.");
     let mut answer = String::new();

@@ -167,8 +167,9 @@ pub fn remove(workspace: &mut Workspace, name: &str) -> Result<String> {
         let help = format!("run `orchex uninstall {}` first", packages.join(" "));
         bail!(Diagnostic::new(Code::Conflict, message).help(help));
     }
-    let installed = &mut workspace.intent.installed_packages.0;
-    installed.retain(|id| !packages.contains(&id.name));
+    for listed in workspace.intent.lists_mut() {
+        listed.retain(|id| !packages.contains(&id.name));
+    }
     workspace.intent.sources.remove(name);
 
     Ok(if packages.is_empty() {
