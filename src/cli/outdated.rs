@@ -79,7 +79,12 @@ fn rows(standing: &Standing) -> Vec<Vec<String>> {
         return Vec::new();
     };
     let row = |latest: String, flags: &str| {
-        let command = format!("orchex update {name}{flags}");
+        // The ref of a brought source is its packages' choice.
+        let command = if flags.is_empty() || pin.brought_by.is_empty() {
+            format!("orchex update {name}{flags}")
+        } else {
+            format!("a newer {}", pin.brought_by.join(" and "))
+        };
         vec![name.clone(), pin.describe(), latest, command]
     };
 

@@ -8,6 +8,7 @@ use super::{Exit, converge};
 use crate::base::ui;
 use crate::ops::sources::{self, NewSource};
 use crate::ops::workspace::Workspace;
+use crate::project::lock::Pin;
 use crate::source::{BUILTIN, git};
 
 #[derive(clap::Subcommand)]
@@ -66,19 +67,38 @@ struct Details<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     tag: Option<&'a str>,
     commit: Option<&'a str>,
+    /// The packages that bring a source which the intent lacks.
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    brought_by: &'a [String],
 }
 
-impl Listed<'_> {
+impl<'a> Listed<'a> {
+    fn brought(name: &'a str, pin: &'a Pin) -> Self {
+        Self {
+            name,
+            location: Some(pin.url.clone()),
+            details: Some(Details {
+                path: pin.path.as_deref(),
+                reference: pin.reference.as_deref(),
+                tag: pin.tag.as_deref(),
+                commit: Some(&pin.commit),
+                brought_by: &pin.brought_by,
+            }),
+        }
+    }
+
     fn row(&self) -> Vec<String> {
         let details = self.details.unwrap_or_default();
         let range = details.reference.zip(details.tag);
         let range = range.map(|(range, tag)| format!("{range} ({tag})"));
+        let brought_by = details.brought_by.join(", ");
         let cells = [
             Some(self.name),
             self.location.as_deref(),
             details.path,
             range.as_deref().or(details.reference),
             details.commit,
+            Some(&brought_by),
         ];
         cells.map(|cell| cell.unwrap_or_default().into()).into()
     }
@@ -129,15 +149,29 @@ fn list(common: &Common) -> Result<Exit> {
                 reference: spec.reference.as_deref(),
                 tag: pin.and_then(|pin| pin.tag.as_deref()),
                 commit: pin.map(|pin| pin.commit.as_str()),
+                brought_by: &[],
             }),
         });
+    }
+    let mut header = vec!["SOURCE", "LOCATION", "PATH", "REF", "COMMIT"];
+    let listed_in_intent = sources.len();
+    for (name, pin) in workspace.pins() {
+        if !pin.brought_by.is_empty() && !specs.contains_key(name) {
+            sources.push(Listed::brought(name, pin));
+        }
+    }
+    if sources.len() > listed_in_intent {
+        header.push("BROUGHT BY");
     }
 
     if common.json {
         ui::json(&ListJson { sources });
     } else {
-        let rows: Vec<_> = sources.iter().map(Listed::row).collect();
-        ui::table(&["SOURCE", "LOCATION", "PATH", "REF", "COMMIT"], &rows);
+        let mut rows: Vec<_> = sources.iter().map(Listed::row).collect();
+        for row in &mut rows {
+            row.truncate(header.len());
+        }
+        ui::table(&header, &rows);
     }
     Ok(Exit::DONE)
 }

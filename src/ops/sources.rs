@@ -150,6 +150,7 @@ fn has_catalog_layout(source: &Source) -> bool {
 /// Removes a source, and returns the headline.
 pub fn remove(workspace: &mut Workspace, name: &str) -> Result<String> {
     workspace.require_setup()?;
+    refuse_brought(workspace, name)?;
     if workspace.is_rerun() && !workspace.intent.sources.contains_key(name) {
         return Ok(rerun::FINISHED.into());
     }
@@ -177,6 +178,19 @@ pub fn remove(workspace: &mut Workspace, name: &str) -> Result<String> {
     } else {
         format!("Removed the source `{name}`, which cannot be read, and uninstalled {listed}.")
     })
+}
+
+fn refuse_brought(workspace: &Workspace, name: &str) -> Result<()> {
+    if let Some(pin) = workspace.pins().get(name)
+        && !pin.brought_by.is_empty()
+        && !workspace.intent.sources.contains_key(name)
+    {
+        let message = format!("`{name}` is brought by {}", pin.brought_by.join(", "));
+        let packages = pin.brought_by.join(" ");
+        let help = format!("it goes when you run `orchex uninstall {packages}`");
+        bail!(Diagnostic::new(Code::Conflict, message).help(help));
+    }
+    Ok(())
 }
 
 pub(super) fn require_known(workspace: &Workspace, name: &str) -> Result<()> {

@@ -16,10 +16,12 @@ pub struct Range {
 impl Range {
     /// `None` for a branch, tag or commit. Git allows neither `^` nor `~` in their names.
     pub fn parse(reference: &str) -> Result<Option<Self>> {
-        let Some((operator @ ("^" | "~"), rest)) = reference.split_at_checked(1) else {
+        if !reference.starts_with(['^', '~']) {
             return Ok(None);
-        };
-        let Ok(requirement) = VersionReq::parse(&format!("{operator}{}", without_v(rest))) else {
+        }
+        // Several ranges that must all hold are joined by commas.
+        let bare = reference.replace("^v", "^").replace("~v", "~");
+        let Ok(requirement) = VersionReq::parse(&bare) else {
             let message = format!("`{reference}` is no range of versions");
             let help = "write `^1.2` for 1.2 and later below 2, or `~1.2` for any 1.2.x";
             bail!(Diagnostic::new(Code::Invalid, message).help(help));
