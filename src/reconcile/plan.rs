@@ -126,6 +126,15 @@ pub struct FileWrite {
 }
 
 impl FileWrite {
+    pub fn deletion(path: RelPath, backup: bool) -> Self {
+        Self {
+            path,
+            data: None,
+            backup,
+            holds_user_text: false,
+        }
+    }
+
     /// A file that belongs to the user, and that no source stands behind.
     pub fn of_user_text(path: RelPath, blob: Blob, backup: bool) -> Self {
         Self {

@@ -144,7 +144,9 @@ fn agreed_code(desired: &Desired) -> BTreeMap<String, BTreeMap<String, String>> 
 /// A run that may not move pins keeps the old pin of a source that was edited in the intent.
 fn report_edited_sources(plan: &mut Plan, request: &Request) {
     for (name, pin) in &request.desired.pins {
-        if !source::is_pin_of(pin, &request.intent.sources[name]) {
+        // A source that a package brings is not in the intent.
+        let spec = request.intent.sources.get(name);
+        if spec.is_some_and(|spec| !source::is_pin_of(pin, spec)) {
             plan.changes.push(Change {
                 slot: Slot {
                     path: RelPath::known(INTENT),
@@ -174,7 +176,11 @@ fn add_other_files(
             }
         }
         Goal::Upgrade { leftovers } => {
-            after.extend(leftovers.iter().map(|path| deletion(path.clone(), true)));
+            after.extend(
+                leftovers
+                    .iter()
+                    .map(|path| FileWrite::deletion(path.clone(), true)),
+            );
             // The intent goes late, so that an interrupted upgrade is still known for one.
             if let Some(intent) = intent_write(request)? {
                 after.push(intent);
@@ -183,7 +189,7 @@ fn add_other_files(
         Goal::Leave => {
             for path in [LOCK, INTENT].map(RelPath::known) {
                 if actual.other_files.contains(&path) {
-                    after.push(deletion(path, false));
+                    after.push(FileWrite::deletion(path, false));
                 }
             }
         }
@@ -212,15 +218,6 @@ fn intent_write(request: &Request) -> Result<Option<FileWrite>> {
 
 fn text_write(path: &'static str, content: impl Into<Blob>) -> FileWrite {
     FileWrite::of_user_text(RelPath::known(path), content.into(), false)
-}
-
-fn deletion(path: RelPath, backup: bool) -> FileWrite {
-    FileWrite {
-        path,
-        data: None,
-        backup,
-        holds_user_text: false,
-    }
 }
 
 fn change_of(write: &FileWrite, actual: &Actual) -> Change {
