@@ -124,9 +124,12 @@ fn shortcut(words: &[OsString]) -> Option<Exit> {
     }
 }
 
+fn parse(words: &[OsString]) -> Result<Cli, clap::Error> {
+    Cli::from_arg_matches(&help::command().try_get_matches_from(words)?)
+}
+
 fn parse_and_run(words: &[OsString]) -> Exit {
-    let matches = help::command().try_get_matches_from(words);
-    match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+    match parse(words).and_then(|cli| fleet::with_rest(cli, words)) {
         Ok(cli) => run(cli).unwrap_or_else(|error| {
             ui::error(&error);
             Exit::FAILED

@@ -1,11 +1,12 @@
 //! Finds many projects, and does one job in each.
 
+pub mod search;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use strum::IntoStaticStr;
-use walkdir::WalkDir;
 
 use super::patch;
 use super::pins::{self, Standing, Update};
@@ -13,13 +14,11 @@ use super::transaction::{self, Options, Outcome};
 use super::workspace::Workspace;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::disk::Reader;
-use crate::base::path;
+use crate::project::Project;
 use crate::project::intent::Intent;
-use crate::project::{INTENT, Project};
 
-const SEARCH_DEPTH: usize = 8;
-/// These hold other people's code, and are not searched.
-const SKIPPED_FOLDERS: [&str; 3] = ["node_modules", "target", "vendor"];
+/// A command's own part of a transaction. It returns the headline.
+pub type Edit<'a> = &'a (dyn Fn(&mut Workspace) -> Result<String> + Sync);
 
 #[derive(Clone, Copy)]
 pub enum Job<'a> {
@@ -27,12 +26,14 @@ pub enum Job<'a> {
     Check,
     Diff,
     Sync,
-    Update(Update<'a>),
+    /// An edit whose dry run shows the diff.
+    Update(Edit<'a>),
+    Edit(Edit<'a>),
 }
 
 impl Job<'_> {
     pub fn writes(self) -> bool {
-        matches!(self, Self::Sync | Self::Update(_))
+        matches!(self, Self::Sync | Self::Update(_) | Self::Edit(_))
     }
 }
 
@@ -60,54 +61,6 @@ pub struct Visit {
     pub standings: Option<Vec<Standing>>,
 }
 
-/// The projects in these folders. A folder with none stays in the list, and so is reported.
-pub fn find(folders: &[PathBuf]) -> Vec<PathBuf> {
-    let mut found = Vec::new();
-    let mut seen = BTreeSet::new();
-    for folder in folders {
-        let projects = projects_in(folder);
-        if projects.is_empty() {
-            found.push(folder.clone());
-        }
-        for project in projects {
-            if seen.insert(path::resolve(&project)) {
-                found.push(project);
-            }
-        }
-    }
-    found
-}
-
-fn projects_in(folder: &Path) -> Vec<PathBuf> {
-    let mut projects = Vec::new();
-    let mut walk = WalkDir::new(folder)
-        .max_depth(SEARCH_DEPTH)
-        .sort_by_file_name()
-        .into_iter();
-    while let Some(entry) = walk.next() {
-        let entry = match entry {
-            Ok(entry) if !entry.file_type().is_file() => entry,
-            _ => continue,
-        };
-        let name = entry.file_name().to_string_lossy();
-        let is_skipped =
-            entry.depth() > 0 && (name.starts_with('.') || SKIPPED_FOLDERS.contains(&&*name));
-        let is_found = !is_skipped && is_project(entry.path());
-
-        if (is_found || is_skipped) && entry.file_type().is_dir() {
-            walk.skip_current_dir();
-        }
-        if is_found {
-            projects.push(entry.into_path());
-        }
-    }
-    projects
-}
-
-fn is_project(folder: &Path) -> bool {
-    folder.join(INTENT).is_file() && !Project::at(folder).is_ok_and(|found| found.is_user_tier())
-}
-
 /// Fails if none of the projects has a source of this name.
 pub fn require_source(folders: &[PathBuf], name: &str) -> Result<()> {
     let mut known = BTreeSet::new();
@@ -129,9 +82,7 @@ pub fn visit(folder: &Path, job: Job, options: Options) -> Result<Visit> {
     let outcome = match job {
         Job::Status | Job::Check | Job::Diff => transaction::check(project)?,
         Job::Sync => transaction::sync(project, options)?,
-        Job::Update(update) => transaction::run(project, options, |workspace| {
-            update_if_present(workspace, update)
-        })?,
+        Job::Update(edit) | Job::Edit(edit) => transaction::run(project, options, edit)?,
     };
     let patch = match job {
         Job::Diff => Some(patch::of(project, &outcome)?),
@@ -162,7 +113,7 @@ pub fn visit(folder: &Path, job: Job, options: Options) -> Result<Visit> {
     let has_findings = match job {
         Job::Status => false,
         Job::Check | Job::Diff => has_changes,
-        Job::Sync | Job::Update(_) => has_conflicts,
+        Job::Sync | Job::Update(_) | Job::Edit(_) => has_conflicts,
     };
     Ok(Visit {
         state,
@@ -174,8 +125,7 @@ pub fn visit(folder: &Path, job: Job, options: Options) -> Result<Visit> {
 }
 
 /// In a fleet, a project without the source is only synced.
-fn update_if_present(workspace: &mut Workspace, update: Update) -> Result<String> {
-    workspace.require_setup()?;
+pub fn update_if_present(workspace: &mut Workspace, update: Update) -> Result<String> {
     match update.source {
         Some(name) if !workspace.intent.sources.contains_key(name) => {
             Ok(format!("has no source `{name}`"))
