@@ -92,6 +92,11 @@ impl Annotator {
     }
 
     fn in_repository(&self, file: &str) -> Option<RelPath> {
+        // A file of a source is shown as `builtin:PATH` or `NAME@COMMIT/PATH`.
+        let first = file.split('/').next().unwrap_or_default();
+        if first.contains([':', '@']) && !self.project.join(first).exists() {
+            return None;
+        }
         let file = path::normalize(&self.project.join(path::expand_home(file)));
         let below = |file: &Path| RelPath::below(&self.repository, file).ok();
         below(&file).or_else(|| below(&path::resolve(&file)))

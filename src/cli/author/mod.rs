@@ -1,6 +1,6 @@
 //! The commands that work on a catalog: `new`, `import` and `check`.
 
-mod addition;
+pub(super) mod addition;
 mod check;
 mod import;
 mod new;

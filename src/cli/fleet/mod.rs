@@ -14,8 +14,8 @@ use super::args::Common;
 use super::{Exit, diff};
 use crate::audit::{self, Requirements};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::parallel;
 use crate::base::ui::{self, BOLD};
-use crate::base::{parallel, table};
 use crate::model::ids::PackageId;
 use crate::ops::add::{self, Wanted};
 use crate::ops::fleet::search::{self, Reach};
@@ -24,6 +24,7 @@ use crate::ops::pins::Update;
 use crate::ops::workspace::Workspace;
 use crate::ops::{consent, install};
 use crate::project::Project;
+use crate::source::git::progress;
 use args::JobName;
 pub use args::{Args, with_rest};
 use row::Row;
@@ -59,6 +60,7 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
 
 /// A project that fails gets a row that says so, and stops no other.
 fn each(folders: &[PathBuf], work: impl Fn(&Path) -> Result<Row> + Sync) -> Vec<Row> {
+    progress::hide();
     let bar = ProgressBar::new(folders.len() as u64);
     let rows = parallel::map(folders, 1, |folder| {
         let row = work(folder)
@@ -192,7 +194,7 @@ fn print_breaches(rows: &[Row]) {
         {
             print_heading(&row.project);
             for breach in &audit.breaches {
-                ui::out(table::printable(&breach.to_string()));
+                ui::paragraph(&breach.to_string());
             }
         }
     }

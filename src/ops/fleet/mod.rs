@@ -16,6 +16,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::disk::Reader;
 use crate::project::Project;
 use crate::project::intent::Intent;
+use crate::project::lock::Lock;
 
 /// A command's own part of a transaction. It returns the headline.
 pub type Edit<'a> = &'a (dyn Fn(&mut Workspace) -> Result<String> + Sync);
@@ -69,6 +70,10 @@ pub fn require_source(folders: &[PathBuf], name: &str) -> Result<()> {
             && let Ok(Some((intent, _))) = Intent::load(&project, &Reader::default())
         {
             known.extend(intent.sources.into_keys());
+            // A source that a package brought is only in the lock.
+            if let Ok(Some(lock)) = Lock::load(&project, &Reader::default()) {
+                known.extend(lock.sources.into_keys());
+            }
         }
     }
     if !known.contains(name) {
@@ -126,10 +131,11 @@ pub fn visit(folder: &Path, job: Job, options: Options) -> Result<Visit> {
 
 /// In a fleet, a project without the source is only synced.
 pub fn update_if_present(workspace: &mut Workspace, update: Update) -> Result<String> {
+    let has = |name: &str| {
+        workspace.intent.sources.contains_key(name) || workspace.pins().contains_key(name)
+    };
     match update.source {
-        Some(name) if !workspace.intent.sources.contains_key(name) => {
-            Ok(format!("has no source `{name}`"))
-        }
+        Some(name) if !has(name) => Ok(format!("has no source `{name}`")),
         None if workspace.pins().is_empty() => Ok(String::new()),
         _ => pins::update(workspace, update),
     }
