@@ -206,6 +206,12 @@ impl Workspace {
             return headline;
         };
         let mut lines = renamed::follow(self, &catalog);
+        // A name that has come back may bring other sources.
+        let catalog = if lines.is_empty() {
+            catalog
+        } else {
+            self.catalog().unwrap_or(catalog)
+        };
         lines.extend(pins::describe_brought(self, &catalog));
         lines.retain(|line| !headline.contains(line));
         if !headline.is_empty() {

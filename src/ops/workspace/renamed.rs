@@ -10,6 +10,8 @@ use crate::guard;
 use crate::model::ids::PackageId;
 use crate::project::intent::Intent;
 use crate::project::lock::Lock;
+use crate::resolve::Request;
+use crate::source::Access;
 
 struct Rename {
     source: String,
@@ -21,7 +23,9 @@ struct Rename {
 /// package that the project had under a former name.
 pub(super) fn follow(workspace: &mut Workspace, catalog: &Catalog) -> Vec<String> {
     let mut lines = Vec::new();
-    for rename in renames(&workspace.intent, catalog) {
+    let mut all = renames(&workspace.intent, catalog);
+    all.extend(undone(workspace, catalog));
+    for rename in all {
         let Rename { old, new, .. } = &rename;
         let mut was_here = workspace
             .intent
@@ -59,6 +63,48 @@ fn renames(intent: &Intent, catalog: &Catalog) -> Vec<Rename> {
                     new: package.name.clone(),
                 });
             }
+        }
+    }
+    renames
+}
+
+/// A source that goes back to an older version offers the former name again. Only the version
+/// that the lock pins knows that the two are one package.
+fn undone(workspace: &Workspace, catalog: &Catalog) -> Vec<Rename> {
+    let Some(lock) = &workspace.recorded.lock else {
+        return Vec::new();
+    };
+    let find = |catalog: &Catalog, source: &str, name: &str| {
+        let id = PackageId::from_source(source, name);
+        catalog.find(&id, None).ok()?.pop()
+    };
+    let has_moved = |name: &str| {
+        let now = catalog.sources.iter().find(|it| it.name == name);
+        let pins = now.and_then(|it| it.pin.as_ref().zip(lock.sources.get(name)));
+        pins.is_some_and(|(now, before)| now.commit != before.commit)
+    };
+
+    let mut renames = Vec::new();
+    for (name, source) in &lock.packages {
+        if !has_moved(source) || find(catalog, source, name).is_some() {
+            continue;
+        }
+        let as_locked = Request {
+            pins: &lock.sources,
+            access: Access::Pinned,
+            ..workspace.request()
+        };
+        let before = as_locked.catalog().ok();
+        let Some(package) = before.and_then(|it| find(&it, source, name)) else {
+            continue;
+        };
+        let mut former = package.manifest.replaces.iter();
+        if let Some(offered) = former.find_map(|it| find(catalog, source, it)) {
+            renames.push(Rename {
+                source: source.clone(),
+                old: name.clone(),
+                new: offered.name,
+            });
         }
     }
     renames
