@@ -187,7 +187,7 @@ fn remove(value: &mut Value, keys: &[String]) {
 fn installed(workspace: &Workspace, name: &str) -> Result<Package> {
     workspace.require_setup()?;
     let catalog = workspace.catalog()?;
-    let mut packages = catalog.with_dependencies(&workspace.intent.installed_packages)?;
+    let mut packages = catalog.with_dependencies(&workspace.intent.all_listed())?;
     let is_meant = |one: &Package| one.name == name || one.id() == PackageId::from(name);
     let Some(index) = packages.iter().position(is_meant) else {
         let known = packages.iter().map(|package| &package.name);

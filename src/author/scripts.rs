@@ -129,7 +129,7 @@ impl Folders {
 pub fn package_folder(project: &Project, name: &str) -> Result<Folders> {
     let workspace = workspace_with(project, name)?;
     let catalog = workspace.catalog()?;
-    let packages = catalog.with_dependencies(&workspace.intent.installed_packages)?;
+    let packages = catalog.with_dependencies(&workspace.intent.all_listed())?;
     let Some(package) = packages.iter().find(|package| package.name == name) else {
         let known = packages.iter().map(|package| &package.name);
         bail!(Diagnostic::unknown("installed package", name, known));

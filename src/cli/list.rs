@@ -65,7 +65,7 @@ pub fn run(common: &Common, word: Option<&str>) -> Result<Exit> {
     let catalog = workspace.catalog()?;
     // The offer is worth showing even where the installed packages cannot be loaded.
     let installed = catalog
-        .with_dependencies(&workspace.intent.installed_packages)
+        .with_dependencies(&workspace.intent.all_listed())
         .unwrap_or_default();
     let installed: Vec<PackageId> = installed.iter().map(Package::id).collect();
     let offer = catalog.offer();

@@ -60,10 +60,10 @@ pub fn install(common: &Common, args: &Install) -> Result<Exit> {
 
 pub fn uninstall(common: &Common, args: &Uninstall) -> Result<Exit> {
     converge::run(common, args.writing, |workspace| {
-        if args.all {
-            Ok(uninstall::remove_all(workspace))
-        } else {
-            uninstall::remove(workspace, &args.names)
+        match args.folder.scope(&workspace.project)? {
+            Some(folder) => uninstall::remove_in(workspace, &folder, &args.names),
+            None if args.all => Ok(uninstall::remove_all(workspace)),
+            None => uninstall::remove(workspace, &args.names),
         }
     })
 }

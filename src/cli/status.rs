@@ -20,6 +20,7 @@ use crate::ops::workspace::{Rendered, Workspace};
 use crate::project::intent::Intent;
 use crate::project::lock::Pin;
 use crate::reconcile::plan::Plan;
+use crate::render::scopes::Report;
 use crate::routing::outbound::Outbound;
 use crate::source::BUILTIN;
 
@@ -39,6 +40,7 @@ struct StatusJson<'a> {
     not_carried: &'a [(String, String)],
     delivery: &'a [Delivery],
     delegation: &'a [Outbound],
+    scopes: &'a [Report],
 }
 
 #[derive(Serialize)]
@@ -103,6 +105,7 @@ pub fn run(common: &Common, verbose: bool) -> Result<Exit> {
             not_carried: &desired.uncarried,
             delivery: &desired.deliveries,
             delegation: &delegation,
+            scopes: &desired.scopes,
         });
         return Ok(Exit::DONE);
     }
@@ -117,6 +120,7 @@ pub fn run(common: &Common, verbose: bool) -> Result<Exit> {
     } else {
         print_summary(&packages, &hooks);
     }
+    print_scopes(&desired.scopes, if verbose { usize::MAX } else { NAMED });
     print_origins_and_targets(&outcome, &delegation);
     if !verbose {
         ui::say("`orchex status --verbose` lists every package and hook.");
@@ -192,6 +196,24 @@ fn print_summary(packages: &[Installed], hooks: &[HookStatus]) {
     let off = ids(hooks, is_by_choice);
     if !off.is_empty() {
         ui::paragraph(&format!("Switched off: {}.", few(&off, NAMED)));
+    }
+}
+
+fn print_scopes(scopes: &[Report], named: usize) {
+    for scope in scopes {
+        let mut line = match scope.packages.join(", ") {
+            names if names.is_empty() => format!("Scope {}: no package.", scope.folder),
+            names => format!("Scope {}: {names}.", scope.folder),
+        };
+        let at_root = scope.at_root.iter();
+        let names: Vec<String> = at_root
+            .map(|it| format!("{} {}", it.kind, it.name))
+            .collect();
+        if !names.is_empty() {
+            let names = few(&names, named);
+            line += &format!(" These cannot be scoped, and go to the root: {names}.");
+        }
+        ui::paragraph(&line);
     }
 }
 

@@ -22,6 +22,7 @@ static SPEC: ClientSpec = ClientSpec {
     name: "example",
     title: "Example",
     owns: &[".example/roles/", ".example/hooks.json", "EXAMPLE.md"],
+    owns_in_scope: &["EXAMPLE.md"],
     protects: &[".example/hooks.json"],
     instructions: "EXAMPLE.md",
     takes_rules_block: true,

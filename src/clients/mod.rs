@@ -12,6 +12,7 @@ mod gemini;
 pub mod delegation;
 mod id;
 mod rendering;
+mod scoped;
 mod shared;
 mod spec;
 #[cfg(test)]
@@ -32,6 +33,7 @@ pub use id::ClientId;
 pub use rendering::{
     Delivery, DeliveryKind, DeliveryState, Fate, Grant, ProjectView, RenderEnv, Rendering,
 };
+pub use scoped::{reserved_part, split_scoped};
 pub use shared::rules_block::served_by_another;
 pub use spec::ClientSpec;
 
@@ -98,9 +100,9 @@ fn specs() -> impl Iterator<Item = &'static ClientSpec> {
     ALL.iter().map(|client| client.spec())
 }
 
-/// Whether any client's module names this as a place for outputs.
+/// Whether any client's module names this as a place for outputs, in the root or in a scope.
 pub fn may_own(path: &RelPath) -> bool {
-    specs().any(|spec| spec.may_own(path))
+    specs().any(|spec| spec.may_own(path)) || split_scoped(path).is_some()
 }
 
 /// The files and folders by which any client's hooks could be switched off.
@@ -109,10 +111,12 @@ pub fn protected_paths() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn is_instruction_file(path: &str) -> bool {
+    let path = scoped::without_scope(path);
     specs().any(|spec| spec.instructions == path)
 }
 
 /// Whether the client that reads this JSON file takes comments in it.
 pub fn allows_comments(path: &str) -> bool {
+    let path = scoped::without_scope(path);
     specs().any(|spec| spec.json_with_comments.contains(&path))
 }

@@ -13,7 +13,7 @@ use crate::model::item::{Body, Item, Kind, Scope};
 use crate::model::output::Output;
 use crate::model::slot::Slot;
 
-/// As much of a project as a client needs to know.
+/// As much of a project as a client needs to know. For a scope, paths start at its folder.
 pub trait ProjectView {
     fn path(&self, relative: &str) -> PathBuf;
     fn reader(&self) -> &Reader;
@@ -21,6 +21,8 @@ pub trait ProjectView {
     fn excludes(&self, slot: &Slot) -> bool;
     /// Whether the lock records that orchex has written this file.
     fn has_written(&self, path: &RelPath) -> Result<bool>;
+    /// The whole project, if this shows a scope.
+    fn root(&self) -> Option<&dyn ProjectView>;
 }
 
 pub struct RenderEnv<'a> {
@@ -29,6 +31,10 @@ pub struct RenderEnv<'a> {
     pub project: &'a dyn ProjectView,
     /// It loads the block of rules that is written for another client, so it needs none of its own.
     pub is_served_by_another: bool,
+    /// In the root, the items of all scopes, which are rendered apart.
+    pub below: &'a [Item],
+    /// In a scope, the skills that it asks for, and that a folder above it has already.
+    pub inherited: &'a [&'a Item],
 }
 
 #[derive(Default)]
@@ -86,7 +92,11 @@ impl Rendering {
         self.fates.push((kind, name.into(), fate));
     }
 
-    pub fn deliveries(&self, target: ClientId) -> impl Iterator<Item = Delivery> {
+    pub fn deliveries(
+        &self,
+        target: ClientId,
+        scope: Option<&RelPath>,
+    ) -> impl Iterator<Item = Delivery> {
         self.fates.iter().map(move |(kind, name, fate)| {
             let (state, reason, widens_access) = match fate {
                 Fate::Delivered => (DeliveryState::Delivered, String::new(), false),
@@ -106,6 +116,7 @@ impl Rendering {
                 state,
                 reason,
                 widens_access,
+                scope: scope.cloned(),
             }
         })
     }
@@ -120,6 +131,9 @@ pub struct Delivery {
     pub state: DeliveryState,
     pub reason: String,
     pub widens_access: bool,
+    /// The folder that it is for; `None` for the whole project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<RelPath>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, Serialize)]
@@ -148,7 +162,7 @@ pub enum DeliveryKind {
 }
 
 impl DeliveryKind {
-    fn of(body: &Body) -> Self {
+    pub fn of(body: &Body) -> Self {
         match body {
             Body::Rule(_) => Self::Rule,
             Body::Skill(_) => Self::Skill,

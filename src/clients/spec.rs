@@ -16,6 +16,9 @@ pub struct ClientSpec {
     pub title: &'static str,
     /// Where its outputs go. A lock can claim nothing else.
     pub owns: &'static [&'static str],
+    /// Which of its outputs it needs in the folder of a scope. Its file of hooks is among them only
+    /// if a start in that folder passes over the root's, since a hook would otherwise run twice.
+    pub owns_in_scope: &'static [&'static str],
     /// What the agent must not edit, because that could switch the checks on it off.
     pub protects: &'static [&'static str],
     /// Its file of instructions in the project's root.
@@ -34,11 +37,18 @@ pub struct ClientSpec {
 
 impl ClientSpec {
     pub fn may_own(&self, path: &RelPath) -> bool {
-        self.owns.iter().any(|place| match place.strip_suffix('/') {
-            Some(folder) => path.inside(folder).is_some(),
-            None => **path == **place,
-        })
+        is_among(path, self.owns)
     }
+
+    /// `path` starts at the scope's folder.
+    pub fn may_own_in_scope(&self, path: &str) -> bool {
+        is_among(path, self.owns_in_scope)
+    }
+}
+
+fn is_among(path: &str, places: &[&str]) -> bool {
+    let holds = |place: &&str| path == *place || (place.ends_with('/') && path.starts_with(place));
+    places.iter().any(holds)
 }
 
 pub struct HookSpec {

@@ -112,15 +112,13 @@ fn for_user(project: &Project, event: &Event, events: &[Event], part: &Part) -> 
     let told = told(&home, event, part);
     trust::hold_back_formatters(&mut user, &told, event);
 
-    let starts_at_root = starts_at_root(project);
-    let own_calls = if starts_at_root {
-        project.calls_on(&event.name, event.subject())
-    } else {
-        Calls::Never
-    };
+    let start = start_folder(project);
+    let own_calls = start.calls_on(&event.name, event.subject());
+    // The folder of a scope has settings that call on the project's behalf.
+    let is_loaded = start.root == project.root || own_calls != Calls::Never;
     let enclosing = project.enclosing();
     let mut members = Vec::new();
-    if own_calls != Calls::Never || !starts_at_root {
+    if own_calls != Calls::Never || !is_loaded {
         join(&mut members, project.clone(), event);
     }
     for outer in &enclosing {
@@ -137,17 +135,18 @@ fn for_user(project: &Project, event: &Event, events: &[Event], part: &Part) -> 
         for inner in neighbours::inner(project, &enclosing, &home, events) {
             join_with_guards(&mut members, inner, event);
         }
-        members.retain(|it| !starts_at_root || it.resolved.project.root != project.root);
+        members.retain(|it| !is_loaded || it.resolved.project.root != project.root);
         tiers.extend(into_tiers(members, &told, event));
     }
     Ok(tiers)
 }
 
 /// Claude Code skips the project's settings, and so its hooks, when it is started in a subfolder.
-fn starts_at_root(project: &Project) -> bool {
+/// It loads those of that folder instead.
+fn start_folder(project: &Project) -> Project {
     std::env::var_os("CLAUDE_PROJECT_DIR")
-        .filter(|start| !start.is_empty())
-        .is_none_or(|start| path::resolve(start.as_ref()) == project.root)
+        .and_then(|start| Project::at(start.as_ref()).ok())
+        .unwrap_or_else(|| project.clone())
 }
 
 /// At the first start in a clone, the sync that runs beside this call has yet to fetch the sources.

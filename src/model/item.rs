@@ -107,6 +107,7 @@ pub struct McpServer {
 }
 
 /// A permission, a sandbox setting or a hook group, in the form that a manifest gives it.
+#[derive(Clone)]
 pub struct Setting {
     pub place: Place,
     pub value: Value,
@@ -133,6 +134,7 @@ impl Setting {
 }
 
 /// A handler that `orchex hook` runs. A client only needs to know when to call.
+#[derive(Clone)]
 pub struct Hook {
     pub event: EventName,
     pub matcher: String,

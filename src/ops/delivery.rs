@@ -38,7 +38,9 @@ pub fn warnings(desired: &Desired, plan: &Plan) -> Vec<Diagnostic> {
         warnings.extend(wider_access(client, desired, &written));
         let spec = client.spec();
         if let Some(step) = spec.trust_step
-            && written.iter().any(|slot| *slot.path == *spec.hooks.file)
+            && written
+                .iter()
+                .any(|slot| slot.path.ends_with(spec.hooks.file))
         {
             warnings.push(Diagnostic::new(
                 Code::Caution,

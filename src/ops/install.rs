@@ -4,54 +4,86 @@ use anyhow::{Result, bail};
 
 use super::workspace::Workspace;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::path::RelPath;
 use crate::base::text;
 use crate::catalog::Catalog;
+use crate::catalog::package::Package;
 use crate::model::ids::PackageId;
+use crate::source::BUILTIN;
 
-/// Adds packages and their dependencies to the intent, and returns the headline.
+/// Adds packages and their dependencies to the root, and returns the headline.
 pub fn add(workspace: &mut Workspace, names: &[PackageId]) -> Result<String> {
+    add_in(workspace, None, names)
+}
+
+/// Like `add`, for the root or for one scope.
+pub fn add_in(
+    workspace: &mut Workspace,
+    scope: Option<&RelPath>,
+    names: &[PackageId],
+) -> Result<String> {
     let mut catalog = workspace.catalog()?;
     let mut asked = Vec::new();
     for name in names {
         asked.push(add_own_source(workspace, &mut catalog, name.clone())?);
     }
 
-    let before = workspace.intent.installed_packages.0.clone();
+    let before = workspace.intent.listed_in(scope).to_vec();
     let mut listed = before.clone();
     for id in &asked {
         list(&mut listed, &catalog, id)?;
     }
     unlist_parts(&mut listed, &catalog)?;
 
-    let mut arriving = Vec::new();
-    for package in catalog.with_dependencies(&listed)? {
-        if !has(&listed, &package.name) {
+    let had = catalog.load_each(&before).packages;
+    let wanted = catalog.with_dependencies(&listed)?;
+    // Each package comes before its dependencies here, so it is known by then whether it is listed.
+    for package in wanted.iter().rev() {
+        let lists_it = |user: &Package| {
+            has(&listed, &user.name)
+                && has(&user.manifest.depends, &package.name)
+                && !follows_catalog(user, package)
+        };
+        if scope.is_none() && !has(&listed, &package.name) && wanted.iter().any(lists_it) {
             let short = PackageId::named(&package.name);
             let is_unambiguous = catalog.find(&short, None).is_ok();
             listed.push(if is_unambiguous { short } else { package.id() });
         }
-        if !has(&before, &package.name) {
-            arriving.push(package.name);
-        }
     }
-    listed.sort_by_cached_key(PackageId::to_string);
-    workspace.intent.installed_packages.0 = listed;
+    let mut arriving: Vec<String> = wanted.into_iter().map(|package| package.name).collect();
+    arriving.retain(|name| {
+        let was_needed = had.iter().any(|package| package.name == *name);
+        !has(&before, name) && (has(&listed, name) || !was_needed)
+    });
     workspace.note_arriving(&arriving);
+
+    listed.sort_by_cached_key(PackageId::to_string);
+    let intent = &mut workspace.intent;
+    let list = match scope {
+        Some(folder) => {
+            let scope = intent.scopes.entry(folder.to_string()).or_default();
+            &mut scope.installed_packages
+        }
+        None => &mut intent.installed_packages,
+    };
+    list.0 = listed;
 
     if arriving.is_empty() {
         return Ok(String::new());
     }
     let names = text::clip(&arriving.join(", "), 400);
-    Ok(format!("Installed {names}."))
+    Ok(match scope {
+        Some(folder) => format!("Installed {names} in {folder}."),
+        None => format!("Installed {names}."),
+    })
 }
 
-/// Like `add`, for the root or for one scope.
-pub fn add_in(
-    workspace: &mut Workspace,
-    _scope: Option<&crate::base::path::RelPath>,
-    names: &[PackageId],
-) -> Result<String> {
-    add(workspace, names)
+/// Whether the intent leaves a dependency unlisted, so that it goes once the catalog drops it.
+fn follows_catalog(user: &Package, dependency: &Package) -> bool {
+    let manifest = &user.manifest;
+    let is_preset = manifest.items().next().is_none() && manifest.hooks.is_empty();
+    let is_pinned = user.source.pin.is_some() || dependency.source.pin.is_some();
+    user.source.name != BUILTIN && (is_pinned || is_preset)
 }
 
 /// Has the project do without these outputs of these packages.

@@ -2,10 +2,30 @@
 
 use anyhow::Result;
 
+use crate::base::disk::Reader;
 use crate::base::path::RelPath;
-use crate::project::Project;
+use crate::project::intent::Intent;
+use crate::project::{Project, scopes};
 
-/// The scope that `--in` names; `None` for the root.
-pub fn locate(_project: &Project, given: &str) -> Result<Option<RelPath>> {
-    RelPath::new(given).map(Some)
+/// The scope that `--in` names; `None` for the root. A path starts at the current folder if it
+/// leads to a folder from there, and else at the project's root.
+pub fn locate(project: &Project, given: &str) -> Result<Option<RelPath>> {
+    let mut folder = scopes::parse(given)?;
+    let current = std::env::current_dir().ok();
+    if let Some(here) = current.and_then(|current| project.relative(&current))
+        && let Ok(Some(near)) = scopes::parse(&format!("{here}/{given}"))
+        && project.path(&near).is_dir()
+    {
+        folder = Some(near);
+    }
+
+    // A scope whose folder is gone must still be named, to uninstall it.
+    let reader = Reader::default();
+    let intent = Intent::load(project, &reader).ok().flatten();
+    if let Some(folder) = &folder
+        && !intent.is_some_and(|(intent, _)| intent.scopes.contains_key(&**folder))
+    {
+        project.check_scope(folder, &reader)?;
+    }
+    Ok(folder)
 }

@@ -112,7 +112,7 @@ fn hook(
         return Ok(name);
     }
     let catalog = workspace.catalog()?;
-    let packages = catalog.load_each(&workspace.intent.installed_packages);
+    let packages = catalog.load_each(&workspace.intent.all_listed());
     let known = hook_ids::all(&packages.packages);
     if known.contains(&name) {
         return Ok(name);

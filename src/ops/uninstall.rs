@@ -5,14 +5,16 @@ use anyhow::{Result, bail};
 use super::rerun;
 use super::workspace::Workspace;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::path::RelPath;
 use crate::catalog::package::Package;
 use crate::guard::own;
 use crate::log::{self, DayFile};
 use crate::model::ids::PackageId;
 use crate::project::FACETS;
+use crate::project::intent::Intent;
 use crate::reconcile::planner::Goal;
 
-/// Removes packages, and all that the intent says of them. Returns the headline.
+/// Removes packages from the root. One that only scopes list goes from those. Returns the headline.
 pub fn remove(workspace: &mut Workspace, ids: &[PackageId]) -> Result<String> {
     // Once the lock is written, nothing tells any more which packages an interrupted run removed.
     let has_gone = |id: &PackageId| installed(workspace, std::slice::from_ref(id)).is_err();
@@ -21,27 +23,107 @@ pub fn remove(workspace: &mut Workspace, ids: &[PackageId]) -> Result<String> {
     }
 
     let names = installed(workspace, ids)?;
+    let mut elsewhere = names.clone();
+    elsewhere.retain(|name| !lists(workspace, None, name));
+    let mut places = vec![(None, names.clone())];
+    for folder in workspace.intent.folders() {
+        places.push((Some(folder), elsewhere.clone()));
+    }
+    take_out(workspace, &places)?;
+
+    let mut headline = format!("Uninstalled {}.", names.join(", "));
+    let mut keeping = workspace.intent.folders();
+    keeping.retain(|folder| names.iter().any(|it| lists(workspace, Some(folder), it)));
+    if !keeping.is_empty() {
+        let folders: Vec<&str> = keeping.iter().map(|folder| &**folder).collect();
+        headline += &format!(" What {} lists stays there.", folders.join(", "));
+    }
+    Ok(headline)
+}
+
+/// Removes packages from one scope, or without `ids` the whole scope. Returns the headline.
+pub fn remove_in(workspace: &mut Workspace, folder: &RelPath, ids: &[PackageId]) -> Result<String> {
+    workspace.require_setup()?;
+    let scopes = &workspace.intent.scopes;
+    let Some(scope) = scopes.get(&**folder) else {
+        if workspace.has_only_ledger_left() {
+            return Ok(rerun::FINISHED.into());
+        }
+        bail!(Diagnostic::unknown("scope", folder, scopes.keys()));
+    };
+    let listed = scope.installed_packages.0.clone();
+    if ids.is_empty() {
+        let names = listed.into_iter().map(|id| id.name).collect();
+        workspace.intent.scopes.remove(&**folder);
+        take_out(workspace, &[(Some(folder.clone()), names)])?;
+        return Ok(format!("Uninstalled everything in {folder}."));
+    }
+
+    let names = installed(workspace, ids)?;
+    take_out(workspace, &[(Some(folder.clone()), names.clone())])?;
+    let is_unlisted = |name: &&String| !listed.iter().any(|id| id.name == **name);
+    if let Some(name) = names.iter().find(is_unlisted) {
+        let message = format!("`{name}` is not installed in {folder}");
+        bail!(Diagnostic::new(Code::Missing, message).help("`orchex status` lists what is"));
+    }
+    Ok(format!("Uninstalled {} in {folder}.", names.join(", ")))
+}
+
+fn lists(workspace: &Workspace, folder: Option<&RelPath>, name: &str) -> bool {
+    let listed = workspace.intent.listed_in(folder);
+    listed.iter().any(|id| id.name == name)
+}
+
+/// Takes the names out of the list of each place. A scope goes with its last package.
+fn take_out(workspace: &mut Workspace, places: &[(Option<RelPath>, Vec<String>)]) -> Result<()> {
     let intent = &mut workspace.intent;
-    let stays = |id: &PackageId| !names.contains(&id.name);
-    intent.installed_packages.0.retain(stays);
-    intent.disabled.0.retain(stays);
-    intent.forget_hooks_of(&names);
-    intent.exclude.0.retain(|pattern| {
-        let scope = pattern.split_once(':');
-        scope.is_none_or(|(package, _)| stays(&package.into()))
-    });
+    for (folder, names) in places {
+        let stays = |id: &PackageId| !names.contains(&id.name);
+        let Some(folder) = folder else {
+            intent.installed_packages.0.retain(stays);
+            continue;
+        };
+        if let Some(scope) = intent.scopes.get_mut(&**folder)
+            && !scope.installed_packages.iter().all(stays)
+        {
+            scope.installed_packages.0.retain(stays);
+            if scope.installed_packages.is_empty() {
+                intent.scopes.remove(&**folder);
+            }
+        }
+    }
+
+    let listed = intent.all_listed();
+    let mut gone: Vec<String> = places.iter().flat_map(|(_, names)| names.clone()).collect();
+    gone.retain(|name| !listed.iter().any(|id| id.name == *name));
     // A plugin's own source goes with the plugin.
     intent
         .sources
-        .retain(|name, spec| spec.via.is_none() || !names.contains(name));
+        .retain(|name, spec| spec.via.is_none() || !gone.contains(name));
 
-    refuse_needed(workspace, &names)?;
-    Ok(format!("Uninstalled {}.", names.join(", ")))
+    let catalog = workspace.catalog()?;
+    for (folder, names) in places {
+        let listed = workspace.intent.listed_in(folder.as_ref());
+        refuse_needed(&catalog.with_dependencies(listed)?, names)?;
+    }
+    let remaining = catalog.with_dependencies(&listed)?;
+    gone.retain(|name| !remaining.iter().any(|package| package.name == *name));
+    forget(&mut workspace.intent, &gone);
+    Ok(())
 }
 
-fn refuse_needed(workspace: &Workspace, removed: &[String]) -> Result<()> {
-    let catalog = workspace.catalog()?;
-    let remaining = catalog.with_dependencies(&workspace.intent.installed_packages)?;
+/// Removes all else that the intent says of these packages.
+fn forget(intent: &mut Intent, names: &[String]) {
+    let stays = |id: &PackageId| !names.contains(&id.name);
+    intent.disabled.0.retain(stays);
+    intent.forget_hooks_of(names);
+    intent.exclude.0.retain(|pattern| {
+        let owner = pattern.split_once(':');
+        owner.is_none_or(|(package, _)| stays(&package.into()))
+    });
+}
+
+fn refuse_needed(remaining: &[Package], removed: &[String]) -> Result<()> {
     let mut names = remaining.iter().map(|package| &package.name);
     let Some(needed) = names.find(|name| removed.contains(name)) else {
         return Ok(());
@@ -82,8 +164,8 @@ pub fn remove_all(workspace: &mut Workspace) -> String {
 /// The installed packages that these ids mean. One that its catalog has dropped can still be named.
 pub(super) fn installed(workspace: &Workspace, ids: &[PackageId]) -> Result<Vec<String>> {
     workspace.require_setup()?;
-    let in_intent = workspace.intent.installed_packages.iter();
-    let listed: Vec<&String> = in_intent.map(|id| &id.name).collect();
+    let in_intent = workspace.intent.all_listed();
+    let listed: Vec<&String> = in_intent.iter().map(|id| &id.name).collect();
     let mut present = listed.clone();
     if let Some(lock) = &workspace.recorded.lock {
         present.extend(lock.packages.keys());

@@ -142,6 +142,7 @@ impl Intent {
         json::check_format(&text.content, INTENT, NEWEST_FORMAT)?;
         let mut intent: Self = json::parse(&text.content, INTENT)?;
         intent.text = text.content.as_str().into();
+        intent.normalize_scopes()?;
 
         // Read as an empty list, a typo in this one key would take every rule and guard away.
         if !intent.has_packages_key() && project.path(LOCK).exists() {
@@ -184,8 +185,14 @@ impl Intent {
     pub fn save_over(&self, source: Option<&str>, uses_newest: bool) -> Result<String> {
         let original = Text::lossy(source.unwrap_or(NEW_FILE).as_bytes());
         let loaded: Self = json::parse(&original.content, INTENT)?;
-        let before = loaded.to_map()?;
+        let mut before = loaded.to_map()?;
         let mut after = self.to_map()?;
+        // The user's spelling of the scopes stays for as long as nothing else changes.
+        let mut plain = loaded.clone();
+        plain.normalize_scopes()?;
+        if plain.to_map()? == after {
+            before = after.clone();
+        }
         if uses_newest || self.needs_newest_format() {
             after.insert("format".into(), NEWEST_FORMAT.into());
         } else if source.is_none() || loaded.needs_newest_format() {

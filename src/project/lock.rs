@@ -104,14 +104,16 @@ pub struct Lock {
     pub found: BTreeMap<RelPath, Found>,
     /// `None` except in the file.
     #[serde(skip_serializing_if = "Option::is_none")]
-    tools: Option<ToolRecords>,
+    tools: Option<Apart>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scoped: Option<Apart>,
 }
 
-/// The records of `tool_files`. They are stored apart, because 0.3.0 refuses a path that it does
-/// not know, but passes over a key that it does not know.
+/// The records of `tool_files`, or of scopes. They are stored apart, because 0.3.0 refuses a path
+/// that it does not know, but passes over a key that it does not know.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-struct ToolRecords {
+struct Apart {
     files: BTreeMap<RelPath, Record>,
     entries: BTreeMap<RelPath, BTreeMap<Place, Record>>,
     found: BTreeMap<RelPath, Found>,
@@ -120,15 +122,12 @@ struct ToolRecords {
 impl Serialize for Lock {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut paths = self.files.keys().chain(self.entries.keys());
-        if !paths.any(tool_files::contains) {
+        if !paths.any(|path| tool_files::contains(path) || is_scoped(path)) {
             return Self::serialize(self, serializer);
         }
         let mut stored = self.clone();
-        stored.tools = Some(ToolRecords {
-            files: take_tool_files(&mut stored.files),
-            entries: take_tool_files(&mut stored.entries),
-            found: take_tool_files(&mut stored.found),
-        });
+        stored.tools = stored.take_apart(tool_files::contains);
+        stored.scoped = stored.take_apart(is_scoped);
         Self::serialize(&stored, serializer)
     }
 }
@@ -136,19 +135,26 @@ impl Serialize for Lock {
 impl<'de> Deserialize<'de> for Lock {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut lock = Self::deserialize(deserializer)?;
-        if let Some(tools) = lock.tools.take() {
-            lock.files.extend(tools.files);
-            lock.entries.extend(tools.entries);
-            lock.found.extend(tools.found);
+        for apart in [lock.tools.take(), lock.scoped.take()]
+            .into_iter()
+            .flatten()
+        {
+            lock.files.extend(apart.files);
+            lock.entries.extend(apart.entries);
+            lock.found.extend(apart.found);
         }
         Ok(lock)
     }
 }
 
-fn take_tool_files<T>(all: &mut BTreeMap<RelPath, T>) -> BTreeMap<RelPath, T> {
+fn is_scoped(path: &RelPath) -> bool {
+    crate::clients::split_scoped(path).is_some()
+}
+
+fn take<T>(all: &mut BTreeMap<RelPath, T>, is_meant: fn(&RelPath) -> bool) -> BTreeMap<RelPath, T> {
     let (taken, rest) = std::mem::take(all)
         .into_iter()
-        .partition(|(path, _)| tool_files::contains(path));
+        .partition(|(path, _)| is_meant(path));
     *all = rest;
     taken
 }
@@ -165,6 +171,7 @@ impl Default for Lock {
             entries: BTreeMap::new(),
             found: BTreeMap::new(),
             tools: None,
+            scoped: None,
         }
     }
 }
@@ -184,6 +191,15 @@ impl Lock {
     pub fn load_whole(project: &Project, reader: &Reader) -> Result<Option<Self>> {
         let source = read(project, reader)?;
         source.as_deref().map(Self::parse).transpose()
+    }
+
+    fn take_apart(&mut self, is_meant: fn(&RelPath) -> bool) -> Option<Apart> {
+        let apart = Apart {
+            files: take(&mut self.files, is_meant),
+            entries: take(&mut self.entries, is_meant),
+            found: take(&mut self.found, is_meant),
+        };
+        Some(apart).filter(|apart| *apart != Apart::default())
     }
 
     /// Our side, with the files that only theirs has.

@@ -6,6 +6,7 @@ pub mod intent;
 pub mod lock;
 pub mod nesting;
 pub mod salvage;
+pub mod scopes;
 mod synced;
 pub mod tool_files;
 mod worktree;

@@ -39,8 +39,10 @@ fn can_share(first: &Output, second: &Output) -> bool {
 
 fn clash(first: &Output, second: &Output) -> Diagnostic {
     // A skill goes as a whole.
-    let is_skill =
-        |folder: &&str| folder.starts_with(".claude/skills/") && folder.matches('/').count() == 2;
+    let is_skill = |folder: &&str| {
+        let parent = folder.rsplit_once('/');
+        parent.is_some_and(|(parent, _)| parent.ends_with(".claude/skills"))
+    };
     let mut pattern = match second.slot.path.ancestors().find(is_skill) {
         Some(skill) => skill.to_owned(),
         None => second.slot.to_string(),

@@ -42,7 +42,8 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<
     let mut builds = Vec::new();
     let mut claimed = BTreeSet::new();
 
-    for package in &resolved.packages {
+    let packages = resolved.packages_in(scope.folder());
+    for &package in &packages {
         let copier = Copier {
             package,
             reader: &resolved.reader,
@@ -74,11 +75,13 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<
         }
         items.extend(copier.config(&resolved.committed_config(package)?)?);
     }
-    for composition in unclaimed(claimed, resolved, facets)? {
-        builds.push(Build {
-            composition,
-            package: None,
-        });
+    if scope.folder().is_none() {
+        for composition in unclaimed(claimed, &packages, resolved, facets)? {
+            builds.push(Build {
+                composition,
+                package: None,
+            });
+        }
     }
 
     let composer = Composer {
@@ -169,15 +172,13 @@ fn missing(package: &Package, kind: Kind, given: &str, facets: &Facets) -> Diagn
 /// Compositions that no package names, installed or not, and that the project does not override.
 fn unclaimed(
     mut claimed: BTreeSet<usize>,
+    seen: &[&Package],
     resolved: &Resolved,
     facets: &Facets,
 ) -> Result<Vec<usize>> {
     let offer = resolved.catalog.offer();
     for package in offer.packages {
-        if resolved
-            .package(&package.name)
-            .is_some_and(|installed| installed.id() == package.id())
-        {
+        if seen.iter().any(|seen| seen.id() == package.id()) {
             continue;
         }
         for (kind, given) in package.manifest.items() {

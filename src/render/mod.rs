@@ -13,6 +13,7 @@ mod guards;
 pub mod hidden_text;
 pub mod patches;
 mod plugin_text;
+pub mod scopes;
 mod services;
 mod settings;
 pub mod third_party;
@@ -28,8 +29,8 @@ use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::path::RelPath;
 use crate::catalog::facets::Facets;
 use crate::catalog::manifest::Manifest;
+use crate::clients::Delivery;
 use crate::clients::claude::layout;
-use crate::clients::{self, Delivery, RenderEnv};
 use crate::hooks::builtin::core::places;
 use crate::model::ids::PackageId;
 use crate::model::item::{Body, Item, Scope};
@@ -43,7 +44,6 @@ pub use builtin::Models;
 use exclude::Excludes;
 pub use files::preview;
 use third_party::Inventory;
-use view::View;
 
 const GIT_IGNORED: &str = "\
 .claude/state/
@@ -70,6 +70,7 @@ pub struct Desired {
     pub uncarried: Vec<(String, String)>,
     /// What became of each item on each target.
     pub deliveries: Vec<Delivery>,
+    pub scopes: Vec<scopes::Report>,
     /// Whether 0.3.0 would write something else, and so must refuse the project.
     pub needs_newest_format: bool,
 }
@@ -137,13 +138,14 @@ fn items(
     excludes: &Excludes,
 ) -> Result<Vec<Item>> {
     let mut all = files::items(resolved, facets, scope)?;
-    for package in &resolved.packages {
+    let packages = resolved.packages_in(None);
+    for package in &packages {
         all.extend(guards::item(package, &resolved.reader, scope.clone())?);
     }
     all.extend(settings::items(resolved, scope)?);
     all.extend(services::hooks(resolved, scope)?);
     all.extend(forwarding::hooks(resolved, scope));
-    all.extend(services::servers(resolved, scope)?);
+    all.extend(services::servers(packages, resolved, scope)?);
     if excludes.is_empty() {
         return Ok(all);
     }
@@ -172,24 +174,7 @@ fn for_targets(
         );
     }
 
-    let project = View {
-        resolved,
-        excludes: &desired.excludes,
-    };
-    let served = clients::served_by_another(&targets, &project)?;
-    let mut outputs = Vec::new();
-    for client in targets {
-        let env = RenderEnv {
-            client,
-            scope: scope.clone(),
-            project: &project,
-            is_served_by_another: served.contains(&client),
-        };
-        let rendering = client.render(items, &env)?;
-        desired.deliveries.extend(rendering.deliveries(client));
-        outputs.extend(rendering.outputs);
-    }
-    Ok(outputs)
+    scopes::for_targets(items, resolved, scope, desired)
 }
 
 /// What is written whichever the targets are: the assets, and a block in `.gitignore`.
@@ -256,6 +241,15 @@ fn warn_of_unknown_packages(resolved: &Resolved) {
             resolved
                 .reader
                 .warn(Diagnostic::from(error).during(Location::file(INTENT)));
+        } else if !is_known
+            && resolved.package(&id.name).is_none()
+            && resolved.intent.config.contains_key(&id.name)
+        {
+            let message = format!("`config.{id}` does nothing, because `{id}` is not installed");
+            let stray = Diagnostic::new(Code::Ignored, message)
+                .at(resolved.intent.location(&["config", &id.name]))
+                .help(format!("remove it, or run `orchex install {id}`"));
+            resolved.reader.warn(stray);
         }
     }
 }

@@ -5,6 +5,7 @@ use anyhow::{Result, bail};
 use super::builtin;
 use super::copy::origin_in;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::catalog::package::Package;
 use crate::hooks::handler::{Action, Handler};
 use crate::model::item::{Body, Hook, Item, Scope};
 use crate::resolve::Resolved;
@@ -43,9 +44,13 @@ pub fn hooks(resolved: &Resolved, scope: &Scope) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-pub fn servers(resolved: &Resolved, scope: &Scope) -> Result<Vec<Item>> {
+pub fn servers<'a>(
+    packages: impl IntoIterator<Item = &'a Package>,
+    resolved: &Resolved,
+    scope: &Scope,
+) -> Result<Vec<Item>> {
     let mut items = Vec::new();
-    for package in &resolved.packages {
+    for package in packages {
         for (name, mut server) in builtin::servers(package, resolved)? {
             let definition = &mut server.definition;
             if definition.command.is_some() == definition.url.is_some() {

@@ -74,16 +74,27 @@ fn has_own_fallback(project: &dyn ProjectView) -> Result<bool> {
 pub fn loaded(project: &dyn ProjectView) -> Result<Vec<PathBuf>> {
     let files = [project.path(FILE), project.path(INNER_FILE)];
     let mut loaded = imports::follow(&files, project.reader())?;
-    for file in &files {
-        if project.reader().stat(file)?.is_some() {
-            return Ok(loaded);
-        }
+    if has_file(project)? {
+        return Ok(loaded);
     }
-    // A starter that the user has deleted is not written again.
-    let starter = RelPath::known(FILE);
-    let gets_starter = !project.has_written(&starter)? && !project.excludes(&starter.into());
-    if !gets_starter || has_own_fallback(project)? {
+    let loads_fallback = match project.root() {
+        // A scope gets no starter, and the root's file switches the fallback off here too.
+        Some(root) => !has_file(root)? && !gets_starter(root)?,
+        None => !gets_starter(project)? || has_own_fallback(project)?,
+    };
+    if loads_fallback {
         loaded.push(path::resolve(&project.path(FALLBACK)));
     }
     Ok(loaded)
+}
+
+fn has_file(project: &dyn ProjectView) -> Result<bool> {
+    let stat = |file| project.reader().stat(&project.path(file));
+    Ok(stat(FILE)?.is_some() || stat(INNER_FILE)?.is_some())
+}
+
+/// A starter that the user has deleted is not written again.
+fn gets_starter(project: &dyn ProjectView) -> Result<bool> {
+    let starter = RelPath::known(FILE);
+    Ok(!project.has_written(&starter)? && !project.excludes(&starter.into()))
 }

@@ -46,6 +46,12 @@ static SPEC: ClientSpec = ClientSpec {
     name: "claude",
     title: "Claude Code",
     owns: &[".claude/", MCP_FILE, memory::FILE],
+    owns_in_scope: &[
+        SETTINGS,
+        ".claude/rules/",
+        ".claude/skills/",
+        ".claude/guards/",
+    ],
     // `.claude/` is orchex's own home too. A personal override there could switch a rule off.
     protects: &[
         ".claude/hooks/",
@@ -162,7 +168,8 @@ fn write_file(item: &Item, env: &RenderEnv, out: &mut Rendering) -> Result<()> {
         Body::Asset(_) => return Ok(()),
         _ => {}
     }
-    if let (Some(data), Some(slot)) = (item.body.data(), layout::address(item)?) {
+    if let (Some(data), Some(slot)) = (item.body.data(), layout::address_in(&Scope::Project, item)?)
+    {
         out.outputs.push(Output {
             slot,
             content: Content::File(data.clone()),

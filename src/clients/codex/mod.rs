@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::delegation::Cli;
-use super::shared::{hook_io, patch};
+use super::shared::{hook_io, patch, rules_block, skills};
 use super::spec::{HookSpec, Names};
 use super::transcript::{self, Step};
 use super::{Client, ClientSpec, ProjectView, ReadFile, RenderEnv, Rendering};
@@ -30,6 +30,13 @@ static SPEC: ClientSpec = ClientSpec {
     name: "codex",
     title: "Codex",
     owns: &[".codex/", ".agents/", INSTRUCTIONS],
+    // It reads `.codex/` in each folder from the repository's root down to where it starts.
+    owns_in_scope: &[
+        INSTRUCTIONS,
+        skills::PLACE,
+        skills::CLAUDES_PLACE,
+        rules_block::FILES,
+    ],
     protects: &[HOOKS, CONFIG],
     instructions: INSTRUCTIONS,
     takes_rules_block: true,

@@ -55,17 +55,14 @@ fn check_length(block_size: usize, env: &RenderEnv, out: &mut Rendering) -> Resu
     let text = reader
         .editable(&env.project.path(INSTRUCTIONS))?
         .unwrap_or_default();
-    let own = block::outside(&RelPath::known(INSTRUCTIONS), &text.content)?;
+    let file = env.scope.place(INSTRUCTIONS)?;
+    let own = block::outside(&file, &text.content)?;
     if own.len() + block_size > INSTRUCTIONS_LIMIT {
         let cut = Diagnostic::new(Code::Loss, "Codex reads only its first 32 KiB").help(format!(
             "shorten it, or raise `project_doc_max_bytes` in {CONFIG}"
         ));
-        out.record_as(
-            DeliveryKind::File,
-            INSTRUCTIONS,
-            Fate::degraded(&cut.to_string()),
-        );
-        reader.warn(cut.at(Location::file(INSTRUCTIONS)));
+        out.record_as(DeliveryKind::File, &file, Fate::degraded(&cut.to_string()));
+        reader.warn(cut.at(Location::file(file)));
     }
     Ok(())
 }

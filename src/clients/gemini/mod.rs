@@ -11,7 +11,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::delegation::Cli;
-use super::shared::{hook_io, imports};
+use super::shared::{hook_io, imports, rules_block, skills};
 use super::spec::{HookSpec, Names};
 use super::{Client, ClientSpec, ProjectView, ReadFile, RenderEnv, Rendering};
 use crate::model::document::Agent;
@@ -22,12 +22,21 @@ use crate::model::reply::Reply;
 use crate::model::tool_name::ToolName;
 
 const SETTINGS: &str = ".gemini/settings.json";
+const OWN_SKILLS: &str = ".gemini/skills/";
 const INSTRUCTIONS: &str = "GEMINI.md";
 
 static SPEC: ClientSpec = ClientSpec {
     name: "gemini",
     title: "Gemini",
     owns: &[".gemini/", ".agents/", INSTRUCTIONS],
+    owns_in_scope: &[
+        INSTRUCTIONS,
+        SETTINGS,
+        OWN_SKILLS,
+        skills::PLACE,
+        skills::CLAUDES_PLACE,
+        rules_block::FILES,
+    ],
     protects: &[SETTINGS],
     instructions: INSTRUCTIONS,
     takes_rules_block: true,

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{SETTINGS, SPEC};
+use super::{OWN_SKILLS, SETTINGS, SPEC};
 
 use crate::base::edit::toml;
 use crate::base::path::RelPath;
@@ -21,6 +21,8 @@ pub fn all(items: &[Item], env: &RenderEnv) -> Result<Rendering> {
     let mut out = Rendering::default();
     rules_block::write(items, env, &mut out)?;
     skills::write(items, env, &mut out)?;
+    // Started in a scope, it sees no skill from further up. In this folder no other client looks.
+    skills::write_to(OWN_SKILLS, env.inherited.iter().copied(), &mut out)?;
     for item in items {
         match &item.body {
             Body::Skill(skill) => out.record(item, skills::fate(skill)),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::text_link;
+use super::{skills, text_link};
 use crate::base::edit::block;
 use crate::base::path::RelPath;
 use crate::clients::claude::layout;
@@ -14,6 +14,9 @@ use crate::model::item::{Body, Item, Kind};
 use crate::model::output::{Origin, Output};
 use crate::model::place::Place;
 use crate::model::slot::Slot;
+
+/// Where the rules lie to which a block only points.
+pub const FILES: &str = ".claude/rules/";
 
 fn slot(client: ClientId) -> Slot {
     Slot {
@@ -57,6 +60,7 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<Opt
     let mut sections = Vec::new();
     let mut pointers = Vec::new();
     let mut parts = Vec::new();
+    let mut values = Vec::new();
 
     for item in items {
         let Body::Rule(rule) = &item.body else {
@@ -66,13 +70,17 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<Opt
         let mut fate = if paths.is_empty() {
             sections.push(rule.document.body());
             parts.extend_from_slice(&item.origin.translated().parts);
+            values.extend(item.origin.values.iter().cloned());
             Fate::Delivered
         } else {
             // The rule stays a file of its own, at the place where Claude Code has it too.
             let file = layout::main_file(Kind::Rule, &item.name)?;
+            let place = env.scope.folder().map(|folder| format!(" in `{folder}/`"));
             pointers.push(format!(
-                "- Before working on `{}`, read `{file}`.",
-                paths.join("`, `")
+                "- Before working on `{}`{}, read `{}`.",
+                paths.join("`, `"),
+                place.unwrap_or_default(),
+                env.scope.place(&file)?
             ));
             out.outputs.push(Output::file(
                 file,
@@ -93,16 +101,43 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<Opt
             pointers.join("\n")
         ));
     }
+    sections.extend(pointers_to_scopes(env));
     if sections.is_empty() || is_lost || env.is_served_by_another {
         return Ok(None);
     }
     let content: Value = block::content(&slot.path, &sections.join("\n\n"));
     let origin = Origin {
         parts: parts.into(),
+        values,
         ..Origin::default()
     };
     let size = content.as_str().map(str::len);
     out.outputs
         .push(Output::entry(slot.path, Place::Block, content, origin));
     Ok(size)
+}
+
+/// Started in the root, these clients do not look for the skills of a scope, and not all of them
+/// for its rules.
+fn pointers_to_scopes(env: &RenderEnv) -> Option<String> {
+    let file = env.client.spec().instructions;
+    let mut lines = Vec::new();
+    for item in env.below {
+        let folder = item.scope.folder()?;
+        let line = match item.body {
+            Body::Rule(_) => format!("- Before working in `{folder}/`, read `{folder}/{file}`."),
+            Body::Skill(_) => {
+                format!(
+                    "- The skills for `{folder}/` are in `{folder}/{}`.",
+                    skills::PLACE
+                )
+            }
+            _ => continue,
+        };
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    let list = Some(lines.join("\n")).filter(|list| !list.is_empty())?;
+    Some(format!("## Rules and skills for certain folders\n\n{list}"))
 }

@@ -10,6 +10,8 @@ use crate::model::document::Document;
 use crate::model::item::{Attachment, Body, Item, Kind};
 use crate::model::output::Output;
 
+pub const PLACE: &str = ".agents/skills/";
+pub const CLAUDES_PLACE: &str = ".claude/skills/";
 const FOLDER: &str = ".agents/skills";
 const CLAUDES_FOLDER: &str = ".claude/skills";
 
@@ -26,7 +28,14 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<()>
     } else {
         FOLDER
     };
+    write_to(folder, items, out)
+}
 
+pub fn write_to<'a>(
+    folder: &str,
+    items: impl IntoIterator<Item = &'a Item>,
+    out: &mut Rendering,
+) -> Result<()> {
     for item in items {
         let (inner, data) = match &item.body {
             Body::Skill(skill) => (
@@ -39,7 +48,7 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<()>
             }) => (item.name.clone(), data),
             _ => continue,
         };
-        let path = RelPath::known(folder).join(&inner)?;
+        let path = RelPath::new(folder)?.join(&inner)?;
         out.outputs
             .push(Output::file(path, data.clone(), item.origin.clone()));
     }

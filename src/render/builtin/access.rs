@@ -21,14 +21,14 @@ struct Allow {
     domains: List<String>,
 }
 
-pub fn compile(config: &Value, scope: &Scope) -> Result<Value> {
+pub fn compile(config: &Value, scope: &Scope, has_scopes: bool) -> Result<Value> {
     let allow = read::<Option<Allow>>(&config["allow"])?.unwrap_or_default();
     let levels: Levels = read(config)?;
 
     let mut deny = Vec::new();
     let mut ask = Vec::new();
     for (rule, permissions) in [
-        (RuleId::ProtectHarness, harness_rules(scope)),
+        (RuleId::ProtectHarness, harness_rules(scope, has_scopes)),
         (RuleId::ProtectEnv, secret_rules(scope)),
     ] {
         match levels.of(rule) {
@@ -77,13 +77,21 @@ fn read<'a, T: Deserialize<'a>>(config: &'a Value) -> Result<T> {
 
 /// `Write(…)` would do nothing; `Edit(…)` covers both. In the user's settings, a leading `/`
 /// would mean the user's own folder and not each project.
-fn harness_rules(scope: &Scope) -> Vec<String> {
-    let root = if *scope == Scope::User { "**/" } else { "/" };
-    let rule = |path: &str| {
-        let below = if path.ends_with('/') { "**" } else { "" };
-        format!("Edit({root}{path}{below})")
+fn harness_rules(scope: &Scope, has_scopes: bool) -> Vec<String> {
+    let starts: &[&str] = match scope {
+        Scope::User => &["**/"],
+        // One rule serves all scopes, however many there are.
+        _ if has_scopes => &["/", "/**/"],
+        _ => &["/"],
     };
-    clients::protected_paths().map(rule).collect()
+    let mut rules = Vec::new();
+    for start in starts {
+        for path in clients::protected_paths() {
+            let below = if path.ends_with('/') { "**" } else { "" };
+            rules.push(format!("Edit({start}{path}{below})"));
+        }
+    }
+    rules
 }
 
 fn secret_rules(scope: &Scope) -> Vec<String> {

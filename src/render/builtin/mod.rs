@@ -26,7 +26,7 @@ pub fn settings(package: &Package, resolved: &Resolved, scope: &Scope) -> Result
         return Ok(None);
     }
     let config = resolved.committed_config(package)?.merged();
-    access::compile(&config, scope).map(Some)
+    access::compile(&config, scope, !resolved.intent.scopes.is_empty()).map(Some)
 }
 
 /// A package's servers by name: as its manifest has them, unless its config decides.

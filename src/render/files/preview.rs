@@ -48,7 +48,7 @@ pub fn unpackaged(resolved: &Resolved, facets: &Facets) -> Result<Vec<Item>> {
 
 /// The MCP servers of the packages in `resolved`.
 pub fn servers(resolved: &Resolved) -> Result<Vec<Item>> {
-    services::servers(resolved, &scope(resolved))
+    services::servers(&resolved.packages, resolved, &scope(resolved))
 }
 
 fn scope(resolved: &Resolved) -> Scope {

@@ -1,0 +1,207 @@
+//! The items of a monorepo's scopes: which stay in their folder, which go to the root, and which
+//! are there already.
+
+mod repeated;
+mod targets;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Desired, files, guards, services, variables};
+use crate::base::diagnostic::{At, Code, Diagnostic};
+use crate::base::json;
+use crate::base::path::RelPath;
+use crate::catalog::facets::Facets;
+use crate::clients::DeliveryKind;
+use crate::model::item::{Attachment, Body, Item, Kind, Scope};
+use crate::project::INTENT;
+use crate::resolve::Resolved;
+pub use targets::for_targets;
+
+/// What one scope has.
+#[derive(Serialize)]
+pub struct Report {
+    pub folder: RelPath,
+    pub packages: Vec<String>,
+    /// What it alone asks for, but no client can keep to a folder.
+    pub at_root: Vec<AtRoot>,
+    /// The skills that it asks for, and that this scope around it has in the same words.
+    #[serde(skip)]
+    inherited: Vec<(Scope, String)>,
+}
+
+#[derive(Serialize)]
+pub struct AtRoot {
+    pub kind: DeliveryKind,
+    pub name: String,
+    pub package: String,
+}
+
+/// A rule, or a skill with its files. It is repeated in a scope as a whole, or not at all.
+type Unit = (Kind, String);
+/// The hash of each file of a unit.
+type Contents = BTreeMap<Unit, BTreeMap<String, String>>;
+
+/// Adds the items of each scope to those of the root, with their variables filled in.
+pub fn add(
+    items: &mut Vec<Item>,
+    resolved: &Resolved,
+    facets: &Facets,
+    desired: &mut Desired,
+) -> Result<()> {
+    if resolved.intent.scopes.is_empty() {
+        return Ok(());
+    }
+    let mut known = vec![(Scope::Project, contents(items))];
+    let mut scoped = Vec::new();
+    for folder in resolved.intent.folders() {
+        let checked = resolved.project.check_scope(&folder, &resolved.reader);
+        checked.at(|| resolved.intent.location(&["scopes", &folder]))?;
+
+        let scope = Scope::Folder(folder.clone());
+        let packages = resolved.packages_in(Some(&folder));
+        let mut own = files::items(resolved, facets, &scope)?;
+        own.extend(services::servers(
+            packages.iter().copied(),
+            resolved,
+            &scope,
+        )?);
+        let first_guard = own.len();
+        for package in &packages {
+            own.extend(guards::item(package, &resolved.reader, scope.clone())?);
+        }
+        variables::fill(&mut own, resolved, Some(&folder), desired)?;
+        let guards = own.split_off(first_guard);
+
+        let (mut own, unscopable): (Vec<_>, Vec<_>) =
+            own.into_iter().partition(|item| unit(item).is_some());
+        for item in unscopable {
+            move_to_root(item, items, resolved);
+        }
+        let inherited = drop_inherited(&mut own, &folder, &known);
+        known.push((scope, contents(&own)));
+        scoped.extend(own.into_iter().chain(guards));
+        desired.scopes.push(Report {
+            folder,
+            packages: packages.iter().map(|it| it.name.clone()).collect(),
+            at_root: Vec::new(),
+            inherited,
+        });
+    }
+    items.append(&mut scoped);
+    Ok(())
+}
+
+fn unit(item: &Item) -> Option<Unit> {
+    match &item.body {
+        Body::Rule(_) => Some((Kind::Rule, item.name.clone())),
+        Body::Skill(_)
+        | Body::Attachment(Attachment {
+            beside: Kind::Skill,
+            ..
+        }) => Some((Kind::Skill, item.name.split('/').next()?.into())),
+        _ => None,
+    }
+}
+
+fn contents(items: &[Item]) -> Contents {
+    let mut contents = Contents::new();
+    for item in items {
+        if let (Some(unit), Some(hash)) = (unit(item), hash(item)) {
+            let files = contents.entry(unit).or_default();
+            files.insert(item.name.clone(), hash);
+        }
+    }
+    contents
+}
+
+fn hash(item: &Item) -> Option<String> {
+    match &item.body {
+        Body::Server(server) => Some(json::hash(&serde_json::json!(server.definition))),
+        body => Some(body.data()?.hash()),
+    }
+}
+
+/// Takes out what the nearest scope around `folder` has in the same words, and returns the skills
+/// among that. `known` has each scope before those that lie in it.
+fn drop_inherited(
+    own: &mut Vec<Item>,
+    folder: &RelPath,
+    known: &[(Scope, Contents)],
+) -> Vec<(Scope, String)> {
+    let is_around = |scope: &Scope| scope.folder().is_none_or(|it| folder.inside(it).is_some());
+    let mut dropped = BTreeSet::new();
+    let mut skills = Vec::new();
+    for (unit, files) in contents(own) {
+        let mut around = known.iter().rev().filter(|(scope, _)| is_around(scope));
+        let nearest = around.find_map(|(scope, theirs)| Some((scope, theirs.get(&unit)?)));
+        if let Some((scope, _)) = nearest.filter(|(_, theirs)| **theirs == files) {
+            if unit.0 == Kind::Skill {
+                skills.push((scope.clone(), unit.1.clone()));
+            }
+            dropped.insert(unit);
+        }
+    }
+    own.retain(|item| {
+        depends_on_its_folder(item) || unit(item).is_none_or(|unit| !dropped.contains(&unit))
+    });
+    skills
+}
+
+/// A rule's `paths` start at its folder, so the same words mean other files in a scope.
+fn depends_on_its_folder(item: &Item) -> bool {
+    let is_anchored = |path: &String| path.contains('/') && !path.starts_with("**/");
+    matches!(&item.body, Body::Rule(rule) if rule.paths().iter().any(is_anchored))
+}
+
+/// The root has room for one version of an item, so the first stays. Two packages that want one
+/// name with different contents collide as they would in the root.
+fn move_to_root(mut item: Item, root: &mut Vec<Item>, resolved: &Resolved) {
+    let scope = std::mem::replace(&mut item.scope, Scope::Project);
+    let kind = DeliveryKind::of(&item.body);
+    let is_twin = |other: &&Item| {
+        other.name == item.name
+            && DeliveryKind::of(&other.body) == kind
+            && (other.origin.package == item.origin.package || hash(other) == hash(&item))
+    };
+    match (root.iter().find(is_twin), scope.folder()) {
+        (None, _) => root.push(item),
+        (Some(twin), Some(folder)) if hash(twin) != hash(&item) => {
+            let message = format!(
+                "the {kind} `{}` exists once for the whole project, so it lacks the values of \
+                 {folder}",
+                item.name
+            );
+            let help = format!("make it a skill, or give it the same values in {INTENT}");
+            let at = resolved.intent.location(&["scopes", folder]);
+            let loss = Diagnostic::new(Code::Loss, message).at(at).help(help);
+            resolved.reader.warn(loss);
+        }
+        _ => {}
+    }
+}
+
+/// Notes for each scope what of its packages the whole project gets.
+pub fn note_what_is_at_root(items: &[Item], resolved: &Resolved, reports: &mut [Report]) {
+    let of_root = resolved.packages_in(None);
+    for item in items.iter().filter(|item| item.scope == Scope::Project) {
+        let kind = DeliveryKind::of(&item.body);
+        let Some(package) = &item.origin.package else {
+            continue;
+        };
+        if kind == DeliveryKind::File || of_root.iter().any(|it| it.name == *package) {
+            continue;
+        }
+        for report in reports.iter_mut() {
+            if report.packages.contains(package) {
+                report.at_root.push(AtRoot {
+                    kind,
+                    name: item.name.clone(),
+                    package: package.clone(),
+                });
+            }
+        }
+    }
+}
