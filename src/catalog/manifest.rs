@@ -52,6 +52,9 @@ pub const HOOK_KEYS: [&str; 11] = [
     "once",
 ];
 
+/// The built-in package whose hooks enforce guards.
+pub const GUARDRAILS: &str = "guardrails";
+
 /// A key in a group of `settings_hooks`. A project that runs its command does without the group.
 pub const UNLESS_PRESENT: &str = "unless_present";
 
@@ -151,6 +154,14 @@ impl Manifest {
         !self.guards.is_empty() || !self.vars.is_empty() || !self.sources.is_empty()
     }
 
+    /// Guards would not fire without the hooks that enforce them.
+    pub fn depend_on_guardrails(&mut self) {
+        let is_named = self.depends.iter().any(|id| id.name == GUARDRAILS);
+        if !self.guards.is_empty() && !is_named && self.name != GUARDRAILS {
+            self.depends.0.push(PackageId::named(GUARDRAILS));
+        }
+    }
+
     pub fn version(&self) -> String {
         if self.version.is_null() {
             String::new()
@@ -174,10 +185,12 @@ impl Manifest {
 
 /// As assets, these would let a package act without consent, or overwrite orchex's own records.
 pub fn is_reserved(file: &str) -> bool {
-    const RESERVED: [&str; 6] = [
+    const RESERVED: [&str; 8] = [
         "settings",
         "orchestra.",
         "guards.",
+        "guards/",
+        "patches/",
         "state/",
         "logs/",
         "facets/",

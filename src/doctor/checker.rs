@@ -17,6 +17,7 @@ use crate::base::disk::{Blob, Reader};
 use crate::base::path::{self, RelPath};
 use crate::base::{locate, text, yaml};
 use crate::guard::{self, own::Target};
+use crate::model::level::Level;
 use crate::model::place::Place;
 use crate::project::Project;
 use crate::project::lock::Lock;
@@ -136,8 +137,12 @@ impl Checker {
         if !self.guards_run() {
             return Vec::new();
         }
+        let levels: guard::Levels = self.resolved.config(guard::PACKAGE);
         let guards = self.resolved.guards().guards.iter();
         guards
+            // The paths of a scope's guards do not start at the root.
+            .filter(|guard| guard.home.scope.is_none())
+            .filter(|guard| levels.chosen_for(guard) != Some(Level::Off))
             .flat_map(|guard| [&guard.deny, &guard.ask])
             .flatten()
             .collect()

@@ -1,4 +1,4 @@
-//! What a guard judges: the built-in rules, and the project's own in `guards.yaml`.
+//! What a guard judges: the built-in rules, and the guards of the project and its packages.
 //! The hooks only call these.
 
 pub mod destructive;
@@ -14,11 +14,12 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::base::wildcard::wildcard;
+use crate::catalog::manifest;
 use crate::model::level::Level;
 pub use rule_id::RuleId;
 
 /// The package whose hooks enforce the guards, and whose config holds the levels of the rules.
-pub const PACKAGE: &str = "guardrails";
+pub const PACKAGE: &str = manifest::GUARDRAILS;
 
 /// `rules` in the config of `guardrails`.
 #[derive(Default, Deserialize)]
@@ -32,14 +33,37 @@ pub struct Levels {
 enum Setting {
     Named(Level),
     Switch(bool),
+    /// `config set` splits a key at its dots, and the id of a package's guard may have some.
+    Dotted(BTreeMap<String, Setting>),
 }
 
 impl Levels {
     pub fn of(&self, rule: RuleId) -> Level {
-        match self.rules.get(rule.as_ref()) {
-            Some(Setting::Named(level)) => *level,
-            Some(Setting::Switch(false)) => Level::Off,
-            Some(Setting::Switch(true)) | None => Level::Deny,
+        self.chosen(rule.as_ref()).unwrap_or(Level::Deny)
+    }
+
+    /// The level that the config gives to a package's guard. The project's own are edited instead.
+    pub fn chosen_for(&self, guard: &own::Guard) -> Option<Level> {
+        guard.home.package.as_ref()?;
+        self.chosen(&guard.id)
+    }
+
+    pub fn chosen(&self, id: &str) -> Option<Level> {
+        level_in(&self.rules, id)
+    }
+}
+
+fn level_in(rules: &BTreeMap<String, Setting>, id: &str) -> Option<Level> {
+    match rules.get(id) {
+        Some(Setting::Named(level)) => Some(*level),
+        Some(Setting::Switch(true)) => Some(Level::Deny),
+        Some(Setting::Switch(false)) => Some(Level::Off),
+        _ => {
+            let (first, rest) = id.split_once('.')?;
+            match rules.get(first)? {
+                Setting::Dotted(inner) => level_in(inner, rest),
+                _ => None,
+            }
         }
     }
 }

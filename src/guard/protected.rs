@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::own::Home;
 use super::shell::Simple;
 use super::{Breach, PACKAGE, RuleId, name_matches};
 use crate::base::disk::Reader;
@@ -32,6 +33,9 @@ const SHAREABLE: [&str; 8] = [
 ];
 /// Where orchex keeps its own files, whichever clients a project has.
 const OWN_FOLDER: &str = ".claude/";
+/// Protected like the clients' paths. They are apart from those, which every project has in its
+/// settings.
+const OWN_PATHS: [&str; 2] = [".claude/guards/", ".claude/patches/"];
 const CONFIG_FOLDER: &str = ".claude/config/";
 
 /// What a call does to a path.
@@ -42,10 +46,19 @@ pub enum Change {
     Removal,
 }
 
-/// A change to a file by which hooks or guards could be switched off. The path may hold a `*`.
-pub fn changes_harness(path: &RelPath, change: Change) -> Option<Breach> {
+/// A change to a file by which hooks or guards could be switched off, in the project or in one of
+/// its scopes. The path may hold a `*`.
+pub fn changes_harness(path: &RelPath, change: Change, scopes: &[&str]) -> Option<Breach> {
     let path = RelPath::new(&path.to_lowercase()).ok()?;
-    if !clients::protected_paths().any(|protected| reaches(&path, change, protected)) {
+    let is_reached = |protected: &str| {
+        let takes_along = change == Change::Removal && protected.starts_with(OWN_FOLDER);
+        let in_scope = |scope: &&str| format!("{}/{protected}", scope.to_lowercase());
+        reaches(&path, protected, takes_along)
+            || scopes
+                .iter()
+                .any(|scope| reaches(&path, &in_scope(scope), takes_along))
+    };
+    if !clients::protected_paths().chain(OWN_PATHS).any(is_reached) {
         return None;
     }
     let reason = format!(
@@ -55,11 +68,9 @@ pub fn changes_harness(path: &RelPath, change: Change) -> Option<Breach> {
     Some(Breach::new(RuleId::ProtectHarness, reason))
 }
 
-fn reaches(path: &RelPath, change: Change, protected: &str) -> bool {
+fn reaches(path: &RelPath, protected: &str, takes_along: bool) -> bool {
     let names = protected.split_terminator('/');
     let is_inside = path.split('/').count() >= names.clone().count();
-    let takes_along = change == Change::Removal && protected.starts_with(OWN_FOLDER);
-
     (is_inside || takes_along)
         && path
             .split('/')
@@ -69,13 +80,13 @@ fn reaches(path: &RelPath, change: Change, protected: &str) -> bool {
 
 /// The orchex commands that would do what an edit of the harness may not.
 /// Adding a guard is allowed, since that only tightens it.
-pub fn loosens_harness(command: &Simple) -> Option<Breach> {
+pub fn loosens_harness(command: &Simple, has_guards: impl Fn(&str) -> bool) -> Option<Breach> {
     if command.program() != "orchex" || command.has("--dry-run") || command.has("--help") {
         return None;
     }
     let action = command.subcommand_after(&["--project"]);
     let loosens = match action.program() {
-        "disable" | "uninstall" => names_guards(&action) || action.has("--all"),
+        "disable" | "uninstall" => names_guards(&action, has_guards) || action.has("--all"),
         "config" => action.has("set") && (action.has(PACKAGE) || action.has("block_paths")),
         _ => false,
     };
@@ -88,13 +99,13 @@ pub fn loosens_harness(command: &Simple) -> Option<Breach> {
     ))
 }
 
-/// Whether an argument is the guards' package, with its source or with one of its hooks.
-fn names_guards(action: &Simple) -> bool {
+/// Whether an argument is a package with guards, or the one that enforces them or one of its hooks.
+fn names_guards(action: &Simple, has_guards: impl Fn(&str) -> bool) -> bool {
     action.words.windows(2).any(|pair| {
         let id = PackageId::from(pair[1].as_str());
         pair[0] != "--project"
             && !pair[1].starts_with('-')
-            && (id.name == PACKAGE || id.source.as_deref() == Some(PACKAGE))
+            && (id.name == PACKAGE || id.source.as_deref() == Some(PACKAGE) || has_guards(&id.name))
     })
 }
 
@@ -116,15 +127,22 @@ fn is_secret_name(name: &str) -> bool {
     matches!(name, ".env" | ".env*")
 }
 
+/// The path as seen from the root, and from each scope that holds it.
+fn spellings<'a>(path: &'a RelPath, scopes: &'a [&str]) -> impl Iterator<Item = &'a str> {
+    let inner = scopes.iter().filter_map(|scope| path.inside(scope));
+    inner.chain([&**path])
+}
+
 /// An edit of the text `old`, where that stands only in orchex's block of a client's instructions.
 pub fn generated_block(
     path: &RelPath,
     old: &str,
+    scopes: &[&str],
     project: &Project,
     reader: &Reader,
 ) -> Option<Breach> {
     let old = old.trim();
-    if old.is_empty() || !clients::is_instruction_file(path) {
+    if old.is_empty() || !spellings(path, scopes).any(clients::is_instruction_file) {
         return None;
     }
 
@@ -142,11 +160,19 @@ pub fn generated_block(
 }
 
 /// An edit of a file that orchex builds as a whole.
-pub fn generated(path: &RelPath, project: &Project, reader: &Reader) -> Result<Option<Breach>> {
+pub fn generated(
+    path: &RelPath,
+    scopes: &[&str],
+    project: &Project,
+    reader: &Reader,
+) -> Result<Option<Breach>> {
     // The lock is read only for the few edits that could concern it.
     // The files in the project's root are shared with the user.
-    let is_in_client_folder = path.contains('/') && clients::may_own(path);
-    if !is_in_client_folder && !path.starts_with(OWN_FOLDER) {
+    let is_in_client_folder = |path: &str| {
+        path.starts_with(OWN_FOLDER)
+            || path.contains('/') && RelPath::new(path).is_ok_and(|path| clients::may_own(&path))
+    };
+    if !spellings(path, scopes).any(is_in_client_folder) {
         return Ok(None);
     }
     let Some(mut lock) = Lock::load(project, reader)? else {
@@ -159,6 +185,11 @@ pub fn generated(path: &RelPath, project: &Project, reader: &Reader) -> Result<O
     let advice = if path.starts_with(CONFIG_FOLDER) {
         let package = record.package.unwrap_or_default();
         format!("Use `orchex config set {package} KEY VALUE`")
+    } else if let Some(home) = Home::installed_at(path) {
+        let package = home.package.unwrap_or_default();
+        format!(
+            "The user relaxes a guard with `orchex config set {PACKAGE} rules.{package}/ID ask`"
+        )
     } else {
         edit_the_source(path, &record.from)
     };
@@ -175,7 +206,8 @@ fn edit_the_source(path: &RelPath, from: &str) -> String {
     };
     format!(
         "Edit its facet or source instead.{origin} `orchex why {path}` names them by line, \
-         `orchex facet eject FACET` copies one into .claude/facets/, and `orchex sync` rebuilds"
+         `orchex facet eject FACET` copies one into .claude/facets/, and `orchex sync` rebuilds. \
+         To change it in this project alone, ask the user to edit it and run `orchex patch {path}`"
     )
 }
 
@@ -194,8 +226,14 @@ mod tests {
             (".*", Change::Removal, true),
             ("*", Change::Removal, false),
             (".claude/rules", Change::Removal, false),
+            (".claude/patches/a.patch", Change::Write, true),
+            ("apps/Web/.claude/guards/web.yaml", Change::Write, true),
+            ("apps/*/.codex/hooks.json", Change::Write, true),
+            ("apps/Web", Change::Removal, true),
+            ("apps/Web/*", Change::Removal, false),
+            ("apps/api/.claude/settings.json", Change::Write, false),
         ] {
-            let breach = changes_harness(&RelPath::known(path), change);
+            let breach = changes_harness(&RelPath::known(path), change, &["apps/Web"]);
             assert_eq!(breach.is_some(), expected, "{change:?} of {path}");
         }
     }

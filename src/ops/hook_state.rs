@@ -6,7 +6,6 @@ use strum::IntoStaticStr;
 
 use super::transaction::Outcome;
 use crate::clients::ClientId;
-use crate::guard::own::GuardSet;
 use crate::hooks::builtin::Builtin;
 use crate::hooks::handler::{Action, Handler};
 use crate::model::event_name::EventName;
@@ -104,6 +103,6 @@ fn state(handler: &Handler, resolved: &Resolved, outcome: &Outcome) -> HookState
 }
 
 fn has_only_broken_guards(resolved: &Resolved) -> bool {
-    let set = GuardSet::load(&resolved.project, &resolved.reader);
+    let set = resolved.guards();
     set.guards.is_empty() && !set.problems.is_empty()
 }

@@ -6,6 +6,7 @@ pub mod delegate;
 pub mod delivery;
 pub mod files;
 pub mod fleet;
+pub mod guard_state;
 pub mod hook_state;
 pub mod install;
 mod merge;

@@ -144,6 +144,7 @@ pub fn intent_sides(project: &Project) -> [Option<Intent>; 2] {
             targets: readable_items(field("targets")),
             sources: readable_entries(field("sources")),
             config: field("config").as_object().cloned().unwrap_or_default(),
+            scopes: readable_entries(field("scopes")),
             ..Intent::default()
         })
     })

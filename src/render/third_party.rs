@@ -14,6 +14,7 @@ use crate::base::text;
 use crate::catalog::package::Package;
 use crate::clients::ClientId;
 use crate::clients::claude::layout;
+use crate::guard::own::Packaged;
 use crate::model::item::Kind;
 use crate::model::output::Output;
 use crate::resolve::Resolved;
@@ -61,6 +62,7 @@ pub fn inventory(resolved: &Resolved, desired: &Desired) -> Result<Inventory> {
             .any(|package| package.plugin.is_none() && runs_in_place(package));
         for package in packages {
             found.add_declarations(package)?;
+            found.add_guard_checks(package)?;
             if is_reachable || package.plugin.is_some() {
                 found.add_scripts(package)?;
             }
@@ -158,6 +160,32 @@ impl Found<'_> {
             format!("commands in the config of {name}"),
             &launching("", &config.merged()),
         );
+        Ok(())
+    }
+
+    /// The commands that its guards run. A variable's default is the package's code too, while a
+    /// value that the project gives is not.
+    fn add_guard_checks(&mut self, package: &Package) -> Result<()> {
+        let packaged = Packaged::read(package, self.reader)?;
+        let defaults = packaged.with_defaults(package)?;
+        for (guard, by_default) in packaged.as_written()?.into_iter().zip(defaults) {
+            let mut lines = Vec::new();
+            for (when, check, by_default) in [
+                ("after an edit", guard.after_edit, by_default.after_edit),
+                ("before a stop", guard.before_stop, by_default.before_stop),
+            ] {
+                if let Some((check, by_default)) = check.zip(by_default) {
+                    lines.push(format!("{when}: {}", check.run));
+                    if by_default.run != check.run {
+                        lines.push(format!(
+                            "unless the project sets a value: {}",
+                            by_default.run
+                        ));
+                    }
+                }
+            }
+            self.add_lines(format!("guard {}", guard.id), &lines);
+        }
         Ok(())
     }
 

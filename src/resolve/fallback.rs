@@ -94,6 +94,9 @@ fn join(mut ours: Intent, theirs: Intent) -> Intent {
     for (name, spec) in theirs.sources {
         ours.sources.entry(name).or_insert(spec);
     }
+    for (folder, scope) in theirs.scopes {
+        ours.scopes.entry(folder).or_insert(scope);
+    }
     join_config(&mut ours.config, theirs.config);
     ours
 }

@@ -203,7 +203,7 @@ impl Resolved {
     /// The guards that users wrote, read on first use.
     pub fn guards(&self) -> &GuardSet {
         self.guards
-            .get_or_init(|| GuardSet::load(&self.project, &self.reader))
+            .get_or_init(|| GuardSet::load(&self.tier, &self.intent, &self.reader))
     }
 
     /// The same project with other guards, to try them before they are saved.

@@ -88,7 +88,7 @@ fn headline(installed: &str, guard: &Guard) -> String {
 }
 
 fn is_in_file(workspace: &Workspace, guard: &Guard) -> Result<bool> {
-    let existing = GuardSet::load(&workspace.project, &workspace.reader);
+    let existing = GuardSet::of_project(&workspace.project, &workspace.reader);
     match existing.guards.iter().find(|old| old.id == guard.id) {
         Some(old) => Ok(entry(old)? == entry(guard)?),
         None => Ok(false),
@@ -96,7 +96,7 @@ fn is_in_file(workspace: &Workspace, guard: &Guard) -> Result<bool> {
 }
 
 fn refuse_taken_id(workspace: &Workspace, id: &str, file: &str) -> Result<()> {
-    let existing = GuardSet::load(&workspace.project, &workspace.reader);
+    let existing = GuardSet::of_project(&workspace.project, &workspace.reader);
     if existing.guards.iter().any(|guard| guard.id == id)
         || RuleId::iter().any(|rule| rule.as_ref() == id)
     {

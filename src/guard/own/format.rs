@@ -6,9 +6,11 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Home;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::lenient::{List, or_default};
 use crate::base::{json, path};
+use crate::model::level::Level;
 use crate::model::matcher::Matcher;
 use crate::model::tool_name::ToolName;
 
@@ -28,7 +30,7 @@ pub struct GuardsFile {
     pub(super) extra: json::Map,
 }
 
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[cfg_attr(test, schemars(extend(
@@ -54,10 +56,12 @@ pub struct Guard {
     #[serde(default, deserialize_with = "or_default")]
     #[cfg_attr(test, schemars(with = "Option<Examples>"))]
     pub examples: Examples,
+    #[serde(skip)]
+    pub home: Home,
 }
 
 /// Any one match is enough.
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("minProperties" = 1)))]
 pub struct Target {
@@ -69,7 +73,7 @@ pub struct Target {
     pub tool: List<String>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Check {
@@ -82,7 +86,7 @@ pub struct Check {
     pub timeout: Option<u32>,
 }
 
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Examples {
@@ -93,6 +97,31 @@ pub struct Examples {
 }
 
 impl Guard {
+    pub(super) fn read(mut entry: Value, home: Home) -> Result<Self> {
+        // An id may be written as a number.
+        if let Some(id) = entry.get_mut("id") {
+            *id = home.full_id(&json::plain(id)).into();
+        }
+        Ok(Self {
+            home,
+            ..Self::deserialize(entry)?
+        })
+    }
+
+    /// Whether it judges calls, and does not only run checks.
+    pub fn stops_calls(&self) -> bool {
+        self.deny.is_some() || self.ask.is_some()
+    }
+
+    /// The level that it is written with. A check that fails refuses.
+    pub fn level(&self) -> Level {
+        if self.deny.is_none() && self.ask.is_some() {
+            Level::Ask
+        } else {
+            Level::Deny
+        }
+    }
+
     /// Fails for a guard that does nothing, or that has a pattern which nothing can match.
     pub fn validate(&self) -> Result<()> {
         let targets: Vec<&Target> = [&self.deny, &self.ask].into_iter().flatten().collect();

@@ -1,13 +1,18 @@
-//! The project's own guards, from `.claude/guards.yaml`.
+//! The guards that people write: the project's in `.claude/guards.yaml`, and those of packages.
 
 mod format;
+mod home;
 mod matching;
+mod packaged;
+mod placeholders;
 mod set;
 #[cfg(test)]
 mod tests;
 
 pub use format::{Check, Examples, Guard, GuardsFile, Target};
+pub use home::Home;
 pub use matching::{covers, holds_guarded};
+pub use packaged::{PackageFile, Packaged};
 pub use set::{GuardSet, file};
 
 /// An id for a suggested guard, from the first words of what it stops.

@@ -1,20 +1,26 @@
 //! Loads a project's guards. A fault turns off as few of them as it can.
 
-use anyhow::Result;
-use serde::Deserialize;
-use serde_json::Value;
+use std::fs;
+use std::sync::Arc;
 
-use super::{Guard, GuardsFile};
+use anyhow::{Context, Result};
+
+use super::home::FOLDER;
+use super::{Guard, GuardsFile, Home};
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::Reader;
+use crate::base::path::RelPath;
 use crate::base::{conflict, json, locate, yaml};
 use crate::project::Project;
+use crate::project::intent::Intent;
 
 const FILES: [&str; 2] = [".claude/guards.yaml", ".claude/guards.yml"];
 
 #[derive(Default)]
 pub struct GuardSet {
     pub guards: Vec<Guard>,
+    /// Those of packages that are disabled.
+    pub disabled: Vec<Guard>,
     /// Each names what is off. One faulty guard leaves the others in force.
     pub problems: Vec<Diagnostic>,
 }
@@ -28,45 +34,84 @@ pub fn file(project: &Project) -> &'static str {
 }
 
 impl GuardSet {
-    pub fn load(project: &Project, reader: &Reader) -> Self {
+    /// The project's own guards, and those of its packages. These come from the committed files,
+    /// and so need no source.
+    pub fn load(project: &Project, intent: &Intent, reader: &Reader) -> Self {
+        let mut set = Self::of_project(project, reader);
+        set.add_folder(FOLDER, project, intent, reader);
+        for scope in intent.scopes.keys() {
+            set.add_folder(&format!("{scope}/{FOLDER}"), project, intent, reader);
+        }
+        set
+    }
+
+    /// Without those of packages.
+    pub fn of_project(project: &Project, reader: &Reader) -> Self {
         let mut set = Self::default();
         for file in FILES {
-            match reader.text(&project.path(file)) {
-                Ok(Some(source)) => match conflict::first_line(&source) {
-                    Some(line) => set.add_both_sides(&source, file, line),
-                    None => set.add_file(&source, file),
-                },
-                Ok(None) => {}
-                Err(error) => set.problems.push(file_is_off(error)),
-            }
+            set.read(&Home::of_project(file), project, reader);
         }
         set
     }
 
     pub fn parse(source: &str, file: &str) -> Self {
+        Self::parse_in(source, &Home::of_project(file))
+    }
+
+    pub fn parse_in(source: &str, home: &Home) -> Self {
         let mut set = Self::default();
-        set.add_file(source, file);
+        set.add_file(source, home);
         set
     }
 
+    fn add_folder(&mut self, folder: &str, project: &Project, intent: &Intent, reader: &Reader) {
+        let homes = match homes_in(folder, project, reader) {
+            Ok(homes) => homes,
+            Err(error) => return self.problems.push(file_is_off(error)),
+        };
+        for home in homes {
+            let package = home.package.as_deref().unwrap_or_default();
+            if intent.is_disabled(package) {
+                let mut off = Self::default();
+                off.read(&home, project, reader);
+                self.disabled.extend(off.guards);
+            } else {
+                self.read(&home, project, reader);
+            }
+        }
+    }
+
+    fn read(&mut self, home: &Home, project: &Project, reader: &Reader) {
+        match reader.text(&project.path(&home.file)) {
+            Ok(Some(source)) => match conflict::first_line(&source) {
+                Some(line) => self.add_both_sides(&source, home, line),
+                None => self.add_file(&source, home),
+            },
+            Ok(None) => {}
+            Err(error) => self.problems.push(file_is_off(error)),
+        }
+    }
+
     /// During a merge, what either branch guards is guarded. Ours wins where both have an id.
-    fn add_both_sides(&mut self, source: &str, file: &str, line: usize) {
-        let [ours, theirs] = conflict::sides(source).map(|side| Self::parse(&side, file));
+    fn add_both_sides(&mut self, source: &str, home: &Home, line: usize) {
+        let [ours, theirs] = conflict::sides(source).map(|side| Self::parse_in(&side, home));
         let consequence = if ours.problems.is_empty() && theirs.problems.is_empty() {
             "The guards of both sides hold meanwhile"
         } else {
             "Some of its guards are off"
         };
-        let unresolved = conflict::unresolved(file, line);
+        let unresolved = conflict::unresolved(&home.file, line);
         self.problems.push(unresolved.consequence(consequence));
         for guard in ours.guards.into_iter().chain(theirs.guards) {
-            if self.guards.iter().all(|other| other.id != guard.id) {
+            let is_same = |other: &Guard| other.id == guard.id && other.home.scope == home.scope;
+            if !self.guards.iter().any(is_same) {
                 self.guards.push(guard);
             }
         }
     }
 
-    fn add_file(&mut self, source: &str, file: &str) {
+    fn add_file(&mut self, source: &str, home: &Home) {
+        let file = &home.file;
         let parsed = match yaml::parse::<Option<GuardsFile>>(source, file) {
             Ok(Some(parsed)) => parsed,
             Ok(None) => return,
@@ -81,12 +126,18 @@ impl GuardSet {
             self.problems.push(key_is_ignored(key).at(location(&[key])));
         }
 
+        let text: Arc<str> = source.into();
         for (index, entry) in parsed.guards.0.into_iter().enumerate() {
             let id = match entry.get("id") {
-                Some(id) => json::plain(id),
+                Some(id) => home.full_id(&json::plain(id)),
                 None => format!("number {}", index + 1),
             };
-            match read_guard(entry, &id) {
+            let home = Home {
+                text: text.clone(),
+                index,
+                ..home.clone()
+            };
+            match Guard::read(entry, home).and_then(|guard| guard.validate().map(|()| guard)) {
                 Ok(guard) => self.guards.push(guard),
                 Err(error) => {
                     let at = location(&["guards", &index.to_string()]);
@@ -97,14 +148,25 @@ impl GuardSet {
     }
 }
 
-fn read_guard(mut entry: Value, id: &str) -> Result<Guard> {
-    // An id may be written as a number.
-    if let Some(given) = entry.get_mut("id") {
-        *given = id.into();
+/// The files of packages in a folder, by name.
+fn homes_in(folder: &str, project: &Project, reader: &Reader) -> Result<Vec<Home>> {
+    let path = project.path(folder);
+    if !reader.stat(&path)?.is_some_and(|meta| meta.is_dir()) {
+        return Ok(Vec::new());
     }
-    let guard = Guard::deserialize(entry)?;
-    guard.validate()?;
-    Ok(guard)
+    let mut homes = Vec::new();
+    for entry in fs::read_dir(&path).with_context(|| format!("cannot read {folder}"))? {
+        let name = entry?.file_name();
+        let name = name.to_string_lossy();
+        // Editors and file systems leave hidden files beside others.
+        if !name.starts_with('.')
+            && let Ok(file) = RelPath::new(&format!("{folder}/{name}"))
+        {
+            homes.extend(Home::installed_at(&file));
+        }
+    }
+    homes.sort_by(|one, other| one.file.cmp(&other.file));
+    Ok(homes)
 }
 
 fn file_is_off(error: anyhow::Error) -> Diagnostic {

@@ -39,7 +39,7 @@ pub fn without_code(mut resolved: Resolved, told: &Session, event: &Event) -> Re
 
     let mut guards = GuardSet::default();
     if has_guards {
-        guards = GuardSet::load(&resolved.project, &resolved.reader);
+        guards = GuardSet::load(&resolved.tier, &resolved.intent, &resolved.reader);
     }
     for guard in &mut guards.guards {
         is_holding_back |= guard.after_edit.take().is_some();

@@ -43,7 +43,10 @@ fn quoted(command: &Simple) -> String {
 fn command_breaches(context: &Context, command: &Simple) -> Vec<Breach> {
     let mut breaches = Vec::new();
     breaches.extend(destructive::judge(command, &context.project.root));
-    breaches.extend(protected::loosens_harness(command));
+    breaches.extend(protected::loosens_harness(command, |package| {
+        let mut guards = context.guards().guards.iter();
+        guards.any(|guard| guard.home.package.as_deref() == Some(package))
+    }));
     let shown = command.shown();
     breaches.extend(shown.iter().find_map(|file| protected::secret(file)));
     breaches
@@ -68,7 +71,7 @@ fn call_breaches(context: &Context) -> Vec<Breach> {
     if tier.root != context.project.root {
         for file in context.touched_below(&tier.path(".claude")) {
             let path = file.path.under(".claude");
-            breaches.extend(protected::changes_harness(&path, file.change));
+            breaches.extend(protected::changes_harness(&path, file.change, &[]));
         }
     }
     breaches
@@ -86,11 +89,22 @@ fn reads_secret(event: &Event) -> Option<Breach> {
     paths.iter().find_map(|path| protected::secret(path))
 }
 
+fn scopes<'a>(context: &Context<'a>) -> Vec<&'a str> {
+    let folders = context.resolved.intent.scopes.keys();
+    folders.map(String::as_str).collect()
+}
+
 fn changes_protected(context: &Context, file: &Touched) -> Option<Breach> {
-    if let Some(breach) = protected::changes_harness(&file.path, file.change) {
+    let scopes = scopes(context);
+    if let Some(breach) = protected::changes_harness(&file.path, file.change, &scopes) {
         return Some(breach);
     }
-    match protected::generated(&file.path, context.project, &context.resolved.reader) {
+    match protected::generated(
+        &file.path,
+        &scopes,
+        context.project,
+        &context.resolved.reader,
+    ) {
         // The next sync brings back a generated file that is removed.
         Ok(_) if file.is_removed() => None,
         Ok(breach) => breach,
@@ -104,5 +118,11 @@ fn changes_protected(context: &Context, file: &Touched) -> Option<Breach> {
 fn edits_generated_block(context: &Context) -> Option<Breach> {
     let file = context.edited().filter(|file| file.extension() == "md")?;
     let replaced = context.event.edit().old;
-    protected::generated_block(file, &replaced, context.project, &context.resolved.reader)
+    protected::generated_block(
+        file,
+        &replaced,
+        &scopes(context),
+        context.project,
+        &context.resolved.reader,
+    )
 }

@@ -1,5 +1,7 @@
-//! Enforces `.claude/guards.yaml`.
+//! Enforces the guards of `.claude/guards.yaml`, and those of packages.
 
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -7,8 +9,9 @@ use anyhow::Result;
 use super::work_tree;
 use crate::base::path::RelPath;
 use crate::base::process::{self, Finished};
-use crate::guard::own::{self, Check, Guard, Target};
-use crate::guard::shell;
+use crate::base::text;
+use crate::guard::own::{self, Check, Guard, Home, Target};
+use crate::guard::{Levels, PACKAGE, shell};
 use crate::hooks::context::Context;
 use crate::hooks::journal::{self, Milestone};
 use crate::hooks::touched::Touched;
@@ -30,7 +33,12 @@ pub fn run(context: &Context) -> Result<Reply> {
     for problem in &loaded.problems {
         context.resolved.problem(problem.clone());
     }
-    let guards = &loaded.guards;
+    let mut levels = Levels::default();
+    if loaded.guards.iter().any(|it| it.home.package.is_some()) {
+        levels = context.resolved.config(PACKAGE);
+    }
+    let is_on = |guard: &&Guard| levels.chosen_for(guard) != Some(Level::Off);
+    let guards: &Vec<&Guard> = &loaded.guards.iter().filter(is_on).collect();
     if guards.is_empty() {
         return Ok(Reply::default());
     }
@@ -39,9 +47,9 @@ pub fn run(context: &Context) -> Result<Reply> {
     Ok(match context.event.name {
         EventName::PreToolUse | EventName::PreSkillShellCommand => {
             if checks_on_stop {
-                note_baseline(context);
+                note_baselines(context, guards);
             }
-            before_call(context, guards)
+            before_call(context, guards, &levels)
         }
         EventName::PostToolUse => after_edit(context, guards),
         EventName::Stop if checks_on_stop && !context.event.has_background_agents() => {
@@ -51,37 +59,61 @@ pub fn run(context: &Context) -> Result<Reply> {
     })
 }
 
+/// The folders that checks before a stop watch, by the name of the session's note on each.
+fn watched(context: &Context, guards: &[&Guard]) -> BTreeMap<String, PathBuf> {
+    let checking = guards.iter().filter(|guard| guard.before_stop.is_some());
+    checking
+        .map(|guard| (baseline_of(&guard.home), guard.home.folder(context.project)))
+        .collect()
+}
+
+fn baseline_of(home: &Home) -> String {
+    match &home.scope {
+        Some(scope) => format!("{BASELINE}-{}", text::hash(scope.as_bytes())),
+        None => BASELINE.into(),
+    }
+}
+
 /// A command or a server's tool can change files unseen, so they are noted before the first one.
-fn note_baseline(context: &Context) {
+fn note_baselines(context: &Context, guards: &[&Guard]) {
     let tool = &context.event.tool;
     let acts_unseen = matches!(
         tool,
         ToolName::Bash | ToolName::Monitor | ToolName::PowerShell
     ) || tool.as_str().starts_with("mcp__");
-    if acts_unseen && context.session.get(BASELINE).is_none() {
-        let before = work_tree::fingerprint(&context.project.root);
-        // Of two parallel calls, the slower may see what the other has done, so both are kept.
-        context
-            .session
-            .append(BASELINE, before.as_deref().unwrap_or(UNKNOWN));
+    if !acts_unseen {
+        return;
+    }
+    let deadline = work_tree::deadline();
+    for (baseline, folder) in watched(context, guards) {
+        if context.session.get(&baseline).is_none() {
+            let before = work_tree::fingerprint(&folder, deadline);
+            // Of two parallel calls, the slower may see what the other has done, so both are kept.
+            context
+                .session
+                .append(&baseline, before.as_deref().unwrap_or(UNKNOWN));
+        }
     }
 }
 
 /// Also true where it cannot be known.
-fn has_left_baseline(context: &Context) -> bool {
-    let Some(baselines) = context.session.get(BASELINE) else {
+fn has_left_baseline(context: &Context, baseline: &str, folder: &Path) -> bool {
+    let Some(baselines) = context.session.get(baseline) else {
         return false;
     };
-    let now = work_tree::fingerprint(&context.project.root);
+    let now = work_tree::fingerprint(folder, work_tree::deadline());
     now.is_none_or(|now| baselines.lines().any(|before| before != now))
 }
 
-fn before_call(context: &Context, guards: &[Guard]) -> Reply {
+fn before_call(context: &Context, guards: &[&Guard], levels: &Levels) -> Reply {
     let mut reply = Reply::default();
     for guard in guards {
         for (level, target) in [(Level::Deny, &guard.deny), (Level::Ask, &guard.ask)] {
-            if target.as_ref().is_some_and(|target| hits(context, target)) {
-                reply.absorb(refusal(guard, level));
+            if target
+                .as_ref()
+                .is_some_and(|it| hits(context, it, &guard.home))
+            {
+                reply.absorb(refusal(guard, levels.chosen_for(guard).unwrap_or(level)));
             }
         }
     }
@@ -89,37 +121,47 @@ fn before_call(context: &Context, guards: &[Guard]) -> Reply {
 }
 
 fn refusal(guard: &Guard, level: Level) -> Reply {
-    let reason = if guard.reason.is_empty() {
-        "This project's guards.yaml forbids it."
-    } else {
-        guard.reason.trim()
+    let reason = match (guard.reason.trim(), &guard.home.package) {
+        ("", None) => "This project's guards.yaml forbids it.".into(),
+        ("", Some(package)) => format!("The package `{package}` forbids it."),
+        (reason, _) => reason.to_owned(),
     };
     let id = &guard.id;
     Reply::verdict(id, level, format!("[orchex guard {id}] {reason}"))
 }
 
-fn hits(context: &Context, target: &Target) -> bool {
+/// A command can reach a scope from any folder, so only paths are limited to it.
+fn hits(context: &Context, target: &Target, home: &Home) -> bool {
     let mut commands = context.commands().iter();
     let mut files = context.touched().iter();
     target.matches_tool(context.event.tool.as_str())
         || commands.any(|command| target.matches_command(command))
-        || files.any(|file| hits_file(context.project, target, file))
+        || files.any(|file| hits_file(context.project, target, home, file))
 }
 
 /// Removing a folder also removes the guarded files in it.
-fn hits_file(project: &Project, target: &Target, file: &Touched) -> bool {
-    let path = &file.path;
-    if own::covers(&target.path, path) {
+fn hits_file(project: &Project, target: &Target, home: &Home, file: &Touched) -> bool {
+    let Some(path) = home.view(&file.path) else {
+        let holds_scope = |scope: &RelPath| scope.ancestors().any(|above| above == &*file.path);
+        return file.is_removed()
+            && !target.path.is_empty()
+            && home.scope.as_ref().is_some_and(holds_scope);
+    };
+    if own::covers(&target.path, &path) {
         return true;
     }
-    file.is_removed() && own::holds_guarded(&target.path, path) && !project.path(path).is_file()
+    file.is_removed()
+        && own::holds_guarded(&target.path, &path)
+        && !project.path(&file.path).is_file()
 }
 
-fn applies_to(check: &Check, file: &RelPath) -> bool {
-    check.path.is_empty() || own::covers(&check.path, file)
+/// The file as the guard names it, if it makes the check due.
+fn due_for(check: &Check, home: &Home, file: &RelPath) -> Option<RelPath> {
+    home.view(file)
+        .filter(|file| check.path.is_empty() || own::covers(&check.path, file))
 }
 
-fn after_edit(context: &Context, guards: &[Guard]) -> Reply {
+fn after_edit(context: &Context, guards: &[&Guard]) -> Reply {
     // Opening the journal records the edit, for the checks at the end of the turn.
     context.journal();
     let Some(file) = context.edited() else {
@@ -129,27 +171,32 @@ fn after_edit(context: &Context, guards: &[Guard]) -> Reply {
     let mut reply = Reply::default();
     for guard in guards {
         if let Some(check) = &guard.after_edit
-            && applies_to(check, file)
+            && let Some(file) = due_for(check, &guard.home, file)
         {
-            reply.absorb(run_check(context, guard, check, Some(file)));
+            reply.absorb(run_check(context, guard, check, Some(&file)));
         }
     }
     reply
 }
 
-fn before_stop(context: &Context, guards: &[Guard]) -> Reply {
+fn before_stop(context: &Context, guards: &[&Guard]) -> Reply {
     let edited: Vec<RelPath> = context
         .journal()
         .every_file_since(Milestone::Checked)
         .into_iter()
         .filter_map(|file| RelPath::new(file).ok())
         .collect();
-    let changed_by_shell = has_left_baseline(context);
+    let watched = watched(context, guards);
+    let mut changed_by_shell = watched.clone();
+    changed_by_shell.retain(|baseline, folder| has_left_baseline(context, baseline, folder));
 
     let mut reply = Reply::default();
     for guard in guards {
         if let Some(check) = &guard.before_stop
-            && (changed_by_shell || edited.iter().any(|file| applies_to(check, file)))
+            && (changed_by_shell.contains_key(&baseline_of(&guard.home))
+                || edited
+                    .iter()
+                    .any(|file| due_for(check, &guard.home, file).is_some()))
         {
             reply.absorb(run_check(context, guard, check, None));
         }
@@ -164,16 +211,18 @@ fn before_stop(context: &Context, guards: &[Guard]) -> Reply {
     }
     if reply.verdicts.is_empty() {
         journal::note_milestone(&context.session, Milestone::Checked);
-        context.session.remove(BASELINE);
+        for baseline in watched.keys() {
+            context.session.remove(baseline);
+        }
     }
     reply
 }
 
 /// `file` is the edited file, for a check after an edit. A check that cannot run blocks nothing.
 fn run_check(context: &Context, guard: &Guard, check: &Check, file: Option<&RelPath>) -> Reply {
-    let project = context.project;
+    let folder = guard.home.folder(context.project);
     let mut command = process::shell(&check.run);
-    command.current_dir(&project.root);
+    command.current_dir(&folder);
     let mut default_seconds = BEFORE_STOP_SECONDS;
     let mut input = String::new();
     if let Some(file) = file {
@@ -188,7 +237,7 @@ fn run_check(context: &Context, guard: &Guard, check: &Check, file: Option<&RelP
         Ok(finished) if finished.timed_out => {
             format!("it timed out after {limit:?}; raise the guard's `timeout`")
         }
-        Ok(finished) if could_not_start(project, check, &finished) => finished.tail(300),
+        Ok(finished) if could_not_start(&folder, check, &finished) => finished.tail(300),
         Ok(finished) => return failure(guard, check, &finished),
         Err(error) => format!("{error:#}"),
     };
@@ -216,11 +265,11 @@ fn failure(guard: &Guard, check: &Check, finished: &Finished) -> Reply {
 
 /// A shell has exit codes for a program that it cannot find or run. An interpreter without its
 /// script exits as a failed check does, so the script is looked for.
-fn could_not_start(project: &Project, check: &Check, finished: &Finished) -> bool {
+fn could_not_start(folder: &Path, check: &Check, finished: &Finished) -> bool {
     if matches!(finished.code, Some(126 | 127)) {
         return true;
     }
-    let commands = shell::parse(&check.run, &project.root).unwrap_or_default();
+    let commands = shell::parse(&check.run, folder).unwrap_or_default();
     commands
         .iter()
         .filter_map(|command| command.resolve(command.script()?))

@@ -19,13 +19,15 @@ const SUBMODULE_MODE: &str = "160000 ";
 /// Hooks write their own state and logs there.
 const HARNESS: &str = ".claude";
 
+/// When the fingerprints of one call must be done, if they start now.
+pub fn deadline() -> Instant {
+    Instant::now() + TIME_LIMIT
+}
+
 /// A hash that changes when a file below `root` does, apart from those that git ignores.
 /// `None` if that cannot be found out in time.
-pub fn fingerprint(root: &Path) -> Option<String> {
-    let survey = Survey {
-        deadline: Instant::now() + TIME_LIMIT,
-    };
-    survey.folder(root)
+pub fn fingerprint(root: &Path, deadline: Instant) -> Option<String> {
+    Survey { deadline }.folder(root)
 }
 
 struct Survey {
