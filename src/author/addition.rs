@@ -18,20 +18,20 @@ use crate::project::Project;
 pub struct Addition {
     /// New files. The first defines the thing, and names any others.
     pub(super) files: Files,
-    /// The new content of a manifest that is to list the thing, where none does yet.
-    pub(super) listing: Option<(RelPath, Blob)>,
+    /// The new content of files that may exist, such as a manifest that is to list the thing.
+    pub(super) edits: Files,
 }
 
 impl Addition {
     pub fn of(files: Files) -> Self {
         Self {
             files,
-            listing: None,
+            edits: Files::new(),
         }
     }
 
     fn paths(&self) -> Vec<RelPath> {
-        let all = self.files.iter().chain(&self.listing);
+        let all = self.files.iter().chain(&self.edits);
         all.map(|(path, _)| path.clone()).collect()
     }
 
@@ -41,14 +41,14 @@ impl Addition {
         let mut due = Files::new();
         for (index, (path, blob)) in self.files.into_iter().enumerate() {
             let file = root.join(&*path);
-            let completes = index == 0 && self.listing.is_none();
+            let completes = index == 0 && self.edits.is_empty();
             if completes || !holds(&file, &blob, reader)? {
                 refuse_existing(&file, reader)?;
                 due.push((path, blob));
             }
         }
         due.reverse();
-        due.extend(self.listing);
+        due.extend(self.edits);
         Ok(due)
     }
 }

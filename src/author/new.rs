@@ -113,16 +113,17 @@ pub fn in_catalog(
 
     // A composition that some package lists is complete, and no rerun.
     let is_listed = |package: &String| {
-        Listing::read(catalog, package, kind, reader).is_ok_and(|listing| listing.has(name))
+        Listing::read(catalog, package, kind.folder(), reader)
+            .is_ok_and(|listing| listing.has(name))
     };
     if packages.iter().any(is_listed) {
         for (path, _) in &addition.files {
             addition::refuse_existing(&catalog.path(path), reader)?;
         }
     }
-    let listing = Listing::read(catalog, &package, kind, reader)?;
+    let listing = Listing::read(catalog, &package, kind.folder(), reader)?;
     if !listing.has(name) {
-        addition.listing = Some(listing.with(name)?);
+        addition.edits.push(listing.with(name)?);
     }
     Ok(addition)
 }
@@ -139,7 +140,7 @@ fn require_policies(catalog: &Project, policies: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn packages_of(catalog: &Project, reader: &Reader) -> Result<Vec<String>> {
+pub(super) fn packages_of(catalog: &Project, reader: &Reader) -> Result<Vec<String>> {
     let Some(tree) = Tree::folder(&catalog.root, ".", reader)? else {
         bail!(Diagnostic::new(Code::Missing, "the catalog has vanished"));
     };
@@ -147,7 +148,7 @@ fn packages_of(catalog: &Project, reader: &Reader) -> Result<Vec<String>> {
 }
 
 /// `None` in a catalog without packages, where every composition is built.
-fn choose_package(known: &[String], given: Option<&str>) -> Result<Option<String>> {
+pub(super) fn choose_package(known: &[String], given: Option<&str>) -> Result<Option<String>> {
     match given {
         Some(given) if known.iter().any(|name| name == given) => Ok(Some(given.into())),
         Some(given) => bail!(Diagnostic::unknown("package", given, known)),
@@ -160,8 +161,8 @@ fn choose_package(known: &[String], given: Option<&str>) -> Result<Option<String
     }
 }
 
-/// The skills, rules or agents that a package's manifest lists.
-struct Listing {
+/// One list in a package's manifest, such as its skills.
+pub(super) struct Listing {
     path: RelPath,
     manifest: Text,
     key: &'static str,
@@ -169,13 +170,17 @@ struct Listing {
 }
 
 impl Listing {
-    fn read(catalog: &Project, package: &str, kind: Kind, reader: &Reader) -> Result<Self> {
+    pub fn read(
+        catalog: &Project,
+        package: &str,
+        key: &'static str,
+        reader: &Reader,
+    ) -> Result<Self> {
         let path = RelPath::new(&format!("packages/{package}/manifest.json"))?;
         let Some(manifest) = reader.editable(&catalog.path(&path))? else {
             let message = format!("{path} does not exist");
             bail!(Diagnostic::new(Code::Missing, message));
         };
-        let key = kind.folder();
         let names = frontmatter::list(&edit::json::read(&path, &manifest.content)?[key]);
         Ok(Self {
             path,
@@ -190,7 +195,7 @@ impl Listing {
     }
 
     /// The manifest, with one more name in it.
-    fn with(mut self, name: &str) -> Result<(RelPath, Blob)> {
+    pub fn with(mut self, name: &str) -> Result<(RelPath, Blob)> {
         self.names.push(name.into());
         let names = self.names.into();
         let content = &self.manifest.content;

@@ -1,12 +1,13 @@
 //! `guard add`, `guard list` and `guard test`.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::args::{Common, Writing};
-use super::{Exit, changes, converge};
-use crate::author::guards;
+use super::{Exit, author, changes, converge};
 use crate::author::guards::examples::{Report, Trial};
 use crate::author::guards::list::ListedGuard;
+use crate::author::guards::{self, Place};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::lenient::List;
 use crate::base::{text, ui, yaml};
 use crate::guard::own::{Check, Examples, Guard, Target};
@@ -14,7 +15,7 @@ use crate::project::Project;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Append a guard to .claude/guards.yaml, if its examples pass
+    /// Append a guard to .claude/guards.yaml or to a catalog's package, if its examples pass
     #[command(after_help = "Examples:
   orchex guard add no-destroy --deny --command 'terraform destroy*' --reason 'Use the runbook.' \\
       --blocks 'cd infra && terraform destroy' --allows 'terraform plan'
@@ -68,6 +69,9 @@ pub struct NewGuard {
     /// One that must get through
     #[arg(long, value_name = "EXAMPLE")]
     pub allows: Vec<String>,
+    /// In a catalog, the package that gets it [default: the only one]
+    #[arg(long, value_name = "NAME")]
+    pub package: Option<String>,
     #[command(flatten)]
     pub writing: Writing,
 }
@@ -120,13 +124,32 @@ impl NewGuard {
     }
 }
 
-fn add(common: &Common, new: NewGuard) -> Result<Exit> {
-    let project = common.project()?;
-    let writing = new.writing;
-    let guard = new.into_guard(&project);
-    guards::add::validate(&guard)?;
+fn place(common: &Common) -> Result<Place> {
+    Ok(Place {
+        project: common.project()?,
+        catalog: author::catalog_here(common)?,
+    })
+}
 
-    let outcome = converge::converge(&project, writing, |workspace| {
+fn add(common: &Common, mut new: NewGuard) -> Result<Exit> {
+    let place = place(common)?;
+    let (writing, package) = (new.writing, new.package.take());
+    let guard = new.into_guard(&place.project);
+
+    if package.is_some() || place.bare_catalog().is_some() {
+        let Some(catalog) = &place.catalog else {
+            let message = "`--package` is for a package of the catalog that you are in";
+            bail!(Diagnostic::new(Code::Usage, message).help("leave it out in a project"));
+        };
+        guards::add::require_target(&guard)?;
+        let next = "Next: `orchex guard test`, and release the catalog.";
+        return author::addition::finish(common, &catalog.root, writing.dry_run, next, |reader| {
+            guards::catalog::add(catalog, package.as_deref(), &guard, reader)
+        });
+    }
+
+    guards::add::validate(&guard)?;
+    let outcome = converge::converge(&place.project, writing, |workspace| {
         guards::add::draft(workspace, &guard)
     })?;
     if writing.dry_run && !common.json {
@@ -137,7 +160,7 @@ fn add(common: &Common, new: NewGuard) -> Result<Exit> {
 }
 
 fn list(common: &Common) -> Result<Exit> {
-    let listing = guards::list::all(&common.project()?)?;
+    let listing = guards::list::all(&place(common)?)?;
     for problem in &listing.problems {
         ui::warn(problem);
     }
@@ -154,14 +177,17 @@ fn list(common: &Common) -> Result<Exit> {
 fn row(guard: &ListedGuard) -> Vec<String> {
     vec![
         guard.id.clone(),
-        guard.origin.to_string(),
+        match &guard.scope {
+            Some(scope) => format!("{} in {scope}", guard.origin),
+            None => guard.origin.to_string(),
+        },
         guard.action.into(),
         format!("{}  {}", guard.on, guard.reason).trim().into(),
     ]
 }
 
 fn test(common: &Common) -> Result<Exit> {
-    let report = guards::examples::test_all(&common.project()?)?;
+    let report = guards::examples::test_all(&place(common)?)?;
     if common.json {
         ui::json(&report);
     } else {
@@ -181,6 +207,11 @@ fn print_report(report: &Report) {
     }
     for id in &report.untried {
         ui::warn(format_args!("{id} has no example under `examples.blocks`"));
+    }
+    for id in &report.skipped {
+        ui::warn(format_args!(
+            "{id} is not tried, because it uses a variable that has no default"
+        ));
     }
 
     let passed = report.examples.len() - report.failed;

@@ -62,7 +62,8 @@ fn count_breaches(line: &str) -> usize {
         // These must not panic either.
         drop((command.written(), command.removed(), command.shown()));
 
-        let breach = destructive::judge(&command, project).or(protected::loosens_harness(&command));
+        let breach = destructive::judge(&command, project)
+            .or(protected::loosens_harness(&command, |_| false));
         count += usize::from(breach.is_some());
     }
     count

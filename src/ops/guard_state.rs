@@ -58,7 +58,8 @@ pub fn of(resolved: &Resolved) -> Result<Guards> {
         problems: set.problems.clone(),
     };
     for guard in set.guards.iter().chain(&set.disabled) {
-        all.guards.push(of_guard(guard.clone(), &levels));
+        all.guards
+            .push(GuardState::of_guard(guard.clone(), &levels));
     }
     for state in &mut all.guards {
         state.explain_choice(resolved);
@@ -93,30 +94,30 @@ fn of_rule(rule: RuleId, levels: &Levels) -> GuardState {
     }
 }
 
-fn of_guard(guard: Guard, levels: &Levels) -> GuardState {
-    let home = &guard.home;
-    let declared = guard.level();
-    GuardState {
-        id: guard.id.clone(),
-        author: match home.package {
-            Some(_) => Author::Package,
-            None => Author::Project,
-        },
-        package: home.package.clone(),
-        scope: home.scope.as_ref().map(ToString::to_string),
-        declared,
-        level: match levels.chosen_for(&guard) {
-            // A check has nobody to ask.
-            Some(Level::Ask) if !guard.stops_calls() => declared,
-            chosen => chosen.unwrap_or(declared),
-        },
-        at: Some(home.location()),
-        weakened: None,
-        guard: Some(guard),
-    }
-}
-
 impl GuardState {
+    pub fn of_guard(guard: Guard, levels: &Levels) -> Self {
+        let home = &guard.home;
+        let declared = guard.level();
+        Self {
+            id: guard.id.clone(),
+            author: match home.package {
+                Some(_) => Author::Package,
+                None => Author::Project,
+            },
+            package: home.package.clone(),
+            scope: home.scope.as_ref().map(ToString::to_string),
+            declared,
+            level: match levels.chosen_for(&guard) {
+                // A check has nobody to ask.
+                Some(Level::Ask) if !guard.stops_calls() => declared,
+                chosen => chosen.unwrap_or(declared),
+            },
+            at: Some(home.location()),
+            weakened: None,
+            guard: Some(guard),
+        }
+    }
+
     fn switch_off(&mut self, why: Diagnostic) {
         self.level = Level::Off;
         self.weakened = Some(why);
@@ -191,7 +192,7 @@ impl Guards {
                 continue;
             }
             let home = home.clone();
-            let mut state = of_guard(Guard { home, ..guard }, &Levels::default());
+            let mut state = GuardState::of_guard(Guard { home, ..guard }, &Levels::default());
             state.switch_off(why_gone.clone());
             self.guards.push(state);
         }

@@ -8,7 +8,7 @@ use super::Desired;
 use super::copy::origin_in;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::disk::{Blob, Reader};
-use crate::base::json;
+use crate::base::{json, placeholder};
 use crate::catalog::package::Package;
 use crate::guard::PACKAGE;
 use crate::guard::own::{GuardSet, Home, Packaged};
@@ -35,7 +35,7 @@ pub fn item(package: &Package, reader: &Reader, scope: Scope) -> Result<Option<I
             parts: parts.collect(),
             ..origin_in(package)
         },
-        body: Body::Asset(Blob::from(packaged.joined()?.into_bytes()).into()),
+        body: Body::Asset(Blob::from(packaged.joined()?).into()),
     }))
 }
 
@@ -47,8 +47,11 @@ pub fn check(resolved: &Resolved, desired: &Desired) -> Result<()> {
         else {
             continue;
         };
-        let set = GuardSet::parse_in(text, &home);
-        if let Some(problem) = set.problems.into_iter().next() {
+        let set = GuardSet::parse_in(&placeholder::mask(text), &home);
+        // A variable without a value is reported as such.
+        if let Some(problem) = set.problems.into_iter().next()
+            && !placeholder::is_in(text)
+        {
             let origin = output.origin.describe();
             bail!(problem.during(format!("a value does not fit the guards of {origin}")));
         }

@@ -10,7 +10,7 @@ use super::Desired;
 use crate::base::decode::Text;
 use crate::base::disk::{FileData, Reader, Shebang};
 use crate::base::path::RelPath;
-use crate::base::text;
+use crate::base::{placeholder, text};
 use crate::catalog::package::Package;
 use crate::clients::ClientId;
 use crate::clients::claude::layout;
@@ -152,7 +152,13 @@ impl Found<'_> {
         }
         if !package.manifest.mcp_servers.is_empty() {
             let servers = serde_json::to_string(&package.manifest.mcp_servers)?;
-            self.add_lines(format!("MCP servers of {name}"), &[servers]);
+            // A variable's default can change what a server starts.
+            let defaults = placeholder::all(&servers).filter_map(|used| {
+                let default = package.manifest.vars.get(used.name)?.default.as_ref()?;
+                Some(format!("{} = {default}", used.name))
+            });
+            let lines: Vec<String> = [servers.clone()].into_iter().chain(defaults).collect();
+            self.add_lines(format!("MCP servers of {name}"), &lines);
         }
         let mut config = Config::default();
         config.add_package(package, self.reader)?;

@@ -39,7 +39,7 @@ impl Fallback {
         }
 
         let builtins = Self::of_builtins(project, fault.clone()).intent;
-        add_packages(&mut intent, builtins.installed_packages);
+        add_packages(&mut intent.installed_packages, builtins.installed_packages);
         let problem = fault.consequence("Until then hooks run as far as the file can be read");
         Self { intent, problem }
     }
@@ -89,23 +89,23 @@ fn join(mut ours: Intent, theirs: Intent) -> Intent {
     hooks.retain(|id| ours.is_hook_disabled(id) && theirs.is_hook_disabled(id));
     ours.disabled_hooks = List(hooks);
     ours.disabled.0.retain(|id| theirs.is_disabled(&id.name));
-    add_packages(&mut ours, theirs.installed_packages);
+    add_packages(&mut ours.installed_packages, theirs.installed_packages);
     ours.targets.0.extend(theirs.targets.0);
     for (name, spec) in theirs.sources {
         ours.sources.entry(name).or_insert(spec);
     }
     for (folder, scope) in theirs.scopes {
-        ours.scopes.entry(folder).or_insert(scope);
+        let listed = &mut ours.scopes.entry(folder).or_default().installed_packages;
+        add_packages(listed, scope.installed_packages);
     }
     join_config(&mut ours.config, theirs.config);
     ours
 }
 
-fn add_packages(intent: &mut Intent, more: List<PackageId>) {
-    let listed = &mut intent.installed_packages.0;
+fn add_packages(listed: &mut List<PackageId>, more: List<PackageId>) {
     for id in more.0 {
         if !listed.iter().any(|other| other.name == id.name) {
-            listed.push(id);
+            listed.0.push(id);
         }
     }
 }

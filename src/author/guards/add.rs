@@ -6,11 +6,11 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use strum::IntoEnumIterator;
 
-use super::examples::{self, Trial};
+use super::examples;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::lenient::List;
 use crate::base::path::RelPath;
-use crate::base::{edit, json};
+use crate::base::{edit, json, placeholder};
 use crate::guard::own::{self, Guard, GuardSet};
 use crate::guard::{PACKAGE, RuleId};
 use crate::model::ids::PackageId;
@@ -36,15 +36,20 @@ pub fn path_patterns(project: &Project, mut paths: Vec<String>) -> List<String> 
 
 /// Refuses a guard that is wrong in itself. This needs no project, so it comes before the lock.
 pub fn validate(guard: &Guard) -> Result<()> {
+    require_target(guard)?;
+    guard
+        .validate()
+        .with_context(|| format!("cannot add `{}`", guard.id))
+}
+
+pub fn require_target(guard: &Guard) -> Result<()> {
     let mut targets = [&guard.deny, &guard.ask].into_iter().flatten();
     if targets.any(|on| on.command.is_empty() && on.path.is_empty() && on.tool.is_empty()) {
         let id = &guard.id;
         let message = format!("say what `{id}` stops, with `--command`, `--path` or `--tool`");
         bail!(Diagnostic::new(Code::Usage, message));
     }
-    guard
-        .validate()
-        .with_context(|| format!("cannot add `{}`", guard.id))
+    Ok(())
 }
 
 /// Drafts the file with the guard in it, and installs what enforces it. Returns the headline.
@@ -73,13 +78,19 @@ pub fn draft(workspace: &mut Workspace, guard: &Guard) -> Result<String> {
     let resolved = workspace
         .resolve()?
         .with_guards(GuardSet::parse(&edited, file));
-    let trials = examples::trials(&resolved, guard);
-    if let Some(failure) = trials.iter().find_map(Trial::failure) {
+    if let Some(failure) = examples::first_failure(&resolved, guard) {
         bail!(failure.during(format!("`{}` was not added", guard.id)));
     }
 
     workspace.draft(RelPath::known(file), old.encode(&edited).into(), false);
     Ok(headline(&installed, guard))
+}
+
+/// A package's file with the guard at its end. The file may have variables without quotes.
+pub(super) fn appended(file: &str, source: &str, guard: &Guard) -> Result<String> {
+    let masked = placeholder::mask(source);
+    let edited = edit::yaml::append(file, &masked, "guards", &entry(guard)?)?;
+    Ok(placeholder::unmask(&edited))
 }
 
 fn headline(installed: &str, guard: &Guard) -> String {

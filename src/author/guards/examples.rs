@@ -4,17 +4,21 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::InForce;
+use super::catalog::{self, Bench};
+use super::{InForce, Place};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::placeholder;
 use crate::guard::own::Guard;
+use crate::guard::{Levels, PACKAGE};
 use crate::hooks;
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
+use crate::model::level::Level;
 use crate::model::tool_name::ToolName;
 use crate::project::Project;
 use crate::resolve::Resolved;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Report {
     pub examples: Vec<Trial>,
     pub failed: usize,
@@ -22,6 +26,9 @@ pub struct Report {
     /// The ids of the guards that stop calls, and have no example of one.
     #[serde(skip)]
     pub untried: Vec<String>,
+    /// The ids of a catalog's guards that cannot be tried without a project's values.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -40,26 +47,61 @@ enum Expected {
     Allow,
 }
 
-pub fn test_all(project: &Project) -> Result<Report> {
-    let in_force = InForce::load(project)?;
-    let mut examples = Vec::new();
-    let mut untried = Vec::new();
-    for guard in &in_force.resolved.guards().guards {
-        examples.extend(trials(&in_force.resolved, guard));
-        let stops_calls = guard.deny.is_some() || guard.ask.is_some();
-        if stops_calls && guard.examples.blocks.is_empty() {
-            untried.push(guard.id.clone());
+pub fn test_all(place: &Place) -> Result<Report> {
+    let mut report = Report::default();
+    if place.bare_catalog().is_none() {
+        let in_force = InForce::load(&place.project)?;
+        let levels: Levels = in_force.resolved.config(PACKAGE);
+        for guard in &in_force.resolved.guards().guards {
+            if levels.chosen_for(guard) != Some(Level::Off) {
+                report.try_out(&in_force.resolved, guard);
+            }
         }
+        report.problems = in_force.problems;
     }
-    Ok(Report {
-        failed: examples.iter().filter(|trial| !trial.passed).count(),
-        examples,
-        problems: in_force.problems,
-        untried,
-    })
+    if let Some(catalog) = &place.catalog {
+        let mut bench = Bench::of(catalog)?;
+        for guards in bench.guards() {
+            bench.resolved = catalog::with_only(bench.resolved, guards);
+            for guard in &bench.resolved.guards().guards {
+                report.try_out(&bench.resolved, guard);
+            }
+        }
+        report.problems.extend(bench.problems);
+    }
+    Ok(report)
 }
 
-pub(super) fn trials(resolved: &Resolved, guard: &Guard) -> Vec<Trial> {
+impl Report {
+    fn try_out(&mut self, resolved: &Resolved, guard: &Guard) {
+        if lacks_a_value(guard) {
+            self.skipped.push(guard.id.clone());
+            return;
+        }
+        if guard.stops_calls() && guard.examples.blocks.is_empty() {
+            self.untried.push(guard.id.clone());
+        }
+        for trial in trials(resolved, guard) {
+            self.failed += usize::from(!trial.passed);
+            self.examples.push(trial);
+        }
+    }
+}
+
+/// Whether a package's patterns or examples hold a variable that only a project can fill.
+fn lacks_a_value(guard: &Guard) -> bool {
+    let judged = json!([guard.deny, guard.ask, guard.examples]);
+    guard.home.package.is_some() && placeholder::is_in(&judged.to_string())
+}
+
+pub(super) fn first_failure(resolved: &Resolved, guard: &Guard) -> Option<Diagnostic> {
+    if lacks_a_value(guard) {
+        return None;
+    }
+    trials(resolved, guard).iter().find_map(Trial::failure)
+}
+
+fn trials(resolved: &Resolved, guard: &Guard) -> Vec<Trial> {
     let mut trials = Vec::new();
     for example in guard.examples.blocks.iter() {
         trials.push(Trial::run(resolved, guard, example, Expected::Block));
@@ -112,7 +154,8 @@ impl Trial {
 /// An example is a command, a path or a tool's name, whichever the guard is about.
 fn calls(project: &Project, guard: &Guard, example: &str) -> Vec<Event> {
     let call = |tool: &str, input: Value| {
-        let cwd = project.root.to_string_lossy();
+        let folder = guard.home.folder(project);
+        let cwd = folder.to_string_lossy();
         let payload = json!({ "cwd": cwd, "tool_name": tool, "tool_input": input });
         Event::new(EventName::PreToolUse, payload)
     };

@@ -1,17 +1,19 @@
-//! Lists the built-in rules and the project's own guards alike.
+//! Lists the built-in rules, the project's own guards and those of packages alike.
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 use strum::IntoEnumIterator;
 
-use super::InForce;
+use super::catalog::Bench;
+use super::{InForce, Place};
 use crate::base::diagnostic::Diagnostic;
-use crate::guard::RuleId;
-use crate::guard::own::{Check, Guard, Target};
-use crate::project::Project;
+use crate::guard::own::{Check, Target};
+use crate::guard::{Levels, RuleId};
+use crate::model::level::Level;
+use crate::ops::guard_state::{Author, GuardState};
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Listing {
     pub guards: Vec<ListedGuard>,
     pub problems: Vec<Diagnostic>,
@@ -26,57 +28,83 @@ pub struct ListedGuard {
     /// What it applies to. A built-in rule says that in its reason.
     pub on: String,
     pub reason: String,
+    /// The folder of a monorepo that it is installed for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<String>,
+    /// Why it is off, or does less than its author declared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weakened: Option<Diagnostic>,
 }
 
-#[derive(Clone, Copy, Serialize, strum::Display)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Author {
-    Builtin,
-    Project,
-}
-
-pub fn all(project: &Project) -> Result<Listing> {
-    let in_force = InForce::load(project)?;
-    let mut guards = Vec::new();
-    for rule in RuleId::iter() {
-        guards.push(ListedGuard {
-            id: rule.to_string(),
-            origin: Author::Builtin,
-            action: in_force.levels.of(rule).name(),
-            on: String::new(),
-            reason: rule.description().into(),
-        });
+pub fn all(place: &Place) -> Result<Listing> {
+    let mut listing = Listing::default();
+    let mut states = Vec::new();
+    if place.bare_catalog().is_none() {
+        let in_force = InForce::load(&place.project)?;
+        states = in_force.states;
+        listing.problems = in_force.problems;
     }
-    guards.extend(in_force.resolved.guards().guards.iter().flat_map(actions));
-    Ok(Listing {
-        guards,
-        problems: in_force.problems,
-    })
+    if let Some(catalog) = &place.catalog {
+        let mut bench = Bench::of(catalog)?;
+        for guard in bench.guards().into_iter().flatten() {
+            if states.iter().all(|state| state.id != guard.id) {
+                states.push(GuardState::of_guard(guard, &Levels::default()));
+            }
+        }
+        listing.problems.extend(bench.problems);
+    }
+    listing.guards = states.iter().flat_map(actions).collect();
+    Ok(listing)
 }
 
-fn actions(guard: &Guard) -> Vec<ListedGuard> {
+fn actions(state: &GuardState) -> Vec<ListedGuard> {
+    let listed = |action, on, reason: &str| ListedGuard {
+        id: state.id.clone(),
+        origin: state.author,
+        action,
+        on,
+        reason: reason.into(),
+        scope: state.scope.clone(),
+        weakened: state.weakened.clone(),
+    };
+    let Some(guard) = &state.guard else {
+        let rule = RuleId::iter().find(|rule| rule.as_ref() == state.id);
+        let reason = rule.map(RuleId::description).unwrap_or_default();
+        return vec![listed(state.level.name(), String::new(), reason)];
+    };
+
+    let target = |written: Level| {
+        let is_as_written = state.level == guard.level();
+        if is_as_written { written } else { state.level }.name()
+    };
+    let check = |name| {
+        if state.level == Level::Off {
+            "off"
+        } else {
+            name
+        }
+    };
     let all = [
-        ("deny", guard.deny.as_ref().map(target_fields)),
-        ("ask", guard.ask.as_ref().map(target_fields)),
-        ("after_edit", guard.after_edit.as_ref().map(check_fields)),
-        ("before_stop", guard.before_stop.as_ref().map(check_fields)),
+        (target(Level::Deny), guard.deny.as_ref().map(target_fields)),
+        (target(Level::Ask), guard.ask.as_ref().map(target_fields)),
+        (
+            check("after_edit"),
+            guard.after_edit.as_ref().map(check_fields),
+        ),
+        (
+            check("before_stop"),
+            guard.before_stop.as_ref().map(check_fields),
+        ),
     ];
-    let mut listed = Vec::new();
+    let mut rows = Vec::new();
     for (action, fields) in all {
         if let Some(fields) = fields
             && !fields.is_empty()
         {
-            listed.push(ListedGuard {
-                id: guard.id.clone(),
-                origin: Author::Project,
-                action,
-                on: fields.join(", "),
-                reason: guard.reason.clone(),
-            });
+            rows.push(listed(action, fields.join(", "), &guard.reason));
         }
     }
-    listed
+    rows
 }
 
 fn target_fields(target: &Target) -> Vec<String> {

@@ -1,22 +1,37 @@
 //! `guard add`, `guard list` and `guard test`.
 
 pub mod add;
+pub mod catalog;
 pub mod examples;
 pub mod list;
 
 use anyhow::Result;
 
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::guard::{Levels, PACKAGE};
+use crate::base::diagnostic::Diagnostic;
+use crate::guard::PACKAGE;
+use crate::ops::guard_state::{self, GuardState};
 use crate::ops::workspace::Workspace;
-use crate::project::Project;
+use crate::project::{INTENT, Project};
 use crate::resolve::Resolved;
+
+/// Where a command is run. A catalog can be a project too.
+pub struct Place {
+    pub project: Project,
+    pub catalog: Option<Project>,
+}
+
+impl Place {
+    /// The catalog, if this is no project besides.
+    pub fn bare_catalog(&self) -> Option<&Project> {
+        let is_set_up = self.project.path(INTENT).exists();
+        self.catalog.as_ref().filter(|_| !is_set_up)
+    }
+}
 
 /// A project's guards as a hook call would find them.
 struct InForce {
     resolved: Resolved,
-    /// The levels of the built-in rules.
-    levels: Levels,
+    states: Vec<GuardState>,
     /// All that keeps a guard from running.
     problems: Vec<Diagnostic>,
 }
@@ -26,22 +41,17 @@ impl InForce {
         // A hook carries on without a readable intent and lock, where a command should stop.
         Workspace::open(project)?.require_setup()?;
         let resolved = Resolved::load(project.clone());
-
-        let mut problems = resolved.guards().problems.clone();
-        if !resolved.is_enabled(PACKAGE) {
-            let message =
-                format!("no guard runs, because `{PACKAGE}` is not installed and enabled");
-            let help = format!("run `orchex install {PACKAGE}`");
-            problems.push(Diagnostic::new(Code::Off, message).help(help));
+        // A source that is not fetched takes no guard away: they are in committed files.
+        if resolved.is_enabled(PACKAGE) {
+            resolved.take_problems();
         }
-        // Reading the config is what finds a broken layer, so it comes first.
-        let levels = resolved.config(PACKAGE);
-        problems.extend(resolved.take_problems());
 
+        let mut all = guard_state::of(&resolved)?;
+        all.problems.extend(resolved.take_problems());
         Ok(Self {
             resolved,
-            levels,
-            problems,
+            states: all.guards,
+            problems: all.problems,
         })
     }
 }

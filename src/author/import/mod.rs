@@ -2,6 +2,8 @@
 //!
 //! What orchex owns there is left out, and so are `*.local.*` files.
 
+mod facets;
+mod guards;
 mod hook_files;
 mod hooks;
 mod settings;
@@ -20,10 +22,10 @@ use crate::base::disk::{FILE_LIMIT, Reader};
 use crate::base::json;
 use crate::base::path::RelPath;
 use crate::clients::claude::layout;
-use crate::guard::{own, protected};
+use crate::guard::protected;
 use crate::model::item::Kind;
+use crate::project::Project;
 use crate::project::lock::Lock;
-use crate::project::{FACETS, Project};
 use crate::source::tree;
 
 const DESCRIPTION: &str = "Imported from a hand-made .claude/";
@@ -34,8 +36,7 @@ pub struct Imported {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Makes the package `name`, for the catalog that the user calls `into`.
-pub fn package(project: &Project, name: &str, into: &Path) -> Result<Imported> {
+pub fn package(project: &Project, name: &str) -> Result<Imported> {
     let reader = Reader::default();
     let mut import = Import {
         project,
@@ -44,6 +45,7 @@ pub fn package(project: &Project, name: &str, into: &Path) -> Result<Imported> {
         lock: Lock::load(project, &reader)?.unwrap_or_default(),
         contents: json::Map::new().into(),
         copies: BTreeMap::new(),
+        facets: Files::new(),
     };
     for kind in Kind::ALL {
         import.take(kind.folder())?;
@@ -51,7 +53,9 @@ pub fn package(project: &Project, name: &str, into: &Path) -> Result<Imported> {
     import.take("hooks")?;
     import.take_settings()?;
     import.take_servers()?;
-    import.warn_of_the_rest(into);
+    import.take_guards()?;
+    import.take_facets()?;
+    import.warn_of_the_rest();
 
     Ok(Imported {
         files: import.into_files()?,
@@ -68,6 +72,8 @@ struct Import<'a> {
     contents: Value,
     /// Each path in the package, with the project's file that it is a copy of.
     copies: BTreeMap<RelPath, RelPath>,
+    /// These lie beside the packages.
+    facets: Files,
 }
 
 impl Import<'_> {
@@ -138,24 +144,9 @@ impl Import<'_> {
     }
 
     /// Names the parts of a harness that no package holds.
-    fn warn_of_the_rest(&self, into: &Path) {
-        let exists = |path: &str| self.project.path(path).exists();
-
-        if self.project.path(FACETS).is_dir() {
-            let facets = into.join("facets");
-            let help = format!("to share it, move what it holds to {}", facets.display());
-            let warning = Diagnostic::new(Code::Loss, format!("{FACETS} is left out"));
-            self.reader.warn(warning.help(help));
-        }
-
-        let guards = own::file(self.project);
-        if exists(guards) {
-            let message = format!("{guards} is left out, because each project has its own");
-            self.reader.warn(Diagnostic::new(Code::Loss, message));
-        }
-
+    fn warn_of_the_rest(&self) {
         for path in [".claude/CLAUDE.md", ".claude/output-styles"] {
-            if exists(path) {
+            if self.project.path(path).exists() {
                 let message = format!("{path} is left out, because a package cannot carry it");
                 self.reader.warn(Diagnostic::new(Code::Loss, message));
             }
@@ -166,7 +157,7 @@ impl Import<'_> {
         let Some(contents) = self.contents.as_object().filter(|keys| !keys.is_empty()) else {
             let message = format!(
                 "{} has nothing hand-made to import: \
-                 no skill, rule, agent, command, hook, permission or MCP server",
+                 no skill, rule, agent, command, hook, guard, permission or MCP server",
                 self.project.root.display()
             );
             bail!(Diagnostic::new(Code::Missing, message));
@@ -181,6 +172,7 @@ impl Import<'_> {
             };
             files.push((folder.join(copy)?, blob));
         }
+        files.extend(self.facets);
         Ok(files)
     }
 }

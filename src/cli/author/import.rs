@@ -28,7 +28,7 @@ pub fn import(common: &Common, args: &Import) -> Result<Exit> {
     path::check_name(name)?;
     let root = std::path::absolute(into)?;
 
-    let imported = author::import::package(&common.project()?, name, into)?;
+    let imported = author::import::package(&common.project()?, name)?;
     for warning in &imported.warnings {
         ui::warn(warning);
     }

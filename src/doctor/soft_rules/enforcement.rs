@@ -100,13 +100,19 @@ impl<'a> Enforcement<'a> {
         let Checker {
             project, reader, ..
         } = self.checker;
-        let generated = || protected::generated(file, project, reader).ok().flatten();
+        let generated = || {
+            protected::generated(file, &[], project, reader)
+                .ok()
+                .flatten()
+        };
         own::covers(&self.patterns(&ToolName::Edit), file)
             || self
                 .guard_targets
                 .iter()
                 .any(|target| own::covers(&target.path, file))
-            || self.is_enforced(protected::changes_harness(file, Change::Write).or_else(generated))
+            || self.is_enforced(
+                protected::changes_harness(file, Change::Write, &[]).or_else(generated),
+            )
     }
 }
 

@@ -4,7 +4,6 @@ mod format;
 mod home;
 mod matching;
 mod packaged;
-mod placeholders;
 mod set;
 #[cfg(test)]
 mod tests;
@@ -13,7 +12,7 @@ pub use format::{Check, Examples, Guard, GuardsFile, Target};
 pub use home::Home;
 pub use matching::{covers, holds_guarded};
 pub use packaged::{PackageFile, Packaged};
-pub use set::{GuardSet, file};
+pub use set::{FILES, GuardSet, file};
 
 /// An id for a suggested guard, from the first words of what it stops.
 pub fn suggest_id(verb: &str, what: &str, word_limit: usize) -> String {

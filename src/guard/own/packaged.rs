@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use super::placeholders::Placeholders;
 use super::{Guard, GuardSet, GuardsFile, Home};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Reader;
-use crate::base::{conflict, yaml};
+use crate::base::{conflict, placeholder, yaml};
 use crate::catalog::package::Package;
 
 /// One of the files that a manifest lists under `guards`.
@@ -23,9 +22,9 @@ pub struct PackageFile {
 #[derive(Default)]
 pub struct Packaged {
     pub files: Vec<PackageFile>,
+    /// Masked, since braces mean something in YAML and in a glob.
     entries: Vec<Value>,
     homes: Vec<Home>,
-    placeholders: Placeholders,
 }
 
 impl PackageFile {
@@ -63,16 +62,23 @@ impl Packaged {
             if let Some(line) = conflict::first_line(text) {
                 bail!(conflict::unresolved(shown, line));
             }
-            let text = all.placeholders.hide(text);
-            let parsed = yaml::parse::<Option<GuardsFile>>(&text, shown)?;
-            let set = GuardSet::parse_in(&text, &Home::of_package(package, shown));
+            let text = placeholder::mask(text);
+            let Some(mut parsed) = yaml::parse::<Option<GuardsFile>>(&text, shown)? else {
+                continue;
+            };
+            all.entries.extend(parsed.guards.0.clone());
+            for entry in &mut parsed.guards.0 {
+                drop_variable_timeouts(entry);
+            }
+            let mut set = GuardSet::default();
+            set.add_parsed(parsed, &text, &Home::of_package(package, shown));
             if let Some(mut problem) = set.problems.into_iter().next() {
-                problem.message = all.placeholders.restore(&problem.message);
+                problem.message = placeholder::unmask(&problem.message);
                 bail!(problem.during(format!("cannot use the guards of `{package}`")));
             }
             for Guard { id, home, .. } in set.guards {
                 let fault = |message| Diagnostic::new(Code::Invalid, message).at(home.location());
-                if all.placeholders.restore(&id) != id {
+                if placeholder::unmask(&id) != id {
                     bail!(fault("a guard's id cannot hold a variable".into()).help("spell it out"));
                 }
                 if !ids.insert(id.clone()) {
@@ -80,15 +86,13 @@ impl Packaged {
                 }
                 all.homes.push(home);
             }
-            all.entries
-                .extend(parsed.into_iter().flat_map(|it| it.guards.0));
         }
         Ok(Self { files, ..all })
     }
 
     /// The one file that a project gets. A lone file keeps its comments, if it is YAML as it is.
     pub fn joined(&self) -> Result<String> {
-        let entries = self.entries_with(&|text| self.placeholders.restore(text));
+        let entries: Vec<Value> = self.entries.iter().map(placeholder::unmask_value).collect();
         if let [file] = &self.files[..]
             && let Ok(Some(plain)) = yaml::parse::<Option<GuardsFile>>(&file.text, &file.shown)
             && plain.guards.0 == entries
@@ -98,47 +102,47 @@ impl Packaged {
         yaml::to_string(&json!({ "guards": entries }))
     }
 
-    /// The guards with each variable at its default. One that has none stands for itself, by name.
+    /// The guards with each variable that has a default filled in.
     pub fn with_defaults(&self, package: &Package) -> Result<Vec<Guard>> {
-        let default = |name: &str| {
-            let default = package.manifest.vars.get(name)?.default.as_ref();
-            Some(default.map_or_else(|| name.to_owned(), ToString::to_string))
-        };
-        self.guards(&|text| self.placeholders.fill(text, default))
+        self.guards(|name| {
+            Some(
+                package
+                    .manifest
+                    .vars
+                    .get(name)?
+                    .default
+                    .as_ref()?
+                    .to_string(),
+            )
+        })
     }
 
     /// The guards with their `{{ vars.NAME }}`.
     pub fn as_written(&self) -> Result<Vec<Guard>> {
-        self.guards(&|text| self.placeholders.restore(text))
+        self.guards(|_| None)
     }
 
-    fn guards(&self, fill: &dyn Fn(&str) -> String) -> Result<Vec<Guard>> {
-        let entries = self.entries_with(fill).into_iter().zip(&self.homes);
-        entries
-            .map(|(entry, home)| Guard::read(entry, home.clone()))
-            .collect()
-    }
-
-    fn entries_with(&self, fill: &dyn Fn(&str) -> String) -> Vec<Value> {
-        let mut entries = self.entries.clone();
-        for entry in &mut entries {
-            rewrite_texts(entry, fill);
+    fn guards(&self, value_of: impl Fn(&str) -> Option<String>) -> Result<Vec<Guard>> {
+        let mut fill =
+            |text: &str| placeholder::replace(&placeholder::unmask(text), |it| value_of(it.name));
+        let mut guards = Vec::new();
+        for (mut entry, home) in self.entries.iter().cloned().zip(&self.homes) {
+            drop_variable_timeouts(&mut entry);
+            let filled = placeholder::map_texts(&entry, &mut fill);
+            guards.push(Guard::read(filled, home.clone())?);
         }
-        entries
+        Ok(guards)
     }
 }
 
-fn rewrite_texts(value: &mut Value, rewrite: &dyn Fn(&str) -> String) {
-    let inner: Vec<&mut Value> = match value {
-        Value::String(text) => {
-            *text = rewrite(text);
-            return;
+/// A `timeout` that is a variable becomes a number only in a project.
+fn drop_variable_timeouts(entry: &mut Value) {
+    for key in ["after_edit", "before_stop"] {
+        if let Some(check) = entry.get_mut(key).and_then(Value::as_object_mut)
+            && let Some(timeout) = check.get("timeout").and_then(Value::as_str)
+            && placeholder::is_in(&placeholder::unmask(timeout))
+        {
+            check.shift_remove("timeout");
         }
-        Value::Array(items) => items.iter_mut().collect(),
-        Value::Object(map) => map.values_mut().collect(),
-        _ => return,
-    };
-    for value in inner {
-        rewrite_texts(value, rewrite);
     }
 }

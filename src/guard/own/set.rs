@@ -14,7 +14,7 @@ use crate::base::{conflict, json, locate, yaml};
 use crate::project::Project;
 use crate::project::intent::Intent;
 
-const FILES: [&str; 2] = [".claude/guards.yaml", ".claude/guards.yml"];
+pub const FILES: [&str; 2] = [".claude/guards.yaml", ".claude/guards.yml"];
 
 #[derive(Default)]
 pub struct GuardSet {
@@ -111,15 +111,15 @@ impl GuardSet {
     }
 
     fn add_file(&mut self, source: &str, home: &Home) {
+        match yaml::parse::<Option<GuardsFile>>(source, &home.file) {
+            Ok(Some(parsed)) => self.add_parsed(parsed, source, home),
+            Ok(None) => {}
+            Err(error) => self.problems.push(file_is_off(error)),
+        }
+    }
+
+    pub(super) fn add_parsed(&mut self, parsed: GuardsFile, source: &str, home: &Home) {
         let file = &home.file;
-        let parsed = match yaml::parse::<Option<GuardsFile>>(source, file) {
-            Ok(Some(parsed)) => parsed,
-            Ok(None) => return,
-            Err(error) => {
-                self.problems.push(file_is_off(error));
-                return;
-            }
-        };
         let location = |path: &[&str]| Location::line(file, locate::in_yaml(source, path));
 
         for key in parsed.extra.keys().filter(|key| *key != "$schema") {
