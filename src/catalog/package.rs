@@ -69,6 +69,7 @@ impl Package {
         };
 
         package.warn_of_unknown_keys(reader);
+        package.manifest.depend_on_guardrails();
         let permissions = &mut package.manifest.permissions;
         permissions.retain(|key, _| PERMISSION_KEYS.contains(&key.as_str()));
 
