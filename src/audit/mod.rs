@@ -1,15 +1,31 @@
 //! What can run in a project, and whether that meets an organisation's requirements.
+//!
+//! The project is not trusted: nothing of it is run, and neither its lock nor its own settings for
+//! `doctor` can make a breach go away.
 
+mod address;
+mod breaches;
+pub mod cyclonedx;
+mod declared;
+mod files;
+mod guards;
+mod installed;
+pub mod inventory;
 mod requirements;
+mod subject;
+mod wiring;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 use crate::base::diagnostic::Diagnostic;
-use crate::project::{INTENT, Project};
+use crate::project::Project;
+use breaches::Judge;
+use declared::Declared;
+use guards::Guards;
+use inventory::Inventory;
 pub use requirements::Requirements;
-
-#[derive(Default, Serialize)]
-pub struct Inventory {}
+use subject::Subject;
 
 #[derive(Serialize)]
 pub struct Audit {
@@ -17,18 +33,61 @@ pub struct Audit {
     pub set_up: bool,
     #[serde(flatten)]
     pub inventory: Inventory,
-    /// Each has a file, relative to the project, and a fix.
+    /// Each has a file, relative to the project, a line and a fix.
+    #[serde(serialize_with = "in_parts")]
     pub breaches: Vec<Diagnostic>,
     /// What could not be read, and so is missing from the inventory.
     pub problems: Vec<Diagnostic>,
 }
 
 /// Never fails: a project that cannot be read cannot show that it meets a requirement.
-pub fn run(project: &Project, _requirements: &Requirements) -> Audit {
-    Audit {
-        set_up: project.path(INTENT).exists(),
-        inventory: Inventory::default(),
-        breaches: Vec::new(),
-        problems: Vec::new(),
+pub fn run(project: &Project, requirements: &Requirements) -> Audit {
+    let subject = &Subject::read(project);
+    let guards = Guards::examine(subject);
+    let mut inventory = Inventory::default();
+    installed::add_to(&mut inventory, subject);
+    for config in &subject.files.configs {
+        Declared { subject, config }.add_to(&mut inventory);
     }
+    installed::add_pending_servers(&mut inventory.mcp_servers, subject);
+    declared::add_implied_marketplaces(&mut inventory);
+    inventory.guards = guards.all.iter().map(|guard| guard.listed(subject)).collect();
+
+    let judge = Judge {
+        requirements,
+        subject,
+        inventory: &inventory,
+        guards: &guards,
+    };
+    let breaches = judge.breaches();
+
+    let mut problems = subject.files.unreadable.clone();
+    if subject.is_set_up {
+        problems.extend(subject.desired.as_ref().err().cloned());
+    }
+    problems.extend(guards.problems);
+    let file = |it: &Diagnostic| it.at.as_ref().map(|at| at.file.clone());
+    problems.retain(|problem| !breaches.iter().any(|breach| file(breach) == file(problem)));
+    Audit {
+        set_up: subject.is_set_up,
+        inventory,
+        breaches,
+        problems,
+    }
+}
+
+fn in_parts<S: Serializer>(breaches: &[Diagnostic], output: S) -> Result<S::Ok, S::Error> {
+    output.collect_seq(breaches.iter().map(|breach| {
+        let at = breach.at.as_ref();
+        let message = match &breach.attempt {
+            Some(attempt) => format!("{attempt}: {}", breach.message),
+            None => breach.message.clone(),
+        };
+        json!({
+            "file": at.map(|at| &at.file),
+            "line": at.and_then(|at| at.line),
+            "message": message,
+            "fix": breach.help,
+        })
+    }))
 }

@@ -1,0 +1,141 @@
+//! The guards of a project, each with all that keeps it from firing as its author wrote it.
+
+use std::collections::BTreeMap;
+
+use super::inventory::{self, Origin, without_secrets};
+use super::subject::Subject;
+use super::wiring;
+use crate::base::diagnostic::{Code, Diagnostic, Location};
+use crate::guard::PACKAGE;
+use crate::model::event_name::EventName;
+use crate::model::level::Level;
+use crate::ops::guard_state::{self, Author, GuardState};
+use crate::resolve::config::Config;
+
+const EVENTS: [EventName; 4] = [
+    EventName::PreToolUse,
+    EventName::PreSkillShellCommand,
+    EventName::PostToolUse,
+    EventName::Stop,
+];
+
+pub struct Examined {
+    pub state: GuardState,
+    /// What keeps a client from putting calls before it.
+    pub unreached: Vec<Diagnostic>,
+}
+
+pub struct Guards {
+    pub all: Vec<Examined>,
+    pub problems: Vec<Diagnostic>,
+}
+
+impl Guards {
+    pub fn examine(subject: &Subject) -> Self {
+        let mut found = guard_state::of(&subject.resolved).unwrap_or_else(|error| {
+            guard_state::Guards {
+                guards: Vec::new(),
+                problems: vec![error.into()],
+            }
+        });
+        // Without the package, the built-in rules are not part of this project.
+        if subject.resolved.package(PACKAGE).is_none() {
+            found.guards.retain(|state| state.author != Author::Builtin);
+            let has_guards = !found.guards.is_empty();
+            found.problems.retain(|problem| has_guards || problem.at.is_some());
+        }
+
+        let switches = wiring::switches(subject);
+        let mut entries = BTreeMap::new();
+        if let Ok(desired) = &subject.desired {
+            for event in &EVENTS {
+                entries.insert(event.as_str(), wiring::entries(subject, desired, event));
+            }
+        }
+        let examine = |mut state: GuardState| {
+            let mut unreached = switches.clone();
+            // The entries of a hook that is off are gone for that reason.
+            if state.level != Level::Off {
+                let needed = EVENTS.iter().filter(|event| needs(&state, event));
+                let faults = needed.filter_map(|event| entries.get(event.as_str()));
+                unreached.extend(faults.flatten().cloned());
+            }
+            if let Some(weakened) = &mut state.weakened
+                && let Some(at) = local_override(subject, &state.id, weakened)
+            {
+                weakened.at = Some(at);
+                weakened.help = Some("remove that line".into());
+            }
+            Examined { state, unreached }
+        };
+        Self {
+            all: found.guards.into_iter().map(examine).collect(),
+            problems: found.problems,
+        }
+    }
+}
+
+fn needs(state: &GuardState, event: &EventName) -> bool {
+    let guard = state.guard.as_ref();
+    match event {
+        EventName::Stop => guard.is_some_and(|it| it.before_stop.is_some()),
+        // A check before a stop learns of edits through this event.
+        EventName::PostToolUse => {
+            guard.is_some_and(|it| it.after_edit.is_some() || it.before_stop.is_some())
+        }
+        _ => guard.is_none_or(crate::guard::own::Guard::stops_calls),
+    }
+}
+
+/// The line of the personal layer that lowers a level, where `weakened` names only its folder.
+fn local_override(subject: &Subject, id: &str, weakened: &Diagnostic) -> Option<Location> {
+    if weakened.at.as_ref()?.file != format!(".claude/config/{PACKAGE}") {
+        return None;
+    }
+    let resolved = &subject.resolved;
+    let mut config: Config = resolved.committed_config(resolved.package(PACKAGE)?).ok()?;
+    config.add_local(&resolved.tier, &resolved.reader);
+    let keys = ["rules".to_owned(), id.to_owned()];
+    Some(config.origin(&keys)?.location(&keys))
+}
+
+impl Examined {
+    pub fn listed(&self, subject: &Subject) -> inventory::Guard {
+        let state = &self.state;
+        let checks = state.guard.iter().flat_map(|it| [&it.after_edit, &it.before_stop]);
+        let origin = match (&state.package, state.author) {
+            (Some(package), _) => subject.of_package(package, state.at.clone()),
+            (None, Author::Builtin) => subject.of_package(PACKAGE, None),
+            (None, _) => state.at.clone().map(Origin::at).unwrap_or_default(),
+        };
+        inventory::Guard {
+            id: state.id.clone(),
+            level: state.level.name(),
+            declared: state.declared.name(),
+            fires: state.level != Level::Off && self.unreached.is_empty(),
+            runs: checks.flatten().map(|check| without_secrets(&check.run)).collect(),
+            origin,
+        }
+    }
+}
+
+/// What is wrong with the installed file of a package's guards, going by the source alone.
+pub fn file_fault(subject: &Subject, package: &str) -> Option<Diagnostic> {
+    let resolved = &subject.resolved;
+    let desired = subject.desired.as_ref().ok()?;
+    if resolved.package(package)?.manifest.guards.is_empty() {
+        return None;
+    }
+    let file = format!(".claude/guards/{package}.yaml");
+    let fault = |message: &str, at, fix: &str| Some(Diagnostic::new(Code::Off, message).at(at).help(fix));
+    let Some(output) = desired.outputs.values().find(|it| *it.slot.path == *file) else {
+        let at = resolved.intent.location(&["exclude"]);
+        return fault(&format!("{file} is excluded"), at, "take it off `exclude`, and run `orchex sync`");
+    };
+    let at = Location::line(&file, 1);
+    match resolved.reader.data(&resolved.project.path(&file)) {
+        Ok(Some(data)) if data.hash() == output.hash() => None,
+        Ok(None) => fault("the file is gone", at, "run `orchex sync` to restore it"),
+        _ => fault("the file is not what its package gives", at, "run `orchex sync --force` to restore it"),
+    }
+}
