@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::scripts;
+use super::undeclared::Uses;
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::base::path::{self, RelPath};
@@ -13,7 +14,6 @@ use crate::catalog::facets::Facets;
 use crate::catalog::package::Package;
 use crate::catalog::{Catalog, presets};
 use crate::hooks::handler::{Action, Handler};
-use crate::model::ids::PackageId;
 use crate::ops::workspace::Workspace;
 use crate::project::Project;
 use crate::project::intent::{Intent, SourceSpec};
@@ -90,6 +90,7 @@ fn inspect(workspace: &mut Workspace, findings: &mut Findings) -> Result<()> {
         sources: workspace.intent.sources.clone(),
         ..Intent::default()
     };
+    let has_variables = packages.iter().any(|it| !it.manifest.vars.is_empty());
     for package in &packages {
         // Resolving would blame the intent for a name that cannot be found, and there is none.
         let id = package.id();
@@ -98,7 +99,17 @@ fn inspect(workspace: &mut Workspace, findings: &mut Findings) -> Result<()> {
             .note(found.context(format!("package `{id}`")))
             .is_some()
         {
-            findings.note(try_installing(workspace, vec![id], buildable));
+            let uses = try_installing(workspace, Some(package), buildable);
+            if let Some(Some(uses)) = findings.note(uses) {
+                findings.warnings.extend(uses.unused(package));
+                // In a catalog without variables, the placeholder may be some other program's.
+                let list = if has_variables {
+                    &mut findings.errors
+                } else {
+                    &mut findings.warnings
+                };
+                list.extend(uses.undeclared(package));
+            }
         }
         findings.errors.extend(missing_hooks(package));
         findings
@@ -106,7 +117,7 @@ fn inspect(workspace: &mut Workspace, findings: &mut Findings) -> Result<()> {
             .extend(missing_scripts(package, &workspace.reader));
     }
     // With no package at all, the compositions that none names are built.
-    findings.note(try_installing(workspace, Vec::new(), buildable));
+    findings.note(try_installing(workspace, None, buildable));
 
     check_presets(&catalog, findings)?;
     findings.warnings.extend(unused_facets(&facets, &used));
@@ -158,18 +169,19 @@ fn find_used_facets(facets: &Facets, findings: &mut Findings) -> BTreeSet<RelPat
     used
 }
 
-/// Resolves the packages, and renders them if there are facets to build from. Nothing is written.
+/// Resolves a package, and renders it if there are facets to build from. Nothing is written.
 fn try_installing(
     workspace: &mut Workspace,
-    ids: Vec<PackageId>,
+    package: Option<&Package>,
     facets: Option<&Facets>,
-) -> Result<()> {
-    workspace.intent.installed_packages.0 = ids;
+) -> Result<Option<Uses>> {
+    workspace.intent.installed_packages.0 = package.map(Package::id).into_iter().collect();
     let resolved = workspace.resolve()?;
-    if let Some(facets) = facets {
-        render::render(&resolved, facets)?;
-    }
-    Ok(())
+    let Some(facets) = facets else {
+        return Ok(None);
+    };
+    render::render(&resolved, facets)?;
+    package.map(|it| Uses::of(it, &resolved, facets)).transpose()
 }
 
 fn check_presets(catalog: &Catalog, findings: &mut Findings) -> Result<()> {
@@ -189,18 +201,13 @@ fn unused_facets(facets: &Facets, used: &BTreeSet<RelPath>) -> Vec<Diagnostic> {
     facets
         .all()
         .filter(|facet| facets.source(facet.layer).name == THIS)
-        .filter(|facet| can_be_named(&facet.path) && !used.contains(&facet.path))
+        .filter(|facet| facet.can_be_named() && !used.contains(&facet.path))
         .map(|facet| {
             Diagnostic::new(Code::Ignored, "unused")
                 .at(Location::file(facets.show(&facet)))
                 .help("name it in a composition, or delete it")
         })
         .collect()
-}
-
-/// Whether a file in `facets/` is one that a composition would name, unlike a README or a dotfile.
-fn can_be_named(path: &RelPath) -> bool {
-    path.contains('/') && path.inside("compositions").is_none() && !path.name().starts_with('.')
 }
 
 fn missing_hooks(package: &Package) -> Vec<Diagnostic> {

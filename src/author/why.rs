@@ -7,7 +7,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::path::RelPath;
 use crate::base::spelling;
 use crate::catalog::facets::Facet;
-use crate::model::output::{Content, Output, Part};
+use crate::model::output::{Content, Filled, Giver, Output, Part, Role};
 use crate::model::place::Place;
 use crate::ops::workspace::{Rendered, Workspace};
 use crate::project::Project;
@@ -34,6 +34,18 @@ pub struct Provenance {
     pub source: Option<String>,
     composition: Option<String>,
     pub parts: Vec<PartProvenance>,
+    pub vars: Vec<ValueProvenance>,
+}
+
+#[derive(Serialize)]
+pub struct ValueProvenance {
+    pub name: String,
+    pub value: String,
+    /// `scope`, `project` or `default`.
+    pub origin: &'static str,
+    pub scope: Option<String>,
+    /// The file and line.
+    pub from: String,
 }
 
 #[derive(Serialize)]
@@ -43,6 +55,7 @@ pub struct PartProvenance {
     pub from: String,
     source: String,
     facet: Option<RelPath>,
+    pub inherited: bool,
 }
 
 /// The outputs that a facet is part of.
@@ -122,7 +135,30 @@ impl Provenance {
             source: origin.source.clone(),
             composition: origin.composition.clone(),
             parts: origin.parts.iter().map(PartProvenance::of).collect(),
+            vars: origin.values.iter().fold(Vec::new(), ValueProvenance::add),
         }
+    }
+}
+
+impl ValueProvenance {
+    /// Several rules in one file may use the same value.
+    fn add(mut all: Vec<Self>, filled: &Filled) -> Vec<Self> {
+        let (origin, scope) = match &filled.giver {
+            Giver::Scope(folder) => ("scope", Some(folder.clone())),
+            Giver::Project => ("project", None),
+            Giver::Default => ("default", None),
+        };
+        let from = filled.at.to_string();
+        if !all.iter().any(|it| it.name == filled.name && it.from == from) {
+            all.push(Self {
+                name: filled.name.clone(),
+                value: filled.value.clone(),
+                origin,
+                scope,
+                from,
+            });
+        }
+        all
     }
 }
 
@@ -136,6 +172,7 @@ impl PartProvenance {
             from: part.from.clone(),
             source: part.source.clone(),
             facet: part.facet.clone(),
+            inherited: part.role == Role::Inherited,
         }
     }
 }

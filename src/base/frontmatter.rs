@@ -71,22 +71,23 @@ pub fn fields(source: &str) -> json::Map {
     split(source).0.and_then(parse).unwrap_or_default()
 }
 
-/// Sets one text, leaving every other byte as it is. Where the layout defeats that, as in one
+/// Sets one field, leaving every other byte as it is. Where the layout defeats that, as in one
 /// `{ … }`, the fields are printed anew. A file without readable frontmatter stays as it is.
-pub fn set(source: &str, key: &str, value: &str) -> String {
+pub fn set(source: &str, key: &str, value: impl Into<Value>) -> String {
+    let value = value.into();
     let (Some(head), _) = split(source) else {
         return source.into();
     };
     let Some(mut expected) = parse(head) else {
         return source.into();
     };
-    expected.insert(key.into(), value.into());
+    expected.insert(key.into(), value.clone());
 
     let print = |fields: Value| {
         let printed = yaml::to_string(&fields).unwrap_or_default();
         printed.replace('\n', text::line_ending(head))
     };
-    let mut edited = replace_field(head, key, print(json::nest(&[key], value.into())));
+    let mut edited = replace_field(head, key, print(json::nest(&[key], value)));
     if parse(&edited).as_ref() != Some(&expected) {
         edited = print(expected.into());
     }
@@ -101,7 +102,7 @@ fn replace_field(head: &str, key: &str, mut printed: String) -> String {
     let mut edited = String::new();
     let mut is_in_field = false;
     for line in head.split_inclusive('\n') {
-        is_in_field = line.starts_with(&opening) || (is_in_field && line.starts_with(' '));
+        is_in_field = line.starts_with(&opening) || (is_in_field && line.starts_with([' ', '-']));
         if is_in_field {
             edited += &std::mem::take(&mut printed);
         } else {

@@ -9,7 +9,7 @@ use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::base::lenient::{self, List, or_default};
 use crate::base::path::{self, RelPath};
-use crate::base::{json, locate, yaml};
+use crate::base::{json, locate, placeholder, yaml};
 use crate::model::item::Kind;
 
 pub const KEYS: [&str; 10] = [
@@ -128,10 +128,14 @@ impl Composition {
         shown: String,
         reader: &Reader,
     ) -> Result<Self> {
-        let mut recipe: Recipe = yaml::parse(&text, &shown)?;
+        let masked = placeholder::mask(&text);
+        let mut recipe: Recipe = yaml::parse(&masked, &shown)?;
         if recipe.frontmatter.values().any(yaml::has_decimal) {
             recipe.frontmatter =
-                serde_json::from_value(yaml::parse_loosely(&text, &shown)?["frontmatter"].take())?;
+                serde_json::from_value(yaml::parse_loosely(&masked, &shown)?["frontmatter"].take())?;
+        }
+        if masked != text {
+            recipe.unmask();
         }
         if recipe.name.is_empty() {
             recipe.name = path.stem().into();
@@ -165,11 +169,21 @@ impl Composition {
 
     /// The place of a value in the composition's file.
     pub fn location(&self, path: &[&str]) -> Location {
-        Location::line(&self.shown, locate::in_yaml(&self.text, path))
+        let masked = placeholder::mask(&self.text);
+        Location::line(&self.shown, locate::in_yaml(&masked, path))
     }
 }
 
 impl Recipe {
+    fn unmask(&mut self) {
+        self.name = placeholder::unmask(&self.name);
+        self.description = self.description.as_deref().map(placeholder::unmask);
+        self.instruction = placeholder::unmask(&self.instruction);
+        for value in self.frontmatter.values_mut() {
+            *value = placeholder::unmask_value(value);
+        }
+    }
+
     pub fn has_inline_instruction(&self) -> bool {
         self.instruction.contains('\n') || self.instruction.chars().count() > LONGEST_NAME
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
 
-use super::Catalog;
+use super::{Catalog, inherited};
 use super::composition::{Composition, FacetKind};
 use crate::base::diagnostic::{At, Code, Diagnostic};
 use crate::base::disk::{Blob, Reader};
@@ -41,6 +41,14 @@ pub struct Facet {
     pub layer: usize,
     /// Such as `policies/house-style.md`.
     pub path: RelPath,
+}
+
+impl Facet {
+    /// Whether a composition would name it, unlike a README or a dotfile.
+    pub fn can_be_named(&self) -> bool {
+        let path = &self.path;
+        path.contains('/') && path.inside("compositions").is_none() && !path.name().starts_with('.')
+    }
 }
 
 impl Facets {
@@ -86,6 +94,9 @@ impl Facets {
         let facet = Facet { layer, path };
         let text = self.read_text(&facet)?;
         let shown = self.show(&facet);
+        if self.source(layer).name == PROJECT {
+            inherited::refuse_in_composition(&text, &shown)?;
+        }
         Composition::parse(text, layer, facet.path, shown, &self.reader)
     }
 
@@ -175,6 +186,16 @@ impl Facets {
             .filter(|&layer| self.layers[layer].files.binary_search(path).is_ok())
             .min_by_key(|&layer| self.rank(layer, asking))?;
         let path = path.clone();
+        Some(Facet { layer, path })
+    }
+
+    /// The facet of a source that one of the project's stands in front of.
+    pub fn overridden_by(&self, own: &Facet, asking: &str) -> Option<Facet> {
+        let layer = (0..self.layers.len())
+            .filter(|&layer| self.source(layer).name != PROJECT)
+            .filter(|&layer| self.layers[layer].files.binary_search(&own.path).is_ok())
+            .min_by_key(|&layer| self.rank(layer, asking))?;
+        let path = own.path.clone();
         Some(Facet { layer, path })
     }
 

@@ -58,6 +58,13 @@ impl Prompt for Terminal {
         Ok(matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
     }
 
+    fn ask_value(&self, question: &str) -> Result<Option<String>> {
+        ui::say(format_args!("{}. Its value:", visible(question)));
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer)?;
+        Ok(Some(answer.trim().to_owned()).filter(|value| !value.is_empty()))
+    }
+
     fn is_interactive(&self) -> bool {
         io::stdin().is_terminal()
     }

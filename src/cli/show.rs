@@ -33,6 +33,15 @@ struct Shown<'a> {
     items: Vec<Entry>,
     runs: Vec<Runnable>,
     permissions: &'a json::Map,
+    vars: Vec<ShownVariable<'a>>,
+}
+
+#[derive(Serialize)]
+struct ShownVariable<'a> {
+    name: &'a str,
+    description: &'a str,
+    /// `None` for a required one.
+    default: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -122,7 +131,14 @@ fn describe<'a>(package: &'a Package, shelf: &mut Shelf) -> Result<Shown<'a>> {
         let command = "only with `orchex run`".into();
         runs.push(Runnable::new("script", &script.path, command));
     }
+    let vars = package.manifest.vars.iter();
+    let vars = vars.map(|(name, variable)| ShownVariable {
+        name,
+        description: &variable.description,
+        default: variable.default.as_ref().map(ToString::to_string),
+    });
     Ok(Shown {
+        vars: vars.collect(),
         about: About::package(package),
         installed,
         context_tokens: loading.map(|item| item.context_tokens).sum(),
@@ -204,6 +220,12 @@ fn print_package(shown: &Shown) {
         items.push(cells.map(String::from).into());
     }
     print_table(&["NAME", "KIND", "TOKENS", "DESCRIPTION"], &items);
+    let mut vars = Vec::new();
+    for var in &shown.vars {
+        let default = var.default.as_deref().unwrap_or("(required)");
+        vars.push([var.name, default, var.description].map(String::from).into());
+    }
+    print_table(&["VARIABLE", "DEFAULT", "DESCRIPTION"], &vars);
     let mut runs = Vec::new();
     for one in &shown.runs {
         let events = one.events.join(", ");

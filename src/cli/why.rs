@@ -34,7 +34,19 @@ fn print_provenance(output: &Provenance) {
             Some([first, last]) if first == last => first.to_string(),
             Some([first, last]) => format!("{first}-{last}"),
         };
-        ui::out(format_args!("  {lines:>9}  {}", part.from));
+        let note = if part.inherited { " (inherited)" } else { "" };
+        ui::out(format_args!("  {lines:>9}  {}{note}", part.from));
+    }
+    for var in &output.vars {
+        let giver = match (&var.scope, var.origin) {
+            (Some(folder), _) => format!("set for {folder}"),
+            (None, "default") => "the package's default".into(),
+            (None, _) => "set for the project".into(),
+        };
+        ui::out(format_args!(
+            "  {:>9}  {} = {} ({giver}, {})",
+            "variable", var.name, var.value, var.from
+        ));
     }
 }
 

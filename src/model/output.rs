@@ -79,6 +79,8 @@ pub struct Part {
 pub enum Role {
     Frontmatter,
     Facet,
+    /// Lines within the facet before it, which that takes from the one it overrides.
+    Inherited,
     InlineInstruction,
     Links,
     Copy,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use anyhow::{Result, bail};
 use similar::TextDiff;
@@ -23,6 +23,8 @@ pub trait Prompt: Sync {
     fn show(&self, items: &[Item]);
     /// Asks about what was shown. The warnings may bear on the answer, so they are printed first.
     fn ask(&self, warnings: &[Diagnostic]) -> Result<bool>;
+    /// Asks for one line of text. `None` if none is given.
+    fn ask_value(&self, question: &str) -> Result<Option<String>>;
     /// Whether anybody is there to answer.
     fn is_interactive(&self) -> bool;
 }
@@ -129,6 +131,11 @@ pub fn obtain(
          Read the above, and run again with `--yes`"
     };
     bail!(Diagnostic::new(Code::Refused, message))
+}
+
+/// While this is held, no other project of a fleet asks anything.
+pub(super) fn turn_to_ask() -> MutexGuard<'static, impl Sized> {
+    locked(&ANSWERS)
 }
 
 /// Runs `action`, unless a question is waiting for its answer.

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::consent::{self, Consent, Prompt};
+use super::variables::{self, Assignment};
 use super::workspace::Workspace;
-use super::{delivery, nesting, portability, upgrade};
+use super::{delivery, nesting, overrides, portability, upgrade};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Reader;
 use crate::project::Project;
@@ -51,8 +52,9 @@ pub fn run(
     options: Options,
     edit: impl Fn(&mut Workspace) -> Result<String>,
 ) -> Result<Outcome> {
+    let mut answers = Vec::new();
     if options.dry_run {
-        let (workspace, mut outcome) = agreed_plan(project, options, &edit)?;
+        let (workspace, mut outcome) = agreed_plan(project, options, &edit, &mut answers)?;
         portability::add_warnings(&workspace, &mut outcome);
         return Ok(outcome);
     }
@@ -64,7 +66,7 @@ pub fn run(
     let mut earlier = Outcome::default();
     let mut round = 1;
     loop {
-        let (workspace, mut outcome) = agreed_plan(project, options, &edit)?;
+        let (workspace, mut outcome) = agreed_plan(project, options, &edit, &mut answers)?;
         let applied = apply::run(project, &outcome.plan, &workspace.reader, &exclusive)?;
         outcome.backups = applied.backups;
         // Git is asked only now, since the plan may have brought it new rules.
@@ -98,10 +100,12 @@ pub fn run(
 }
 
 /// A plan that has the user's consent. One that waited for an answer is stale, and is made anew.
+/// `answers` are the values of variables that the user has typed in this run.
 fn agreed_plan(
     project: &Project,
     options: Options,
     edit: &impl Fn(&mut Workspace) -> Result<String>,
+    answers: &mut Vec<Assignment>,
 ) -> Result<(Workspace, Outcome)> {
     let access = match options.prompt {
         Some(_) => Access::Free,
@@ -110,7 +114,17 @@ fn agreed_plan(
     let mut shown = Vec::new();
     loop {
         let mut workspace = Workspace::open_for_run(project, access, options.force)?;
-        let mut outcome = prepare(&mut workspace, edit)?;
+        let headline = carry_out(&mut workspace, edit)?;
+        for answer in &*answers {
+            answer.record(&mut workspace);
+        }
+        let desired = reviewed(&workspace)?;
+        let missing = &desired.variables.missing;
+        if !missing.is_empty() {
+            answers.extend(variables::ask(&workspace, missing, options.prompt)?);
+            continue;
+        }
+        let mut outcome = plan(&workspace, desired, headline)?;
         outcome.warnings.append(&mut news(&workspace, &outcome));
         outcome.warnings.retain(|warning| !shown.contains(warning));
         match consent::obtain(&workspace, &outcome.desired, options, &outcome.warnings)? {
@@ -146,7 +160,13 @@ pub fn preview(
     project: &Project,
     edit: impl Fn(&mut Workspace) -> Result<String>,
 ) -> Result<Outcome> {
-    prepare(&mut Workspace::open(project)?, edit)
+    let mut workspace = Workspace::open(project)?;
+    let headline = carry_out(&mut workspace, edit)?;
+    let desired = reviewed(&workspace)?;
+    if !desired.variables.missing.is_empty() {
+        bail!(variables::error_for(&desired.variables.missing));
+    }
+    plan(&workspace, desired, headline)
 }
 
 /// Brings the project in line with its intent as that stands.
@@ -177,16 +197,30 @@ fn edit_nothing(workspace: &mut Workspace) -> Result<String> {
     Ok(String::new())
 }
 
-fn prepare(
+/// Changes the intent in memory, and returns the headline.
+fn carry_out(
     workspace: &mut Workspace,
     edit: impl Fn(&mut Workspace) -> Result<String>,
-) -> Result<Outcome> {
+) -> Result<String> {
     let mut headline = edit(workspace)?;
     if workspace.is_from_python() && !workspace.is_leaving() {
         headline = upgrade::take_over(workspace)? + &headline;
     }
+    Ok(headline)
+}
 
-    let desired = workspace.desired()?;
+/// What is desired, with a warning for each value and override that has no part in it.
+fn reviewed(workspace: &Workspace) -> Result<Desired> {
+    if workspace.is_leaving() {
+        return workspace.desired();
+    }
+    let rendered = workspace.render()?;
+    variables::warn_of_idle(workspace, &rendered.desired.variables);
+    overrides::warn_of_idle(&rendered);
+    Ok(rendered.desired)
+}
+
+fn plan(workspace: &Workspace, desired: Desired, mut headline: String) -> Result<Outcome> {
     let plan = workspace.plan(&desired)?;
     if workspace.is_leaving() && plan.changes.is_empty() {
         let root = workspace.project.root.display();
@@ -230,7 +264,8 @@ fn news(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
 fn verify(project: &Project) -> Result<Option<CleanRun>> {
     let reader = Arc::new(Reader::stamping());
     let workspace = Workspace::read_with(project, reader.clone())?;
-    if !workspace.plan(&workspace.desired()?)?.changes.is_empty() {
+    let desired = reviewed(&workspace)?;
+    if !desired.variables.missing.is_empty() || !workspace.plan(&desired)?.changes.is_empty() {
         return Ok(None);
     }
     drop(workspace);

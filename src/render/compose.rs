@@ -5,11 +5,12 @@ use serde_json::Value;
 
 use super::builtin::Models;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
-use crate::base::disk::Reader;
+use crate::base::disk::{Blob, Reader};
 use crate::base::text::SEPARATOR;
 use crate::base::{json, text, yaml};
 use crate::catalog::composition::{Composition, FacetKind};
 use crate::catalog::facets::{Facet, Facets};
+use crate::catalog::inherited;
 use crate::model::document::Document;
 use crate::model::item::{Attachment, Body, Item, Kind, Scope};
 use crate::model::output::{Origin, Part, Role};
@@ -25,6 +26,8 @@ pub struct Composer<'a> {
 struct Section {
     part: Part,
     text: String,
+    /// What it inherits, with lines that count from its own start.
+    inherited: Vec<Part>,
 }
 
 impl Composer<'_> {
@@ -52,14 +55,10 @@ impl Composer<'_> {
         let mut links = Vec::new();
         for (kind, facet) in self.facets_of(composition)? {
             if matches!(kind, FacetKind::Knowledge | FacetKind::Script) {
-                let (path, body) = self.attachment(composition, kind, &facet, &mut links)?;
-                items.push(item(
-                    format!("{}/{path}", recipe.name),
-                    vec![self.part(Role::Facet, &facet)],
-                    body,
-                ));
+                let (path, parts, body) = self.attachment(composition, kind, &facet, &mut links)?;
+                items.push(item(format!("{}/{path}", recipe.name), parts, body));
             } else {
-                sections.push(self.section(Role::Facet, &facet, self.facets.text(&facet)?.trim()));
+                sections.push(self.facet_section(composition, &facet, &self.facets.text(&facet)?)?);
             }
         }
         if recipe.has_inline_instruction() {
@@ -100,7 +99,8 @@ impl Composer<'_> {
         let (Kind::Skill, Some((_, instruction))) = (composition.recipe.kind, instruction) else {
             return Ok(used);
         };
-        let text = self.facets.text(instruction)?;
+        let stated = self.facets.text(instruction)?;
+        let text = self.facet_section(composition, instruction, &stated)?.text;
         let asking = &self.facets.source(composition.layer).name;
         for (kind, opening) in [
             (FacetKind::Knowledge, "](references/"),
@@ -133,7 +133,24 @@ impl Composer<'_> {
         Section {
             part: self.part(role, facet),
             text: text.into(),
+            inherited: Vec::new(),
         }
+    }
+
+    /// The section of a facet whose file holds `text`.
+    fn facet_section(&self, composition: &Composition, facet: &Facet, text: &str) -> Result<Section> {
+        let asking = &self.facets.source(composition.layer).name;
+        let Some(expanded) = inherited::expand(self.facets, facet, text, asking)? else {
+            return Ok(self.section(Role::Facet, facet, text.trim()));
+        };
+        let inherited = expanded.runs.into_iter().map(|lines| Part {
+            lines: Some(lines),
+            ..self.part(Role::Inherited, &expanded.from)
+        });
+        Ok(Section {
+            inherited: inherited.collect(),
+            ..self.section(Role::Facet, facet, &expanded.text)
+        })
     }
 
     /// A file in the skill's folder, with its path there. Knowledge also gets a line in `links`.
@@ -143,7 +160,7 @@ impl Composer<'_> {
         kind: FacetKind,
         facet: &Facet,
         links: &mut Vec<String>,
-    ) -> Result<(String, Body)> {
+    ) -> Result<(String, Vec<Part>, Body)> {
         if composition.recipe.kind != Kind::Skill {
             let message = format!("only a skill has a folder for `{}`", kind.key());
             bail!(
@@ -153,21 +170,32 @@ impl Composer<'_> {
             );
         }
         let name = facet.path.inside(kind.folder()).unwrap_or(&facet.path);
-        let (path, data) = if kind == FacetKind::Knowledge {
-            let path = format!("references/{name}");
-            let text = self.facets.text(facet)?;
-            links.push(link(&path, &text));
-            (path, text.to_string().into())
+        let (path, mut blob) = if kind == FacetKind::Knowledge {
+            let text = self.facets.text(facet)?.to_string();
+            (format!("references/{name}"), Blob::from(text))
         } else {
-            (format!("scripts/{name}"), self.facets.blob(facet)?.into())
+            (format!("scripts/{name}"), self.facets.blob(facet)?)
         };
-        Ok((
-            path,
-            Body::Attachment(Attachment {
-                beside: Kind::Skill,
-                data,
-            }),
-        ))
+
+        let mut parts = vec![self.part(Role::Facet, facet)];
+        if let Ok(text) = text::decode(&blob.bytes, &path) {
+            let section = self.facet_section(composition, facet, &text)?;
+            let inherits = !section.inherited.is_empty();
+            if kind == FacetKind::Knowledge {
+                links.push(link(&path, if inherits { &section.text } else { &text }));
+            }
+            if inherits {
+                let whole;
+                (whole, parts) = join(vec![section]);
+                blob.executable |= whole.starts_with("#!");
+                blob.bytes = whole.into_bytes().into();
+            }
+        }
+        let attachment = Attachment {
+            beside: Kind::Skill,
+            data: blob.into(),
+        };
+        Ok((path, parts, Body::Attachment(attachment)))
     }
 
     fn fields(&self, composition: &Composition, instruction: &str) -> json::Map {
@@ -247,6 +275,10 @@ fn join(sections: Vec<Section>) -> (String, Vec<Part>) {
             lines: Some(start..end),
             ..section.part
         });
+        parts.extend(section.inherited.into_iter().map(|part| Part {
+            lines: part.lines.map(|it| start + it.start..start + it.end),
+            ..part
+        }));
         text.extend([&section.text, gap]);
         // The gap's first line break ends the section's own last line.
         start = end + gap.matches('\n').count() - 1;

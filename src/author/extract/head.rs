@@ -3,18 +3,28 @@
 use anyhow::{Result, bail};
 use serde_json::Value;
 
+use super::unfill;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::{frontmatter, json};
 use crate::catalog::composition::Recipe;
 use crate::model::item::Kind;
+use crate::model::output::Origin;
 use crate::render::Models;
 use crate::routing;
 
 /// The keys of the composition that change. Only fields that differ from the built ones are
 /// taken, so what the build adds by itself, such as a configured model, stays out.
-pub fn changed_keys(recipe: &Recipe, was: &str, now: &str, models: &Models) -> Result<json::Map> {
-    let edited = edited_fields(now)?;
-    let built = frontmatter::fields(was);
+pub fn changed_keys(recipe: &Recipe, was: &str, now: &str, origin: &Origin, models: &Models) -> Result<json::Map> {
+    let mut edited = edited_fields(now)?;
+    let mut built = frontmatter::fields(was);
+    if let Some(unfilled) = &origin.unfilled {
+        for (key, stated) in frontmatter::fields(unfilled) {
+            if let (Some(was), Some(now)) = (built.get(&key), edited.get_mut(&key)) {
+                *now = unfill::field(&stated, was, now, &origin.values)?;
+            }
+            built.insert(key, stated);
+        }
+    }
 
     let mut changes = json::Map::new();
     let mut own = recipe.frontmatter.clone();

@@ -5,6 +5,7 @@
 
 mod divide;
 mod head;
+mod unfill;
 
 use std::collections::BTreeMap;
 
@@ -15,7 +16,7 @@ use super::facets::built_from;
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::{Blob, FILE_LIMIT};
 use crate::base::path::RelPath;
-use crate::base::{edit, json, text};
+use crate::base::{edit, json, placeholder, text};
 use crate::catalog::composition::Composition;
 use crate::catalog::facets::Facets;
 use crate::model::output::{self, Output, Part, Role};
@@ -23,6 +24,8 @@ use crate::ops::workspace::Workspace;
 use crate::project::FACETS;
 use crate::reconcile::plan::State;
 use crate::render::Models;
+
+const CANNOT_CARRY: &str = "cannot carry this edit into a facet";
 
 /// The new content of a facet.
 struct FacetEdit {
@@ -122,17 +125,56 @@ impl Merge<'_> {
                 bail!(self.both_changed(part));
             }
             if let Some(facet) = &part.facet {
-                return Ok(vec![(facet.clone(), actual)]);
+                return Ok(vec![(facet.clone(), self.unfilled_whole(actual)?)]);
             }
         }
         self.edited_parts(&text::decode(&actual.bytes, &self.output.slot.path)?)
     }
 
-    fn edited_parts(&self, actual: &str) -> Result<Files> {
-        let parts = &self.output.origin.parts;
+    fn unfilled_whole(&self, actual: Blob) -> Result<Blob> {
+        let Output { origin, slot, .. } = self.output;
+        let Some(template) = &origin.unfilled else {
+            return Ok(actual);
+        };
+        let was = self.output.text().unwrap_or_default();
+        let now = text::decode(&actual.bytes, &slot.path)?;
+        let text = unfill::variables(template, was, &now, &origin.values)
+            .context(CANNOT_CARRY)
+            .at(|| Location::file(slot))?;
+        Ok(text.into())
+    }
+
+    /// The edited text of a part of the body, as its source must have it.
+    fn unfilled(&self, part: &Part, now: &str) -> Result<String> {
+        let origin = &self.output.origin;
         let built = self.output.text().unwrap_or_default();
-        let built_sections = divide::into_sections(parts, built, built);
-        let actual_sections = divide::into_sections(parts, built, actual);
+        let was: Vec<&str> = built.lines().collect();
+        let stated: Vec<&str> = origin.unfilled.as_deref().unwrap_or(built).lines().collect();
+        // Only the frontmatter can differ in length, so lines are counted from the end.
+        let cut = |lines: &[&str], part: &Part| {
+            let range = part.lines.clone().unwrap_or_default();
+            let start = (range.start + lines.len()).saturating_sub(was.len());
+            let lines = lines.get(start..start + range.len());
+            lines.unwrap_or_default().join("\n")
+        };
+
+        let (template, built) = (cut(&stated, part), cut(&was, part));
+        let mut text = unfill::variables(&template, &built, now, &origin.values)?;
+        let own = part.lines.clone().unwrap_or_default();
+        for inner in origin.parts.iter().filter(|it| it.role == Role::Inherited) {
+            if (own.start..=own.end).contains(&divide::start(inner)) {
+                text = unfill::inheritance(&text, &cut(&stated, inner), &inner.from)?;
+            }
+        }
+        Ok(text)
+    }
+
+    fn edited_parts(&self, actual: &str) -> Result<Files> {
+        let mut parts = self.output.origin.parts.to_vec();
+        parts.retain(|part| part.role != Role::Inherited);
+        let built = self.output.text().unwrap_or_default();
+        let built_sections = divide::into_sections(&parts, built, built);
+        let actual_sections = divide::into_sections(&parts, built, actual);
 
         let mut edited = Files::new();
         let mut recipe = None;
@@ -153,16 +195,17 @@ impl Merge<'_> {
                 }
                 bail!(self.both_changed(part));
             }
+            let location = || self.edit_location(part, &actual_sections[index], &was);
             if part.role == Role::Facet {
-                edited.push((facet.clone(), format!("{now}\n").into()));
+                let text = self.unfilled(part, &now).context(CANNOT_CARRY).at(location)?;
+                edited.push((facet.clone(), format!("{text}\n").into()));
                 continue;
             }
 
             let composition = self.composition_of(part)?;
             let changes = self
                 .changed_keys(part, composition, &was, &now)
-                .context("cannot carry this edit into a facet")
-                .at(|| self.edit_location(part, &actual_sections[index], &was))?;
+                .context(CANNOT_CARRY).at(location)?;
             recipe_changes.extend(changes);
             recipe = Some((facet, composition));
         }
@@ -170,8 +213,9 @@ impl Merge<'_> {
         if let Some((facet, composition)) = recipe
             && !recipe_changes.is_empty()
         {
-            let text = edit::yaml::set(&composition.shown, &composition.text, &recipe_changes)?;
-            edited.push((facet.clone(), text.into()));
+            let masked = placeholder::mask(&composition.text);
+            let text = edit::yaml::set(&composition.shown, &masked, &recipe_changes)?;
+            edited.push((facet.clone(), placeholder::unmask(&text).into()));
         }
         Ok(edited)
     }
@@ -194,12 +238,13 @@ impl Merge<'_> {
         now: &str,
     ) -> Result<json::Map> {
         match part.role {
-            Role::Frontmatter => head::changed_keys(&composition.recipe, was, now, self.models),
+            Role::Frontmatter => head::changed_keys(&composition.recipe, was, now, &self.output.origin, self.models),
             Role::Links => {
                 let message = format!("the links are made from `knowledge` in {}", part.from);
                 bail!(Diagnostic::new(Code::Invalid, message).help("change that instead"))
             }
             _ => {
+                let now = self.unfilled(part, now)?;
                 let instruction = ("instruction".into(), format!("{now}\n").into());
                 Ok(json::Map::from_iter([instruction]))
             }
