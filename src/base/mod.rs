@@ -22,5 +22,6 @@ mod table;
 mod tests;
 pub mod text;
 pub mod ui;
+pub mod unified;
 pub mod wildcard;
 pub mod yaml;

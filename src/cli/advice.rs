@@ -1,10 +1,12 @@
 //! Tells the user how to settle a change.
 
+use std::borrow::Cow;
+
 use crate::model::output::Output;
 use crate::model::text_link;
 use crate::ops::transaction::Outcome;
 use crate::project::INTENT;
-use crate::reconcile::plan::{Action, Bar, Change, Plan};
+use crate::reconcile::plan::{Action, Bar, Change};
 
 /// What stands between the ways out.
 pub struct Layout {
@@ -62,45 +64,54 @@ pub fn fix(outcome: &Outcome, change: &Change, layout: &Layout) -> String {
         );
     }
 
-    let keep = match way_to_keep(&outcome.plan, change, output) {
-        Some(Way::Run(command)) => format!("`{command}`{before_or}or {exclude}"),
-        Some(Way::Edit(step)) => format!("{step}, or {exclude}"),
-        None => exclude,
-    };
+    if let Some(rejection) = outcome.desired.patches.rejection(&change.slot) {
+        return format!(
+            "{}: the hunk `{}` no longer applies, so this stays as it was{before_replacing}\
+             to keep your change, bring in by hand what `orchex diff` shows of the new version\
+             {before_or}and run `orchex patch {}`{before_replacing}\
+             to give it up, delete {} and run `orchex sync`",
+            rejection.at,
+            rejection.header,
+            quoted(&change.slot.path),
+            rejection.at.file
+        );
+    }
+
+    let commands = commands_to_keep(outcome, change, output).into_iter();
+    let mut ways: Vec<String> = commands.map(|command| format!("`{command}`")).collect();
+    ways.push(exclude);
+    let keep = ways.join(&format!("{before_or}or "));
     let replace = "to replace it after a backup, `orchex sync --force`";
     format!("to keep yours, {keep}{before_replacing}{replace}")
 }
 
-enum Way {
-    Run(String),
-    Edit(String),
-}
-
-/// A better way to keep the user's version than an entry in `exclude`, where there is one.
-fn way_to_keep(plan: &Plan, change: &Change, output: &Output) -> Option<Way> {
+/// The ways to keep the user's version that are better than an entry in `exclude`.
+fn commands_to_keep(outcome: &Outcome, change: &Change, output: &Output) -> Vec<String> {
+    let Outcome { plan, desired, .. } = outcome;
     let path = &change.slot.path;
     let package = change.package.as_deref().unwrap_or_default();
     let is_ours = plan.lock.get(&change.slot).is_some();
-    let is_entry = change.slot.place.is_some();
 
-    if is_ours && let Some(name) = &output.origin.composition {
-        return Some(Way::Run(format!("orchex facet extract --name {name}")));
-    }
+    let mut commands = Vec::new();
     if path.starts_with(".claude/config/") {
-        return Some(Way::Run(format!("orchex config set {package} KEY VALUE")));
+        commands.push(format!("orchex config set {package} KEY VALUE"));
+    } else if is_ours {
+        if !desired.patches.originals_of(output).is_empty() {
+            commands.push(format!("orchex patch {}", quoted(path)));
+        }
+        // A facet must not take in what a patch has changed.
+        if let Some(name) = &output.origin.composition
+            && desired.patches.files_of(&change.slot).is_empty()
+        {
+            commands.push(format!("orchex facet extract --name {name}"));
+        }
+    } else if change.slot.place.is_none() && plan.lock.packages.contains_key(package) {
+        let short = quoted(path.strip_prefix(".claude/").unwrap_or(path));
+        commands.push(format!("orchex install {package} --exclude {short}"));
     }
-    if is_ours && let Some(part) = output.origin.parts.first() {
-        return Some(Way::Edit(if is_entry {
-            format!("move it out of the block, or into a facet that `orchex why {path}` names")
-        } else {
-            format!("make the edit in {}", part.from)
-        }));
-    }
-    if !is_ours && !is_entry && plan.lock.packages.contains_key(package) {
-        let short = path.strip_prefix(".claude/").unwrap_or(path);
-        let word = shlex::try_quote(short).unwrap_or(short.into());
-        let command = format!("orchex install {package} --exclude {word}");
-        return Some(Way::Run(command));
-    }
-    None
+    commands
+}
+
+fn quoted(word: &str) -> Cow<'_, str> {
+    shlex::try_quote(word).unwrap_or(word.into())
 }

@@ -53,6 +53,10 @@ impl Comparison<'_> {
         if self.is_out_of_scope(slot) {
             return Decision::leave_with(self.latest_record(slot, seen));
         }
+        // Without its patch an output would lose the user's change, even under `--force`.
+        if self.desired.patches.rejection(slot).is_some() {
+            return Decision::Report(State::Conflict, self.latest_record(slot, seen).cloned());
+        }
         match self.desired.outputs.get(slot) {
             Some(output) => match self.actual.barred.get(&slot.path) {
                 Some(bar) => self.when_barred(output, seen, bar),

@@ -114,6 +114,13 @@ impl Reader {
         locked(&self.substitutes).insert(path, bytes.into());
     }
 
+    /// The files below a folder that have a substitute, whether or not they are on the disk.
+    pub fn substituted_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let substitutes = locked(&self.substitutes);
+        let below = substitutes.keys().filter(|path| path.starts_with(folder));
+        below.cloned().collect()
+    }
+
     pub fn blob(&self, path: &Path, limit: u64) -> Result<Option<Blob>> {
         if let Some(blob) = locked(&self.substitutes).get(path) {
             return Ok(Some(blob.clone()));

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use serde_json::Value;
 
-use super::Config;
+use super::{Config, Layer};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::{json, spelling, text};
 
@@ -14,17 +14,24 @@ struct UnknownKey {
     path: Vec<String>,
     /// Whether it is spelt much like a key that the package has.
     is_near_miss: bool,
+    /// It stands among named lists or records, to which a project may add its own.
+    may_be_new_name: bool,
     warning: Diagnostic,
 }
 
 impl Config {
-    /// Keys that are nearly one of the package's, and values of another kind than their default.
+    /// Keys that the package does not have, and values of another kind than their default.
     pub fn suspect_overrides(&self) -> Vec<Diagnostic> {
         let defaults = self.defaults();
         let mut suspects = Vec::new();
         for file in self.overrides() {
+            if !self.layers.iter().any(|it| it.layer == Layer::Package) {
+                let message = "this matches nothing, since the package has no config";
+                let warning = Diagnostic::new(Code::Ignored, message).help("remove it");
+                suspects.push(warning.at(file.location(&[])));
+            }
             for key in find_unknown(&defaults, &file.value, &[]) {
-                if key.is_near_miss {
+                if key.is_near_miss || !key.may_be_new_name {
                     suspects.push(key.warning.at(file.location(&key.path)));
                 }
             }
@@ -53,7 +60,10 @@ fn find_unknown(defaults: &Value, over: &Value, parents: &[String]) -> Vec<Unkno
     }
 
     // A map of records, such as `agents`, takes new names, and its records have optional keys.
-    let takes_names = known.len() > 1 && known.values().all(Value::is_object);
+    let takes_names =
+        !parents.is_empty() && known.len() > 1 && known.values().all(Value::is_object);
+    let is_collection = |value: &Value| value.is_object() || value.is_array();
+    let may_be_new_name = !parents.is_empty() && known.values().all(is_collection);
     let mut found = Vec::new();
     for (key, value) in given {
         let path = [parents, std::slice::from_ref(key)].concat();
@@ -67,6 +77,7 @@ fn find_unknown(defaults: &Value, over: &Value, parents: &[String]) -> Vec<Unkno
         if !takes_names || known.keys().any(is_typo) {
             found.push(UnknownKey {
                 path,
+                may_be_new_name,
                 is_near_miss: spelling::nearest(key, known.keys()).is_some(),
                 warning: Diagnostic::unknown("config key", key, known.keys()),
             });
@@ -96,7 +107,7 @@ fn wrong_kind(defaults: &Value, keys: &[String], given: &Value) -> Option<Diagno
 mod tests {
     use serde_json::json;
 
-    use super::super::{Layer, LayerFile, parse};
+    use super::super::{LayerFile, parse};
     use super::*;
 
     #[test]
@@ -108,7 +119,7 @@ mod tests {
             ("tags: one\nlimit: many\n", Some(2)),
             ("agents:\n  a:\n    tol: y\n", Some(3)),
             ("agents:\n  reviewer:\n    tool: y\n", None),
-            ("zzz: 1\nlimit:\n", None),
+            ("limit:\nzzz: 1\n", Some(2)),
         ];
         for (text, line) in cases {
             let file = "a.local.yaml";

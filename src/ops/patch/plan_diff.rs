@@ -6,11 +6,11 @@ use anyhow::Result;
 use serde_json::Value;
 use similar::TextDiff;
 
-use super::transaction::Outcome;
 use crate::base::decode::Text;
 use crate::base::disk::{FILE_LIMIT, FileData, Reader};
 use crate::model::output::{Content, Output};
 use crate::model::slot::Slot;
+use crate::ops::transaction::Outcome;
 use crate::project::{LOCK, Project};
 use crate::reconcile::entries;
 use crate::reconcile::plan::FileWrite;
@@ -26,10 +26,23 @@ pub fn of(project: &Project, outcome: &Outcome) -> Result<String> {
     for change in outcome.plan.conflicts() {
         if !change.is_edited_source() && !outcome.plan.barred.contains_key(&change.slot.path) {
             let desired = outcome.desired.outputs.get(&change.slot);
-            patch += &of_conflict(project, &change.slot, desired)?;
+            let desired = desired.map(|output| as_offered(outcome, output));
+            patch += &of_conflict(project, &change.slot, desired.as_ref())?;
         }
     }
     Ok(patch)
+}
+
+/// Where a patch no longer applies, the user needs to see what the source has now.
+fn as_offered(outcome: &Outcome, output: &Output) -> Output {
+    let mut offered = output.clone();
+    if let [original] = outcome.desired.patches.originals_of(output)[..]
+        && original.rejection.is_some()
+        && original.is_copied_to(output)
+    {
+        offered.content = Content::File(original.data.clone());
+    }
+    offered
 }
 
 fn of_write(project: &Project, write: &FileWrite) -> Result<String> {
