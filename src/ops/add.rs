@@ -34,10 +34,12 @@ struct Entered {
 
 /// Returns the headline.
 pub fn add(workspace: &mut Workspace, wanted: &Wanted) -> Result<String> {
-    let source = enter(workspace, wanted.address)?;
-    let names = match wanted.names {
-        [] => vec![only_package(workspace, &source.name)?],
-        names => names.to_vec(),
+    let (spec, package) = locate(workspace, wanted.address)?;
+    let source = enter(workspace, spec)?;
+    let names = match (wanted.names, package) {
+        ([], Some(package)) => vec![package],
+        ([], None) => vec![only_package(workspace, &source.name)?],
+        (names, _) => names.to_vec(),
     };
 
     let catalog = workspace.catalog()?;
@@ -52,14 +54,28 @@ pub fn add(workspace: &mut Workspace, wanted: &Wanted) -> Result<String> {
     Ok(lines.join("\n"))
 }
 
-/// What an address offers. The workspace is used up, since its intent is changed on the way.
+/// What an address leaves to choose. The workspace is used up, since its intent is changed on the way.
 pub fn choices(mut workspace: Workspace, address: &str) -> Result<Vec<Choice>> {
-    let source = enter(&mut workspace, address)?;
+    let (spec, None) = locate(&mut workspace, address)? else {
+        return Ok(Vec::new());
+    };
+    let source = enter(&mut workspace, spec)?;
     offer(&workspace, &source.name)
 }
 
-fn enter(workspace: &mut Workspace, address: &str) -> Result<Entered> {
+/// The source at an address. The folder of a package stands for its catalog and its name, since
+/// alone it would be read as a plain repository, without its manifest and facets.
+fn locate(workspace: &mut Workspace, address: &str) -> Result<(SourceSpec, Option<String>)> {
     let spec = sources::parse(workspace, address, None, None)?;
+    if let Some((catalog, name)) = spec::catalog_around(&spec)
+        && sources::has_file(workspace, &spec, "manifest.json")?
+    {
+        return Ok((catalog, Some(name)));
+    }
+    Ok((spec, None))
+}
+
+fn enter(workspace: &mut Workspace, spec: SourceSpec) -> Result<Entered> {
     let mut known = workspace.intent.sources.iter().filter(|(_, old)| {
         old.via.is_none() && spec::is_same_place(&workspace.project, old, &spec)
     });

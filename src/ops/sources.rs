@@ -72,16 +72,22 @@ fn natural_name(workspace: &mut Workspace, spec: &SourceSpec) -> Result<String> 
         return Ok(name.clone());
     }
 
+    if has_file(workspace, spec, "SKILL.md")? {
+        return Ok(folder.into());
+    }
+    Ok(spec::default_name(spec))
+}
+
+/// Looks into a source that is not in the intent yet.
+pub(super) fn has_file(workspace: &mut Workspace, spec: &SourceSpec, file: &str) -> Result<bool> {
     let trial = unused(workspace, spec, &spec::default_name(spec));
     workspace.intent.sources.insert(trial.clone(), spec.clone());
     let catalog = workspace.catalog();
     workspace.intent.sources.remove(&trial);
-    for source in catalog?.sources.iter().filter(|it| it.name == trial) {
-        if source.tree.node("SKILL.md", &workspace.reader)? == Node::File {
-            return Ok(folder.into());
-        }
+    match catalog?.sources.iter().find(|source| source.name == trial) {
+        Some(source) => Ok(source.tree.node(file, &workspace.reader)? == Node::File),
+        None => Ok(false),
     }
-    Ok(spec::default_name(spec))
 }
 
 /// A name for a new source that no other has.

@@ -97,8 +97,12 @@ impl Address {
     fn parse_url(scheme: &str, rest: &str) -> Result<Self> {
         let after_login = url::split_login(rest).map_or(rest, |(_, after)| after);
         let host = after_login.split('/').next().unwrap_or_default();
-        let (login, after_host) = (&rest[..rest.len() - after_login.len()], host.len());
-        let inner = &after_login[after_host..];
+        let login = &rest[..rest.len() - after_login.len()];
+        let inner = &after_login[host.len()..];
+        if host.is_empty() && (scheme != "file" || inner.is_empty()) {
+            let message = format!("the URL has nothing to reach after `{scheme}://`");
+            bail!(Diagnostic::new(Code::Invalid, message).help("give the repository's whole URL"));
+        }
         let known = WEBSITES
             .into_iter()
             .find(|site| host.strip_prefix("www.").unwrap_or(host) == *site);
@@ -288,7 +292,16 @@ mod tests {
             };
             assert_eq!(found, expected.trim(), "{given}");
         }
-        for given in ["", "kit", "./no/such", "/no/such", "a/b@", "a/b#", "@v1"] {
+        for given in [
+            "",
+            "kit",
+            "./no/such",
+            "/no/such",
+            "a/b@",
+            "a/b#",
+            "@v1",
+            "https://",
+        ] {
             assert!(Address::parse(given).is_err(), "{given}");
         }
     }

@@ -115,6 +115,22 @@ pub fn is_same_place(project: &Project, one: &SourceSpec, other: &SourceSpec) ->
     one.path == other.path && home(project, one) == home(project, other)
 }
 
+/// For a source in `CATALOG/packages/NAME`, the source of that catalog, and the name.
+pub fn catalog_around(spec: &SourceSpec) -> Option<(SourceSpec, String)> {
+    let (parent, name) = spec.path.as_ref().or(spec.dir.as_ref())?.rsplit_once('/')?;
+    let above = match parent {
+        "packages" => None,
+        _ => Some(parent.strip_suffix("/packages")?.to_owned()),
+    };
+    let mut catalog = spec.clone();
+    if spec.path.is_some() {
+        catalog.path = above;
+    } else {
+        catalog.dir = Some(above.unwrap_or(".".into()));
+    }
+    Some((catalog, name.into()))
+}
+
 fn address_of(spec: &SourceSpec) -> &str {
     let address = spec.url.as_deref().or(spec.dir.as_deref());
     address.unwrap_or_default()

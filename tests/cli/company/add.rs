@@ -264,3 +264,25 @@ fn only_a_terminal_is_told_of_a_fetch() {
     user.read_exact(&mut shown).unwrap();
     assert_eq!(&shown, b"Fetching");
 }
+
+#[test]
+fn the_folder_of_a_package_stands_for_that_package() {
+    for address in ["../catalog/packages/team", "acme/catalog/packages/team@v1"] {
+        let project = Sandbox::with_remote();
+        let url = project.url("catalog");
+        project.git(&format!(
+            "config --global url.{url}.insteadOf https://github.com/acme/catalog.git"
+        ));
+        project.orchex(&format!("add {address} --yes")).ok();
+        project.assert_has(RULE, "Be brief.");
+        project.unchanged_by(&format!("add {address}")).ok();
+    }
+}
+
+#[test]
+fn an_intent_without_packages_stays_readable() {
+    let project = Sandbox::new().with_catalog();
+    project.write(INTENT, r#"{"targets":["claude"]}"#);
+    project.orchex("source add ../catalog").ok();
+    project.orchex("install base").ok();
+}
