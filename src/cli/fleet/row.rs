@@ -133,7 +133,8 @@ fn detail(visit: &Visit) -> String {
         installed.extend(standings.iter().map(describe_source));
         parts.push(installed.join(", "));
     }
-    parts.push(outcome.headline.replace('\n', "; "));
+    let headline = outcome.headline.lines();
+    parts.extend(headline.map(|line| line.trim_end_matches('.').into()));
 
     // Where there are conflicts, only they are named.
     let mut named: Vec<&Change> = outcome.plan.conflicts().collect();
