@@ -17,7 +17,7 @@ from pathlib import Path
 from harness.command import BenchError
 from harness.scratch import Scratch
 from harness.table import Table
-from sections import builtin, doctor, fleet, git, hook, report, sync
+from sections import builtin, doctor, fleet, git, hook, report, scopes, sync
 
 SECTIONS: dict[str, Callable[[Scratch, Table], None]] = {
     "sync": sync.run,
@@ -26,6 +26,7 @@ SECTIONS: dict[str, Callable[[Scratch, Table], None]] = {
     "doctor": doctor.run,
     "report": report.run,
     "git": git.run,
+    "scopes": scopes.run,
     "fleet": fleet.run,
 }
 

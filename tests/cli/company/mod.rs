@@ -8,3 +8,4 @@ mod guards;
 mod patches;
 mod scopes;
 mod variables;
+mod whole_job;
