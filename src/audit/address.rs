@@ -43,7 +43,8 @@ impl Address {
             // Only HTTP knows queries and fragments. Elsewhere they are part of the path.
             let end = rest.find(['?', '#']).filter(|_| scheme.starts_with("http"));
             let rest = &rest[..end.unwrap_or(rest.len())];
-            let (login_and_host, path) = rest.split_at(rest.find(['/', '\\']).unwrap_or(rest.len()));
+            let (login_and_host, path) =
+                rest.split_at(rest.find(['/', '\\']).unwrap_or(rest.len()));
             return Self::remote(scheme, login_and_host, path);
         }
         match text.split_once(':') {
@@ -60,7 +61,9 @@ impl Address {
     fn remote(scheme: String, login_and_host: &str, path: &str) -> Self {
         let host = login_and_host.rsplit('@').next().unwrap_or_default();
         let port = DEFAULT_PORTS.iter().find(|(name, _)| *name == scheme);
-        let host = port.and_then(|(_, port)| host.strip_suffix(port)).unwrap_or(host);
+        let host = port
+            .and_then(|(_, port)| host.strip_suffix(port))
+            .unwrap_or(host);
 
         let mut segments = Vec::new();
         for segment in path.split('/') {
@@ -80,5 +83,7 @@ impl Address {
 
 fn without_suffix(path: &str) -> &str {
     let path = path.trim_end_matches('/');
-    path.strip_suffix(".git").unwrap_or(path).trim_end_matches('/')
+    path.strip_suffix(".git")
+        .unwrap_or(path)
+        .trim_end_matches('/')
 }

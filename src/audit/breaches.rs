@@ -32,7 +32,11 @@ impl Judge<'_> {
         match &self.subject.desired {
             Ok(_) => breaches.extend(self.unmet()),
             Err(fault) if requires || (limits && self.subject.is_set_up) => {
-                breaches.push(fault.clone().consequence("Until then it meets no requirement"));
+                breaches.push(
+                    fault
+                        .clone()
+                        .consequence("Until then it meets no requirement"),
+                );
             }
             Err(_) => {}
         }
@@ -56,12 +60,13 @@ impl Judge<'_> {
     fn unmet(&self) -> Vec<Diagnostic> {
         let require = &self.requirements.require;
         let mut causes: Vec<(Diagnostic, Vec<String>)> = Vec::new();
-        let mut note = |cause: Diagnostic, what: String| {
-            match causes.iter_mut().find(|(known, _)| *known == cause) {
-                Some((_, undone)) if undone.contains(&what) => {}
-                Some((_, undone)) => undone.push(what),
-                None => causes.push((cause, vec![what])),
-            }
+        let mut note = |cause: Diagnostic, what: String| match causes
+            .iter_mut()
+            .find(|(known, _)| *known == cause)
+        {
+            Some((_, undone)) if undone.contains(&what) => {}
+            Some((_, undone)) => undone.push(what),
+            None => causes.push((cause, vec![what])),
         };
         for name in require.packages.iter() {
             if let Some(cause) = self.package_fault(name) {
@@ -88,21 +93,28 @@ impl Judge<'_> {
         let fault = |message: String, at, fix: String| {
             Some(Diagnostic::new(Code::Off, message).at(at).help(fix))
         };
-        let is_it = |it: &&Package| {
-            it.name == given || format!("{}/{}", it.source.name, it.name) == given
-        };
+        let is_it =
+            |it: &&Package| it.name == given || format!("{}/{}", it.source.name, it.name) == given;
         let Some(package) = resolved.packages_in(None).into_iter().find(is_it) else {
             let at = intent.location(&["installed_packages"]);
             let state = match resolved.packages.iter().find(is_it) {
                 Some(_) => "is installed only for a folder",
                 None => "is not installed",
             };
-            return fault(format!("`{given}` {state}"), at, format!("run `orchex install {given}`"));
+            return fault(
+                format!("`{given}` {state}"),
+                at,
+                format!("run `orchex install {given}`"),
+            );
         };
         let name = &package.name;
         if let Some(id) = intent.disabled.iter().find(|id| id.name == *name) {
             let at = intent.location(&["disabled", &id.to_string()]);
-            return fault(format!("`{name}` is disabled"), at, format!("run `orchex enable {name}`"));
+            return fault(
+                format!("`{name}` is disabled"),
+                at,
+                format!("run `orchex enable {name}`"),
+            );
         }
         if self.subject.lock.packages.get(name) != Some(&package.source.name) {
             let message = format!("`{name}` is listed, but its files were never installed");
@@ -129,17 +141,27 @@ impl Judge<'_> {
         if source::is_builtin_package(&package.name) {
             let stands_in = is_allowed == Some(true) && spec.is_some_and(|it| it.replaces_builtin);
             let fix = "uninstall it, and install the built-in one";
-            return Some(("and only has the name of the built-in package", fix)).filter(|_| !stands_in);
+            return Some(("and only has the name of the built-in package", fix))
+                .filter(|_| !stands_in);
         }
-        let fix = "install it from the organisation's catalog, or have `allow.sources` name this one";
+        let fix =
+            "install it from the organisation's catalog, or have `allow.sources` name this one";
         if let Some(is_allowed) = is_allowed {
             return Some(("which is not allowed", fix)).filter(|_| !is_allowed);
         }
-        let root = package.source.tree.root().filter(|_| source.kind == SourceKind::Folder);
+        let root = package
+            .source
+            .tree
+            .root()
+            .filter(|_| source.kind == SourceKind::Folder);
         if root.is_some_and(|root| path::resolve(root).starts_with(&resolved.project.root)) {
             return Some(("a folder of this project", fix));
         }
-        let others = resolved.catalog.sources.iter().filter(|it| it.name != *name);
+        let others = resolved
+            .catalog
+            .sources
+            .iter()
+            .filter(|it| it.name != *name);
         let mut offered = others.flat_map(|it| resolved.catalog.offered_by(it).unwrap_or_default());
         let is_contested = offered.any(|other| other.name == package.name);
         Some(("while another source has a package of that name", fix)).filter(|_| is_contested)
@@ -157,9 +179,10 @@ impl Judge<'_> {
             return vec![fault];
         }
         let file_fault = package.and_then(|name| guards::file_fault(self.subject, name));
-        let found = self.guards.all.iter().find(|it| {
-            it.state.id == id && it.state.author == author && it.state.scope.is_none()
-        });
+        let found =
+            self.guards.all.iter().find(|it| {
+                it.state.id == id && it.state.author == author && it.state.scope.is_none()
+            });
         let Some(found) = found else {
             return vec![file_fault.unwrap_or_else(|| self.no_such_guard(id))];
         };
@@ -171,7 +194,9 @@ impl Judge<'_> {
             Some(why) if why.at.is_none() && !faults.is_empty() => {}
             Some(why) if why.at.is_none() => faults.push(why.at(Location::file(SETTINGS))),
             Some(why) => faults.push(why),
-            None if state.level == Level::Off => faults.push(Diagnostic::new(Code::Off, "it is off")),
+            None if state.level == Level::Off => {
+                faults.push(Diagnostic::new(Code::Off, "it is off"))
+            }
             None => faults.extend(file_fault),
         }
         faults
@@ -195,7 +220,9 @@ impl Judge<'_> {
             None => format!("add it to {own_file}"),
         };
         let message = format!("there is no guard `{id}`");
-        Diagnostic::new(Code::Missing, message).at(Location::file(file)).help(fix)
+        Diagnostic::new(Code::Missing, message)
+            .at(Location::file(file))
+            .help(fix)
     }
 
     /// `None` where the requirements say nothing of sources.
@@ -210,21 +237,28 @@ impl Judge<'_> {
 
     fn forbidden_sources(&self) -> impl Iterator<Item = Diagnostic> {
         let sources = self.inventory.sources.iter();
-        sources.filter(|it| self.allows(it) == Some(false)).map(|source| {
-            let name = &source.name;
-            let address = source.url.as_deref().unwrap_or("whose address the project does not give");
-            let (noun, fix) = match source.kind {
-                SourceKind::Marketplace => ("marketplace", "remove it and its plugins".into()),
-                _ if source.brought => ("source", "uninstall the package that brings it".into()),
-                _ => ("source", format!("run `orchex source remove {name}`")),
-            };
-            let message = format!("the {noun} `{name}`, {address}, is not allowed");
-            Diagnostic {
-                at: source.origin.location(),
-                ..Diagnostic::new(Code::Refused, message)
-                    .help(format!("{fix}, or have it added to `allow.sources`"))
-            }
-        })
+        sources
+            .filter(|it| self.allows(it) == Some(false))
+            .map(|source| {
+                let name = &source.name;
+                let address = source
+                    .url
+                    .as_deref()
+                    .unwrap_or("whose address the project does not give");
+                let (noun, fix) = match source.kind {
+                    SourceKind::Marketplace => ("marketplace", "remove it and its plugins".into()),
+                    _ if source.brought => {
+                        ("source", "uninstall the package that brings it".into())
+                    }
+                    _ => ("source", format!("run `orchex source remove {name}`")),
+                };
+                let message = format!("the {noun} `{name}`, {address}, is not allowed");
+                Diagnostic {
+                    at: source.origin.location(),
+                    ..Diagnostic::new(Code::Refused, message)
+                        .help(format!("{fix}, or have it added to `allow.sources`"))
+                }
+            })
     }
 
     fn forbidden_servers(&self) -> Vec<Diagnostic> {
@@ -243,8 +277,11 @@ impl Judge<'_> {
             };
             breaches.push(Diagnostic {
                 at: server.origin.location(),
-                ..Diagnostic::new(Code::Refused, format!("the MCP server `{name}` is not allowed"))
-                    .help(format!("{fix}, or have it added to `allow.mcp_servers`"))
+                ..Diagnostic::new(
+                    Code::Refused,
+                    format!("the MCP server `{name}` is not allowed"),
+                )
+                .help(format!("{fix}, or have it added to `allow.mcp_servers`"))
             });
         }
         breaches

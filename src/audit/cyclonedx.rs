@@ -51,7 +51,8 @@ pub fn bill(project: &str, inventory: &Inventory) -> Value {
 
     let dependencies = bill.dependencies.iter();
     let dependencies = dependencies.map(|(from, to)| json!({ "ref": from, "dependsOn": to }));
-    let tool = json!({ "type": "application", "name": "orchex", "version": env!("CARGO_PKG_VERSION") });
+    let tool =
+        json!({ "type": "application", "name": "orchex", "version": env!("CARGO_PKG_VERSION") });
     json!({
         "$schema": "http://cyclonedx.org/schema/bom-1.6.schema.json",
         "bomFormat": "CycloneDX",
@@ -151,7 +152,8 @@ fn as_uri(address: &str) -> Option<String> {
     let mut uri = String::new();
     for (index, byte) in url.bytes().enumerate() {
         let digits = url.as_bytes().get(index + 1..index + 3);
-        let is_escape = byte == b'%' && digits.is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit));
+        let is_escape =
+            byte == b'%' && digits.is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit));
         if is_escape || byte.is_ascii_alphanumeric() || b"-._~:/@!$&'()*+,;=".contains(&byte) {
             uri.push(byte.into());
         } else {

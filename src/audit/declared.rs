@@ -62,7 +62,14 @@ const ACTION_KEYS: [&str; 8] = [
     "server",
     "tool",
 ];
-const LAUNCH_KEYS: [&str; 6] = ["command", "args", "url", "httpUrl", "serverUrl", "headersHelper"];
+const LAUNCH_KEYS: [&str; 6] = [
+    "command",
+    "args",
+    "url",
+    "httpUrl",
+    "serverUrl",
+    "headersHelper",
+];
 const SECRET_MAPS: [&str; 4] = ["env", "environment", "headers", "http_headers"];
 /// How a skill or a command runs a line of shell while it is loaded.
 const SHELL_SIGNS: [&str; 3] = ["!`", "```!", "!{"];
@@ -122,7 +129,11 @@ impl Declared<'_> {
         for name in COMMAND_KEYS {
             let keys: Vec<&str> = name.split('.').collect();
             if let Some(command) = json::at(&self.config.value, &keys) {
-                hooks.push(Entry::new(name, &line(command), self.origin(&keys, command)));
+                hooks.push(Entry::new(
+                    name,
+                    &line(command),
+                    self.origin(&keys, command),
+                ));
             }
         }
     }
@@ -138,7 +149,11 @@ impl Declared<'_> {
             for (index, map) in items(&value[key]).iter().enumerate() {
                 let index = index.to_string();
                 let keys = [key, &index];
-                let keys = if value[key].is_array() { &keys[..] } else { &keys[..1] };
+                let keys = if value[key].is_array() {
+                    &keys[..]
+                } else {
+                    &keys[..1]
+                };
                 for (name, server) in members(map).filter(|(_, server)| server.is_object()) {
                     add(keys, name, server);
                 }
@@ -175,14 +190,18 @@ impl Declared<'_> {
         if path.extension().starts_with("json") {
             return;
         }
-        let head_lines = frontmatter::split(text).0.map_or(0, |it| it.lines().count());
+        let head_lines = frontmatter::split(text)
+            .0
+            .map_or(0, |it| it.lines().count());
         let lines: Vec<&str> = text.lines().collect();
         for (index, line) in lines.iter().enumerate().skip(head_lines) {
             let Some(start) = SHELL_SIGNS.iter().filter_map(|sign| line.find(sign)).min() else {
                 continue;
             };
             let shell = if line.trim() == "```!" {
-                let block = lines[index + 1..].iter().take_while(|it| it.trim() != "```");
+                let block = lines[index + 1..]
+                    .iter()
+                    .take_while(|it| it.trim() != "```");
                 block.copied().collect::<Vec<_>>().join("\n")
             } else {
                 line[start..].to_owned()
@@ -196,11 +215,15 @@ impl Declared<'_> {
         let value = &self.config.value;
         for (name, known) in members(&value["extraKnownMarketplaces"]) {
             let origin = self.origin(&["extraKnownMarketplaces", name], known);
-            inventory.sources.push(marketplace(name, &known["source"], origin));
+            inventory
+                .sources
+                .push(marketplace(name, &known["source"], origin));
         }
         for (id, state) in members(&value["enabledPlugins"]).filter(|(_, state)| **state != false) {
             let origin = self.origin(&["enabledPlugins", id], state);
-            let from = id.rsplit_once('@').map_or("", |(_, marketplace)| marketplace);
+            let from = id
+                .rsplit_once('@')
+                .map_or("", |(_, marketplace)| marketplace);
             inventory.plugins.push(Entry::new(id, from, origin));
         }
         // OpenCode installs these from npm.
@@ -220,7 +243,12 @@ pub fn add_implied_marketplaces(inventory: &mut Inventory) {
         if !inventory.sources.iter().any(is_it) {
             let official = spec::github(&format!("anthropics/{name}"));
             let address = Some(&*official).filter(|_| name == OFFICIAL_MARKETPLACE);
-            let source = Source::new(name, SourceKind::Marketplace, address, plugin.origin.clone());
+            let source = Source::new(
+                name,
+                SourceKind::Marketplace,
+                address,
+                plugin.origin.clone(),
+            );
             inventory.sources.push(source);
         }
     }

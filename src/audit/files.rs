@@ -100,7 +100,9 @@ impl Files {
                 Err(error) => {
                     let mut fault = Diagnostic::from(error);
                     fault.at.get_or_insert(Location::line(&path, 1));
-                    fault.help.get_or_insert("repair the file, or remove it".into());
+                    fault
+                        .help
+                        .get_or_insert("repair the file, or remove it".into());
                     files.unreadable.push(fault);
                 }
             }

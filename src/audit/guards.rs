@@ -32,17 +32,18 @@ pub struct Guards {
 
 impl Guards {
     pub fn examine(subject: &Subject) -> Self {
-        let mut found = guard_state::of(&subject.resolved).unwrap_or_else(|error| {
-            guard_state::Guards {
+        let mut found =
+            guard_state::of(&subject.resolved).unwrap_or_else(|error| guard_state::Guards {
                 guards: Vec::new(),
                 problems: vec![error.into()],
-            }
-        });
+            });
         // Without the package, the built-in rules are not part of this project.
         if subject.resolved.package(PACKAGE).is_none() {
             found.guards.retain(|state| state.author != Author::Builtin);
             let has_guards = !found.guards.is_empty();
-            found.problems.retain(|problem| has_guards || problem.at.is_some());
+            found
+                .problems
+                .retain(|problem| has_guards || problem.at.is_some());
         }
 
         let switches = wiring::switches(subject);
@@ -102,7 +103,10 @@ fn local_override(subject: &Subject, id: &str, weakened: &Diagnostic) -> Option<
 impl Examined {
     pub fn listed(&self, subject: &Subject) -> inventory::Guard {
         let state = &self.state;
-        let checks = state.guard.iter().flat_map(|it| [&it.after_edit, &it.before_stop]);
+        let checks = state
+            .guard
+            .iter()
+            .flat_map(|it| [&it.after_edit, &it.before_stop]);
         let origin = match (&state.package, state.author) {
             (Some(package), _) => subject.of_package(package, state.at.clone()),
             (None, Author::Builtin) => subject.of_package(PACKAGE, None),
@@ -113,7 +117,10 @@ impl Examined {
             level: state.level.name(),
             declared: state.declared.name(),
             fires: state.level != Level::Off && self.unreached.is_empty(),
-            runs: checks.flatten().map(|check| without_secrets(&check.run)).collect(),
+            runs: checks
+                .flatten()
+                .map(|check| without_secrets(&check.run))
+                .collect(),
             origin,
         }
     }
@@ -127,15 +134,24 @@ pub fn file_fault(subject: &Subject, package: &str) -> Option<Diagnostic> {
         return None;
     }
     let file = format!(".claude/guards/{package}.yaml");
-    let fault = |message: &str, at, fix: &str| Some(Diagnostic::new(Code::Off, message).at(at).help(fix));
+    let fault =
+        |message: &str, at, fix: &str| Some(Diagnostic::new(Code::Off, message).at(at).help(fix));
     let Some(output) = desired.outputs.values().find(|it| *it.slot.path == *file) else {
         let at = resolved.intent.location(&["exclude"]);
-        return fault(&format!("{file} is excluded"), at, "take it off `exclude`, and run `orchex sync`");
+        return fault(
+            &format!("{file} is excluded"),
+            at,
+            "take it off `exclude`, and run `orchex sync`",
+        );
     };
     let at = Location::line(&file, 1);
     match resolved.reader.data(&resolved.project.path(&file)) {
         Ok(Some(data)) if data.hash() == output.hash() => None,
         Ok(None) => fault("the file is gone", at, "run `orchex sync` to restore it"),
-        _ => fault("the file is not what its package gives", at, "run `orchex sync --force` to restore it"),
+        _ => fault(
+            "the file is not what its package gives",
+            at,
+            "run `orchex sync --force` to restore it",
+        ),
     }
 }

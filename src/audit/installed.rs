@@ -24,7 +24,9 @@ pub fn add_to(inventory: &mut Inventory, subject: &Subject) {
             enabled: subject.resolved.is_enabled(&package.name),
         });
         inventory.hooks.extend(hooks(package, subject));
-        inventory.scripts.extend(scripts_in_source(package, subject));
+        inventory
+            .scripts
+            .extend(scripts_in_source(package, subject));
     }
     add_shared_helpers(&mut inventory.scripts, subject);
     inventory.scripts.extend(scripts_in_project(subject));
@@ -33,7 +35,11 @@ pub fn add_to(inventory: &mut Inventory, subject: &Subject) {
 fn sources(subject: &Subject) -> Vec<Source> {
     let resolved = &subject.resolved;
     let mut sources = Vec::new();
-    if resolved.packages.iter().any(|package| package.source.name == BUILTIN) {
+    if resolved
+        .packages
+        .iter()
+        .any(|package| package.source.name == BUILTIN)
+    {
         sources.push(Source {
             reference: Some(env!("CARGO_PKG_VERSION").into()),
             ..Source::new(BUILTIN, SourceKind::Builtin, None, Origin::default())
@@ -52,7 +58,9 @@ fn sources(subject: &Subject) -> Vec<Source> {
         let origin = Origin::at(resolved.intent.location(&["sources", name, key]));
         let url = spec.url.as_deref().map(git::public);
         // A pin with another URL is what really runs, and is listed as a source of its own.
-        let is_pinned = pins.get(name).is_some_and(|pin| Some(&pin.url) == url.as_ref());
+        let is_pinned = pins
+            .get(name)
+            .is_some_and(|pin| Some(&pin.url) == url.as_ref());
         let pin = if is_pinned { pins.remove(name) } else { None };
         sources.push(Source {
             reference: spec.reference.clone(),
@@ -83,7 +91,11 @@ fn hooks(package: &Package, subject: &Subject) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (event, hooks) in &package.manifest.hooks {
         for (index, hook) in hooks.iter().enumerate() {
-            if subject.resolved.intent.is_hook_disabled(&hook_ids::of(package, hook)) {
+            if subject
+                .resolved
+                .intent
+                .is_hook_disabled(&hook_ids::of(package, hook))
+            {
                 continue;
             }
             let name = match hook.matcher.as_str() {
@@ -93,11 +105,18 @@ fn hooks(package: &Package, subject: &Subject) -> Vec<Entry> {
             let (runs, location) = match &hook.builtin {
                 Some(builtin) => (format!("built-in {builtin}"), None),
                 None => (
-                    hook.file.clone().or(hook.command.clone()).unwrap_or_default(),
+                    hook.file
+                        .clone()
+                        .or(hook.command.clone())
+                        .unwrap_or_default(),
                     Some(package.location(&["hooks", event, &index.to_string()])),
                 ),
             };
-            entries.push(Entry::new(name, &runs, subject.of_package(&package.name, location)));
+            entries.push(Entry::new(
+                name,
+                &runs,
+                subject.of_package(&package.name, location),
+            ));
         }
     }
     entries
@@ -116,7 +135,11 @@ fn scripts_in_source(package: &Package, subject: &Subject) -> Vec<Entry> {
             let location = Location::file(tree.show(&path));
             entries.push(Entry {
                 hash: Some(data.hash()),
-                ..Entry::new(path.name(), "", subject.of_package(&package.name, Some(location)))
+                ..Entry::new(
+                    path.name(),
+                    "",
+                    subject.of_package(&package.name, Some(location)),
+                )
             });
         }
     }
@@ -129,12 +152,19 @@ fn add_shared_helpers(scripts: &mut Vec<Entry>, subject: &Subject) {
         return;
     };
     for source in &subject.resolved.catalog.sources {
-        for code in desired.code.get(&source.name).into_iter().flat_map(|it| it.values()) {
+        for code in desired
+            .code
+            .get(&source.name)
+            .into_iter()
+            .flat_map(|it| it.values())
+        {
             let Some(path) = &code.script else {
                 continue;
             };
             let file = source.tree.show(path);
-            let is_listed = scripts.iter().any(|it| it.origin.file.as_ref() == Some(&file));
+            let is_listed = scripts
+                .iter()
+                .any(|it| it.origin.file.as_ref() == Some(&file));
             if !is_listed && !desired.outputs.contains_key(&path.clone().into()) {
                 let origin = Origin {
                     source: Some(source.name.clone()),
@@ -173,10 +203,13 @@ pub fn add_pending_servers(servers: &mut Vec<Entry>, subject: &Subject) {
     let outputs = subject.desired.iter().flat_map(|it| it.outputs.values());
     for output in outputs {
         let file = output.slot.path.to_string();
-        if let (Some(Place::Key(keys)), Content::Entry(server)) = (&output.slot.place, &output.content)
+        if let (Some(Place::Key(keys)), Content::Entry(server)) =
+            (&output.slot.place, &output.content)
             && let [key, name] = &keys[..]
             && SERVER_KEYS.contains(&key.as_str())
-            && !servers.iter().any(|it| it.name == *name && it.origin.file.as_ref() == Some(&file))
+            && !servers
+                .iter()
+                .any(|it| it.name == *name && it.origin.file.as_ref() == Some(&file))
         {
             let origin = subject.origin(Location::line(file, 1), &output.hash());
             servers.push(server_entry(name, server, origin));

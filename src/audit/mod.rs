@@ -51,7 +51,11 @@ pub fn run(project: &Project, requirements: &Requirements) -> Audit {
     }
     installed::add_pending_servers(&mut inventory.mcp_servers, subject);
     declared::add_implied_marketplaces(&mut inventory);
-    inventory.guards = guards.all.iter().map(|guard| guard.listed(subject)).collect();
+    inventory.guards = guards
+        .all
+        .iter()
+        .map(|guard| guard.listed(subject))
+        .collect();
 
     let judge = Judge {
         requirements,

@@ -37,7 +37,9 @@ impl Subject {
         };
         let desired = desired.map_err(|mut fault| {
             fault.at.get_or_insert(Location::line(INTENT, 1));
-            fault.help.get_or_insert("repair it, so that `orchex check` passes".into());
+            fault
+                .help
+                .get_or_insert("repair it, so that `orchex check` passes".into());
             fault
         });
 
@@ -81,13 +83,19 @@ fn owners(desired: Option<&Desired>, lock: &Lock) -> BTreeMap<(String, String), 
     let mut owners = BTreeMap::new();
     if let Some(desired) = desired {
         for (slot, output) in &desired.outputs {
-            owners.insert((slot.path.to_string(), output.hash()), output.origin.package.clone());
+            owners.insert(
+                (slot.path.to_string(), output.hash()),
+                output.origin.package.clone(),
+            );
         }
         return owners;
     }
     for slot in lock.slots() {
         if let Some(record) = lock.get(&slot) {
-            owners.insert((slot.path.to_string(), record.hash.clone()), record.package.clone());
+            owners.insert(
+                (slot.path.to_string(), record.hash.clone()),
+                record.package.clone(),
+            );
         }
     }
     owners

@@ -7,8 +7,8 @@ use super::files::{CODEX_CONFIG, Config, GEMINI_SETTINGS};
 use super::subject::Subject;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::{edit, json};
-use crate::clients::claude::{LOCAL_SETTINGS, SETTINGS};
 use crate::clients::ClientId;
+use crate::clients::claude::{LOCAL_SETTINGS, SETTINGS};
 use crate::doctor;
 use crate::model::event_name::EventName;
 use crate::model::output::Content;
@@ -23,7 +23,12 @@ const SWITCHES: [(&str, &str, &[&str], bool); 7] = [
     ("claude", LOCAL_SETTINGS, &["disableAllHooks"], true),
     ("codex", CODEX_CONFIG, &["features", "hooks"], false),
     ("codex", CODEX_CONFIG, &["features", "codex_hooks"], false),
-    ("gemini", GEMINI_SETTINGS, &["hooksConfig", "enabled"], false),
+    (
+        "gemini",
+        GEMINI_SETTINGS,
+        &["hooksConfig", "enabled"],
+        false,
+    ),
     ("gemini", GEMINI_SETTINGS, &["hooks", "enabled"], false),
     ("gemini", GEMINI_SETTINGS, &["tools", "enableHooks"], false),
 ];
@@ -68,20 +73,32 @@ pub fn switches(subject: &Subject) -> Vec<Diagnostic> {
 
 fn diversions(config: &Config) -> impl Iterator<Item = Diagnostic> {
     let names = DIVERTING_VARIABLES.into_iter();
-    names.filter(|name| config.value["env"].get(name).is_some()).map(|name| {
-        let message = format!("`env.{name}` can keep the hooks from reaching orchex");
-        off(message, config.location(&["env", name]), "remove the variable")
-    })
+    names
+        .filter(|name| config.value["env"].get(name).is_some())
+        .map(|name| {
+            let message = format!("`env.{name}` can keep the hooks from reaching orchex");
+            off(
+                message,
+                config.location(&["env", name]),
+                "remove the variable",
+            )
+        })
 }
 
 /// Gemini names a hook by its command.
 fn disabled_by_name(config: &Config) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
     for section in ["hooksConfig", "hooks"] {
-        let names = items(&config.value[section]["disabled"]).iter().filter_map(Value::as_str);
+        let names = items(&config.value[section]["disabled"])
+            .iter()
+            .filter_map(Value::as_str);
         for name in names.filter(|name| name.starts_with("orchex hook ")) {
             let at = config.location(&[section, "disabled", name]);
-            faults.push(off("a hook of orchex is disabled", at, "take it off the list"));
+            faults.push(off(
+                "a hook of orchex is disabled",
+                at,
+                "take it off the list",
+            ));
         }
     }
     faults
@@ -90,13 +107,17 @@ fn disabled_by_name(config: &Config) -> Vec<Diagnostic> {
 /// One value of the wrong type makes Claude Code drop its settings whole, with their hooks.
 fn ignored_settings(subject: &Subject) -> Vec<Diagnostic> {
     let resolved = &subject.resolved;
-    let scopes = resolved.intent.folders().into_iter().map(|folder| format!("{folder}/"));
+    let scopes = resolved
+        .intent
+        .folders()
+        .into_iter()
+        .map(|folder| format!("{folder}/"));
     let mut faults = Vec::new();
     for folder in std::iter::once(String::new()).chain(scopes) {
         let Ok(project) = Project::at(&resolved.project.root.join(&folder)) else {
             continue;
         };
-        for finding in doctor::faults_that_drop_settings(&project) {
+        for finding in doctor::faults_that_drop_settings(&project).unwrap_or_default() {
             let at = Location::line(format!("{folder}{SETTINGS}"), finding.line);
             faults.push(off(finding.message, at, finding.fix));
         }
@@ -114,12 +135,14 @@ pub fn entries(subject: &Subject, desired: &Desired, event: &EventName) -> Vec<D
         };
         let in_scopes = intent.folders().into_iter().filter_map(|folder| {
             let path = folder.join(&in_root.path).ok()?;
-            Some(Slot { path, ..in_root.clone() })
+            Some(Slot {
+                path,
+                ..in_root.clone()
+            })
         });
         // Only some clients need entries of their own in a scope.
-        let is_needed = |slot: &Slot| {
-            desired.outputs.contains_key(slot) || desired.excludes.covers(slot, None)
-        };
+        let is_needed =
+            |slot: &Slot| desired.outputs.contains_key(slot) || desired.excludes.covers(slot, None);
         let name = client.spec().hooks.event_name(event).unwrap_or_default();
         for slot in std::iter::once(in_root.clone()).chain(in_scopes.filter(is_needed)) {
             faults.extend(entry_fault(subject, desired, &slot, name));
@@ -128,12 +151,21 @@ pub fn entries(subject: &Subject, desired: &Desired, event: &EventName) -> Vec<D
     faults
 }
 
-fn entry_fault(subject: &Subject, desired: &Desired, slot: &Slot, event: &str) -> Option<Diagnostic> {
+fn entry_fault(
+    subject: &Subject,
+    desired: &Desired,
+    slot: &Slot,
+    event: &str,
+) -> Option<Diagnostic> {
     let file = &slot.path;
     let Some(Content::Entry(wanted)) = desired.outputs.get(slot).map(|it| &it.content) else {
         let message = format!("the entry that calls orchex on {event} is left out of {file}");
         let at = subject.resolved.intent.location(&["exclude"]);
-        return Some(off(message, at, "take it off `exclude`, and run `orchex sync`"));
+        return Some(off(
+            message,
+            at,
+            "take it off `exclude`, and run `orchex sync`",
+        ));
     };
     let Some(config) = subject.files.config(file) else {
         let message = "the file is gone or cannot be read, so the client does not call orchex";
@@ -149,7 +181,9 @@ fn entry_fault(subject: &Subject, desired: &Desired, slot: &Slot, event: &str) -
         return Some(Diagnostic::from(error).help("correct the JSON, which the client ignores"));
     }
 
-    let groups = config.value["hooks"][event].as_array().map_or(&[][..], Vec::as_slice);
+    let groups = config.value["hooks"][event]
+        .as_array()
+        .map_or(&[][..], Vec::as_slice);
     if groups.iter().any(|group| does_as_much(group, wanted)) {
         return None;
     }
@@ -169,7 +203,11 @@ fn entry_fault(subject: &Subject, desired: &Desired, slot: &Slot, event: &str) -
 }
 
 fn allows_comments(client: ClientId, config: &Config) -> bool {
-    client.spec().json_with_comments.iter().any(|file| config.is(file))
+    client
+        .spec()
+        .json_with_comments
+        .iter()
+        .any(|file| config.is(file))
 }
 
 /// A group may match every tool, wait longer, and hold further handlers. Any other key, such as
@@ -179,12 +217,17 @@ fn does_as_much(group: &Value, wanted: &Value) -> bool {
     let takes_all = matcher.is_null() || *matcher == "" || *matcher == "*";
     let call = &wanted[HANDLERS][0];
     let is_call = |handler: &Value| {
-        let mut keys = handler.as_object().into_iter().flatten().map(|(key, _)| key.as_str());
+        let mut keys = handler
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, _)| key.as_str());
         handler["type"] == call["type"]
             && handler["command"] == call["command"]
             && handler["timeout"].as_f64() >= call["timeout"].as_f64()
             && keys.all(|key| matches!(key, "type" | "command" | "timeout" | "statusMessage"))
     };
     let handlers = group[HANDLERS].as_array();
-    (takes_all || *matcher == wanted["matcher"]) && handlers.is_some_and(|it| it.iter().any(is_call))
+    (takes_all || *matcher == wanted["matcher"])
+        && handlers.is_some_and(|it| it.iter().any(is_call))
 }

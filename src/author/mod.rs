@@ -9,6 +9,7 @@ pub mod import;
 pub mod new;
 mod scaffold;
 pub mod scripts;
+mod undeclared;
 pub mod validate;
 pub mod why;
 

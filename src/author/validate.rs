@@ -181,7 +181,9 @@ fn try_installing(
         return Ok(None);
     };
     render::render(&resolved, facets)?;
-    package.map(|it| Uses::of(it, &resolved, facets)).transpose()
+    package
+        .map(|it| Uses::of(it, &resolved, facets))
+        .transpose()
 }
 
 fn check_presets(catalog: &Catalog, findings: &mut Findings) -> Result<()> {

@@ -149,7 +149,10 @@ impl ValueProvenance {
             Giver::Default => ("default", None),
         };
         let from = filled.at.to_string();
-        if !all.iter().any(|it| it.name == filled.name && it.from == from) {
+        if !all
+            .iter()
+            .any(|it| it.name == filled.name && it.from == from)
+        {
             all.push(Self {
                 name: filled.name.clone(),
                 value: filled.value.clone(),

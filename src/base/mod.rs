@@ -17,7 +17,7 @@ pub mod path;
 pub mod placeholder;
 pub mod process;
 pub mod spelling;
-mod table;
+pub mod table;
 #[cfg(test)]
 mod tests;
 pub mod text;

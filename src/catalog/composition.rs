@@ -131,8 +131,9 @@ impl Composition {
         let masked = placeholder::mask(&text);
         let mut recipe: Recipe = yaml::parse(&masked, &shown)?;
         if recipe.frontmatter.values().any(yaml::has_decimal) {
-            recipe.frontmatter =
-                serde_json::from_value(yaml::parse_loosely(&masked, &shown)?["frontmatter"].take())?;
+            recipe.frontmatter = serde_json::from_value(
+                yaml::parse_loosely(&masked, &shown)?["frontmatter"].take(),
+            )?;
         }
         if masked != text {
             recipe.unmask();

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
 
-use super::{Catalog, inherited};
 use super::composition::{Composition, FacetKind};
+use super::{Catalog, inherited};
 use crate::base::diagnostic::{At, Code, Diagnostic};
 use crate::base::disk::{Blob, Reader};
 use crate::base::parallel::{self, locked};

@@ -30,7 +30,12 @@ pub fn first_line(text: &str) -> Option<usize> {
 }
 
 /// `None` for a facet that inherits nothing. `asking` is the source whose facet is preferred.
-pub fn expand(facets: &Facets, facet: &Facet, text: &str, asking: &str) -> Result<Option<Expanded>> {
+pub fn expand(
+    facets: &Facets,
+    facet: &Facet,
+    text: &str,
+    asking: &str,
+) -> Result<Option<Expanded>> {
     if facets.source(facet.layer).name != PROJECT {
         return Ok(None);
     }

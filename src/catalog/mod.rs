@@ -5,6 +5,7 @@ mod brought;
 pub mod composition;
 mod dependencies;
 pub mod facets;
+pub mod inherited;
 pub mod manifest;
 pub mod package;
 pub mod plugin;

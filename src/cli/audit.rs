@@ -89,7 +89,9 @@ fn sum_up(audit: &Audit, args: &Args) {
     };
     let file = file.display();
     match audit.breaches.len() {
-        0 => ui::say(format_args!("The project meets the requirements in {file}.")),
+        0 => ui::say(format_args!(
+            "The project meets the requirements in {file}."
+        )),
         1 => ui::say(format_args!("1 breach of {file}.")),
         count => ui::say(format_args!("{count} breaches of {file}.")),
     }
@@ -121,18 +123,39 @@ fn list(inventory: &Inventory) {
             level += ", does not fire";
         }
         let runs = guard.runs.join("; ");
-        vec![guard.id.clone(), level, guard.origin.to_string(), place(&guard.origin), runs]
+        vec![
+            guard.id.clone(),
+            level,
+            guard.origin.to_string(),
+            place(&guard.origin),
+            runs,
+        ]
     });
 
     let sections: [(&[&str], Vec<Vec<String>>); 8] = [
-        (&["SOURCE", "KIND", "ADDRESS", "REF", "COMMIT"], sources.collect()),
+        (
+            &["SOURCE", "KIND", "ADDRESS", "REF", "COMMIT"],
+            sources.collect(),
+        ),
         (&["PACKAGE", "VERSION", "SOURCE", ""], packages.collect()),
-        (&["PLUGIN", "FROM", "FILE", "MARKETPLACE"], rows(&inventory.plugins)),
+        (
+            &["PLUGIN", "FROM", "FILE", "MARKETPLACE"],
+            rows(&inventory.plugins),
+        ),
         (&["HOOK", "FROM", "FILE", "RUNS"], rows(&inventory.hooks)),
-        (&["MCP SERVER", "FROM", "FILE", "RUNS"], rows(&inventory.mcp_servers)),
+        (
+            &["MCP SERVER", "FROM", "FILE", "RUNS"],
+            rows(&inventory.mcp_servers),
+        ),
         (&["SCRIPT", "FROM", "FILE", ""], rows(&inventory.scripts)),
-        (&["GRANT", "FROM", "FILE", "ALLOWS"], rows(&inventory.grants)),
-        (&["GUARD", "LEVEL", "FROM", "FILE", "RUNS"], guards.collect()),
+        (
+            &["GRANT", "FROM", "FILE", "ALLOWS"],
+            rows(&inventory.grants),
+        ),
+        (
+            &["GUARD", "LEVEL", "FROM", "FILE", "RUNS"],
+            guards.collect(),
+        ),
     ];
     let mut is_first = true;
     for (header, rows) in sections.iter().filter(|(_, rows)| !rows.is_empty()) {
@@ -150,11 +173,19 @@ fn rows(entries: &[Entry]) -> Vec<Vec<String>> {
     let row = |entry: &Entry| {
         // A long matcher would push every other row's columns off the screen.
         let name = text::clip(&entry.name, 60);
-        vec![name, entry.origin.to_string(), place(&entry.origin), entry.detail.clone()]
+        vec![
+            name,
+            entry.origin.to_string(),
+            place(&entry.origin),
+            entry.detail.clone(),
+        ]
     };
     entries.iter().map(row).collect()
 }
 
 fn place(origin: &Origin) -> String {
-    origin.location().map(|at| at.to_string()).unwrap_or_default()
+    origin
+        .location()
+        .map(|at| at.to_string())
+        .unwrap_or_default()
 }

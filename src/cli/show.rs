@@ -223,7 +223,11 @@ fn print_package(shown: &Shown) {
     let mut vars = Vec::new();
     for var in &shown.vars {
         let default = var.default.as_deref().unwrap_or("(required)");
-        vars.push([var.name, default, var.description].map(String::from).into());
+        vars.push(
+            [var.name, default, var.description]
+                .map(String::from)
+                .into(),
+        );
     }
     print_table(&["VARIABLE", "DEFAULT", "DESCRIPTION"], &vars);
     let mut runs = Vec::new();

@@ -36,7 +36,7 @@ use serde::Serialize;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{Blob, Reader};
 use crate::base::path::RelPath;
-use crate::clients::claude::MCP_FILE;
+use crate::clients::claude::{MCP_FILE, SETTINGS};
 use crate::ops::files::{self, Backup};
 use crate::project::exclusive::Exclusive;
 use crate::project::{INTENT, Project};
@@ -92,6 +92,15 @@ pub fn examine(project: &Project, ignore: &[String]) -> Result<Diagnosis> {
         repairs: checker.take_repairs(),
         reader: checker.reader,
     })
+}
+
+/// The faults for which Claude Code ignores the project's `settings.json` whole.
+pub fn faults_that_drop_settings(project: &Project) -> Result<Vec<Finding>> {
+    let checker = Checker::new(project, &[])?;
+    settings::check(&checker, None);
+    let mut findings = checker.take_findings();
+    findings.retain(|it| it.path == SETTINGS && it.message.contains(settings::DROPPED));
+    Ok(findings)
 }
 
 /// Makes the repairs under the project's lock, and examines what is left.

@@ -219,8 +219,10 @@ fn rules(settings: &Value, list: &str) -> Vec<String> {
     }
 }
 
+pub const DROPPED: &str = "Claude Code ignores this whole file";
+
 fn loss_if_dropped(source: &str) -> String {
-    let whole = "Claude Code ignores this whole file";
+    let whole = DROPPED;
     match count_deny_rules(source) {
         0 if source.contains("\"hooks\"") => format!("{whole}, including its hooks"),
         0 => whole.into(),

@@ -12,6 +12,7 @@ pub mod install;
 mod merge;
 mod nesting;
 pub mod offer;
+mod overrides;
 pub mod patch;
 pub mod pins;
 mod portability;

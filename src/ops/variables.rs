@@ -137,8 +137,9 @@ pub(super) fn warn_of_idle(workspace: &Workspace, usage: &Usage) {
                 Some(folder) => (vec!["scopes", folder, "vars", name], folder.as_str()),
                 None => (vec!["vars", name], "this project"),
             };
-            let message =
-                format!("no package in {place} declares the variable `{name}`, and no facet uses it");
+            let message = format!(
+                "no package in {place} declares the variable `{name}`, and no facet uses it"
+            );
             let help = match spelling::nearest(name, &known) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => "remove it, or correct the name".into(),

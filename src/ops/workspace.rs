@@ -108,6 +108,11 @@ impl Workspace {
         self.drafts.push(write);
     }
 
+    /// Deletes a file of the user's as part of the plan.
+    pub fn draft_deletion(&mut self, path: RelPath) {
+        self.drafts.push(FileWrite::deletion(path, false));
+    }
+
     /// Has the plan leave every other slot as it is.
     pub fn limit_to(&mut self, slots: BTreeSet<Slot>) {
         self.options.only = Some(slots);

@@ -58,7 +58,11 @@ impl Composer<'_> {
                 let (path, parts, body) = self.attachment(composition, kind, &facet, &mut links)?;
                 items.push(item(format!("{}/{path}", recipe.name), parts, body));
             } else {
-                sections.push(self.facet_section(composition, &facet, &self.facets.text(&facet)?)?);
+                sections.push(self.facet_section(
+                    composition,
+                    &facet,
+                    &self.facets.text(&facet)?,
+                )?);
             }
         }
         if recipe.has_inline_instruction() {
@@ -138,7 +142,12 @@ impl Composer<'_> {
     }
 
     /// The section of a facet whose file holds `text`.
-    fn facet_section(&self, composition: &Composition, facet: &Facet, text: &str) -> Result<Section> {
+    fn facet_section(
+        &self,
+        composition: &Composition,
+        facet: &Facet,
+        text: &str,
+    ) -> Result<Section> {
         let asking = &self.facets.source(composition.layer).name;
         let Some(expanded) = inherited::expand(self.facets, facet, text, asking)? else {
             return Ok(self.section(Role::Facet, facet, text.trim()));

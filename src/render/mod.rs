@@ -66,6 +66,7 @@ pub struct Desired {
     pub pins: BTreeMap<String, Pin>,
     pub code: Inventory,
     pub variables: variables::Usage,
+    pub patches: patches::Patches,
     /// By plugin, what orchex cannot carry.
     pub uncarried: Vec<(String, String)>,
     /// What became of each item on each target.
@@ -106,9 +107,12 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
     let mut manifests = resolved.packages.iter().map(|package| &package.manifest);
     desired.needs_newest_format = manifests.any(Manifest::needs_newest_format);
 
-    let mut items = items(resolved, facets, scope, &desired.excludes)?;
+    let mut items = items(resolved, facets, scope)?;
     variables::fill(&mut items, resolved, None, &mut desired)?;
+    scopes::add(&mut items, resolved, facets, &mut desired)?;
     patches::apply(&mut items, resolved, &mut desired)?;
+    let items = exclude::without(items, &desired.excludes, resolved)?;
+    scopes::note_what_is_at_root(&items, resolved, &mut desired.scopes);
     desired.uncarried = plugin_text::uncarried(&resolved.packages, &items)?;
 
     let mut outputs = for_targets(&items, resolved, scope, &mut desired)?;
@@ -126,17 +130,15 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
     for output in outputs {
         desired.add(output, resolved);
     }
+    patches::trace(&mut desired);
+    guards::check(resolved, &desired)?;
+    exclude::warn_of_unmatched(&desired, resolved);
     desired.code = third_party::inventory(resolved, &desired)?;
     Ok(desired)
 }
 
-/// The harness. An item that is excluded by its address is gone for every target.
-fn items(
-    resolved: &Resolved,
-    facets: &Facets,
-    scope: &Scope,
-    excludes: &Excludes,
-) -> Result<Vec<Item>> {
+/// The harness of the root.
+fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<Item>> {
     let mut all = files::items(resolved, facets, scope)?;
     let packages = resolved.packages_in(None);
     for package in &packages {
@@ -146,18 +148,7 @@ fn items(
     all.extend(services::hooks(resolved, scope)?);
     all.extend(forwarding::hooks(resolved, scope));
     all.extend(services::servers(packages, resolved, scope)?);
-    if excludes.is_empty() {
-        return Ok(all);
-    }
-
-    let mut wanted = Vec::new();
-    for item in all {
-        let package = item.origin.package.as_deref();
-        if !layout::address(&item)?.is_some_and(|slot| excludes.covers(&slot, package)) {
-            wanted.push(item);
-        }
-    }
-    Ok(wanted)
+    Ok(all)
 }
 
 fn for_targets(

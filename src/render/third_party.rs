@@ -272,7 +272,7 @@ impl Found<'_> {
     }
 }
 
-fn is_script(path: &RelPath, data: &FileData) -> bool {
+pub fn is_script(path: &RelPath, data: &FileData) -> bool {
     let extension = path.extension();
     // What a hook reads in as code need not look like a script.
     let is_beside_hooks = path.trim_start_matches(".claude/").starts_with("hooks/")

@@ -78,9 +78,8 @@ fn note_declared(resolved: &Resolved, folder: Option<&str>, usage: &mut Usage) -
             let folder = folder.map(String::from);
             usage.known.insert((folder.clone(), name.clone()));
             // A value for the root serves every scope too.
-            let is_noted = |it: &Missing| {
-                it.name == *name && (it.folder.is_none() || it.folder == folder)
-            };
+            let is_noted =
+                |it: &Missing| it.name == *name && (it.folder.is_none() || it.folder == folder);
             if filler.look_up(name).is_none() && !usage.missing.iter().any(is_noted) {
                 usage.missing.push(Missing {
                     name: name.clone(),

@@ -14,7 +14,13 @@ use crate::routing;
 
 /// The keys of the composition that change. Only fields that differ from the built ones are
 /// taken, so what the build adds by itself, such as a configured model, stays out.
-pub fn changed_keys(recipe: &Recipe, was: &str, now: &str, origin: &Origin, models: &Models) -> Result<json::Map> {
+pub fn changed_keys(
+    recipe: &Recipe,
+    was: &str,
+    now: &str,
+    origin: &Origin,
+    models: &Models,
+) -> Result<json::Map> {
     let mut edited = edited_fields(now)?;
     let mut built = frontmatter::fields(was);
     if let Some(unfilled) = &origin.unfilled {

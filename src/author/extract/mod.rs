@@ -149,7 +149,12 @@ impl Merge<'_> {
         let origin = &self.output.origin;
         let built = self.output.text().unwrap_or_default();
         let was: Vec<&str> = built.lines().collect();
-        let stated: Vec<&str> = origin.unfilled.as_deref().unwrap_or(built).lines().collect();
+        let stated: Vec<&str> = origin
+            .unfilled
+            .as_deref()
+            .unwrap_or(built)
+            .lines()
+            .collect();
         // Only the frontmatter can differ in length, so lines are counted from the end.
         let cut = |lines: &[&str], part: &Part| {
             let range = part.lines.clone().unwrap_or_default();
@@ -197,7 +202,10 @@ impl Merge<'_> {
             }
             let location = || self.edit_location(part, &actual_sections[index], &was);
             if part.role == Role::Facet {
-                let text = self.unfilled(part, &now).context(CANNOT_CARRY).at(location)?;
+                let text = self
+                    .unfilled(part, &now)
+                    .context(CANNOT_CARRY)
+                    .at(location)?;
                 edited.push((facet.clone(), format!("{text}\n").into()));
                 continue;
             }
@@ -205,7 +213,8 @@ impl Merge<'_> {
             let composition = self.composition_of(part)?;
             let changes = self
                 .changed_keys(part, composition, &was, &now)
-                .context(CANNOT_CARRY).at(location)?;
+                .context(CANNOT_CARRY)
+                .at(location)?;
             recipe_changes.extend(changes);
             recipe = Some((facet, composition));
         }
@@ -238,7 +247,13 @@ impl Merge<'_> {
         now: &str,
     ) -> Result<json::Map> {
         match part.role {
-            Role::Frontmatter => head::changed_keys(&composition.recipe, was, now, &self.output.origin, self.models),
+            Role::Frontmatter => head::changed_keys(
+                &composition.recipe,
+                was,
+                now,
+                &self.output.origin,
+                self.models,
+            ),
             Role::Links => {
                 let message = format!("the links are made from `knowledge` in {}", part.from);
                 bail!(Diagnostic::new(Code::Invalid, message).help("change that instead"))

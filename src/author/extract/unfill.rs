@@ -192,7 +192,8 @@ impl<'a> Line<'a> {
     }
 
     fn finish(mut self) -> String {
-        self.swaps.sort_by_key(|(range, _)| (range.start, range.end));
+        self.swaps
+            .sort_by_key(|(range, _)| (range.start, range.end));
         let mut text = self.text.to_owned();
         for (range, placeholder) in self.swaps.into_iter().rev() {
             text.replace_range(range, placeholder);

@@ -46,7 +46,11 @@ fn fill_guard(guard: &mut Value, filler: &mut Filler) {
     let Err(fault) = validate(guard) else {
         return;
     };
-    let why = format!("in guard `{}`, {}", json::plain(&stated["id"]), fault.message);
+    let why = format!(
+        "in guard `{}`, {}",
+        json::plain(&stated["id"]),
+        fault.message
+    );
     let mut names: Vec<&str> = placeholder::all(&spelt).map(|it| it.name).collect();
     names.retain(|name| filler.declares(name));
     let is_quoted = |name: &&&str| {

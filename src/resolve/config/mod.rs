@@ -65,7 +65,7 @@ impl LayerFile {
         }
     }
 
-    fn location(&self, keys: &[String]) -> Location {
+    pub fn location(&self, keys: &[String]) -> Location {
         let path = [&self.prefix[..], keys].concat();
         let line = if is_json(&self.file) {
             locate::in_json(&self.text, &path)
