@@ -11,7 +11,7 @@ use crate::base::text;
 use crate::catalog::Catalog;
 use crate::model::ids::PackageId;
 use crate::project::intent::SourceSpec;
-use crate::source::spec;
+use crate::source::{self, spec};
 
 pub struct Wanted<'a> {
     pub address: &'a str,
@@ -76,6 +76,7 @@ fn locate(workspace: &mut Workspace, address: &str) -> Result<(SourceSpec, Optio
 }
 
 fn enter(workspace: &mut Workspace, spec: SourceSpec) -> Result<Entered> {
+    adopt_brought(workspace, &spec);
     let mut known = workspace.intent.sources.iter().filter(|(_, old)| {
         old.via.is_none() && spec::is_same_place(&workspace.project, old, &spec)
     });
@@ -93,6 +94,19 @@ fn enter(workspace: &mut Workspace, spec: SourceSpec) -> Result<Entered> {
     workspace.intent.sources.insert(name.clone(), spec);
     let news = Some(format!("{}.", sources::describe_added(workspace, &name)?));
     Ok(Entered { name, news })
+}
+
+/// Where only a package has brought this repository so far, it becomes the project's own, at the
+/// same pin. A second source would offer every package twice.
+fn adopt_brought(workspace: &mut Workspace, spec: &SourceSpec) {
+    let is_meant = |old: &SourceSpec| spec::is_same_place(&workspace.project, old, spec);
+    if workspace.intent.sources.values().any(is_meant) {
+        return;
+    }
+    let mut brought = source::brought_specs(workspace.pins()).into_iter();
+    if let Some((name, old)) = brought.find(|(_, old)| is_meant(old)) {
+        workspace.intent.sources.entry(name).or_insert(old);
+    }
 }
 
 /// Moves a source to the ref that the address names. With no ref or the same one, its pin holds.

@@ -101,15 +101,20 @@ impl Opener<'_> {
         let first = all.first().context("nothing asks for it")?;
         for (index, one) in all.iter().enumerate() {
             if let Some(other) = all.iter().skip(index + 1).find(|it| one.excludes(it)) {
-                bail!(requirement::conflict([one, other]));
+                bail!(requirement::conflict(name, &[one, other]));
             }
         }
-        let held = held.filter(|pin| all.iter().all(|it| it.accepts(pin)));
         let spec = requirement::combined(first, all);
+        let held = held.filter(|pin| all.iter().all(|it| it.accepts(pin)));
+        // The commit holds, and is fetched by the URL as it is spelt now.
+        let held = held.map(|pin| Pin {
+            url: git::public(spec.url.as_deref().unwrap_or_default()),
+            ..pin.clone()
+        });
         if held.is_none() && self.access != Access::Unattended {
-            self.require_common_tag(&spec, all)?;
+            self.require_common_tag(name, &spec, all)?;
         }
-        let source = self.open_at(name, &spec, held).at(|| first.at.clone())?;
+        let source = self.open_at(name, &spec, held.as_ref()).at(|| first.at.clone())?;
         let mut pin = source.pin.clone().context("it is no git source")?;
 
         // The pin says what is asked for now, which may be put otherwise than when it was taken.
@@ -118,7 +123,6 @@ impl Opener<'_> {
             None => &first.spec,
         };
         let release = pin.tag.take().or(pin.reference.take());
-        pin.url = git::public(recorded.url.as_deref().unwrap_or_default());
         pin.path.clone_from(&recorded.path);
         pin.reference.clone_from(&recorded.reference);
         pin.tag = release.filter(|tag| Some(tag) != pin.reference.as_ref());
@@ -133,15 +137,18 @@ impl Opener<'_> {
     }
 
     /// Where ranges have no tag in common, says whose they are.
-    fn require_common_tag(&self, spec: &SourceSpec, all: &[Requirement]) -> Result<()> {
+    fn require_common_tag(&self, name: &str, spec: &SourceSpec, all: &[Requirement]) -> Result<()> {
         let ranges: Option<Vec<Range>> = all.iter().map(Requirement::range).collect();
         let (Some(ranges), Some(url), [first, _, ..]) = (ranges, &spec.url, all) else {
             return Ok(());
         };
         let remote = spec::remote(self.project, url, self.access)?;
         let tags = upstream::tags(&remote).at(|| first.at.clone())?;
+        for (range, asker) in ranges.iter().zip(all) {
+            upstream::highest_tag(&remote, range).at(|| asker.at.clone())?;
+        }
         if Range::highest(&ranges, &tags).is_none() {
-            bail!(requirement::conflict(all));
+            bail!(requirement::conflict(name, &Vec::from_iter(all)));
         }
         Ok(())
     }

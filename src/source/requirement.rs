@@ -108,7 +108,7 @@ impl Requirement {
         let mut wanted = match (&spec.url, spec.reference.as_deref()) {
             (Some(url), Some(name)) => format!("{} at `{name}`", git::public(url)),
             (Some(url), None) => format!("{} at its default branch", git::public(url)),
-            (None, _) => format!("the folder `{}`", self.address()),
+            (None, _) => format!("the folder `{}`", spec.dir.as_deref().unwrap_or_default()),
         };
         if let Some(inner) = &spec.path {
             wanted = format!("`{inner}` in {wanted}");
@@ -117,12 +117,19 @@ impl Requirement {
     }
 }
 
-/// The error for requirements that no one pin serves.
-pub(super) fn conflict<'a>(all: impl IntoIterator<Item = &'a Requirement>) -> Diagnostic {
-    let all: Vec<String> = all.into_iter().map(Requirement::describe).collect();
-    let message = format!("no one version serves both: {}", all.join(", and "));
-    Diagnostic::new(Code::Conflict, message)
-        .help("make them agree, or uninstall a package that asks")
+/// The error for requirements that no one pin serves. The project's own comes first.
+pub(super) fn conflict(name: &str, all: &[&Requirement]) -> Diagnostic {
+    let asked: Vec<String> = all.iter().map(|it| it.describe()).collect();
+    let message = format!("no one version serves both: {}", asked.join(", and "));
+    let help = match all {
+        [own, other] if own.package.is_none() && own.address() == other.address() => {
+            let (wanted, asker) = (other.spec.reference.as_deref(), other.asker());
+            let wanted = wanted.map_or("no ref".into(), |it| format!("the ref `{it}`"));
+            format!("give the project's `{name}` {wanted} too, or do without {asker}")
+        }
+        _ => "make them agree, or uninstall a package that asks".into(),
+    };
+    Diagnostic::new(Code::Conflict, message).help(help)
 }
 
 /// The one spec that stands for requirements that do not exclude each other.
@@ -133,14 +140,6 @@ pub(super) fn combined(first: &Requirement, all: &[Requirement]) -> SourceSpec {
     }
     ranges.sort();
     ranges.dedup();
-    if ranges.len() > 1 {
-        // In a list, only the first may have a `v`.
-        for range in &mut ranges {
-            if matches!(range.get(1..2), Some("v" | "V")) {
-                range.remove(1);
-            }
-        }
-    }
     let reference = match all.iter().find(|it| it.range().is_none()) {
         Some(exact) => exact.spec.reference.clone(),
         None => Some(ranges.join(", ")),
@@ -157,11 +156,10 @@ pub fn address_of(pin: &Pin) -> String {
 }
 
 fn address(url: &str, path: Option<&str>) -> String {
-    let url = git::public(url);
-    let repository = url.trim_end_matches('/').trim_end_matches(".git");
+    let repository = spec::repository(url);
     match inner_folder(path) {
         Some(inner) => format!("{repository}//{inner}"),
-        None => repository.into(),
+        None => repository,
     }
 }
 

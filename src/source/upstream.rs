@@ -1,8 +1,10 @@
 //! What a remote has: the commit that a ref or range stands for, and what is newer than a pin.
 
 use std::collections::BTreeMap;
+use std::slice;
 
 use anyhow::{Result, bail};
+use semver::Version;
 use serde::Serialize;
 
 use super::cache::{self, Once};
@@ -63,7 +65,7 @@ pub fn tags(remote: &Remote) -> Result<Vec<String>> {
 pub fn fetch(remote: &Remote, reference: Option<&str>) -> Result<Taken> {
     let wanted = reference.unwrap_or("HEAD");
     match Range::parse(wanted)? {
-        Some(range) => fetch_highest(remote, &[range]),
+        Some(range) => fetch_highest(remote, &range),
         None => Ok(Taken {
             commit: cache::fetch(remote, wanted)?,
             tag: None,
@@ -71,22 +73,20 @@ pub fn fetch(remote: &Remote, reference: Option<&str>) -> Result<Taken> {
     }
 }
 
-/// Fetches the highest tag that matches all the ranges.
-pub fn fetch_highest(remote: &Remote, ranges: &[Range]) -> Result<Taken> {
-    let tag = highest_tag(remote, ranges)?;
+fn fetch_highest(remote: &Remote, range: &Range) -> Result<Taken> {
+    let tag = highest_tag(remote, range)?;
     Ok(Taken {
         commit: cache::fetch(remote, &format!("{TAGS}{tag}"))?,
         tag: Some(tag),
     })
 }
 
-fn highest_tag(remote: &Remote, ranges: &[Range]) -> Result<String> {
+pub(super) fn highest_tag(remote: &Remote, range: &Range) -> Result<String> {
     let tags = tags(remote)?;
-    if let Some(tag) = Range::highest(ranges, &tags) {
+    if let Some(tag) = Range::highest(slice::from_ref(range), &tags) {
         return Ok(tag.into());
     }
-    let wanted: Vec<String> = ranges.iter().map(|range| format!("`{range}`")).collect();
-    let message = format!("no tag of {} matches {}", remote.url, wanted.join(" and "));
+    let message = format!("no tag of {} matches `{range}`", remote.url);
     let mut versions = range::in_order(&tags);
     versions.reverse();
     let listed = |tags: String| text::clip(&tags, 300);
@@ -108,7 +108,7 @@ pub fn newer(project: &Project, pin: &Pin) -> Result<Newer> {
 
     let wanted = pin.reference.as_deref().unwrap_or("HEAD");
     if let Some(range) = Range::parse(wanted)? {
-        let best = highest_tag(&remote, &[range])?;
+        let best = highest_tag(&remote, &range)?;
         return Ok(newer_in_range(pin, best, &refs));
     }
     let now = ["", "refs/tags/", "refs/heads/"]
@@ -172,10 +172,13 @@ pub(super) fn split_after_ref<'a>(remote: &Remote, rest: &'a str) -> Result<(&'a
 
 fn highest_release_above(pinned: &str, refs: &BTreeMap<String, String>) -> Option<String> {
     let pinned = version(pinned)?;
+    // A date or a build number, such as `20240101`, does not follow `v3.0.0`.
+    let is_counter = |release: &Version| release.major >= 1000;
     refs.keys()
         .filter_map(|name| name.strip_prefix("refs/tags/"))
         .filter_map(|tag| Some((version(tag)?, tag)))
         .filter(|(release, _)| release.pre.is_empty() && *release > pinned)
+        .filter(|(release, _)| is_counter(release) == is_counter(&pinned))
         .max()
         .map(|(_, tag)| tag.into())
 }

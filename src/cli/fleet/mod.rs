@@ -60,11 +60,12 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
 
 /// A project that fails gets a row that says so, and stops no other.
 fn each(folders: &[PathBuf], work: impl Fn(&Path) -> Result<Row> + Sync) -> Vec<Row> {
-    progress::hide();
     let bar = ProgressBar::new(folders.len() as u64);
     let rows = parallel::map(folders, 1, |folder| {
         let row = work(folder)
             .unwrap_or_else(|error| Row::of_error(folder.display().to_string(), &error));
+        // Until the first project is done, all may be waiting for one fetch, which shows itself.
+        progress::hide();
         consent::unless_asking(|| bar.inc(1));
         row
     });

@@ -61,7 +61,9 @@ impl Drop for Progress {
 
 fn watch(objects: &Path, stopped: &Receiver<()>) {
     let mut spinner = None;
-    while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+    while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout)
+        && !IS_HIDDEN.load(Ordering::Relaxed)
+    {
         let received = size_of_files(objects);
         if received > 0 {
             let spinner = spinner.get_or_insert_with(ProgressBar::new_spinner);

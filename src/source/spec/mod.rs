@@ -143,6 +143,17 @@ fn home(project: &Project, spec: &SourceSpec) -> String {
     if !is_url(local) {
         return path::with_slashes(&path::resolve(&project.locate(local, Path::exists)));
     }
+    repository(&address)
+}
+
+/// One spelling of a repository, whichever protocol and login reach it: `host/path`, or a folder.
+pub(super) fn repository(url: &str) -> String {
+    let address = git::public(url);
+    let local = address.strip_prefix("file://").unwrap_or(&address);
+    if !is_url(local) {
+        let folder = local.trim_end_matches('/').trim_end_matches(".git");
+        return folder.trim_end_matches('/').into();
+    }
     let plain = match address.split_once("://") {
         Some((_, rest)) => rest.into(),
         None => address.replacen(':', "/", 1),

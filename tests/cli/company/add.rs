@@ -257,12 +257,17 @@ fn only_a_terminal_is_told_of_a_fetch() {
     let line = format!("source add {} --dry-run", project.url("catalog"));
     project.orchex(&line).ok().omits("Fetching");
 
-    let (mut user, program) = terminal();
-    let mut command = project.orchex_command(&line);
-    Run::of(command.stderr(program)).ok().omits("Fetching");
-    let mut shown = [0; 8];
-    user.read_exact(&mut shown).unwrap();
-    assert_eq!(&shown, b"Fetching");
+    project.git("init -q ../repos/api");
+    let for_many = format!("fleet add ../repos -- {} --dry-run", project.url("catalog"));
+    for line in [line, for_many] {
+        let (mut user, program) = terminal();
+        let mut command = project.orchex_command(&line);
+        Run::of(command.stderr(program)).ok().omits("Fetching");
+        drop(command);
+        let mut shown = [0; 8];
+        user.read_exact(&mut shown).unwrap();
+        assert_eq!(&shown, b"Fetching");
+    }
 }
 
 #[test]

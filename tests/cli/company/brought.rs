@@ -156,6 +156,79 @@ fn a_package_that_the_project_asks_for_keeps_its_source() {
     assert_eq!(sandbox.json(LOCK)["packages"], json!({ "lint": "kit" }));
 }
 
+/// Has git reach `../NAME` as `acme/NAME` on GitHub, by HTTPS and by SSH.
+fn host(sandbox: &Sandbox, name: &str) {
+    let url = sandbox.url(name);
+    for site in ["https://github.com/", "git@github.com:"] {
+        sandbox.git(&format!(
+            "config --global --add url.{url}.insteadOf {site}acme/{name}.git"
+        ));
+    }
+}
+
+/// Like `offered`, but `service` names the kit on GitHub.
+fn hosted() -> Sandbox {
+    let sandbox = offered();
+    host(&sandbox, "kit");
+    let mut manifest = needing_kit(&sandbox, "^V2");
+    manifest["sources"]["kit"]["url"] = "https://github.com/acme/kit.git".into();
+    sandbox.package("service", manifest, &[]);
+    sandbox.publish("catalog", "v2");
+    sandbox.orchex("update").ok();
+    sandbox
+}
+
+#[test]
+fn add_takes_over_a_brought_source_at_its_pin() {
+    for address in [
+        "acme/kit lint",
+        "git@github.com:acme/kit.git lint",
+        "acme/kit/packages/lint",
+    ] {
+        let sandbox = hosted();
+        sandbox.orchex("install service --yes").ok();
+        release_kit(&sandbox, "v2.2.0");
+        let before = sandbox.snapshot();
+        let run = sandbox.orchex("add acme/kit@^3 lint").exits(2);
+        run.says("the ref `^V2` too");
+        assert_same(&before, &sandbox.snapshot());
+
+        sandbox.orchex(&format!("add {address}")).ok();
+        sandbox.assert_has(REVIEW, "kit v2.1.0");
+        sandbox.orchex("uninstall service").ok();
+        assert_eq!(sandbox.json(LOCK)["packages"], json!({ "lint": "kit" }));
+    }
+}
+
+#[test]
+fn ssh_and_https_reach_one_repository() {
+    let sandbox = hosted();
+    let url = "git@github.com:acme/kit.git";
+    sandbox.orchex(&format!("add {url}@~2.0 lint")).ok();
+    sandbox.orchex("install service --yes").ok();
+    sandbox.assert_has(REVIEW, "kit v2.0.0");
+    assert_eq!(sandbox.json(LOCK)["sources"]["kit"]["url"], url);
+    sandbox.orchex("check").ok();
+}
+
+#[test]
+fn a_range_without_a_tag_is_no_conflict_with_another() {
+    let sandbox = installed();
+    sandbox.orchex("install narrow").ok();
+    refused(&sandbox, needing_kit(&sandbox, "^8"))
+        .says("matches `^8`")
+        .says("service/manifest.json:3")
+        .says("v3.0.0, v2.1.0");
+}
+
+#[test]
+fn a_dated_tag_is_no_newer_release() {
+    let sandbox = installed();
+    release_kit(&sandbox, "20240101");
+    let run = sandbox.orchex("outdated").exits(1);
+    run.says("v3.0.0, beyond").omits("20240101");
+}
+
 #[test]
 fn sources_nest_but_not_in_a_cycle() {
     let sandbox = installed();
