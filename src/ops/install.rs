@@ -22,11 +22,13 @@ pub fn add_in(
     scope: Option<&RelPath>,
     names: &[PackageId],
 ) -> Result<String> {
-    let mut catalog = workspace.catalog()?;
+    let mut catalog = workspace.catalog_with(names)?;
     let mut asked = Vec::new();
     for name in names {
         asked.push(add_own_source(workspace, &mut catalog, name.clone())?);
     }
+
+    workspace.adopt_sources_of(&catalog, &asked);
 
     let before = workspace.intent.listed_in(scope).to_vec();
     let mut listed = before.clone();

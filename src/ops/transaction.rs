@@ -206,7 +206,7 @@ fn carry_out(
     if workspace.is_from_python() && !workspace.is_leaving() {
         headline = upgrade::take_over(workspace)? + &headline;
     }
-    Ok(headline)
+    Ok(workspace.follow_catalog(headline))
 }
 
 /// What is desired, with a warning for each value and override that has no part in it.
