@@ -12,6 +12,7 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
+use crate::audit::Requirements;
 use crate::base::lenient::{List, Short};
 use crate::catalog::composition::{self, Recipe};
 use crate::catalog::manifest::{self, Manifest};
@@ -196,6 +197,7 @@ fn the_published_schemas_are_those_of_the_types() {
         ("composition", composition_schema()),
         ("orchestra", intent_schema()),
         ("guards", generate::<GuardsFile>("orchex guards")),
+        ("audit", generate::<Requirements>("orchex audit requirements")),
     ];
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/schemas");
     for (name, schema) in schemas {

@@ -195,7 +195,7 @@ impl Judge<'_> {
             Some(why) if why.at.is_none() => faults.push(why.at(Location::file(SETTINGS))),
             Some(why) => faults.push(why),
             None if state.level == Level::Off => {
-                faults.push(Diagnostic::new(Code::Off, "it is off"))
+                faults.push(Diagnostic::new(Code::Off, "it is off"));
             }
             None => faults.extend(file_fault),
         }

@@ -211,7 +211,7 @@ fn print_scopes(scopes: &[Report], named: usize) {
             .collect();
         if !names.is_empty() {
             let names = few(&names, named);
-            line += &format!(" These cannot be scoped, and go to the root: {names}.");
+            line = format!("{line} These cannot be scoped, and go to the root: {names}.");
         }
         ui::paragraph(&line);
     }

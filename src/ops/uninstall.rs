@@ -36,7 +36,8 @@ pub fn remove(workspace: &mut Workspace, ids: &[PackageId]) -> Result<String> {
     keeping.retain(|folder| names.iter().any(|it| lists(workspace, Some(folder), it)));
     if !keeping.is_empty() {
         let folders: Vec<&str> = keeping.iter().map(|folder| &**folder).collect();
-        headline += &format!(" What {} lists stays there.", folders.join(", "));
+        let folders = folders.join(", ");
+        headline = format!("{headline} What {folders} lists stays there.");
     }
     Ok(headline)
 }

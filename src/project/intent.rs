@@ -191,7 +191,7 @@ impl Intent {
         let mut plain = loaded.clone();
         plain.normalize_scopes()?;
         if plain.to_map()? == after {
-            before = after.clone();
+            before.clone_from(&after);
         }
         if uses_newest || self.needs_newest_format() {
             after.insert("format".into(), NEWEST_FORMAT.into());

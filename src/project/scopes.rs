@@ -47,9 +47,10 @@ impl Project {
         if !self.path(folder).is_dir() {
             let mut fault = refusal(folder, "the project has no such folder");
             fault.code = Code::Missing;
-            let help = match self.path(folder).exists() {
-                true => "name a folder, not a file",
-                false => "create the folder, or correct its name",
+            let help = if self.path(folder).exists() {
+                "name a folder, not a file"
+            } else {
+                "create the folder, or correct its name"
             };
             bail!(fault.help(help));
         }

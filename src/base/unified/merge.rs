@@ -41,8 +41,9 @@ pub fn merge(ours: &str, theirs: &str, is_ancestor: impl Fn(&str) -> bool) -> Op
         if is_ancestor(&other) {
             return Some(one);
         }
-        for index in chosen.last().map_or(0, |last| last + 1)..runs.len() {
-            if runs[index].0 && tries > 0 {
+        let first_open = chosen.last().map_or(0, |last| last + 1);
+        for (index, (differs, _)) in runs.iter().enumerate().skip(first_open) {
+            if *differs && tries > 0 {
                 tries -= 1;
                 choices.push_back([&chosen[..], &[index]].concat());
             }

@@ -1,1 +1,116 @@
-//! `audit`.
+//! `audit`, and the requirements that it holds a project against.
+
+use serde_json::{Value, json};
+
+use crate::support::{SETTINGS, Sandbox};
+
+const REQUIRED: &str = "../required.yaml";
+const AGAINST: &str = "audit --against ../required.yaml";
+const GUARDS: &str = ".claude/guards/service.yaml";
+
+fn compliant() -> Sandbox {
+    let project = Sandbox::new();
+    let manifest = json!({
+        "depends": ["guardrails"],
+        "guards": ["guards.yaml"],
+        "mcp_servers": { "docs": { "command": "docs" } },
+    });
+    let guards = "guards:\n  - id: no-destroy\n    deny: { command: terraform destroy* }\n";
+    project.package("service", manifest, &[("guards.yaml", guards)]);
+    project.publish("catalog", "v1.0.0");
+    let url = project.url("catalog");
+    project.orchex(&format!("add {url} service --yes")).ok();
+    let required = json!({
+        "require": { "packages": ["service"], "guards": ["service/no-destroy", "git-force-push"] },
+        "allow": { "sources": [url], "mcp_servers": ["doc*"] },
+    });
+    project.write(REQUIRED, required.to_string());
+    project.orchex(AGAINST).ok();
+    project
+}
+
+fn set_setting(project: &Sandbox, key: &str, value: Value) {
+    let mut settings = project.json(SETTINGS);
+    settings[key] = value;
+    project.write(SETTINGS, format!("{settings:#}\n"));
+}
+
+#[test]
+fn it_lists_what_was_installed_and_what_was_made_by_hand() {
+    let project = compliant();
+    let mut hooks = project.json(SETTINGS)["hooks"].clone();
+    hooks["Notification"] = json!([{ "hooks": [{ "type": "command", "command": "ring" }] }]);
+    set_setting(&project, "hooks", hooks);
+    set_setting(&project, "enabledPlugins", json!({ "lint@acme": true }));
+    set_setting(&project, "permissions", json!({ "allow": ["Bash(make *)"] }));
+
+    let listed = project.unchanged_by("audit").ok();
+    listed
+        .says(&project.url("catalog"))
+        .says(&project.pinned("catalog")[..7])
+        .says("service/no-destroy")
+        .says("docs")
+        .says("ring")
+        .says("lint@acme")
+        .says("Bash(make *)");
+}
+
+#[test]
+fn a_guard_that_would_not_fire_is_a_breach_with_a_place_and_a_fix() {
+    type Tamper = fn(&Sandbox);
+    let cases: [(&str, Tamper); 7] = [
+        ("orchestra.json", |it| {
+            it.orchex("disable guardrails").ok();
+        }),
+        (GUARDS, |it| it.remove(GUARDS)),
+        (GUARDS, |it| it.write(GUARDS, "guards: [")),
+        (GUARDS, |it| it.replace(GUARDS, "destroy*", "nothing")),
+        ("orchestra.json", |it| {
+            let relaxed = json!({ "guardrails": { "rules": { "git-force-push": "warn" } } });
+            it.set_intent("config", relaxed);
+        }),
+        (SETTINGS, |it| set_setting(it, "disableAllHooks", json!(true))),
+        (SETTINGS, |it| set_setting(it, "hooks", json!({}))),
+    ];
+    for (file, tamper) in cases {
+        let project = compliant();
+        tamper(&project);
+        let answer = project.orchex(&format!("{AGAINST} --json")).exits(1).json();
+        let breach = &answer["breaches"][0];
+        assert!(breach["file"].as_str().unwrap().ends_with(file), "{breach}");
+        assert!(breach["line"].is_u64() && breach["fix"].is_string(), "{breach}");
+    }
+}
+
+#[test]
+fn a_server_or_a_source_that_is_not_allowed_is_a_breach() {
+    let project = compliant();
+    project.write(REQUIRED, "allow:\n  sources: https://acme.test/*\n  mcp_servers: []\n");
+    project
+        .orchex(AGAINST)
+        .exits(1)
+        .says("the MCP server `docs` is not allowed")
+        .says("the source `catalog`");
+    project
+        .orchex(&format!("{AGAINST} --format github"))
+        .exits(1)
+        .says("::error file=.mcp.json,line=");
+}
+
+#[test]
+fn a_mistyped_key_in_the_requirements_is_an_error() {
+    let project = compliant();
+    project.write(REQUIRED, "require:\n  gaurds: [git-force-push]\n");
+    let refused = project.unchanged_by(AGAINST).exits(2);
+    refused.says("required.yaml:2").says("`guards`");
+}
+
+#[test]
+fn the_bill_of_materials_names_each_package_and_is_the_same_every_time() {
+    let project = compliant();
+    let bill = project.orchex("audit --format cyclonedx").ok().json();
+    assert_eq!(bill["bomFormat"], "CycloneDX");
+    let components = bill["components"].as_array().unwrap();
+    assert!(components.iter().any(|it| it["name"] == "service"));
+    assert_eq!(bill, project.orchex("audit --format cyclonedx").json());
+}
