@@ -197,7 +197,10 @@ fn the_published_schemas_are_those_of_the_types() {
         ("composition", composition_schema()),
         ("orchestra", intent_schema()),
         ("guards", generate::<GuardsFile>("orchex guards")),
-        ("audit", generate::<Requirements>("orchex audit requirements")),
+        (
+            "audit",
+            generate::<Requirements>("orchex audit requirements"),
+        ),
     ];
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/schemas");
     for (name, schema) in schemas {

@@ -101,7 +101,8 @@ fn unused(workspace: &Workspace, spec: &SourceSpec, name: &str) -> String {
     let is_free = |name: &String| {
         let pin = workspace.pins().get(name);
         !workspace.intent.sources.contains_key(name)
-            && pin.is_none_or(|pin| pin.brought_by.is_empty() && Some(&pin.url) == spec.url.as_ref())
+            && pin
+                .is_none_or(|pin| pin.brought_by.is_empty() && Some(&pin.url) == spec.url.as_ref())
     };
     let spoken = [Some(name.to_owned()), spec::longer_name(spec, name)];
     let numbered = (2..u32::MAX).map(|number| format!("{name}-{number}"));

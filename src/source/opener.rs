@@ -114,7 +114,9 @@ impl Opener<'_> {
         if held.is_none() && self.access != Access::Unattended {
             self.require_common_tag(name, &spec, all)?;
         }
-        let source = self.open_at(name, &spec, held.as_ref()).at(|| first.at.clone())?;
+        let source = self
+            .open_at(name, &spec, held.as_ref())
+            .at(|| first.at.clone())?;
         let mut pin = source.pin.clone().context("it is no git source")?;
 
         // The pin says what is asked for now, which may be put otherwise than when it was taken.

@@ -20,12 +20,14 @@ impl Range {
             return Ok(None);
         }
         // Several ranges that must all hold are joined by commas.
-        let bare = reference.split(',').map(str::trim).map(|part| {
-            match part.strip_prefix(['^', '~']) {
-                Some(rest) => format!("{}{}", &part[..1], without_v(rest)),
-                None => part.into(),
-            }
-        });
+        let bare =
+            reference
+                .split(',')
+                .map(str::trim)
+                .map(|part| match part.strip_prefix(['^', '~']) {
+                    Some(rest) => format!("{}{}", &part[..1], without_v(rest)),
+                    None => part.into(),
+                });
         let Ok(requirement) = VersionReq::parse(&Vec::from_iter(bare).join(",")) else {
             let message = format!("`{reference}` is no range of versions");
             let help = "write `^1.2` for 1.2 and later below 2, or `~1.2` for any 1.2.x";

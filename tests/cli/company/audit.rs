@@ -42,7 +42,11 @@ fn it_lists_what_was_installed_and_what_was_made_by_hand() {
     hooks["Notification"] = json!([{ "hooks": [{ "type": "command", "command": "ring" }] }]);
     set_setting(&project, "hooks", hooks);
     set_setting(&project, "enabledPlugins", json!({ "lint@acme": true }));
-    set_setting(&project, "permissions", json!({ "allow": ["Bash(make *)"] }));
+    set_setting(
+        &project,
+        "permissions",
+        json!({ "allow": ["Bash(make *)"] }),
+    );
 
     let listed = project.unchanged_by("audit").ok();
     listed
@@ -69,7 +73,9 @@ fn a_guard_that_would_not_fire_is_a_breach_with_a_place_and_a_fix() {
             let relaxed = json!({ "guardrails": { "rules": { "git-force-push": "warn" } } });
             it.set_intent("config", relaxed);
         }),
-        (SETTINGS, |it| set_setting(it, "disableAllHooks", json!(true))),
+        (SETTINGS, |it| {
+            set_setting(it, "disableAllHooks", json!(true))
+        }),
         (SETTINGS, |it| set_setting(it, "hooks", json!({}))),
     ];
     for (file, tamper) in cases {
@@ -78,14 +84,20 @@ fn a_guard_that_would_not_fire_is_a_breach_with_a_place_and_a_fix() {
         let answer = project.orchex(&format!("{AGAINST} --json")).exits(1).json();
         let breach = &answer["breaches"][0];
         assert!(breach["file"].as_str().unwrap().ends_with(file), "{breach}");
-        assert!(breach["line"].is_u64() && breach["fix"].is_string(), "{breach}");
+        assert!(
+            breach["line"].is_u64() && breach["fix"].is_string(),
+            "{breach}"
+        );
     }
 }
 
 #[test]
 fn a_server_or_a_source_that_is_not_allowed_is_a_breach() {
     let project = compliant();
-    project.write(REQUIRED, "allow:\n  sources: https://acme.test/*\n  mcp_servers: []\n");
+    project.write(
+        REQUIRED,
+        "allow:\n  sources: https://acme.test/*\n  mcp_servers: []\n",
+    );
     project
         .orchex(AGAINST)
         .exits(1)

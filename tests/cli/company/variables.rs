@@ -60,7 +60,8 @@ fn a_value_stays_text_in_yaml_and_json() {
     let servers = project.json(".mcp.json");
     assert_eq!(servers["mcpServers"]["docs"]["args"], json!([value]));
     let skill = project.read(SKILL);
-    let head: serde_json::Value = serde_yaml::from_str(skill.split("---\n").nth(1).unwrap()).unwrap();
+    let head: serde_json::Value =
+        serde_yaml::from_str(skill.split("---\n").nth(1).unwrap()).unwrap();
     assert_eq!(head["description"], format!("Release {value}."));
     project.assert_has(SKILL, &format!("Run {value}. Keep"));
 }
