@@ -10,7 +10,9 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::text;
 use crate::base::ui::{self, BOLD};
 use crate::ops::consent::{Item, Prompt};
+use crate::project::lock::Pin;
 use crate::render::hidden_text::is_invisible;
+use crate::source;
 
 const LINES_OF_AN_ITEM: usize = 20;
 /// Of any further items only the label is shown.
@@ -22,6 +24,11 @@ pub struct Terminal;
 impl Prompt for Terminal {
     fn show(&self, items: &[Item]) {
         ui::say("This installs or changes code and permissions from a git source:");
+        for group in items.chunk_by(|one, other| one.source == other.source) {
+            if let Some(pin) = &group[0].pin {
+                ui::say(visible(&origin(group[0].source, pin)));
+            }
+        }
         let mut abridged = BTreeMap::new();
         for (index, item) in items.iter().enumerate() {
             let label = visible(item.label);
@@ -37,7 +44,7 @@ impl Prompt for Terminal {
             let more = lines.count();
             if more > 0 {
                 ui::say(format_args!("  | … and {}", text::count(more, "more line")));
-                if let Some(folder) = &item.folder {
+                if let Some(Ok(folder)) = item.pin.as_ref().map(source::pinned_folder) {
                     abridged.insert(item.source, folder);
                 }
             }
@@ -67,6 +74,14 @@ impl Prompt for Terminal {
 
     fn is_interactive(&self) -> bool {
         io::stdin().is_terminal()
+    }
+}
+
+fn origin(source: &str, pin: &Pin) -> String {
+    let line = format!("{source} is {} at {}", pin.url, pin.describe());
+    match pin.brought_by.join(", ") {
+        packages if packages.is_empty() => line,
+        packages => format!("{line}, brought by {packages}"),
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 
 use anyhow::{Result, bail};
@@ -13,7 +12,7 @@ use super::workspace::Workspace;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::parallel::locked;
 use crate::base::text;
-use crate::project::lock::Lock;
+use crate::project::lock::{Lock, Pin};
 use crate::render::Desired;
 use crate::render::third_party;
 use crate::source;
@@ -35,8 +34,7 @@ pub struct Item<'a> {
     pub label: &'a str,
     /// Its text, or how that differs from what was agreed to before.
     pub text: String,
-    /// Where all of the source can be read.
-    pub folder: Option<PathBuf>,
+    pub pin: Option<Pin>,
 }
 
 /// The answers so far, by label and hash. It is held while asking, so that the projects of a fleet
@@ -57,12 +55,11 @@ impl<'a> Pending<'a> {
 
     fn item(&self, workspace: &Workspace, desired: &Desired) -> Item<'a> {
         let diff = self.diff(workspace);
-        let pin = desired.pins.get(self.source);
         Item {
             source: self.source,
             label: self.label,
             text: diff.unwrap_or_else(|| self.code.shown.clone()),
-            folder: pin.and_then(|pin| source::pinned_folder(pin).ok()),
+            pin: desired.pins.get(self.source).cloned(),
         }
     }
 

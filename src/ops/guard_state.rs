@@ -75,8 +75,14 @@ pub fn of(resolved: &Resolved) -> Result<Guards> {
             all.compare(&home, data.map(|data| data.hash() == record.hash), resolved);
         }
     }
-    all.note_obstacle(resolved, Builtin::GuardRules);
-    all.note_obstacle(resolved, Builtin::ProjectGuards);
+    if let Some(obstacle) = obstacle(resolved, Builtin::GuardRules) {
+        all.switch_off(&obstacle, |author| author == Author::Builtin);
+    }
+    // A catalog may do without the built-in rules, but a guard that somebody wrote should run.
+    if let Some(obstacle) = obstacle(resolved, Builtin::ProjectGuards) {
+        all.switch_off(&obstacle, |author| author != Author::Builtin);
+        all.problems.push(obstacle);
+    }
     Ok(all)
 }
 
@@ -198,18 +204,9 @@ impl Guards {
         }
     }
 
-    /// Switches off all that `hook` enforces, if it does not run.
-    fn note_obstacle(&mut self, resolved: &Resolved, hook: Builtin) {
-        let Some(obstacle) = obstacle(resolved, hook) else {
-            return;
-        };
-        for state in &mut self.guards {
-            if (state.author == Author::Builtin) == (hook == Builtin::GuardRules) {
-                state.switch_off(obstacle.clone());
-                if !self.problems.contains(&obstacle) {
-                    self.problems.push(obstacle.clone());
-                }
-            }
+    fn switch_off(&mut self, why: &Diagnostic, is_affected: fn(Author) -> bool) {
+        for state in self.guards.iter_mut().filter(|it| is_affected(it.author)) {
+            state.switch_off(why.clone());
         }
     }
 }

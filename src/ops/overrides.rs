@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::workspace::Rendered;
+use super::workspace::{Rendered, Workspace};
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::path::RelPath;
 use crate::base::{placeholder, spelling, text};
 use crate::catalog::facets::{Facet, Facets, PROJECT};
+use crate::project::FACETS;
 
-pub(super) fn warn_of_idle(rendered: &Rendered) {
+pub(super) fn warn_of_idle(workspace: &Workspace, rendered: &Rendered) {
     let facets = &rendered.facets;
     let is_own = |facet: &Facet| facets.source(facet.layer).name == PROJECT;
     let mut own: Vec<Facet> = facets.all().take_while(is_own).collect();
@@ -23,6 +24,8 @@ pub(super) fn warn_of_idle(rendered: &Rendered) {
     }
 
     own.retain(|facet| facet.can_be_named() && !used.contains(&facet.path));
+    // One that this command creates has had no chance to be used.
+    own.retain(|facet| !workspace.is_drafted(&format!("{FACETS}/{}", facet.path)));
     if own.is_empty() {
         return;
     }

@@ -3,21 +3,22 @@
 use anyhow::Result;
 
 use crate::base::disk::Reader;
-use crate::base::path::RelPath;
+use crate::base::path::{self, RelPath};
 use crate::project::intent::Intent;
 use crate::project::{Project, scopes};
 
 /// The scope that `--in` names; `None` for the root. A path starts at the current folder if it
 /// leads to a folder from there, and else at the project's root.
 pub fn locate(project: &Project, given: &str) -> Result<Option<RelPath>> {
-    let mut folder = scopes::parse(given)?;
-    let current = std::env::current_dir().ok();
-    if let Some(here) = current.and_then(|current| project.relative(&current))
-        && let Ok(Some(near)) = scopes::parse(&format!("{here}/{given}"))
-        && project.path(&near).is_dir()
-    {
-        folder = Some(near);
-    }
+    let current = std::env::current_dir().unwrap_or_default();
+    let near = path::normalize(&current.join(given.replace('\\', "/")));
+    let folder = if given.is_empty() || !near.is_dir() {
+        scopes::parse(given)?
+    } else if path::resolve(&near) == project.root {
+        None
+    } else {
+        scopes::parse(project.relative(&near).as_deref().unwrap_or(given))?
+    };
 
     // A scope whose folder is gone must still be named, to uninstall it.
     let reader = Reader::default();

@@ -206,7 +206,7 @@ fn carry_out(
     if workspace.is_from_python() && !workspace.is_leaving() {
         headline = upgrade::take_over(workspace)? + &headline;
     }
-    Ok(workspace.follow_catalog(headline))
+    workspace.follow_catalog(headline)
 }
 
 /// What is desired, with a warning for each value and override that has no part in it.
@@ -216,7 +216,7 @@ fn reviewed(workspace: &Workspace) -> Result<Desired> {
     }
     let rendered = workspace.render()?;
     variables::warn_of_idle(workspace, &rendered.desired.variables);
-    overrides::warn_of_idle(&rendered);
+    overrides::warn_of_idle(workspace, &rendered);
     Ok(rendered.desired)
 }
 

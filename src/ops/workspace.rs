@@ -113,6 +113,10 @@ impl Workspace {
         self.drafts.push(FileWrite::deletion(path, false));
     }
 
+    pub(super) fn is_drafted(&self, path: &str) -> bool {
+        self.drafts.iter().any(|draft| *draft.path == *path)
+    }
+
     /// Has the plan leave every other slot as it is.
     pub fn limit_to(&mut self, slots: BTreeSet<Slot>) {
         self.options.only = Some(slots);
@@ -200,16 +204,13 @@ impl Workspace {
 
     /// Carries the intent over renamed packages. Adds that to the headline, and what becomes of
     /// the sources that packages bring.
-    pub(super) fn follow_catalog(&mut self, headline: String) -> String {
+    pub(super) fn follow_catalog(&mut self, headline: String) -> Result<String> {
         let lock = self.recorded.lock.as_ref();
         let has_sources = !self.intent.sources.is_empty();
         if self.is_leaving() || !(has_sources || lock.is_some_and(|it| !it.sources.is_empty())) {
-            return headline;
+            return Ok(headline);
         }
-        // Rendering meets the same fault, and reports it.
-        let Ok(catalog) = self.catalog() else {
-            return headline;
-        };
+        let catalog = self.catalog()?;
         let mut lines = renamed::follow(self, &catalog);
         // A name that has come back may bring other sources.
         let catalog = if lines.is_empty() {
@@ -222,7 +223,7 @@ impl Workspace {
         if !headline.is_empty() {
             lines.insert(0, headline);
         }
-        lines.join("\n")
+        Ok(lines.join("\n"))
     }
 
     /// The project as its intent now stands. A source or package that fails to load is an error.

@@ -193,6 +193,10 @@ impl Intent {
         if plain.to_map()? == after {
             before.clone_from(&after);
         }
+        // Beside a lock, an intent without this key is refused.
+        if !original.content.contains(&format!("\"{PACKAGES_KEY}\"")) {
+            before.shift_remove(PACKAGES_KEY);
+        }
         if uses_newest || self.needs_newest_format() {
             after.insert("format".into(), NEWEST_FORMAT.into());
         } else if source.is_none() || loaded.needs_newest_format() {

@@ -44,6 +44,10 @@ impl Project {
             let reason = format!("`{link}` is a link");
             bail!(refusal(folder, &reason).help("name the real folder, inside the project"));
         }
+        if self.path(folder).join(".claude").is_symlink() {
+            let refused = refusal(folder, "its `.claude` is a link");
+            bail!(refused.help("remove the link; the scope gets a folder of its own"));
+        }
         if !self.path(folder).is_dir() {
             let mut fault = refusal(folder, "the project has no such folder");
             fault.code = Code::Missing;

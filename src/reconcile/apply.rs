@@ -14,6 +14,7 @@ use super::{recorded, state, steps};
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::{self, Reader, Staged, if_present};
 use crate::base::path::{self, RelPath};
+use crate::clients;
 use crate::project::Project;
 use crate::project::exclusive::Exclusive;
 use crate::project::lock::Lock;
@@ -149,11 +150,13 @@ fn delete(project: &Project, path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Removes a folder, and those above it, for as long as they are empty.
+/// Removes a client's folder, and those above it, for as long as they are empty. The folder of a
+/// scope is the user's, and stays.
 pub(super) fn prune(project: &Project, innermost: &Path) {
     for folder in innermost.ancestors() {
-        let is_inside = folder != project.root && folder.starts_with(&project.root);
-        if !is_inside || if_present(fs::remove_dir(folder)).is_err() {
+        let inside = RelPath::below(&project.root, folder);
+        let is_ours = inside.is_ok_and(|path| clients::reserved_part(&path).is_some());
+        if !is_ours || if_present(fs::remove_dir(folder)).is_err() {
             break;
         }
     }

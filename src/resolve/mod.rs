@@ -83,6 +83,18 @@ impl Request<'_> {
         }
     }
 
+    /// A package that cannot be loaded may depend on built-in ones, such as the one that enforces
+    /// its guards. The lock knows them, and they need no source.
+    fn add_locked_builtins(&self, catalog: &Catalog, packages: &mut Vec<Package>) {
+        let builtins = self.chosen.iter().filter(|(_, it)| *it == source::BUILTIN);
+        let ids = builtins.map(|(name, source)| PackageId::from_source(source, name));
+        for package in catalog.load_each(&ids.collect::<Vec<_>>()).packages {
+            if packages.iter().all(|known| known.name != package.name) {
+                packages.push(package);
+            }
+        }
+    }
+
     /// Listing a git source's package by hand is not yet consent to run its code in a hook.
     fn lacks_consent(&self, package: &Package) -> bool {
         self.access == Access::Cached
@@ -149,6 +161,10 @@ impl Resolved {
             } else {
                 packages.push(package);
             }
+        }
+
+        if request.access == Access::Cached && !unloaded.is_empty() {
+            request.add_locked_builtins(&catalog, &mut packages);
         }
 
         let off: Vec<String> = unloaded.iter().map(|it| it.id.to_string()).collect();

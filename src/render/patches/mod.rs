@@ -3,7 +3,7 @@
 pub mod files;
 mod original;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
@@ -28,6 +28,8 @@ pub use original::{Original, text_of};
 pub struct Patches {
     pub files: Vec<PatchFile>,
     pub originals: Vec<Original>,
+    /// Of the items that have a patch.
+    addresses: BTreeSet<RelPath>,
     /// The patched items behind each output, by their indexes in `originals`.
     behind: BTreeMap<Slot, Vec<usize>>,
 }
@@ -75,6 +77,7 @@ pub fn apply(items: &mut [Item], resolved: &Resolved, desired: &mut Desired) -> 
     for (item, original) in file_items.into_iter().zip(&patches.originals) {
         if !original.sections.is_empty() {
             replace_data(item, original.patched.clone());
+            patches.addresses.insert(original.address.clone());
         }
     }
     desired.patches = patches;
@@ -176,6 +179,11 @@ pub fn trace(desired: &mut Desired) {
 }
 
 impl Patches {
+    /// Whether the item at this address has a patch.
+    pub fn changes(&self, address: &RelPath) -> bool {
+        self.addresses.contains(address)
+    }
+
     /// The items whose text is in this output: one for a file, and any number for a block of rules.
     pub fn originals_of(&self, output: &Output) -> Vec<&Original> {
         let indexes = original::behind(&self.originals, output).into_iter();

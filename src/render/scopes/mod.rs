@@ -10,11 +10,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Desired, files, guards, services, variables};
-use crate::base::diagnostic::{At, Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::json;
 use crate::base::path::RelPath;
 use crate::catalog::facets::Facets;
 use crate::clients::DeliveryKind;
+use crate::clients::claude::layout;
 use crate::model::item::{Attachment, Body, Item, Kind, Scope};
 use crate::project::INTENT;
 use crate::resolve::Resolved;
@@ -44,21 +45,24 @@ type Unit = (Kind, String);
 /// The hash of each file of a unit.
 type Contents = BTreeMap<Unit, BTreeMap<String, String>>;
 
+/// The units of the root and of each scope, before any patch. A scope comes before those in it.
+#[derive(Default)]
+pub struct AsGiven(Vec<(Scope, Contents)>);
+
 /// Adds the items of each scope to those of the root, with their variables filled in.
 pub fn add(
     items: &mut Vec<Item>,
     resolved: &Resolved,
     facets: &Facets,
     desired: &mut Desired,
-) -> Result<()> {
+) -> Result<AsGiven> {
     if resolved.intent.scopes.is_empty() {
-        return Ok(());
+        return Ok(AsGiven::default());
     }
     let mut known = vec![(Scope::Project, contents(items))];
     let mut scoped = Vec::new();
     for folder in resolved.intent.folders() {
-        let checked = resolved.project.check_scope(&folder, &resolved.reader);
-        checked.at(|| resolved.intent.location(&["scopes", &folder]))?;
+        check(&folder, resolved)?;
 
         let scope = Scope::Folder(folder.clone());
         let packages = resolved.packages_in(Some(&folder));
@@ -75,23 +79,34 @@ pub fn add(
         variables::fill(&mut own, resolved, Some(&folder), desired)?;
         let guards = own.split_off(first_guard);
 
-        let (mut own, unscopable): (Vec<_>, Vec<_>) =
+        let (own, unscopable): (Vec<_>, Vec<_>) =
             own.into_iter().partition(|item| unit(item).is_some());
         for item in unscopable {
             move_to_root(item, items, resolved);
         }
-        let inherited = drop_inherited(&mut own, &folder, &known);
         known.push((scope, contents(&own)));
         scoped.extend(own.into_iter().chain(guards));
         desired.scopes.push(Report {
             folder,
             packages: packages.iter().map(|it| it.name.clone()).collect(),
             at_root: Vec::new(),
-            inherited,
+            inherited: Vec::new(),
         });
     }
     items.append(&mut scoped);
-    Ok(())
+    Ok(AsGiven(known))
+}
+
+fn check(folder: &RelPath, resolved: &Resolved) -> Result<()> {
+    let Err(error) = resolved.project.check_scope(folder, &resolved.reader) else {
+        return Ok(());
+    };
+    let mut fault = Diagnostic::from(error).at(resolved.intent.location(&["scopes", folder]));
+    if fault.code == Code::Missing {
+        let help = format!("restore it, correct its name, or run `orchex uninstall --in {folder}`");
+        fault = fault.help(help);
+    }
+    Err(fault.into())
 }
 
 fn unit(item: &Item) -> Option<Unit> {
@@ -124,30 +139,61 @@ fn hash(item: &Item) -> Option<String> {
     }
 }
 
-/// Takes out what the nearest scope around `folder` has in the same words, and returns the skills
-/// among that. `known` has each scope before those that lie in it.
-fn drop_inherited(
-    own: &mut Vec<Item>,
+/// Takes out of each scope what the nearest scope around it has in the same words. What a scope
+/// has patched stays, and so does what is excluded further out.
+pub fn drop_inherited(
+    items: &mut Vec<Item>,
+    as_given: AsGiven,
+    desired: &mut Desired,
+) -> Result<()> {
+    let mut known: Vec<(Scope, Contents)> = Vec::new();
+    for (scope, mut units) in as_given.0 {
+        let mut present = BTreeSet::new();
+        let mut patched = BTreeSet::new();
+        for item in items.iter().filter(|item| item.scope == scope) {
+            present.extend(unit(item));
+            if layout::address(item)?.is_some_and(|slot| desired.patches.changes(&slot.path)) {
+                patched.extend(unit(item));
+            }
+        }
+        units.retain(|unit, _| present.contains(unit));
+
+        let mut reports = desired.scopes.iter_mut();
+        if let Some(report) = reports.find(|it| Some(&it.folder) == scope.folder()) {
+            let mut repeated = repeated_units(&units, &report.folder, &known);
+            repeated.retain(|unit, _| !patched.contains(unit));
+            units.retain(|unit, _| !repeated.contains_key(unit));
+            items.retain(|item| {
+                item.scope != scope
+                    || depends_on_its_folder(item)
+                    || unit(item).is_none_or(|unit| !repeated.contains_key(&unit))
+            });
+            let skills = repeated
+                .into_iter()
+                .filter(|(unit, _)| unit.0 == Kind::Skill);
+            report.inherited = skills.map(|(unit, around)| (around, unit.1)).collect();
+        }
+        known.push((scope, units));
+    }
+    Ok(())
+}
+
+/// The units that a scope around `folder` has already, each with that scope.
+fn repeated_units(
+    units: &Contents,
     folder: &RelPath,
     known: &[(Scope, Contents)],
-) -> Vec<(Scope, String)> {
+) -> BTreeMap<Unit, Scope> {
     let is_around = |scope: &Scope| scope.folder().is_none_or(|it| folder.inside(it).is_some());
-    let mut dropped = BTreeSet::new();
-    let mut skills = Vec::new();
-    for (unit, files) in contents(own) {
+    let mut repeated = BTreeMap::new();
+    for (unit, files) in units {
         let mut around = known.iter().rev().filter(|(scope, _)| is_around(scope));
-        let nearest = around.find_map(|(scope, theirs)| Some((scope, theirs.get(&unit)?)));
-        if let Some((scope, _)) = nearest.filter(|(_, theirs)| **theirs == files) {
-            if unit.0 == Kind::Skill {
-                skills.push((scope.clone(), unit.1.clone()));
-            }
-            dropped.insert(unit);
+        let nearest = around.find_map(|(scope, theirs)| Some((scope, theirs.get(unit)?)));
+        if let Some((scope, _)) = nearest.filter(|(_, theirs)| *theirs == files) {
+            repeated.insert(unit.clone(), scope.clone());
         }
     }
-    own.retain(|item| {
-        depends_on_its_folder(item) || unit(item).is_none_or(|unit| !dropped.contains(&unit))
-    });
-    skills
+    repeated
 }
 
 /// A rule's `paths` start at its folder, so the same words mean other files in a scope.

@@ -73,6 +73,11 @@ fn find_unknown(defaults: &Value, over: &Value, parents: &[String]) -> Vec<Unkno
             continue;
         }
 
+        // The level of a package's guard, PACKAGE/ID. Rendering knows which there are.
+        if parents == ["rules"] && key.contains('/') {
+            continue;
+        }
+
         let is_typo = |name: &String| strsim::damerau_levenshtein(name, key) <= 2;
         if !takes_names || known.keys().any(is_typo) {
             found.push(UnknownKey {

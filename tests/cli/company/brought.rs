@@ -76,7 +76,7 @@ fn a_brought_source_is_shown_pinned_and_removed_again() {
     let asked = asked.says(&url).says("brought by service");
 
     sandbox.orchex("install service --yes").ok();
-    asked.says(&sandbox.pinned("kit"));
+    asked.says(&sandbox.pinned("kit")[..7]);
     sandbox.assert_has(REVIEW, "kit v2.1.0");
     assert!(!sandbox.exists(".claude/rules/stray.md"));
     assert!(!sandbox.read(INTENT).contains("kit"));

@@ -19,7 +19,7 @@ fn with_kit() -> Sandbox {
         "mcp_servers": { "docs": { "command": "docs" } },
     });
     project.package("kit", manifest, &[("skills/review/SKILL.md", TEXT)]);
-    let setup = "setup kit --source ../catalog --target claude,codex";
+    let setup = "setup all --source ../catalog --target claude,codex";
     project.orchex(setup).ok();
     project
 }
@@ -110,7 +110,10 @@ fn an_override_can_add_to_the_facet_that_it_inherits() {
 #[test]
 fn excluding_a_skill_or_a_server_holds_for_every_target() {
     let project = with_kit();
-    project.set_intent("exclude", json!(["skills/review", "mcp/docs"]));
+    project.set_intent(
+        "exclude",
+        json!(["skills/review", ".mcp.json#/mcpServers/docs"]),
+    );
     project.orchex("sync").ok().omits("matches nothing");
     for path in [SKILL, CODEX_SKILL, ".mcp.json"] {
         assert!(!project.exists(path), "{path} is still there");

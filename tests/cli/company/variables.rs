@@ -103,7 +103,7 @@ fn extract_keeps_the_placeholder_of_a_line_that_was_edited_around() {
     project.write(".claude/facets/compositions/ship.yaml", recipe);
     let facet = ".claude/facets/instructions/ship.md";
     project.write(facet, "Run {{ vars.test }}.\n\nThen push.\n");
-    project.orchex("setup core --var test=pytest").ok();
+    project.orchex("setup essential --var test=pytest").ok();
 
     let skill = ".claude/skills/ship/SKILL.md";
     project.replace(skill, "Run pytest.", "Run pytest twice.");
