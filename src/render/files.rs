@@ -191,6 +191,12 @@ fn unclaimed(
     let mut unclaimed: Vec<usize> = (0..facets.compositions.len())
         .filter(|index| !claimed.contains(index) && !is_overridden(*index, facets))
         .collect();
+    // A source that a package brings gives only what is asked of it.
+    let sources = &resolved.catalog.sources;
+    unclaimed.retain(|index| {
+        let name = &facets.source(facets.compositions[*index].layer).name;
+        !sources.iter().any(|it| it.name == *name && it.is_brought())
+    });
     if offer.faults.is_empty() {
         return Ok(unclaimed);
     }

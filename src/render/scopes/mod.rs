@@ -103,8 +103,8 @@ fn check(folder: &RelPath, resolved: &Resolved) -> Result<()> {
     };
     let mut fault = Diagnostic::from(error).at(resolved.intent.location(&["scopes", folder]));
     if fault.code == Code::Missing {
-        let help = format!("restore it, correct its name, or run `orchex uninstall --in {folder}`");
-        fault = fault.help(help);
+        let remove = format!("orchex uninstall --in {folder} --all");
+        fault = fault.help(format!("restore it, correct its name, or run `{remove}`"));
     }
     Err(fault.into())
 }

@@ -86,7 +86,7 @@ fn a_patch_saved_on_windows_applies() {
 #[test]
 fn what_matches_nothing_is_reported() {
     let project = patched();
-    project.replace(PATCH, "skills/review/", "skills/reveiw/");
+    project.write(PATCH, project.read(PATCH).replace("/review/", "/reveiw/"));
     project.write(".claude/facets/policies/gone.md", "Ours.\n");
     project.set_intent("exclude", json!(["skills/nosuch"]));
     project

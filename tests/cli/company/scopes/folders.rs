@@ -98,7 +98,7 @@ fn a_scope_whose_folder_is_gone_can_be_uninstalled() {
     project.remove("apps/web");
     let refused = project.unchanged_by("sync").exits(2);
     refused.says("orchex uninstall --in apps/web");
-    project.orchex("uninstall --in apps/web").ok();
+    project.orchex("uninstall --in apps/web --all").ok();
     assert!(scopes(&project).is_empty() && !project.exists("apps/web"));
     project.assert_settled();
 }
