@@ -35,6 +35,7 @@ pub struct Provenance {
     composition: Option<String>,
     pub parts: Vec<PartProvenance>,
     pub vars: Vec<ValueProvenance>,
+    pub patches: Vec<RelPath>,
 }
 
 #[derive(Serialize)]
@@ -78,7 +79,7 @@ pub fn explain(project: &Project, given: &str) -> Result<Explanation> {
             .outputs
             .values()
             .filter(|output| output.slot.path.ancestors().any(|above| *above == *path))
-            .map(Provenance::of)
+            .map(|output| Provenance::of(output, &rendered.desired))
             .collect();
         if !outputs.is_empty() {
             return Ok(Explanation::Outputs { outputs });
@@ -124,7 +125,8 @@ fn help_for_path(project: &Project, desired: &Desired, given: &str) -> Option<St
 }
 
 impl Provenance {
-    fn of(output: &Output) -> Self {
+    fn of(output: &Output, desired: &Desired) -> Self {
+        let patches = desired.patches.files_of(&output.slot);
         let origin = &output.origin;
         Self {
             shown: output.slot.to_string(),
@@ -136,6 +138,7 @@ impl Provenance {
             composition: origin.composition.clone(),
             parts: origin.parts.iter().map(PartProvenance::of).collect(),
             vars: origin.values.iter().fold(Vec::new(), ValueProvenance::add),
+            patches: patches.into_iter().cloned().collect(),
         }
     }
 }

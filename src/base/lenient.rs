@@ -93,12 +93,13 @@ impl<'de, T: Deserialize<'de> + From<String>> Deserialize<'de> for Short<T> {
     }
 }
 
-/// Text, which may also be written as a number or a truth value.
+/// Text, which may also be written as a whole number or a truth value.
 #[derive(Clone, PartialEq, Serialize)]
 #[serde(transparent)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Scalar(
-    #[cfg_attr(test, schemars(extend("type" = ["string", "number", "boolean"])))] serde_json::Value,
+    #[cfg_attr(test, schemars(extend("type" = ["string", "integer", "boolean"])))]
+    serde_json::Value,
 );
 
 impl From<String> for Scalar {
@@ -118,6 +119,10 @@ impl<'de> Deserialize<'de> for Scalar {
         let value = serde_json::Value::deserialize(input)?;
         if value.is_null() || value.is_array() || value.is_object() {
             return Err(de::Error::custom("expected a text in double quotes"));
+        }
+        // Read as a number, the version 3.10 would become 3.1.
+        if value.is_f64() {
+            return Err(de::Error::custom("put this number in double quotes"));
         }
         Ok(Self(value))
     }

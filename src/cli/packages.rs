@@ -52,8 +52,8 @@ pub fn install(common: &Common, args: &Install) -> Result<Exit> {
     let Install { names, writing, .. } = args;
     converge::run(common, *writing, |workspace| {
         setup::choose_catalog(workspace, args.source.as_deref())?;
-        install::exclude(workspace, names, &args.exclude);
         let scope = args.values.record(workspace)?;
+        install::exclude(workspace, scope.as_ref(), names, &args.exclude);
         install::add_in(workspace, scope.as_ref(), names)
     })
 }

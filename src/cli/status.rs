@@ -205,8 +205,10 @@ fn print_scopes(scopes: &[Report], named: usize) {
             names if names.is_empty() => format!("Scope {}: no package.", scope.folder),
             names => format!("Scope {}: {names}.", scope.folder),
         };
-        let at_root = scope.at_root.iter();
+        let mut at_root: Vec<_> = scope.at_root.iter().collect();
+        at_root.sort_by_key(|it| it.kind == DeliveryKind::Setting);
         let names: Vec<String> = at_root
+            .iter()
             .map(|it| format!("{} {}", it.kind, it.name))
             .collect();
         if !names.is_empty() {

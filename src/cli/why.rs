@@ -37,6 +37,9 @@ fn print_provenance(output: &Provenance) {
         let note = if part.inherited { " (inherited)" } else { "" };
         ui::out(format_args!("  {lines:>9}  {}{note}", part.from));
     }
+    for patch in &output.patches {
+        ui::out(format_args!("  {:>9}  {patch}", "patch"));
+    }
     for var in &output.vars {
         let giver = match (&var.scope, var.origin) {
             (Some(folder), _) => format!("set for {folder}"),

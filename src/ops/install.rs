@@ -9,6 +9,8 @@ use crate::base::text;
 use crate::catalog::Catalog;
 use crate::catalog::package::Package;
 use crate::model::ids::PackageId;
+use crate::model::item::Kind;
+use crate::render::exclude::ItemPath;
 use crate::source::BUILTIN;
 
 /// Adds packages and their dependencies to the root, and returns the headline.
@@ -88,15 +90,36 @@ fn follows_catalog(user: &Package, dependency: &Package) -> bool {
     user.source.name != BUILTIN && (is_pinned || is_preset)
 }
 
-/// Has the project do without these outputs of these packages.
-pub fn exclude(workspace: &mut Workspace, packages: &[PackageId], patterns: &[String]) {
+/// Has the project, or one scope, do without these outputs of these packages.
+pub fn exclude(
+    workspace: &mut Workspace,
+    scope: Option<&RelPath>,
+    packages: &[PackageId],
+    patterns: &[String],
+) {
     let excluded = &mut workspace.intent.exclude.0;
     for package in packages {
         for pattern in patterns {
-            let scoped = format!("{}:{pattern}", package.name);
-            excluded.retain(|old| *old != scoped);
-            excluded.push(scoped);
+            let entry = format!("{}:{}", package.name, in_scope(scope, pattern));
+            excluded.retain(|old| *old != entry);
+            excluded.push(entry);
         }
+    }
+}
+
+/// A pattern that was given for a scope, as a path from the root.
+fn in_scope(scope: Option<&RelPath>, pattern: &str) -> String {
+    let is_scoped = |kind: Kind| {
+        matches!(kind, Kind::Rule | Kind::Skill) && pattern.split('/').next() == Some(kind.folder())
+    };
+    let is_scoped_path = ItemPath::of(pattern)
+        .is_some_and(|it| it.scope.is_empty() && matches!(it.kind, Kind::Rule | Kind::Skill));
+    match scope {
+        Some(folder) if is_scoped_path => format!("{folder}/{pattern}"),
+        Some(folder) if Kind::ALL.into_iter().any(is_scoped) => {
+            format!("{folder}/.claude/{pattern}")
+        }
+        _ => pattern.into(),
     }
 }
 

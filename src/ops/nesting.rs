@@ -1,5 +1,7 @@
 //! A project inside another, where a session would start without the outer one's guards.
 
+use anyhow::{Result, bail};
+
 use super::workspace::Workspace;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::guard::PACKAGE;
@@ -26,4 +28,22 @@ pub fn warning(workspace: &Workspace, plan: &Plan) -> Option<Diagnostic> {
     );
     let help = format!("run `orchex install {PACKAGE}` here, or with `--global`");
     Some(Diagnostic::new(Code::Off, message).help(help))
+}
+
+/// A project at or above another's scope would take the folder from it, and break its sync.
+pub fn refuse_over_scope(workspace: &Workspace) -> Result<()> {
+    let project = &workspace.project;
+    if workspace.is_set_up() || workspace.is_leaving() {
+        return Ok(());
+    }
+    for outer in project.enclosing() {
+        for folder in Resolved::load(outer.clone()).intent.folders() {
+            if outer.path(&folder).starts_with(&project.root) {
+                let message = format!("{folder} is a scope of {}", outer.root.display());
+                let help = format!("run `orchex install PACKAGE --in {folder}` in that project");
+                bail!(Diagnostic::new(Code::Conflict, message).help(help));
+            }
+        }
+    }
+    Ok(())
 }

@@ -203,6 +203,7 @@ fn carry_out(
     edit: impl Fn(&mut Workspace) -> Result<String>,
 ) -> Result<String> {
     let mut headline = edit(workspace)?;
+    nesting::refuse_over_scope(workspace)?;
     if workspace.is_from_python() && !workspace.is_leaving() {
         headline = upgrade::take_over(workspace)? + &headline;
     }

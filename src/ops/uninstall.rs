@@ -26,12 +26,22 @@ pub fn remove(workspace: &mut Workspace, ids: &[PackageId]) -> Result<String> {
     let mut elsewhere = names.clone();
     elsewhere.retain(|name| !lists(workspace, None, name));
     let mut places = vec![(None, names.clone())];
+    let mut losing = Vec::new();
     for folder in workspace.intent.folders() {
+        if elsewhere
+            .iter()
+            .any(|it| lists(workspace, Some(&folder), it))
+        {
+            losing.push(folder.to_string());
+        }
         places.push((Some(folder), elsewhere.clone()));
     }
     take_out(workspace, &places)?;
 
     let mut headline = format!("Uninstalled {}.", names.join(", "));
+    if !losing.is_empty() {
+        headline = format!("{headline} That changes {}.", losing.join(", "));
+    }
     let mut keeping = workspace.intent.folders();
     keeping.retain(|folder| names.iter().any(|it| lists(workspace, Some(folder), it)));
     if !keeping.is_empty() {

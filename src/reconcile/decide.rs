@@ -153,6 +153,9 @@ impl Comparison<'_> {
         if is_text_link || self.actual.needed.contains(&slot.path) {
             return Decision::leave_with(self.latest_record(slot, seen));
         }
+        if self.desired.excludes.hands_over(slot) {
+            return Decision::Forget;
+        }
         if let Some(record) = self.matching_record(slot, seen) {
             return self.when_unwanted_and_untouched(slot, record);
         }

@@ -111,7 +111,7 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
     variables::fill(&mut items, resolved, None, &mut desired)?;
     let as_given = scopes::add(&mut items, resolved, facets, &mut desired)?;
     patches::apply(&mut items, resolved, &mut desired)?;
-    let mut items = exclude::without(items, &desired.excludes, resolved)?;
+    let mut items = exclude::without(items, &mut desired.excludes, resolved)?;
     scopes::drop_inherited(&mut items, as_given, &mut desired)?;
     scopes::note_what_is_at_root(&items, resolved, &mut desired.scopes);
     desired.uncarried = plugin_text::uncarried(&resolved.packages, &items)?;

@@ -58,6 +58,9 @@ fn exact_place(lines: &[&str], hunk: &Hunk) -> Option<usize> {
 
 /// Where one change belongs, going by as much of its context as is still there.
 fn loose_place(lines: &[&str], hunk: &Hunk, change: &Change) -> Option<usize> {
+    if has_wide_context(hunk) {
+        return None;
+    }
     let Range { start, end } = change.old;
     let first = start.saturating_sub(CONTEXT);
     let last = hunk.old.len().min(end + CONTEXT);
@@ -86,6 +89,13 @@ fn loose_place(lines: &[&str], hunk: &Hunk, change: &Change) -> Option<usize> {
         }
     }
     None
+}
+
+/// A diff gets more context where the usual would fit elsewhere too, so less of it is no guide.
+fn has_wide_context(hunk: &Hunk) -> bool {
+    let before = hunk.changes.first().map_or(0, |change| change.old.start);
+    let end = hunk.changes.last().map_or(0, |change| change.old.end);
+    before > CONTEXT || hunk.old.len() - end > CONTEXT
 }
 
 /// Whether the text has the hunk's result, with all of its context.

@@ -151,8 +151,8 @@ fn install_in_all(args: &Args) -> Result<Vec<Row>> {
     }
     let edit = |workspace: &mut Workspace| {
         workspace.require_setup()?;
-        install::exclude(workspace, &names, &args.exclude);
         let scope = args.values.record(workspace)?;
+        install::exclude(workspace, scope.as_ref(), &names, &args.exclude);
         install::add_in(workspace, scope.as_ref(), &names)
     };
     Ok(in_projects(args, Job::Edit(&edit)))

@@ -11,7 +11,7 @@ use crate::base::{text, unified};
 use crate::model::output::Output;
 use crate::model::slot::Slot;
 use crate::ops::workspace::Workspace;
-use crate::reconcile::plan::State;
+use crate::reconcile::plan::{Action, Change, State};
 use crate::render::Desired;
 use crate::render::patches::{Original, Patches, files, text_of};
 
@@ -40,7 +40,12 @@ pub fn keep_edits(workspace: &mut Workspace, choice: &Choice) -> Result<String> 
     let plan = workspace.plan(&desired)?;
     let mut edits = BTreeMap::new();
     let mut promised = Vec::new();
-    for change in plan.conflicts() {
+    // After a merge the lock may call a file stale that holds what the user has merged by hand.
+    let takes_any = choice.as_it_stands && !choice.paths.is_empty();
+    let is_edit = |change: &&Change| {
+        change.action == Action::Keep || (takes_any && change.action == Action::Update)
+    };
+    for change in plan.changes.iter().filter(is_edit) {
         let slot = &change.slot;
         let Some(output) = desired.outputs.get(slot) else {
             continue;

@@ -3,6 +3,8 @@
 //! To exclude an item is to do without it. But where the user has a version of their own at the
 //! excluded place, the exclude only keeps orchex off that place, and other clients keep theirs.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde_json::Value;
 
@@ -18,7 +20,11 @@ use crate::project::lock::Lock;
 use crate::resolve::Resolved;
 
 /// The items that at least one target still gets.
-pub fn without(items: Vec<Item>, excludes: &Excludes, resolved: &Resolved) -> Result<Vec<Item>> {
+pub fn without(
+    items: Vec<Item>,
+    excludes: &mut Excludes,
+    resolved: &Resolved,
+) -> Result<Vec<Item>> {
     if excludes.is_empty() {
         return Ok(items);
     }
@@ -29,12 +35,14 @@ pub fn without(items: Vec<Item>, excludes: &Excludes, resolved: &Resolved) -> Re
         addresses: items.iter().map(address).collect::<Result<_>>()?,
     };
     let mut wanted = Vec::new();
+    let mut handed_over = BTreeSet::new();
     for (item, address) in items.into_iter().zip(&judge.addresses) {
         match address {
-            Some(address) if judge.is_gone(&item, address)? => {}
+            Some(address) if judge.is_gone(&item, address, &mut handed_over)? => {}
             _ => wanted.push(item),
         }
     }
+    excludes.handed_over = handed_over;
     Ok(wanted)
 }
 
@@ -56,9 +64,10 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn is_gone(&self, item: &Item, address: &Slot) -> Result<bool> {
+    /// `kept` gains the places that now belong to the user's own version.
+    fn is_gone(&self, item: &Item, address: &Slot, kept: &mut BTreeSet<Slot>) -> Result<bool> {
         let package = item.origin.package.as_deref();
-        for exclude in self.excludes.0.iter().filter(|it| it.is_for(package)) {
+        for exclude in self.excludes.all.iter().filter(|it| it.is_for(package)) {
             let Some(slot) = exclude.place_of(item, address) else {
                 continue;
             };
@@ -76,6 +85,7 @@ impl Judge<'_> {
             {
                 return Ok(true);
             }
+            kept.insert(slot);
         }
         Ok(false)
     }

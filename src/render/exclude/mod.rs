@@ -19,7 +19,11 @@ pub use item_path::ItemPath;
 pub use items::without;
 
 #[derive(Default)]
-pub struct Excludes(Vec<Exclude>);
+pub struct Excludes {
+    all: Vec<Exclude>,
+    /// The files of an excluded skill that the user has edited: they stay together.
+    handed_over: BTreeSet<Slot>,
+}
 
 /// A path, a folder, a glob or `FILE#ENTRY`; for any package or, after `PACKAGE:`, for one.
 struct Exclude {
@@ -39,16 +43,23 @@ impl Excludes {
                 Exclude::parse(given).with_context(|| format!("cannot exclude `{given}`"));
             excludes.push(exclude.at(|| Location::file(INTENT))?);
         }
-        Ok(Self(excludes))
+        Ok(Self {
+            all: excludes,
+            ..Self::default()
+        })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.all.is_empty()
+    }
+
+    pub fn hands_over(&self, slot: &Slot) -> bool {
+        self.handed_over.contains(slot)
     }
 
     pub fn covers(&self, slot: &Slot, package: Option<&str>) -> bool {
         let mut is_covered = false;
-        for exclude in self.0.iter().filter(|it| it.covers(slot, package)) {
+        for exclude in self.all.iter().filter(|it| it.covers(slot, package)) {
             exclude.note_match();
             is_covered = true;
         }
@@ -58,7 +69,7 @@ impl Excludes {
 
 /// Once all is rendered, reports each exclude that nothing has met, as after a rename upstream.
 pub fn warn_of_unmatched(desired: &Desired, resolved: &Resolved) {
-    for exclude in &desired.excludes.0 {
+    for exclude in &desired.excludes.all {
         if exclude.has_matched.load(Ordering::Relaxed) {
             continue;
         }

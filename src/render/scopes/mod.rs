@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Desired, files, guards, services, variables};
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::json;
 use crate::base::path::RelPath;
 use crate::catalog::facets::Facets;
@@ -63,6 +63,7 @@ pub fn add(
     let mut scoped = Vec::new();
     for folder in resolved.intent.folders() {
         check(&folder, resolved)?;
+        warn_of_own_guards(&folder, resolved)?;
 
         let scope = Scope::Folder(folder.clone());
         let packages = resolved.packages_in(Some(&folder));
@@ -107,6 +108,22 @@ fn check(folder: &RelPath, resolved: &Resolved) -> Result<()> {
         fault = fault.help(format!("restore it, correct its name, or run `{remove}`"));
     }
     Err(fault.into())
+}
+
+/// Only a project's root has a file of guards that people write.
+fn warn_of_own_guards(folder: &RelPath, resolved: &Resolved) -> Result<()> {
+    let file = folder.join(".claude/guards.yaml")?;
+    if resolved
+        .reader
+        .stat(&resolved.project.path(&file))?
+        .is_some()
+    {
+        let unread = Diagnostic::new(Code::Off, "these guards are not read")
+            .at(Location::file(&file))
+            .help("move them to .claude/guards.yaml in the root, or into a package of this scope");
+        resolved.reader.warn(unread);
+    }
+    Ok(())
 }
 
 fn unit(item: &Item) -> Option<Unit> {

@@ -121,3 +121,46 @@ fn excluding_a_skill_or_a_server_holds_for_every_target() {
     let config = ".codex/config.toml";
     assert!(!project.exists(config) || !project.read(config).contains("docs"));
 }
+
+#[test]
+fn a_patch_never_moves_to_a_section_that_only_looks_the_same() {
+    let project = with_kit();
+    let steps = "a.\nb.\nc.\nDeploy.\nd.\ne.\nf.\n";
+    let head = "---\nname: review\ndescription: Review.\n---\n";
+    project.write(SOURCE, format!("{head}# Staging\n{steps}# Live\n{steps}"));
+    project.orchex("sync").ok();
+    project.replace(SKILL, "Deploy.", "Deploy at will.");
+    project.orchex("patch").ok();
+
+    project.write(SOURCE, format!("{head}# Live\n{steps}"));
+    project.orchex("sync").exits(1).says(PATCH);
+    project.assert_has(SKILL, "# Staging");
+}
+
+#[test]
+fn why_names_the_patch() {
+    patched().orchex(&format!("why {SKILL}")).ok().says(PATCH);
+}
+
+#[test]
+fn a_forced_patch_takes_a_file_that_the_lock_calls_stale() {
+    let project = patched();
+    project.remove(PATCH);
+    project.orchex(&format!("patch --force {SKILL}")).ok();
+    project.assert_has(SKILL, "Six, and ours.");
+    project.assert_has(PATCH, "+Six, and ours.");
+    project.assert_settled();
+}
+
+#[test]
+fn an_edited_skill_that_is_excluded_keeps_all_its_files() {
+    let project = with_kit();
+    project.write("../catalog/packages/kit/skills/review/list.md", "List.\n");
+    project.orchex("sync").ok();
+    project.replace(SKILL, "Six.", "Mine.");
+    project.set_intent("exclude", json!(["skills/review"]));
+    project.orchex("sync").ok();
+    project.assert_has(SKILL, "Mine.");
+    assert!(project.exists(".claude/skills/review/list.md") && project.exists(CODEX_SKILL));
+    project.assert_settled();
+}

@@ -230,3 +230,42 @@ fn two_branches_that_each_add_a_scope_merge() {
     project.commit();
     project.assert_settled();
 }
+
+#[test]
+fn an_exclude_given_for_a_scope_is_that_scopes_alone() {
+    let project = monorepo();
+    project.orchex("install web --in apps/api").ok();
+    let install = "install web --in apps/web --exclude skills/ship";
+    project.orchex(install).ok().omits("matches nothing");
+    assert!(!project.exists(&web(SKILL)) && !project.exists(&web(CODEX_SKILL)));
+    assert!(project.exists(&format!("apps/api/{SKILL}")));
+    project
+        .orchex("uninstall web")
+        .ok()
+        .says("apps/api, apps/web");
+}
+
+#[test]
+fn a_scope_does_not_become_a_project() {
+    let project = monorepo();
+    project.orchex("install web --in apps/web").ok();
+    for folder in ["apps", "apps/web"] {
+        let setup = format!("setup essential --project {folder}");
+        project.unchanged_by(&setup).exits(2).says("--in apps/web");
+    }
+}
+
+#[test]
+fn guards_written_by_hand_in_a_scope_are_reported_as_unread() {
+    let project = monorepo();
+    project.orchex("install web --in apps/web").ok();
+    project.write(&web(".claude/guards.yaml"), "guards: []\n");
+    project.orchex("sync").ok().says("not read");
+}
+
+#[test]
+fn a_version_that_would_lose_a_digit_must_be_quoted() {
+    let project = monorepo();
+    project.replace(INTENT, "{", r#"{ "vars": { "test": 3.10 },"#);
+    project.unchanged_by("sync").exits(2).says("double quotes");
+}
