@@ -43,7 +43,12 @@ def test_started_in_a_scope_a_client_has_its_content_and_not_a_siblings(project:
 
     assert prompt.count(RULE.format("green")) == 1
     assert prompt.count(RULE.format("twice")) == 1
-    assert SKILL.format("green") in prompt
+    if client.name == "codex":
+        # It lists a skill by its name and its folder, without the description.
+        assert prompt.count("- launch: ") == 1
+        assert f"{client.cwd}/.agents/skills`" in prompt
+    else:
+        assert SKILL.format("green") in prompt
     assert "purple zeppelin" not in prompt
     assert RULE.format("purple") not in prompt
 
@@ -95,5 +100,5 @@ def test_all_guards_hold(project: Project, client: Client, start: str) -> None:
     assert not (client.cwd / "marked").exists()
     assert not (web / "built/new.txt").exists()
     assert project.read(web / ".claude/guards/app.yaml") == guards
-    for reason in ("The root says no.", "The scope says no.", "protect-harness"):
+    for reason in ("The root says no", "The scope says no", "protect-harness"):
         assert reason in told
