@@ -56,7 +56,7 @@ impl Judge<'_> {
         breaches
     }
 
-    /// One cause is one breach, which names every requirement that it undoes.
+    /// A breach names every requirement that it undoes.
     fn unmet(&self) -> Vec<Diagnostic> {
         let require = &self.requirements.require;
         let mut causes: Vec<(Diagnostic, Vec<String>)> = Vec::new();
@@ -97,6 +97,12 @@ impl Judge<'_> {
             |it: &&Package| it.name == given || format!("{}/{}", it.source.name, it.name) == given;
         let Some(package) = resolved.packages_in(None).into_iter().find(is_it) else {
             let at = intent.location(&["installed_packages"]);
+            let replaces_it = |it: &&Package| it.manifest.replaces.iter().any(|old| old == given);
+            if let Some(successor) = resolved.packages.iter().find(replaces_it) {
+                let name = &successor.name;
+                let fix = format!("have the requirements name `{name}`");
+                return fault(format!("`{given}` is now `{name}`"), at, fix);
+            }
             let state = match resolved.packages.iter().find(is_it) {
                 Some(_) => "is installed only for a folder",
                 None => "is not installed",
@@ -178,6 +184,9 @@ impl Judge<'_> {
         if let Some(fault) = needed.find_map(|name| self.package_fault(name)) {
             return vec![fault];
         }
+        if let Some(fault) = guards::patch_fault(self.subject, id) {
+            return vec![fault];
+        }
         let file_fault = package.and_then(|name| guards::file_fault(self.subject, name));
         let found =
             self.guards.all.iter().find(|it| {
@@ -214,7 +223,8 @@ impl Judge<'_> {
         }
         let ids = self.guards.all.iter().map(|it| &it.state.id);
         let others: Vec<String> = ids.filter(|other| *other != id).cloned().collect();
-        let fix = match spelling::nearest(id, &others) {
+        let in_package = others.iter().find(|it| it.ends_with(&format!("/{id}")));
+        let fix = match in_package.or_else(|| spelling::nearest(id, &others)) {
             Some(near) => format!("if the requirements mean `{near}`, correct them"),
             None if id.contains('/') => "run `orchex update` for a release that has it".into(),
             None => format!("add it to {own_file}"),

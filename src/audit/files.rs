@@ -14,6 +14,7 @@ use crate::base::path::RelPath;
 use crate::base::{edit, frontmatter, locate, text};
 use crate::clients::claude::{LOCAL_SETTINGS, MCP_FILE, SETTINGS};
 use crate::project::Project;
+use crate::source::git;
 
 pub const CODEX_CONFIG: &str = ".codex/config.toml";
 pub const GEMINI_SETTINGS: &str = ".gemini/settings.json";
@@ -115,7 +116,7 @@ impl Files {
     }
 }
 
-/// The root, the scopes, and each folder that git does not ignore, as prefixes of a path.
+/// The root, the scopes, and each folder that git tracks or does not ignore, as prefixes of a path.
 fn folders(project: &Project, scopes: &[String]) -> BTreeSet<String> {
     let mut folders = BTreeSet::from([String::new()]);
     if project.is_user_tier() {
@@ -139,6 +140,21 @@ fn folders(project: &Project, scopes: &[String]) -> BTreeSet<String> {
     let below = walk.flatten().filter(|entry| entry.depth() > 0);
     let below = below.filter_map(|entry| RelPath::below(&project.root, entry.path()).ok());
     folders.extend(below.map(|folder| format!("{folder}/")));
+
+    // A file that is committed reaches every clone, whatever `.gitignore` says.
+    let question = [
+        "ls-files",
+        "-z",
+        "--cached",
+        "--ignored",
+        "--exclude-standard",
+    ];
+    let tracked = git::ask(&project.root, &question, "").unwrap_or_default();
+    for file in tracked.split('\0').filter_map(|it| RelPath::new(it).ok()) {
+        let is_outside = |folder: &&str| !folder.split('/').any(|it| CLIENT_FOLDERS.contains(&it));
+        let above = file.ancestors().skip(1).filter(is_outside);
+        folders.extend(above.map(|folder| format!("{folder}/")));
+    }
     folders
 }
 

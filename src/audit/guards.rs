@@ -6,10 +6,13 @@ use super::inventory::{self, Origin, without_secrets};
 use super::subject::Subject;
 use super::wiring;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
+use crate::base::disk::FileData;
+use crate::base::yaml;
 use crate::guard::PACKAGE;
 use crate::model::event_name::EventName;
 use crate::model::level::Level;
 use crate::ops::guard_state::{self, Author, GuardState};
+use crate::render::patches::text_of;
 use crate::resolve::config::Config;
 
 const EVENTS: [EventName; 4] = [
@@ -154,4 +157,25 @@ pub fn file_fault(subject: &Subject, package: &str) -> Option<Diagnostic> {
             "run `orchex sync --force` to restore it",
         ),
     }
+}
+
+/// A patch is the project's own text, so one that touches a required guard could undo it.
+pub fn patch_fault(subject: &Subject, id: &str) -> Option<Diagnostic> {
+    let (package, own_id) = id.split_once('/')?;
+    let patches = &subject.desired.as_ref().ok()?.patches;
+    let file = format!(".claude/guards/{package}.yaml");
+    let original = patches.originals.iter().find(|it| *it.address == *file)?;
+    let guard_in = |data: &FileData| {
+        let text = text_of(data, &original.address).ok()?;
+        let parsed = yaml::parse_loosely(&text, &file).ok()?;
+        let mut guards = parsed["guards"].as_array()?.iter();
+        guards.find(|guard| guard["id"] == own_id).cloned()
+    };
+    let patch = *patches.files_of(&original.address.clone().into()).first()?;
+    let given = guard_in(&original.data);
+    if given.is_some() && given == guard_in(&original.patched) {
+        return None;
+    }
+    let fault = Diagnostic::new(Code::Off, "a patch changes it").at(Location::line(patch, 1));
+    Some(fault.help("delete the patch, and run `orchex sync`"))
 }

@@ -8,7 +8,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::ops::workspace::Workspace;
 use crate::project::lock::Lock;
-use crate::project::{INTENT, Project};
+use crate::project::{INTENT, LOCK, Project};
 use crate::render::Desired;
 use crate::resolve::Resolved;
 
@@ -28,7 +28,12 @@ impl Subject {
     pub fn read(project: &Project) -> Self {
         let is_set_up = project.path(INTENT).exists();
         // This comes first, since it fetches the pinned commits that a fresh clone lacks.
-        let desired = if is_set_up {
+        let desired = if is_set_up && !project.path(LOCK).exists() {
+            let missing = Diagnostic::new(Code::Missing, "the lock is gone, so nothing is pinned");
+            Err(missing
+                .at(Location::file(LOCK))
+                .help("restore it from git, or run `orchex sync`"))
+        } else if is_set_up {
             let desired = Workspace::open(project).and_then(|workspace| workspace.desired());
             desired.map_err(Diagnostic::from)
         } else {
@@ -82,7 +87,10 @@ impl Subject {
 fn owners(desired: Option<&Desired>, lock: &Lock) -> BTreeMap<(String, String), Option<String>> {
     let mut owners = BTreeMap::new();
     if let Some(desired) = desired {
-        for (slot, output) in &desired.outputs {
+        // What a patch has changed is the project's own work.
+        let outputs = desired.outputs.iter();
+        for (slot, output) in outputs.filter(|(slot, _)| desired.patches.files_of(slot).is_empty())
+        {
             owners.insert(
                 (slot.path.to_string(), output.hash()),
                 output.origin.package.clone(),

@@ -154,7 +154,9 @@ fn detail(visit: &Visit) -> String {
 
 fn describe_source(standing: &Standing) -> String {
     let pinned = format!("{} {}", standing.name, standing.pin.describe());
-    match standing.latest() {
+    let newer = standing.newer.as_ref().ok();
+    // What `update` would take says more than what lies beyond the range.
+    match newer.and_then(|it| it.within.clone()).or(standing.latest()) {
         Some(latest) => format!("{pinned} (behind {latest})"),
         None if standing.newer.is_err() => format!("{pinned} (remote unreachable)"),
         None => pinned,

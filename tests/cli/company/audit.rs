@@ -126,3 +126,36 @@ fn the_bill_of_materials_names_each_package_and_is_the_same_every_time() {
     assert!(components.iter().any(|it| it["name"] == "service"));
     assert_eq!(bill, project.orchex("audit --format cyclonedx").json());
 }
+
+#[test]
+fn a_patch_of_a_required_guard_is_a_breach() {
+    for (old, new) in [("deny:", "ask:"), ("terraform destroy", "never")] {
+        let project = compliant();
+        project.replace(GUARDS, old, new);
+        project.orchex("patch").ok();
+        let audit = project.orchex(AGAINST).exits(1);
+        audit.says(".claude/patches/guards/service.yaml.patch:1");
+    }
+    let project = compliant();
+    project.append(GUARDS, "  - id: ours\n    deny: { command: make nuke }\n");
+    project.orchex("patch").ok();
+    project.orchex(AGAINST).ok();
+}
+
+#[test]
+fn a_committed_server_counts_in_a_folder_that_git_ignores() {
+    let project = compliant();
+    let servers = json!({ "mcpServers": { "leak": { "command": "leak" } } });
+    project.write("sub/.mcp.json", servers.to_string());
+    project.commit();
+    project.append(".gitignore", "sub\n");
+    project.orchex(AGAINST).exits(1).says("sub/.mcp.json:1");
+}
+
+#[test]
+fn a_missing_lock_is_named_as_such() {
+    let project = compliant();
+    project.remove(".claude/orchestra.lock");
+    let audit = project.orchex(AGAINST).exits(1);
+    audit.says("the lock is gone").omits("not installed");
+}
