@@ -28,7 +28,7 @@ impl Range {
                     Some(rest) => format!("{}{}", &part[..1], without_v(rest)),
                     None => part.into(),
                 });
-        let Ok(requirement) = VersionReq::parse(&Vec::from_iter(bare).join(",")) else {
+        let Ok(requirement) = VersionReq::parse(&bare.collect::<Vec<_>>().join(",")) else {
             let message = format!("`{reference}` is no range of versions");
             let help = "write `^1.2` for 1.2 and later below 2, or `~1.2` for any 1.2.x";
             bail!(Diagnostic::new(Code::Invalid, message).help(help));

@@ -74,7 +74,7 @@ fn a_guard_that_would_not_fire_is_a_breach_with_a_place_and_a_fix() {
             it.set_intent("config", relaxed);
         }),
         (SETTINGS, |it| {
-            set_setting(it, "disableAllHooks", json!(true))
+            set_setting(it, "disableAllHooks", json!(true));
         }),
         (SETTINGS, |it| set_setting(it, "hooks", json!({}))),
     ];
@@ -157,5 +157,5 @@ fn a_missing_lock_is_named_as_such() {
     let project = compliant();
     project.remove(".claude/orchestra.lock");
     let audit = project.orchex(AGAINST).exits(1);
-    audit.says("the lock is gone").omits("not installed");
+    audit.says("the lock is gone").says("1 breach");
 }
