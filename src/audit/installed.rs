@@ -5,6 +5,7 @@ use super::inventory::{self, Entry, Inventory, Origin, Source, SourceKind};
 use super::subject::Subject;
 use crate::base::diagnostic::Location;
 use crate::base::{json, locate};
+use crate::catalog::manifest::command_line;
 use crate::catalog::package::Package;
 use crate::model::output::Content;
 use crate::model::place::Place;
@@ -126,6 +127,14 @@ fn hooks(package: &Package, subject: &Subject) -> Vec<Entry> {
 fn scripts_in_source(package: &Package, subject: &Subject) -> Vec<Entry> {
     let tree = &package.source.tree;
     let mut entries = Vec::new();
+    for (name, server) in package.plugin.iter().flat_map(|it| &it.lsp_servers) {
+        let origin = subject.of_package(&package.name, None);
+        entries.push(Entry::new(
+            format!("LSP server {name}"),
+            &command_line(server),
+            origin,
+        ));
+    }
     for file in tree.everything(&package.folder) {
         if !file.starts_with("skills/")
             && let Ok(path) = package.path(&file)

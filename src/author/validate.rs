@@ -17,7 +17,6 @@ use crate::hooks::handler::{Action, Handler};
 use crate::ops::workspace::Workspace;
 use crate::project::Project;
 use crate::project::intent::{Intent, SourceSpec};
-use crate::render;
 use crate::source::tree::Node;
 
 /// The name of the source that stands for the catalog itself.
@@ -180,7 +179,7 @@ fn try_installing(
     let Some(facets) = facets else {
         return Ok(None);
     };
-    render::render(&resolved, facets)?;
+    let (resolved, _) = workspace.render_with(resolved, facets)?;
     package
         .map(|it| Uses::of(it, &resolved, facets))
         .transpose()

@@ -233,10 +233,12 @@ pub struct Hook {
     pub shell: Option<Shell>,
     #[serde(flatten)]
     pub options: HookOptions,
-    /// The agents or commands of a plugin that the matcher finds by the names that the client gives
-    /// them, with the plugin's in front. Here they have their bare names.
+    /// The matcher and the `if`, where what they name goes by another name in this project. Those
+    /// above stay as they are, since consent and the hook's key are made from them.
     #[serde(skip)]
-    pub also_matches: Vec<String>,
+    pub local_matcher: Option<String>,
+    #[serde(skip)]
+    pub local_condition: Option<String>,
     #[serde(flatten)]
     #[cfg_attr(test, schemars(skip))]
     pub extra: json::Map,

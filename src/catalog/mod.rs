@@ -26,6 +26,7 @@ use crate::source::Source;
 use crate::source::marketplace::PluginHome;
 pub use dependencies::Unloaded;
 use package::Package;
+use plugin::one_skill;
 pub use recognize::is_catalog;
 
 pub struct Catalog {
@@ -102,7 +103,7 @@ impl Catalog {
     fn names_in(&self, source: &Source) -> Result<Vec<String>> {
         let mut names = source.tree.folders("packages", &self.reader)?;
         for entry in source.plugins(&self.reader)? {
-            if !entry.is_part && !names.contains(&entry.name) {
+            if !names.contains(&entry.name) {
                 names.push(entry.name.clone());
             }
         }
@@ -122,10 +123,28 @@ impl Catalog {
         for entry in source.plugins(&self.reader)? {
             let has_moved = has_own_source && matches!(entry.home, PluginHome::Remote(_));
             if entry.name == name && !has_moved {
-                return plugin::load(source, entry, &self.reader).map(Some);
+                let mut package = plugin::load(source, entry, &self.reader)?;
+                self.add_dependencies(&mut package);
+                return Ok(Some(package));
             }
         }
         Ok(None)
+    }
+
+    /// A plugin may ask for one of a marketplace that the project does not have.
+    fn add_dependencies(&self, package: &mut Package) {
+        let Some(plugin) = &mut package.plugin else {
+            return;
+        };
+        for name in &plugin.dependencies {
+            let lists = self.sources.iter().flat_map(|it| it.plugins(&self.reader));
+            if lists.flatten().any(|entry| entry.name == *name) {
+                package.manifest.depends.0.push(PackageId::named(name));
+            } else {
+                let lost = format!("its dependency `{name}`; add the marketplace that has it");
+                plugin.uncarried.push(lost);
+            }
+        }
     }
 
     /// What `PACKAGE` or `SOURCE/PACKAGE` stands for: one package, or several for an alias.
@@ -186,9 +205,27 @@ impl Catalog {
         }
         path::check_name(&id.name)?;
 
+        // The installed one would win, so a hook need not wait for a search of the other sources.
+        let chosen = self.chosen.get(&id.name);
+        if let Some(home) = self.sources_for(id).find(|it| Some(&it.name) == chosen) {
+            let installed = match self.load(home, &id.name)? {
+                Some(package) => Some(package),
+                None => one_skill::load(home, &id.name, &self.reader)?,
+            };
+            if let Some(package) = installed {
+                return Ok(vec![package]);
+            }
+        }
+
         let mut found = Vec::new();
         for source in self.sources_for(id) {
             found.extend(self.load(source, &id.name)?);
+        }
+        // A single skill never stands in the way of a package of its name.
+        if found.is_empty() {
+            for source in self.sources_for(id) {
+                found.extend(one_skill::load(source, &id.name, &self.reader)?);
+            }
         }
         Ok(found)
     }
@@ -207,14 +244,15 @@ impl Catalog {
     }
 
     fn unknown_package(&self, id: &PackageId) -> Diagnostic {
-        let known = self
-            .offer()
-            .packages
-            .into_iter()
-            .map(|package| match id.source {
-                Some(_) => package.id().to_string(),
-                None => package.name,
-            });
+        let mut known = Vec::new();
+        for package in self.offer().packages {
+            for name in package.installable_names() {
+                known.push(match id.source {
+                    Some(_) => PackageId::from_source(&package.source.name, &name).to_string(),
+                    None => name,
+                });
+            }
+        }
         Diagnostic::unknown("package", &id.to_string(), known)
     }
 }

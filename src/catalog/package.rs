@@ -1,5 +1,6 @@
 //! One package: its manifest, and where its files lie.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::manifest::{self, Manifest};
+use super::plugin::one_skill;
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::base::lenient::warn_unknown_keys;
@@ -14,8 +16,10 @@ use crate::base::path::{self, RelPath};
 use crate::base::{json, locate};
 use crate::clients::claude::PERMISSION_KEYS;
 use crate::model::ids::PackageId;
+use crate::model::item::Kind;
 use crate::project::intent::SourceSpec;
 use crate::source::Source;
+use crate::source::marketplace::Shape;
 
 pub struct Package {
     pub name: String,
@@ -37,6 +41,23 @@ pub struct Plugin {
     pub remote: Option<SourceSpec>,
     /// Why it cannot be installed.
     pub obstacle: Option<Diagnostic>,
+    pub shape: Shape,
+    /// What may stand before the colon in `PLUGIN:NAME`, besides the package's name.
+    pub prefix: Option<String>,
+    /// The plugins that it asks for. Those that are on offer are also the manifest's `depends`.
+    pub dependencies: Vec<String>,
+    /// By folder, the skills that do not go by their folder's name.
+    pub skill_names: BTreeMap<RelPath, String>,
+    /// Workflows, output styles, and the files beside agents and commands.
+    pub extras: Vec<Extra>,
+    pub lsp_servers: json::Map,
+}
+
+pub struct Extra {
+    /// In the source's tree.
+    pub from: RelPath,
+    /// Below `.claude/`.
+    pub to: RelPath,
 }
 
 impl Package {
@@ -110,6 +131,15 @@ impl Package {
         PackageId::from_source(&self.source.name, &self.name)
     }
 
+    /// Its own name and, for a plugin, those of its skills.
+    pub fn installable_names(&self) -> Vec<String> {
+        let mut names = vec![self.name.clone()];
+        if self.plugin.is_some() {
+            names.extend(one_skill::skills_of(self).into_iter().map(|(name, _)| name));
+        }
+        names
+    }
+
     /// Where its scripts keep data for this user, across projects and updates. It may not exist yet.
     pub fn data_folder(&self) -> Option<PathBuf> {
         let is_odd = |c: char| !c.is_alphanumeric() && !"-_".contains(c);
@@ -143,6 +173,28 @@ impl Package {
             Ok(inner)
         } else {
             RelPath::new(&self.folder)?.join(&inner)
+        }
+    }
+
+    /// The name of the item that a file of a plugin defines.
+    pub fn name_of(&self, kind: Kind, file: &RelPath) -> String {
+        let inner = file.inside(&self.folder).unwrap_or(file);
+        if kind == Kind::Skill {
+            let folder = file.ancestors().nth(1).unwrap_or_default();
+            let mut named = self.plugin.iter().flat_map(|plugin| &plugin.skill_names);
+            return match named.find(|(known, _)| ***known == *folder) {
+                Some((_, name)) => name.clone(),
+                None if folder == self.folder => self.name.clone(),
+                None => folder.rsplit('/').next().unwrap_or(folder).into(),
+            };
+        }
+        // Agents and commands keep their subfolders.
+        match inner.strip_prefix(&format!("{}/", kind.folder())) {
+            Some(rest) => rest.strip_suffix(".md").unwrap_or(rest).into(),
+            None => match file.stem().rsplit_once('.') {
+                Some((name, "agent" | "chatmode" | "prompt" | "instructions")) => name.into(),
+                _ => file.stem().into(),
+            },
         }
     }
 

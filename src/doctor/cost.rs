@@ -14,12 +14,8 @@ use super::settings::Settings;
 use crate::base::path::RelPath;
 use crate::base::text;
 use crate::base::text::tokens;
+use crate::clients::claude::listing::{self, BUDGET, FRACTION_KEY, SMALL_BUDGET};
 use crate::model::item::Kind;
-
-/// Characters for the skill listing: with a context of a million tokens, and with Haiku.
-const BUDGET: f64 = 30_000.0;
-const SMALL_BUDGET: f64 = 8_000.0;
-const DEFAULT_FRACTION: f64 = 0.01;
 
 #[derive(Default, Serialize)]
 pub struct Cost {
@@ -133,18 +129,9 @@ fn listing_entry(definition: &Definition) -> String {
     format!("- {}: {description}\n", definition.name)
 }
 
-/// The characters that the listing may take, with a model that allows `by_default`.
-#[expect(
-    clippy::cast_possible_truncation,
-    clippy::cast_sign_loss,
-    reason = "the cast saturates"
-)]
-fn budget(checker: &Checker, settings: &Settings, by_default: f64) -> usize {
-    let fraction = settings
-        .get("skillListingBudgetFraction")
-        .and_then(|(_, fraction)| fraction.as_f64())
-        .unwrap_or(DEFAULT_FRACTION);
-    let scaled = (by_default * fraction / DEFAULT_FRACTION) as usize;
+fn budget(checker: &Checker, settings: &Settings, by_default: u32) -> usize {
+    let fraction = settings.get(FRACTION_KEY).and_then(|(_, it)| it.as_f64());
+    let scaled = listing::budget(by_default, fraction);
     checker.options.skill_listing_budget.unwrap_or(scaled)
 }
 

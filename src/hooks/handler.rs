@@ -163,7 +163,12 @@ impl Entry<'_> {
         Ok(Handler {
             id: hook_ids::of(self.package, self.hook),
             event,
-            matcher: self.matcher(),
+            matcher: self
+                .hook
+                .local_matcher
+                .as_ref()
+                .unwrap_or(&self.hook.matcher)
+                .clone(),
             script,
             shell: self.hook.shell,
             timeout: Duration::from_secs(seconds.into()),
@@ -172,20 +177,13 @@ impl Entry<'_> {
         })
     }
 
-    fn matcher(&self) -> String {
-        let mut matcher = self.hook.matcher.clone();
-        for name in &self.hook.also_matches {
-            matcher = format!("{matcher}|^{}$", regex_lite::escape(name));
-        }
-        matcher
-    }
-
     /// The key changes with the hook, so an entry that is out of date never starts another one.
     fn script_hook(&self, event: &EventName) -> Option<ScriptHook> {
         let identity = format!("{} {}", self.package.name, self.hook.summary()?);
         let hash = text::hash(identity.as_bytes());
         let is_plugins = self.package.plugin.is_some();
-        let options = self.hook.options.clone();
+        let mut options = self.hook.options.clone();
+        options.condition = self.hook.local_condition.clone().or(options.condition);
         Some(ScriptHook {
             key: hash[hash.len() - KEY_LENGTH..].into(),
             // A plugin's script may do all that the client allows, such as go to the background.

@@ -23,12 +23,14 @@ use anyhow::{Result, bail};
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::ui;
+use crate::catalog::plugin::names::Names;
 use crate::clients::ClientId;
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
 use crate::model::level::Level;
 use crate::model::reply::Reply;
 use crate::project::Project;
+use crate::project::intent::package_of_hook;
 use crate::resolve::Resolved;
 use builtin::Ran;
 use context::Context;
@@ -122,13 +124,15 @@ fn run_alone(context: &Context, key: &str) -> Option<Answer> {
     }
 
     let start = Instant::now();
-    let code = script::run_for_client(&handler, event, context.project).unwrap_or_else(|error| {
-        ui::say(format_args!(
-            "orchex: hook {} cannot run: {error:#}",
-            handler.id
-        ));
-        1
-    });
+    let names = names_for(&handler, context);
+    let code =
+        script::run_for_client(&handler, event, context.project, names).unwrap_or_else(|error| {
+            ui::say(format_args!(
+                "orchex: hook {} cannot run: {error:#}",
+                handler.id
+            ));
+            1
+        });
     let mut seen = Reply::default();
     let mut failure = None;
     match code {
@@ -227,7 +231,10 @@ fn run(context: &Context, handlers: &[Handler]) -> (Reply, Vec<Ran>) {
                 .problem(Diagnostic::from(error).during(attempt));
         }
         let failure = match outcome.result {
-            Ok(reply) => {
+            Ok(mut reply) => {
+                if let Some(names) = names_for(handler, context) {
+                    reply.contexts = reply.contexts.iter().map(|it| names.follow(it)).collect();
+                }
                 merged.absorb(reply);
                 None
             }
@@ -240,6 +247,21 @@ fn run(context: &Context, handlers: &[Handler]) -> (Reply, Vec<Ran>) {
         });
     }
     (merged, runs)
+}
+
+/// A plugin's hook that briefs the model names skills and agents as its Markdown does.
+fn names_for(handler: &Handler, context: &Context) -> Option<Names> {
+    let resolved = context.resolved;
+    let package = resolved.package(package_of_hook(&handler.id))?;
+    let has_items = package.plugin.is_some() && package.manifest.items().next().is_some();
+    if !has_items || !handler.event.takes_plain_context() {
+        return None;
+    }
+    Some(Names::of(
+        &resolved.packages,
+        &resolved.intent.renames,
+        &resolved.reader,
+    ))
 }
 
 fn run_script(handler: &Handler, event: &Event, project: &Project) -> Outcome {

@@ -1,9 +1,12 @@
 //! Runs a package's script hook. Its exit code means what it would mean to the client.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
@@ -14,6 +17,7 @@ use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::process::{self, Finished};
 use crate::catalog::manifest::Shell;
+use crate::catalog::plugin::names::Names;
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
 use crate::model::level::Level;
@@ -22,6 +26,8 @@ use crate::project::Project;
 
 /// The exit code by which a script blocks what the event is about.
 pub const BLOCK: i32 = 2;
+/// How long output is still passed on after a script has ended. What it left running may hold the pipe.
+const LAST_WORDS: Duration = Duration::from_millis(500);
 /// What Python and dash print when the script is not there.
 const CANNOT_OPEN: [&str; 2] = [": can't open file '", ": 0: cannot open "];
 /// What shells print about a script that they cannot make sense of.
@@ -73,16 +79,54 @@ pub fn run(
 
 /// Runs it on our own output streams and in our process group, so that the client reads it, times
 /// it and cancels it as any hook of its own. Returns the exit code.
-pub fn run_for_client(handler: &Handler, event: &Event, project: &Project) -> Result<i32> {
+///
+/// With `names`, what it prints passes through them on its way.
+pub fn run_for_client(
+    handler: &Handler,
+    event: &Event,
+    project: &Project,
+    names: Option<Names>,
+) -> Result<i32> {
     let mut command = command(handler, event, project)?;
+    if names.is_some() {
+        command.stdout(Stdio::piped());
+    }
     let started = command.stdin(Stdio::piped()).spawn();
     let mut child =
         started.with_context(|| format!("cannot start `{}`", command.get_program().display()))?;
+    let (passing, passed) = mpsc::channel::<()>();
+    if let Some((output, names)) = child.stdout.take().zip(names) {
+        thread::spawn(move || {
+            pass_on(output, &names);
+            drop(passing);
+        });
+    } else {
+        drop(passing);
+    }
     if let Some(mut stdin) = child.stdin.take() {
         // A script need not read its input.
         _ = stdin.write_all(input(event).as_bytes());
     }
-    Ok(child.wait()?.code().unwrap_or(1))
+    let code = child.wait()?.code().unwrap_or(1);
+    _ = passed.recv_timeout(LAST_WORDS);
+    Ok(code)
+}
+
+/// Line by line, since a first line may tell the client not to wait for the rest.
+fn pass_on(output: impl Read, names: &Names) {
+    let mut output = BufReader::new(output);
+    let mut line = Vec::new();
+    while output
+        .read_until(b'\n', &mut line)
+        .is_ok_and(|count| count > 0)
+    {
+        let followed = names.follow(&String::from_utf8_lossy(&line));
+        let mut out = io::stdout().lock();
+        _ = out
+            .write_all(followed.as_bytes())
+            .and_then(|()| out.flush());
+        line.clear();
+    }
 }
 
 fn input(event: &Event) -> String {

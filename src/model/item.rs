@@ -12,7 +12,8 @@ use super::hook_options::HookOptions;
 use super::output::Origin;
 use super::place::Place;
 use super::server::Server;
-use crate::base::disk::FileData;
+use crate::base::decode::Text;
+use crate::base::disk::{Blob, FileData};
 use crate::base::path::RelPath;
 
 /// The kinds of item that are written in Markdown, and so can be composed from facets.
@@ -230,6 +231,33 @@ impl Body {
             Self::Command(document) => Some((Kind::Command, document)),
             _ => None,
         }
+    }
+
+    /// Gives what is a file other bytes. The fields of a document are parsed anew.
+    pub fn set_data(&mut self, data: FileData) {
+        if let Some((kind, _)) = self.document() {
+            *self = Self::of(kind, Document::copied(data));
+        } else if let Self::Attachment(Attachment { data: old, .. }) | Self::Asset(old) = self {
+            *old = data;
+        }
+    }
+
+    /// Changes the text of a file, in the encoding that it has. One that is no text, or that the
+    /// edit leaves as it is, keeps its bytes.
+    pub fn edit(&mut self, edit: impl FnOnce(&str) -> String) -> Result<()> {
+        let Some(blob) = self.data().map(FileData::load).transpose()?.flatten() else {
+            return Ok(());
+        };
+        let Ok(text) = Text::decode(&blob.bytes, "") else {
+            return Ok(());
+        };
+        let edited = edit(&text.content);
+        if edited != text.content {
+            let bytes = text.encode(&edited).into();
+            let executable = blob.executable;
+            self.set_data(Blob { bytes, executable }.into());
+        }
+        Ok(())
     }
 
     /// The bytes of what is a file.

@@ -189,7 +189,7 @@ fn identify(
         if fault.code != Code::Unknown {
             bail!(fault);
         }
-        bail!(unknown_name(workspace, catalog, source, name)?);
+        bail!(unknown_name(workspace, source, name)?);
     }
 
     let short = PackageId::named(name);
@@ -199,17 +199,11 @@ fn identify(
     Ok(if is_enough { short } else { whole })
 }
 
-fn unknown_name(
-    workspace: &Workspace,
-    catalog: &Catalog,
-    source: &Entered,
-    name: &str,
-) -> Result<Diagnostic> {
+fn unknown_name(workspace: &Workspace, source: &Entered, name: &str) -> Result<Diagnostic> {
     let choices = offer(workspace, &source.name)?;
     let mut known: Vec<String> = choices.into_iter().map(|choice| choice.name).collect();
-    for opened in catalog.sources.iter().filter(|it| it.name == source.name) {
-        let entries = opened.plugins(&catalog.reader)?;
-        known.extend(entries.iter().map(|entry| entry.name.clone()));
+    for package in sources::offered_by(workspace, &source.name)? {
+        known.extend(package.installable_names());
     }
 
     let from = &source.name;

@@ -14,7 +14,7 @@ use crate::base::parallel::locked;
 use crate::base::text;
 use crate::project::lock::{Lock, Pin};
 use crate::render::Desired;
-use crate::render::third_party;
+use crate::render::third_party::{self, Effect};
 use crate::source;
 
 /// The user's side of the question. The projects of a fleet share one.
@@ -32,6 +32,9 @@ pub trait Prompt: Sync {
 pub struct Item<'a> {
     pub source: &'a str,
     pub label: &'a str,
+    pub effect: Effect,
+    /// Copies of one script have the same.
+    pub hash: &'a str,
     /// Its text, or how that differs from what was agreed to before.
     pub text: String,
     pub pin: Option<Pin>,
@@ -58,6 +61,8 @@ impl<'a> Pending<'a> {
         Item {
             source: self.source,
             label: self.label,
+            effect: self.code.effect,
+            hash: &self.code.hash,
             text: diff.unwrap_or_else(|| self.code.shown.clone()),
             pin: desired.pins.get(self.source).cloned(),
         }

@@ -12,6 +12,7 @@ use crate::model::ids::PackageId;
 use crate::model::item::Kind;
 use crate::render::exclude::ItemPath;
 use crate::source::BUILTIN;
+use crate::source::marketplace::Shape;
 
 /// Adds packages and their dependencies to the root, and returns the headline.
 pub fn add(workspace: &mut Workspace, names: &[PackageId]) -> Result<String> {
@@ -30,6 +31,7 @@ pub fn add_in(
         asked.push(add_own_source(workspace, &mut catalog, name.clone())?);
     }
 
+    add_sources_of_dependencies(workspace, &mut catalog, &asked)?;
     workspace.adopt_sources_of(&catalog, &asked);
 
     let before = workspace.intent.listed_in(scope).to_vec();
@@ -160,6 +162,27 @@ fn add_own_source(
     Ok(PackageId::named(&name))
 }
 
+/// The same for the plugins that these depend on.
+fn add_sources_of_dependencies(
+    workspace: &mut Workspace,
+    catalog: &mut Catalog,
+    asked: &[PackageId],
+) -> Result<()> {
+    let mut known = asked.to_vec();
+    let mut waiting = known.clone();
+    while let Some(id) = waiting.pop() {
+        let found = catalog.find(&id, None).unwrap_or_default();
+        let plugins = found.iter().filter(|package| package.plugin.is_some());
+        for needed in plugins.flat_map(|plugin| plugin.manifest.depends.iter()) {
+            if !known.contains(needed) && catalog.find(needed, None).is_ok() {
+                known.push(needed.clone());
+                waiting.push(add_own_source(workspace, catalog, needed.clone())?);
+            }
+        }
+    }
+    Ok(())
+}
+
 /// An id that names its source replaces any earlier entry for that package.
 fn list(listed: &mut Vec<PackageId>, catalog: &Catalog, id: &PackageId) -> Result<()> {
     for package in catalog.find(id, None)? {
@@ -173,21 +196,22 @@ fn list(listed: &mut Vec<PackageId>, catalog: &Catalog, id: &PackageId) -> Resul
     Ok(())
 }
 
-/// A whole repository of skills takes the place of those installed from it one by one.
+/// A whole plugin or repository takes the place of the skills that were installed from it one by one.
 fn unlist_parts(listed: &mut Vec<PackageId>, catalog: &Catalog) -> Result<()> {
     let wanted = catalog.with_dependencies(listed)?;
-    for whole in &wanted {
-        if whole.plugin.is_none() || whole.name != whole.source.name {
+    for part in &wanted {
+        let plugin = part
+            .plugin
+            .as_ref()
+            .filter(|it| it.shape == Shape::OneSkill);
+        let Some(whole) = plugin.and_then(|it| it.prefix.as_ref()) else {
             continue;
-        }
-        let entries = whole.source.plugins(&catalog.reader)?;
-        for package in &wanted {
-            let is_part = entries
-                .iter()
-                .any(|entry| entry.is_part && entry.name == package.name);
-            if is_part && package.source.name == whole.name {
-                listed.retain(|id| id.name != package.name);
-            }
+        };
+        if wanted
+            .iter()
+            .any(|it| it.name == *whole && it.source.name == part.source.name)
+        {
+            listed.retain(|id| id.name != part.name);
         }
     }
     Ok(())

@@ -11,6 +11,7 @@ pub mod hook_state;
 pub mod install;
 mod merge;
 mod nesting;
+mod news;
 pub mod offer;
 mod overrides;
 pub mod patch;

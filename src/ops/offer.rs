@@ -10,7 +10,7 @@ use crate::catalog::facets::Facets;
 use crate::catalog::package::Package;
 use crate::clients::ClientId;
 use crate::clients::claude::layout;
-use crate::model::item::{Body, Item};
+use crate::model::item::{Body, Item, Kind};
 use crate::model::output::Output;
 use crate::render::exclude::Excludes;
 use crate::render::preview;
@@ -40,6 +40,45 @@ pub struct Entry {
     pub runs: Vec<String>,
     /// The files that come with it, such as scripts.
     pub files: Vec<String>,
+}
+
+/// What an item adds to the context.
+pub struct Weight {
+    description: String,
+    pub context_tokens: usize,
+    tokens_on_use: usize,
+    /// Of its line in the client's list of skills.
+    pub listed_characters: usize,
+}
+
+impl Weight {
+    pub fn of(name: &str, body: &Body) -> Option<Self> {
+        let (kind, document) = body.document()?;
+        let text = document.body();
+        let first_line = text.lines().find(|line| !line.trim().is_empty());
+        let description = document.text_field("description").or(first_line);
+        let description = description
+            .unwrap_or_default()
+            .trim_matches(['#', ' ', '\n']);
+
+        let mut line = format!("- {name}: {description}\n");
+        if document.switches_on("disable-model-invocation") {
+            line.clear();
+        }
+        let whole = text::tokens(&text);
+        let (context_tokens, tokens_on_use) = match body {
+            Body::Rule(rule) if rule.paths().is_empty() => (whole, 0),
+            Body::Rule(_) => (0, whole),
+            _ => (text::tokens(&line), whole),
+        };
+        let is_listed = matches!(kind, Kind::Skill | Kind::Command);
+        Some(Self {
+            description: description.into(),
+            context_tokens,
+            tokens_on_use,
+            listed_characters: if is_listed { line.chars().count() } else { 0 },
+        })
+    }
 }
 
 impl Shelf {
@@ -83,21 +122,12 @@ impl Shelf {
     fn describe(&self, item: &Item, all: &[Item], package: Option<&Package>) -> Option<Entry> {
         let (kind, document) = item.body.document()?;
         let slot = layout::address(item).ok()??;
-        let body = document.body();
-        let first_line = body.lines().find(|line| !line.trim().is_empty());
-        let description = document.text_field("description").or(first_line);
-        let description = description
-            .unwrap_or_default()
-            .trim_matches(['#', ' ', '\n']);
-
-        let listing = text::tokens(&format!("- {}: {description}\n", item.name));
-        let whole = text::tokens(&body);
-        let (context_tokens, tokens_on_use) = match &item.body {
-            Body::Rule(rule) if rule.paths().is_empty() => (whole, 0),
-            Body::Rule(_) => (0, whole),
-            _ if document.switches_on("disable-model-invocation") => (0, whole),
-            _ => (listing, whole),
-        };
+        let Weight {
+            description,
+            context_tokens,
+            tokens_on_use,
+            ..
+        } = Weight::of(&item.name, &item.body)?;
 
         let is_excluded = self.excludes.covers(&slot, item.origin.package.as_deref());
         let output = Output::file(slot.path, document.data.clone(), item.origin.clone());
@@ -113,7 +143,7 @@ impl Shelf {
             name: item.name.clone(),
             package: item.origin.package.clone(),
             source: package.map(|it| it.source.name.clone()),
-            description: description.into(),
+            description,
             installed: !is_excluded && package.is_none_or(|it| self.has(it)),
             context_tokens,
             tokens_on_use,

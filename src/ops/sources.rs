@@ -141,10 +141,17 @@ pub(super) fn offered_by(workspace: &Workspace, name: &str) -> Result<Vec<Packag
     let has_plugins = !source.plugins(&workspace.reader)?.is_empty();
     if packages.is_empty() && !has_plugins && !has_catalog_layout(source) {
         let message = format!(
-            "`{}` is no catalog: it has neither packages/ nor facets/, and no plugin or skills/",
+            "`{}` is no catalog: it has no packages/, facets/ or .apm/, no marketplace or plugin, \
+             and no SKILL.md outside tests and templates",
             source.tree.show("").trim_end_matches('/')
         );
-        bail!(Diagnostic::new(Code::Invalid, message));
+        let help = match source.skills(&workspace.reader)?.passed_over.first() {
+            Some(folder) => {
+                format!("to take `{folder}` all the same, end the address in that path")
+            }
+            None => "check the address and its ref".into(),
+        };
+        bail!(Diagnostic::new(Code::Invalid, message).help(help));
     }
     Ok(packages)
 }

@@ -9,15 +9,15 @@ use anyhow::{Result, bail};
 use super::consent::{self, Consent, Prompt};
 use super::variables::{self, Assignment};
 use super::workspace::Workspace;
-use super::{delivery, nesting, overrides, portability, upgrade};
-use crate::base::diagnostic::{Code, Diagnostic};
+use super::{nesting, news, overrides, portability, upgrade};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::disk::Reader;
 use crate::project::Project;
 use crate::reconcile::apply;
 use crate::reconcile::plan::Plan;
 use crate::reconcile::stat_cache::{self, CleanRun};
-use crate::render::{Desired, hidden_text};
-use crate::source::{Access, BUILTIN};
+use crate::render::Desired;
+use crate::source::Access;
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -125,7 +125,9 @@ fn agreed_plan(
             continue;
         }
         let mut outcome = plan(&workspace, desired, headline)?;
-        outcome.warnings.append(&mut news(&workspace, &outcome));
+        outcome
+            .warnings
+            .append(&mut news::of(&workspace, &outcome.desired, &outcome.plan));
         outcome.warnings.retain(|warning| !shown.contains(warning));
         match consent::obtain(&workspace, &outcome.desired, options, &outcome.warnings)? {
             Consent::AtOnce => return Ok((workspace, outcome)),
@@ -234,31 +236,6 @@ fn plan(workspace: &Workspace, desired: Desired, mut headline: String) -> Result
         backups: None,
         headline,
     })
-}
-
-/// What the user should know of the things that this plan brings. Later runs do not repeat it.
-fn news(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
-    let Outcome { desired, plan, .. } = outcome;
-    let mut news: Vec<Diagnostic> = plan
-        .changes
-        .iter()
-        .filter_map(|change| desired.outputs.get(&change.slot))
-        .filter(|output| output.origin.source.as_deref() != Some(BUILTIN))
-        .filter_map(hidden_text::find)
-        .collect();
-
-    for (package, part) in &desired.uncarried {
-        let mut changes = plan.changes.iter();
-        if workspace.is_arriving(package)
-            || changes.any(|change| change.package.as_ref() == Some(package))
-        {
-            let message = format!("plugin {package}: not carried: {part}");
-            news.push(Diagnostic::new(Code::Loss, message));
-        }
-    }
-    news.extend(delivery::warnings(desired, plan));
-    news.extend(nesting::warning(workspace, plan));
-    news
 }
 
 /// Plans a sync from the start, with a reader that stamps all that it looks at.

@@ -23,7 +23,7 @@ use crate::reconcile::observe;
 use crate::reconcile::plan::{FileWrite, Plan};
 use crate::reconcile::planner::{self, Goal, Options};
 use crate::reconcile::recorded::Recorded;
-use crate::render::{self, Desired};
+use crate::render::{self, Desired, Rendering};
 use crate::resolve::{Request, Resolved};
 use crate::source::tree::Tree;
 use crate::source::{Access, OpenSources, requirement};
@@ -247,12 +247,36 @@ impl Workspace {
     pub fn render(&self) -> Result<Rendered> {
         let resolved = self.resolve()?;
         let facets = self.facets(&resolved.catalog)?;
-        let desired = render::render(&resolved, &facets)?;
+        let (resolved, desired) = self.render_with(resolved, &facets)?;
         Ok(Rendered {
             facets,
             resolved,
             desired,
         })
+    }
+
+    /// Each round adds renames, of which there are only so many.
+    pub fn render_with(
+        &self,
+        mut resolved: Resolved,
+        facets: &Facets,
+    ) -> Result<(Resolved, Desired)> {
+        loop {
+            match render::render(&resolved, facets)? {
+                Rendering::Done(desired) => return Ok((resolved, *desired)),
+                Rendering::Needs(renames) => {
+                    let intent = Intent {
+                        renames,
+                        ..self.intent.clone()
+                    };
+                    let request = Request {
+                        intent: &intent,
+                        ..self.request()
+                    };
+                    resolved = Resolved::new(&request).strict()?;
+                }
+            }
+        }
     }
 
     pub fn desired(&self) -> Result<Desired> {

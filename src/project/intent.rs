@@ -27,7 +27,7 @@ pub const NEWEST_FORMAT: u32 = 2;
 /// What the Python tool kept here besides the packages.
 pub const PYTHON_KEYS: [&str; 3] = ["last_sync", "synced_files", "orchestra_dir"];
 const PACKAGES_KEY: &str = "installed_packages";
-pub const KEYS: [&str; 10] = [
+pub const KEYS: [&str; 11] = [
     "format",
     PACKAGES_KEY,
     "disabled",
@@ -38,6 +38,7 @@ pub const KEYS: [&str; 10] = [
     "config",
     "vars",
     "scopes",
+    "renames",
 ];
 const NEW_FILE: &str = "{\n  \"format\": 1,\n  \"installed_packages\": []\n}\n";
 
@@ -75,6 +76,10 @@ pub struct Intent {
     #[serde(deserialize_with = "or_default")]
     #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, ScopeIntent>>"))]
     pub scopes: BTreeMap<String, ScopeIntent>,
+    /// By `PACKAGE:KIND/NAME`, the name that an item has here. They make the format 2.
+    #[serde(deserialize_with = "or_default")]
+    #[cfg_attr(test, schemars(with = "Option<Renames>"))]
+    pub renames: Renames,
     #[serde(flatten)]
     #[cfg_attr(test, schemars(skip))]
     pub extra: json::Map,
@@ -84,6 +89,7 @@ pub struct Intent {
 }
 
 pub type Values = BTreeMap<String, Scalar>;
+pub type Renames = BTreeMap<String, String>;
 
 /// What one folder of a monorepo asks for.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -224,6 +230,7 @@ impl Intent {
         !self.disabled_hooks.is_empty()
             || !self.vars.is_empty()
             || !self.scopes.is_empty()
+            || !self.renames.is_empty()
             || self.sources.values().any(follows_range)
     }
 

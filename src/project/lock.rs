@@ -53,6 +53,9 @@ pub struct Pin {
     pub path: Option<String>,
     pub commit: String,
     pub digest: String,
+    /// Whether its submodules are part of it, and of the digest.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub submodules: bool,
     /// The packages that bring this source. It is empty for one that the intent lists.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub brought_by: Vec<String>,

@@ -42,15 +42,31 @@ impl Project {
         if self.is_user_tier() {
             return None;
         }
-        let state = dirs::state_dir().or_else(dirs::data_local_dir)?;
         let name = text::hash(self.root.as_os_str().as_encoded_bytes());
-        Some(state.join("orchex/synced").join(name))
+        Some(records()?.join(name))
+    }
+
+    /// Those that have a record, and the user tier.
+    pub fn all_synced() -> Vec<Self> {
+        let records = records()
+            .into_iter()
+            .flat_map(fs::read_dir)
+            .flatten()
+            .flatten();
+        let texts = records.filter_map(|record| fs::read_to_string(record.path()).ok());
+        let projects = texts.filter_map(|text| Self::at(Path::new(text.lines().next()?)).ok());
+        projects.chain(Self::user_tier()).collect()
     }
 
     fn has_sync_record(&self) -> bool {
         let recorded = self.sync_record().map(fs::read_to_string);
         matches!((recorded, identity(&self.root)), (Some(Ok(then)), Ok(now)) if then == now)
     }
+}
+
+fn records() -> Option<PathBuf> {
+    let state = dirs::state_dir().or_else(dirs::data_local_dir)?;
+    Some(state.join("orchex/synced"))
 }
 
 fn save(record: &Path, root: &Path) -> io::Result<()> {

@@ -209,7 +209,11 @@ fn add_other_files(
 
 fn intent_write(request: &Request) -> Result<Option<FileWrite>> {
     let uses_newest = request.desired.needs_newest_format;
-    let edited = request.intent.save_over(request.intent_text, uses_newest)?;
+    let intent = Intent {
+        renames: request.desired.renames.clone(),
+        ..request.intent.clone()
+    };
+    let edited = intent.save_over(request.intent_text, uses_newest)?;
     if request.intent_text == Some(&edited) {
         return Ok(None);
     }

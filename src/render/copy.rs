@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::builtin::Models;
-use super::plugin_text;
+use super::plugin::text as plugin_text;
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{FileData, Reader};
@@ -11,6 +11,7 @@ use crate::base::path::RelPath;
 use crate::base::{conflict, frontmatter};
 use crate::catalog::manifest;
 use crate::catalog::package::Package;
+use crate::catalog::plugin::{self, names::WORKFLOWS};
 use crate::model::item::{self, Item, Kind, Scope};
 use crate::model::output::{Origin, Part, Role};
 use crate::resolve::config::Config;
@@ -38,6 +39,9 @@ impl Copier<'_> {
     pub fn listed(&self, kind: Kind, path: &RelPath, node: Node) -> Result<Vec<Item>> {
         let package = self.package;
         let home = RelPath::known(kind.folder());
+        if package.plugin.is_some() {
+            return self.of_plugin(kind, path);
+        }
         // Rules, agents and commands keep their subfolders.
         let in_package = path.inside(&package.folder).unwrap_or(path);
         let keeps_its_place = in_package.split('/').next() == Some(kind.folder());
@@ -70,7 +74,47 @@ impl Copier<'_> {
         }
     }
 
-    fn file(&self, from: &RelPath, to: &RelPath) -> Result<Vec<Item>> {
+    /// A plugin lists the one file that defines each item.
+    fn of_plugin(&self, kind: Kind, file: &RelPath) -> Result<Vec<Item>> {
+        let name = self.package.name_of(kind, file);
+        let home = RelPath::known(kind.folder());
+        if kind != Kind::Skill {
+            return self.file(file, &home.join(&format!("{name}.md"))?);
+        }
+        let folder = file.ancestors().nth(1).unwrap_or_default();
+        let mut items = self.folder(folder, &home.join(&name)?)?;
+        // With a manifest, the client would load the folder as a plugin, hooks and all.
+        items.retain(|item| !item.name.starts_with(&format!("{name}/.claude-plugin/")));
+
+        let plugin = self.package.plugin.iter();
+        let is_renamed = plugin
+            .flat_map(|it| it.skill_names.values())
+            .any(|it| *it == name);
+        for item in items.iter_mut().filter(|it| is_renamed && it.name == name) {
+            item.body
+                .edit(|text| frontmatter::set(text, "name", &*name))?;
+        }
+        Ok(items)
+    }
+
+    /// A plugin's workflows, output styles, and files beside its agents and commands.
+    pub fn extras(&self) -> Result<Vec<Item>> {
+        let mut items = Vec::new();
+        for extra in self.package.plugin.iter().flat_map(|plugin| &plugin.extras) {
+            if !self
+                .package
+                .source
+                .tree
+                .is_ignored(&extra.from, self.reader)?
+            {
+                items.extend(self.file(&extra.from, &extra.to)?);
+            }
+        }
+        items.extend(super::plugin::lsp_servers(self.package, &self.scope));
+        Ok(items)
+    }
+
+    pub fn file(&self, from: &RelPath, to: &RelPath) -> Result<Vec<Item>> {
         self.package.source.tree.check_confined(from)?;
         Ok(vec![self.adapted(from, to)?])
     }
@@ -90,7 +134,9 @@ impl Copier<'_> {
     fn adapted(&self, from: &RelPath, to: &RelPath) -> Result<Item> {
         let tree = &self.package.source.tree;
         let is_agent = to.inside(Kind::Agent.folder()).is_some() && to.ends_with(".md");
-        let is_plugin_text = self.package.plugin.is_some() && to.extension() == "md";
+        let is_workflow = to.inside(WORKFLOWS).is_some();
+        let is_plugin_text =
+            self.package.plugin.is_some() && (to.extension() == "md" || is_workflow);
         if !is_plugin_text && !item::is_main_file(to) {
             let data = tree.listed_data(from, self.reader)?;
             if to.extension() == "md"
@@ -107,13 +153,19 @@ impl Copier<'_> {
             && let Ok(text) = Text::decode(&blob.bytes, from)
         {
             let mut edited = text.content.clone();
+            if is_agent && is_plugin_text {
+                edited = plugin_text::complete_agent(edited, to, &self.package.name)?;
+            }
             if is_agent {
                 edited = self.with_model(edited, to.stem());
             }
-            if is_agent && is_plugin_text {
-                edited = plugin_text::without_inert_fields(edited)?;
+            if is_plugin_text && to.inside(Kind::Rule.folder()).is_some() {
+                edited = plugin_text::with_paths(edited);
             }
-            if is_plugin_text {
+            if is_plugin_text && is_workflow {
+                let package = self.package;
+                edited = plugin::with_plain_tool_names(&edited, &package.name, &package.manifest);
+            } else if is_plugin_text {
                 edited = plugin_text::adapt(&edited, self.package)?;
             }
             blob.bytes = text.encode(&edited).into();

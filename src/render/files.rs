@@ -73,6 +73,7 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<
                 items.extend(copier.assets(given)?);
             }
         }
+        items.extend(copier.extras()?);
         items.extend(copier.config(&resolved.committed_config(package)?)?);
     }
     if scope.folder().is_none() {

@@ -11,8 +11,9 @@ mod formatters;
 mod forwarding;
 mod guards;
 pub mod hidden_text;
+mod names;
 pub mod patches;
-mod plugin_text;
+mod plugin;
 pub mod scopes;
 mod services;
 mod settings;
@@ -38,6 +39,7 @@ use crate::model::output::{Content, Origin, Output};
 use crate::model::place::Place;
 use crate::model::slot::Slot;
 use crate::project::INTENT;
+use crate::project::intent::Renames;
 use crate::project::lock::Pin;
 use crate::resolve::Resolved;
 pub use builtin::Models;
@@ -67,8 +69,12 @@ pub struct Desired {
     pub code: Inventory,
     pub variables: variables::Usage,
     pub patches: patches::Patches,
+    /// What the intent is to record.
+    pub renames: Renames,
     /// By plugin, what orchex cannot carry.
     pub uncarried: Vec<(String, String)>,
+    /// The plugins that give the project nothing.
+    pub empty: Vec<String>,
     /// What became of each item on each target.
     pub deliveries: Vec<Delivery>,
     pub scopes: Vec<scopes::Report>,
@@ -76,12 +82,15 @@ pub struct Desired {
     pub needs_newest_format: bool,
 }
 
-pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
-    let scope = &if resolved.project.is_user_tier() {
-        Scope::User
-    } else {
-        Scope::Project
-    };
+pub enum Rendering {
+    Done(Box<Desired>),
+    /// Items of one name need these renames. Hooks follow them too, so the project must be resolved
+    /// anew with them in its intent.
+    Needs(Renames),
+}
+
+pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Rendering> {
+    let scope = &resolved.root_scope();
     let mut desired = Desired {
         packages: resolved
             .packages
@@ -105,16 +114,28 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
     };
 
     let mut manifests = resolved.packages.iter().map(|package| &package.manifest);
-    desired.needs_newest_format = manifests.any(Manifest::needs_newest_format);
+    desired.needs_newest_format = manifests.any(Manifest::needs_newest_format)
+        || desired.pins.values().any(|pin| pin.submodules);
 
     let mut items = items(resolved, facets, scope)?;
     variables::fill(&mut items, resolved, None, &mut desired)?;
     let as_given = scopes::add(&mut items, resolved, facets, &mut desired)?;
+    let twins = names::settle(&mut items, resolved, &mut desired)?;
+    if desired
+        .renames
+        .keys()
+        .any(|key| !resolved.intent.renames.contains_key(key))
+    {
+        return Ok(Rendering::Needs(desired.renames));
+    }
+    plugin::follow_references(&mut items, &twins, resolved, &mut desired)?;
     patches::apply(&mut items, resolved, &mut desired)?;
     let mut items = exclude::without(items, &mut desired.excludes, resolved)?;
     scopes::drop_inherited(&mut items, as_given, &mut desired)?;
     scopes::note_what_is_at_root(&items, resolved, &mut desired.scopes);
-    desired.uncarried = plugin_text::uncarried(&resolved.packages, &items)?;
+    desired.empty = plugin::empty(&resolved.packages, items.iter().chain(&twins));
+    let uncarried = plugin::text::uncarried(&resolved.packages, &items)?;
+    desired.uncarried.splice(0..0, uncarried);
 
     let mut outputs = for_targets(&items, resolved, scope, &mut desired)?;
     outputs.extend(for_orchex_itself(&items, resolved, scope)?);
@@ -135,7 +156,7 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Desired> {
     guards::check(resolved, &desired)?;
     exclude::warn_of_unmatched(&desired, resolved);
     desired.code = third_party::inventory(resolved, &desired)?;
-    Ok(desired)
+    Ok(Rendering::Done(desired.into()))
 }
 
 /// The harness of the root.

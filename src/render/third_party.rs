@@ -20,6 +20,7 @@ use crate::model::output::Output;
 use crate::resolve::Resolved;
 use crate::resolve::config::Config;
 use crate::source::Source;
+use crate::source::marketplace::Shape;
 
 const SCRIPT_EXTENSIONS: [&str; 17] = [
     "sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "ps1", "bat",
@@ -29,7 +30,20 @@ const SCRIPT_EXTENSIONS: [&str; 17] = [
 /// its access.
 const LAUNCHING_KEYS: [&str; 5] = ["command", "args", "env", "flags", "sandbox"];
 
+/// When a piece of code takes effect, the most pressing first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// Also the checks of guards.
+    Hook,
+    /// Also the other programs that a config starts.
+    Server,
+    /// Permissions, and shell that runs when a skill is loaded.
+    Grants,
+    Script,
+}
+
 pub struct Code {
+    pub effect: Effect,
     pub hash: String,
     pub shown: String,
     /// Where a script is, in its source or in the project.
@@ -63,7 +77,9 @@ pub fn inventory(resolved: &Resolved, desired: &Desired) -> Result<Inventory> {
         for package in packages {
             found.add_declarations(package)?;
             found.add_guard_checks(package)?;
-            if is_reachable || package.plugin.is_some() {
+            // A repository that is only searched for skills runs none of its other scripts.
+            let is_plugin = package.plugin.as_ref().is_some_and(|it| it.shape != Shape::Skills);
+            if is_reachable || is_plugin {
                 found.add_scripts(package)?;
             }
         }
@@ -109,13 +125,14 @@ struct Found<'a> {
 }
 
 impl Found<'_> {
-    fn add_lines(&mut self, label: String, lines: &[String]) {
+    fn add_lines(&mut self, effect: Effect, label: String, lines: &[String]) {
         if !lines.is_empty() {
             let shown = lines.join("\n");
             let hash = text::hash(shown.as_bytes());
             self.code.insert(
                 label,
                 Code {
+                    effect,
                     hash,
                     shown,
                     script: None,
@@ -136,6 +153,7 @@ impl Found<'_> {
             _ => "(binary)".into(),
         };
         let code = Code {
+            effect: Effect::Script,
             hash: data.hash(),
             shown,
             script: Some(path.clone()),
@@ -148,7 +166,7 @@ impl Found<'_> {
         let name = &package.name;
         for (event, hooks) in &package.manifest.hooks {
             let runs: Vec<String> = hooks.iter().filter_map(|hook| hook.summary()).collect();
-            self.add_lines(format!("{event} hook of {name}"), &runs);
+            self.add_lines(Effect::Hook, format!("{event} hook of {name}"), &runs);
         }
         if !package.manifest.mcp_servers.is_empty() {
             let servers = serde_json::to_string(&package.manifest.mcp_servers)?;
@@ -158,12 +176,15 @@ impl Found<'_> {
                 Some(format!("{} = {default}", used.name))
             });
             let lines: Vec<String> = [servers.clone()].into_iter().chain(defaults).collect();
-            self.add_lines(format!("MCP servers of {name}"), &lines);
+            self.add_lines(Effect::Server, format!("MCP servers of {name}"), &lines);
         }
+        let servers = package.plugin.iter().flat_map(|plugin| &plugin.lsp_servers);
+        let lines: Vec<String> = servers.map(|(_, server)| server.to_string()).collect();
+        self.add_lines(Effect::Server, format!("LSP servers of {name}"), &lines);
+
         let mut config = Config::default();
         config.add_package(package, self.reader)?;
-        self.add_lines(
-            format!("commands in the config of {name}"),
+        self.add_lines(Effect::Server, format!("commands in the config of {name}"),
             &launching("", &config.merged()),
         );
         Ok(())
@@ -190,7 +211,7 @@ impl Found<'_> {
                     }
                 }
             }
-            self.add_lines(format!("guard {}", guard.id), &lines);
+            self.add_lines(Effect::Hook, format!("guard {}", guard.id), &lines);
         }
         Ok(())
     }
@@ -251,9 +272,15 @@ impl Found<'_> {
     fn add_output(&mut self, output: &Output) {
         if let Some(grant) = ClientId::all().find_map(|client| client.grant(output)) {
             let hash = text::hash(grant.agreed_text.as_bytes());
+            let is_hook = output.slot.to_string().contains("#/hooks/");
             self.code.insert(
                 grant.label,
                 Code {
+                    effect: if is_hook {
+                        Effect::Hook
+                    } else {
+                        Effect::Grants
+                    },
                     hash,
                     shown: grant.shown,
                     script: None,

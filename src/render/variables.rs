@@ -18,7 +18,6 @@ use crate::base::disk::{Blob, FileData};
 use crate::base::path::RelPath;
 use crate::base::{placeholder, text};
 use crate::catalog::facets::PROJECT;
-use crate::model::document::Document;
 use crate::model::item::{Body, Item};
 use crate::model::output::{Origin, Role};
 use crate::resolve::Resolved;
@@ -141,15 +140,7 @@ fn fill_item(item: &mut Item, filler: &mut Filler) -> Result<()> {
         bytes: text.encode(&filled).into(),
         executable,
     });
-    match &mut item.body {
-        Body::Attachment(attachment) => attachment.data = data,
-        Body::Asset(asset) => *asset = data,
-        body => {
-            if let Some((kind, _)) = body.document() {
-                *body = Body::of(kind, Document::copied(data));
-            }
-        }
-    }
+    item.body.set_data(data);
     Ok(())
 }
 

@@ -6,6 +6,7 @@
 pub mod config;
 mod fallback;
 pub mod hook_ids;
+mod matchers;
 mod members;
 
 use std::cell::{OnceCell, RefCell};
@@ -22,6 +23,7 @@ use crate::catalog::package::Package;
 use crate::catalog::{Catalog, Unloaded};
 use crate::guard::own::GuardSet;
 use crate::model::ids::PackageId;
+use crate::model::item::Scope;
 use crate::project::Project;
 use crate::project::intent::Intent;
 use crate::project::lock::Pin;
@@ -167,6 +169,8 @@ impl Resolved {
             request.add_locked_builtins(&catalog, &mut packages);
         }
 
+        matchers::follow(&mut packages, &request.intent.renames, request.reader);
+
         let off: Vec<String> = unloaded.iter().map(|it| it.id.to_string()).collect();
         let fault = source_fault.or_else(|| Some(unloaded.first()?.cause.clone()));
         let problems = Diagnostics::default();
@@ -204,6 +208,15 @@ impl Resolved {
         match &self.fault {
             Some(fault) => bail!(fault.clone()),
             None => Ok(self),
+        }
+    }
+
+    /// Whose harness the root's is.
+    pub fn root_scope(&self) -> Scope {
+        if self.project.is_user_tier() {
+            Scope::User
+        } else {
+            Scope::Project
         }
     }
 

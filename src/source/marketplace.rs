@@ -10,10 +10,24 @@ use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::base::path::{self, RelPath};
 use crate::base::{json, locate};
+use crate::catalog::is_catalog;
 use crate::project::intent::SourceSpec;
 
-const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
-pub const PLUGIN: &str = ".claude-plugin/plugin.json";
+/// Claude Code's, Copilot's and Codex's. The first that lists a plugin counts.
+const MARKETPLACES: [&str; 4] = [
+    ".claude-plugin/marketplace.json",
+    ".github/plugin/marketplace.json",
+    ".plugin/marketplace.json",
+    ".agents/plugins/marketplace.json",
+];
+/// Likewise, for a plugin's own manifest.
+pub const MANIFESTS: [&str; 4] = [
+    ".claude-plugin/plugin.json",
+    ".github/plugin/plugin.json",
+    ".plugin/plugin.json",
+    ".codex-plugin/plugin.json",
+];
+pub const APM_FOLDER: &str = ".apm";
 /// Any of these makes a repository without a manifest a plugin.
 const PLUGIN_PARTS: [&str; 5] = [
     "skills",
@@ -23,7 +37,10 @@ const PLUGIN_PARTS: [&str; 5] = [
     "hooks/hooks.json",
 ];
 /// What a remote plugin's own source keeps of the marketplace's entry.
-const CARRIED_KEYS: [&str; 7] = [
+const CARRIED_KEYS: [&str; 10] = [
+    "dependencies",
+    "outputStyles",
+    "workflows",
     "skills",
     "agents",
     "commands",
@@ -38,8 +55,23 @@ pub struct Entry {
     /// What the marketplace says of the plugin.
     pub fields: json::Map,
     pub home: PluginHome,
-    /// One skill of a plain repository. It can be installed by name, but is not listed.
-    pub is_part: bool,
+    pub shape: Shape,
+}
+
+/// What says which parts it has.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Shape {
+    /// Its manifests, and the client's conventions.
+    #[default]
+    Plugin,
+    /// The folders of a plugin without a manifest, and a search for skills.
+    Repository,
+    /// Only a search for skills: the rest is a project that is about something else.
+    Skills,
+    /// The `.apm/` folder of an APM package.
+    Apm,
+    /// It is one skill of one of the others.
+    OneSkill,
 }
 
 /// Where a plugin's files are.
@@ -62,12 +94,12 @@ struct Marketplace {
 
 impl Entry {
     /// A plugin that is its whole source.
-    fn whole(name: &str, fields: json::Map) -> Self {
+    fn whole(name: &str, fields: json::Map, shape: Shape) -> Self {
         Self {
             name: name.into(),
             fields,
             home: PluginHome::Folder(String::new()),
-            is_part: false,
+            shape,
         }
     }
 }
@@ -77,26 +109,76 @@ pub(super) fn entries(source: &Source, reader: &Reader) -> Result<Vec<Entry>> {
     if tree.root().is_none() {
         return Ok(Vec::new());
     }
+    let whole = |name: &str, shape| Ok(vec![Entry::whole(name, json::Map::new(), shape)]);
     if let Some(fields) = &source.plugin {
-        return Ok(vec![Entry::whole(&source.name, fields.clone())]);
+        return Ok(vec![Entry::whole(
+            &source.name,
+            fields.clone(),
+            Shape::Plugin,
+        )]);
     }
-    if let Some(text) = tree.text(&RelPath::known(MARKETPLACE), reader)? {
-        return listed_entries(source, &text);
+    // A manifest for another client says nothing of the parts that only Claude Code takes.
+    for (marketplace, manifest) in MARKETPLACES.into_iter().zip(MANIFESTS) {
+        if let Some(text) = tree.text(&RelPath::known(marketplace), reader)? {
+            let listed = listed_entries(source, marketplace, &text)?;
+            if !listed.is_empty() {
+                return Ok(listed);
+            }
+        }
+        if let Some(name) = stated_name(tree, manifest, &source.name, reader)? {
+            return whole(&name, Shape::Plugin);
+        }
     }
-    if let Some(text) = tree.text(&RelPath::known(PLUGIN), reader)? {
-        let fields: Value = json::parse(&text, tree.show(PLUGIN))?;
-        let name = fields["name"].as_str().unwrap_or(&source.name);
-        path::check_name(name).at(|| Location::file(tree.show(PLUGIN)))?;
-        return Ok(vec![Entry::whole(name, json::Map::new())]);
+    if tree.node("facets", reader)? != Node::Absent {
+        return Ok(Vec::new());
     }
-    if is_plain_repository(tree, reader)? {
-        return plain_entries(source, reader);
+    if tree.node(APM_FOLDER, reader)? == Node::Folder {
+        return whole(&source.name, Shape::Apm);
     }
-    Ok(Vec::new())
+    for part in PLUGIN_PARTS {
+        if tree.node(part, reader)? != Node::Absent {
+            return whole(&source.name, Shape::Repository);
+        }
+    }
+    if tree.root().is_some_and(is_catalog) {
+        return Ok(Vec::new());
+    }
+    let unlisted = unlisted_plugins(tree, reader)?;
+    if unlisted.is_empty() && !source.skills(reader)?.skills.is_empty() {
+        return whole(&source.name, Shape::Skills);
+    }
+    Ok(unlisted)
 }
 
-fn listed_entries(source: &Source, text: &str) -> Result<Vec<Entry>> {
-    let file = source.tree.show(MARKETPLACE);
+/// `None` where there is no such manifest.
+fn stated_name(tree: &Tree, file: &str, usual: &str, reader: &Reader) -> Result<Option<String>> {
+    let Some(text) = tree.text(&RelPath::new(file)?, reader)? else {
+        return Ok(None);
+    };
+    let fields: Value = json::parse(&text, tree.show(file))?;
+    let name = fields["name"].as_str().unwrap_or(usual);
+    path::check_name(name).at(|| Location::file(tree.show(file)))?;
+    Ok(Some(name.into()))
+}
+
+/// Those in `plugins/` of a repository that has no marketplace file.
+fn unlisted_plugins(tree: &Tree, reader: &Reader) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for usual in tree.folders("plugins", reader)? {
+        let folder = format!("plugins/{usual}");
+        let manifest = format!("{folder}/{}", MANIFESTS[0]);
+        if let Some(name) = stated_name(tree, &manifest, &usual, reader)? {
+            entries.push(Entry {
+                home: PluginHome::Folder(folder),
+                ..Entry::whole(&name, json::Map::new(), Shape::Plugin)
+            });
+        }
+    }
+    Ok(entries)
+}
+
+fn listed_entries(source: &Source, file: &str, text: &str) -> Result<Vec<Entry>> {
+    let file = source.tree.show(file);
     let market: Marketplace = json::parse(text, &file)?;
     let plugin_root = market.metadata["pluginRoot"].as_str().unwrap_or(".");
 
@@ -121,46 +203,18 @@ fn listed_entries(source: &Source, text: &str) -> Result<Vec<Entry>> {
             name,
             fields,
             home,
-            is_part: false,
+            shape: Shape::Plugin,
         });
-    }
-    Ok(entries)
-}
-
-fn is_plain_repository(tree: &Tree, reader: &Reader) -> Result<bool> {
-    if tree.node("facets", reader)? != Node::Absent {
-        return Ok(false);
-    }
-    for part in PLUGIN_PARTS {
-        if tree.node(part, reader)? != Node::Absent {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-/// The whole repository, and each of its skills.
-fn plain_entries(source: &Source, reader: &Reader) -> Result<Vec<Entry>> {
-    let mut entries = vec![Entry::whole(&source.name, json::Map::new())];
-    for skill in source.tree.folders("skills", reader)? {
-        let folder = format!("skills/{skill}");
-        if skill != source.name
-            && source.tree.node(&format!("{folder}/SKILL.md"), reader)? != Node::Absent
-        {
-            entries.push(Entry {
-                name: skill,
-                fields: json::Map::new(),
-                home: PluginHome::Folder(folder),
-                is_part: true,
-            });
-        }
     }
     Ok(entries)
 }
 
 fn home(fields: &json::Map, plugin_root: &str, market: &str) -> Result<PluginHome> {
     let source = fields.get("source").unwrap_or(&Value::Null);
-    if let Some(folder) = source.as_str() {
+    let local = source["path"]
+        .as_str()
+        .filter(|_| source["source"] == "local");
+    if let Some(folder) = source.as_str().or(local) {
         let folder = if folder.starts_with('.') {
             inner_folder(folder)?
         } else {

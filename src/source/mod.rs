@@ -8,6 +8,7 @@ pub mod marketplace;
 mod opener;
 pub mod repository;
 pub mod requirement;
+pub mod skills;
 pub mod spec;
 mod submodules;
 pub mod tree;
@@ -27,6 +28,7 @@ use crate::base::path::{self, RelPath};
 use crate::project::intent::SourceSpec;
 use crate::project::lock::Pin;
 pub use builtin::DIGEST;
+pub use cache::keep_for_reading;
 pub use opener::{OpenSources, Opener};
 pub use requirement::{brought_specs, provenance};
 use tree::Tree;
@@ -41,6 +43,7 @@ pub struct Source {
     /// The marketplace's entry, for a plugin that lives in a repository of its own.
     pub plugin: Option<json::Map>,
     plugins: OnceLock<Vec<marketplace::Entry>>,
+    skills: OnceLock<skills::Found>,
 }
 
 /// How far a run may go to get at a git source.
@@ -65,6 +68,7 @@ impl Source {
             pin: None,
             plugin: None,
             plugins: OnceLock::new(),
+            skills: OnceLock::new(),
         }
     }
 
@@ -86,6 +90,15 @@ impl Source {
         let entries = marketplace::entries(self, reader)?;
         Ok(self.plugins.get_or_init(|| entries))
     }
+
+    /// The skills that a search finds, made on first use.
+    pub fn skills(&self, reader: &Reader) -> Result<&skills::Found> {
+        if let Some(found) = self.skills.get() {
+            return Ok(found);
+        }
+        let found = skills::search(&self.tree, reader)?;
+        Ok(self.skills.get_or_init(|| found))
+    }
 }
 
 pub fn is_builtin_package(name: &str) -> bool {
@@ -101,7 +114,7 @@ pub fn is_pin_of(pin: &Pin, spec: &SourceSpec) -> bool {
 
 /// Where a pinned catalog is in the cache, whether or not it has been fetched.
 pub fn pinned_folder(pin: &Pin) -> Result<PathBuf> {
-    let checkout = cache::folder(&pin.commit)?;
+    let checkout = cache::checkout(pin)?;
     let Some(inner) = &pin.path else {
         return Ok(checkout);
     };

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use super::requirement::{self, Requirement};
 use super::spec::range::Range;
 use super::tree::Tree;
-use super::{Access, Source, cache, git, is_pin_of, pinned_folder, spec, upstream};
+use super::{Access, Source, cache, git, is_pin_of, pinned_folder, spec, submodules, upstream};
 use crate::base::diagnostic::{At, Code, Diagnostic};
 use crate::base::disk::Reader;
 use crate::project::intent::{Intent, SourceSpec};
@@ -245,8 +245,10 @@ impl Opener<'_> {
             path: spec.path.clone(),
             commit: taken.commit,
             digest: String::new(),
+            submodules: false,
             brought_by: Vec::new(),
         };
+        self.add_submodules(&remote, &mut pin)?;
 
         let folder = pinned_folder(&pin)?;
         if !folder.is_dir() {
@@ -258,17 +260,35 @@ impl Opener<'_> {
         Ok(pin)
     }
 
+    /// One that cannot be fetched, such as a private one, must not close the rest of a repository.
+    fn add_submodules(&self, remote: &git::Remote, pin: &mut Pin) -> Result<()> {
+        let inner = pin.path.as_deref().unwrap_or_default();
+        if !submodules::may_hold_content(&cache::folder(&pin.commit)?, inner) {
+            return Ok(());
+        }
+        pin.submodules = true;
+        if let Err(error) = cache::fetch_pinned(remote, pin) {
+            pin.submodules = false;
+            let mut loss = Diagnostic::from(error).during("its submodules are left out");
+            loss.code = Code::Loss;
+            self.reader.warn(loss);
+        }
+        Ok(())
+    }
+
     /// With an intact cache, this touches no network.
     fn verify(&self, pin: &Pin) -> Result<()> {
         let remote = spec::remote(self.project, &pin.url, self.access)?;
-        if !cache::folder(&pin.commit)?.is_dir() {
-            cache::fetch(&remote, &pin.commit)?;
+        let checkout = cache::checkout(pin)?;
+        if !checkout.is_dir() {
+            cache::fetch_pinned(&remote, pin)?;
         }
+        cache::note_use(&checkout);
         if self.is_intact(pin) {
             return Ok(());
         }
 
-        cache::repair(&remote, &pin.commit)
+        cache::repair(&remote, pin)
             .context("its cached copy differs from the lock's digest, and was removed")?;
         if !self.is_intact(pin) {
             let message = format!("commit {} does not have the digest in {LOCK}", pin.short());

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use super::skills::is_aside;
 use super::tree::is_litter;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::NESTING_LIMIT;
@@ -56,6 +57,15 @@ impl MissingSubmodules {
     pub fn refuse_below(&self, folder: &Path) -> Result<()> {
         refuse(self.0.iter().find(|it| it.folder.starts_with(folder)))
     }
+}
+
+/// Whether a fetched commit has submodules that could matter to a source at its folder `inner`.
+pub fn may_hold_content(checkout: &Path, inner: &str) -> bool {
+    let source = checkout.join(inner);
+    declared_in(checkout).iter().any(|it| {
+        let is_near = it.folder.starts_with(&source) || source.starts_with(&it.folder);
+        is_near && it.folder.is_dir() && !is_aside(&it.name)
+    })
 }
 
 fn refuse(submodule: Option<&Submodule>) -> Result<()> {

@@ -253,6 +253,8 @@ impl Tree {
         if let Some(root) = self.root()
             && let Ok(real) = path.canonicalize()
             && !real.starts_with(root)
+            // A link may lead to any file of the same commit.
+            && cache::checkout_around(root).is_none_or(|commit| !real.starts_with(commit))
         {
             let message = format!("{} is a symlink that leaves its catalog", path.display());
             bail!(Diagnostic::new(Code::Invalid, message).help("put the file itself there"));

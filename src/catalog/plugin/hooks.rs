@@ -5,98 +5,111 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{DATA_VARIABLE, PluginReader, ROOT_VARIABLE, with_plain_tool_names};
+use crate::base::json;
 use crate::base::lenient::Short;
-use crate::base::{frontmatter, json};
 use crate::catalog::manifest::{Hook, Manifest};
 use crate::model::event_name::EventName;
 use crate::model::hook_options::HookOptions;
 use crate::model::matcher::Matcher;
+use crate::source::marketplace::Shape;
+use crate::source::tree::Node;
 
 const MOST_SECONDS: f64 = 86_400.0;
+
+/// The kinds of hook that the client runs by itself, with the keys that each must have.
+const CLIENTS_OWN: [(&str, &[&str]); 4] = [
+    ("prompt", &["prompt"]),
+    ("agent", &["prompt"]),
+    ("http", &["url"]),
+    ("mcp_tool", &["server", "tool"]),
+];
+/// The client puts a plugin's `bin/` at the end of the PATH of its shell commands.
+const BIN_ON_PATH: &str = r#"[ -z "$CLAUDE_ENV_FILE" ] || printf 'export PATH="$PATH":%q\n' "$CLAUDE_PLUGIN_ROOT/bin" >>"$CLAUDE_ENV_FILE""#;
+
+pub fn put_bin_on_path(manifest: &mut Manifest) {
+    let hooks = manifest.hooks.entry(EventName::SessionStart.into());
+    hooks.or_default().0.push(Short(Hook {
+        command: Some(BIN_ON_PATH.into()),
+        ..Hook::default()
+    }));
+}
 
 impl PluginReader<'_> {
     /// The manifest must have its MCP servers already, since a matcher may name their tools.
     pub(super) fn add_hooks(&mut self, manifest: &mut Manifest) -> Result<()> {
-        for (event, groups) in self.definitions("hooks", "hooks/hooks.json")? {
+        let mut foreign = Vec::new();
+        // Copilot has the file in the plugin's root.
+        let mut usual = "hooks/hooks.json";
+        if self.plugin.shape == Shape::Plugin && self.is(usual, Node::Absent) {
+            usual = "hooks.json";
+        }
+        for (event, groups) in self.definitions("hooks", &[usual])? {
             let Value::Array(groups) = groups else {
                 continue;
             };
-            for group in &groups {
-                let matcher = group["matcher"].as_str().unwrap_or_default();
-                let matcher = with_plain_tool_names(matcher, &self.package.name, manifest);
-                let handlers = match &group["hooks"] {
-                    Value::Array(handlers) => handlers.as_slice(),
-                    // A flat entry is its own handler.
-                    _ => std::slice::from_ref(group),
-                };
-
-                let also_matches = self.matched_by_full_name(&event, &matcher, manifest)?;
-                let hooks = manifest.hooks.entry(event.clone()).or_default();
-                for handler in handlers {
-                    if let Some(hook) = self.hook(&event, &matcher, handler) {
-                        let also_matches = also_matches.clone();
-                        hooks.0.push(Short(Hook {
-                            also_matches,
-                            ..hook
-                        }));
-                    }
-                }
+            if matches!(event.clone().into(), EventName::Other(_)) {
+                foreign.push(event);
+                continue;
             }
+            for group in &groups {
+                self.add_group(&event, group, manifest);
+            }
+        }
+        if !foreign.is_empty() {
+            let events = foreign.join(", ");
+            self.lose(format!(
+                "its hooks on {events}: Claude Code has no such event"
+            ));
         }
         Ok(())
     }
 
-    /// The bare names of the plugin's agents or commands that a matcher finds as `PLUGIN:NAME`.
-    fn matched_by_full_name(
-        &self,
-        event: &str,
-        matcher: &str,
-        manifest: &Manifest,
-    ) -> Result<Vec<String>> {
-        let Ok(pattern @ Matcher::Pattern(_)) = Matcher::new(matcher) else {
-            return Ok(Vec::new());
+    fn add_group(&mut self, event: &str, group: &Value, manifest: &mut Manifest) {
+        let matcher = group["matcher"].as_str().unwrap_or_default();
+        let matcher = with_plain_tool_names(matcher, &self.package.name, manifest);
+        let handlers = match &group["hooks"] {
+            Value::Array(handlers) => handlers.as_slice(),
+            // A flat entry is its own handler.
+            _ => std::slice::from_ref(group),
         };
-        let mut names = Vec::new();
-        match EventName::from(event.to_owned()) {
-            EventName::SubagentStart | EventName::SubagentStop => {
-                for file in manifest.agents.iter() {
-                    let path = self.package.path(file)?;
-                    let text = self.package.source.tree.text(&path, self.reader);
-                    let fields = frontmatter::fields(&text.ok().flatten().unwrap_or_default());
-                    let stated = fields.get("name").and_then(Value::as_str);
-                    names.push(stated.unwrap_or(path.stem()).to_owned());
+        for handler in handlers {
+            if let Some(handler) = self.for_client(handler) {
+                let mut group = json::Map::new();
+                if !matcher.is_empty() {
+                    group.insert("matcher".into(), matcher.clone().into());
                 }
+                group.insert("hooks".into(), vec![handler].into());
+                let groups = manifest.settings_hooks.entry(event.into());
+                groups.or_default().0.push(group);
+            } else if let Some(hook) = self.hook(event, &matcher, handler) {
+                let hooks = manifest.hooks.entry(event.into());
+                hooks.or_default().0.push(Short(hook));
             }
-            EventName::UserPromptExpansion => {
-                for file in manifest.commands.iter() {
-                    names.push(self.package.path(file)?.stem().to_owned());
-                }
-                for file in manifest.skills.iter() {
-                    let folder = file
-                        .rsplit('/')
-                        .nth(1)
-                        .filter(|name| !matches!(*name, "" | "."));
-                    names.push(folder.unwrap_or(&self.package.name).to_owned());
-                }
-            }
-            _ => {}
         }
-        let plugin = &self.package.name;
-        names.retain(|name| pattern.matches(&format!("{plugin}:{name}")) && !pattern.matches(name));
-        Ok(names)
+    }
+
+    /// A hook that is no command, if it is sound: the client drops all settings over one that is not.
+    fn for_client(&self, handler: &Value) -> Option<Value> {
+        let (_, needed) = CLIENTS_OWN
+            .iter()
+            .find(|(kind, _)| handler["type"] == *kind)?;
+        let is_sound = needed.iter().all(|key| handler[key].is_string())
+            && (handler["timeout"].is_null() || handler["timeout"].is_number())
+            && HookOptions::deserialize(handler).is_ok();
+        let mut handler = handler.clone();
+        let in_plugin = format!("plugin:{}:", self.package.name);
+        if let Some(server) = handler["server"].as_str() {
+            handler["server"] = server.trim_start_matches(&in_plugin).into();
+        }
+        Some(handler).filter(|_| is_sound)
     }
 
     fn hook(&mut self, event: &str, matcher: &str, handler: &Value) -> Option<Hook> {
-        let lost = &mut self.uncarried;
+        let lost = &mut self.plugin.uncarried;
         let Some(command) = handler["command"].as_str() else {
             lost.push(format!("a {event} hook of type {}", handler["type"]));
             return None;
         };
-        if matcher.contains("mcp__plugin_") {
-            lost.push(format!(
-                "the tool names in the {event} matcher `{matcher}`; here they are mcp__SERVER__TOOL"
-            ));
-        }
         if let Err(error) = Matcher::new(matcher) {
             lost.push(format!("a {event} hook, as {error:#}"));
             return None;

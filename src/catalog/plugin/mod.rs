@@ -1,9 +1,12 @@
 //! Reads a Claude Code plugin as a package.
 //!
-//! It follows the manifests, because a search would find translations and templates too.
+//! Where there are manifests, they decide what belongs to it.
 
+mod apm;
 mod files;
 mod hooks;
+pub mod names;
+pub mod one_skill;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -17,9 +20,10 @@ use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::base::json;
 use crate::clients::claude::MCP_FILE;
+use crate::model::item::Kind;
 use crate::model::server::Server;
 use crate::source::Source;
-use crate::source::marketplace::{Entry, PLUGIN, PluginHome};
+use crate::source::marketplace::{Entry, MANIFESTS, PluginHome, Shape};
 use crate::source::tree::Node;
 
 pub const ROOT_VARIABLE: &str = "${CLAUDE_PLUGIN_ROOT}";
@@ -29,21 +33,24 @@ pub const DATA_VARIABLE: &str = "${CLAUDE_PLUGIN_DATA}";
 /// Likewise, for the folder of its data.
 pub const DATA_MARK: &str = "{plugin-data}";
 /// The parts that orchex cannot deliver: the key of each in a manifest, and its usual path.
-const UNSUPPORTED_PARTS: [(&str, &str); 6] = [
-    ("lspServers", ".lsp.json"),
-    ("outputStyles", "output-styles"),
+const UNSUPPORTED_PARTS: [(&str, &str); 7] = [
     ("monitors", "monitors"),
     ("settings", "settings.json"),
-    ("bin", "bin"),
     ("userConfig", "userConfig"),
+    ("channels", "channels.json"),
+    ("themes", "themes"),
+    ("rules", "rules"),
+    ("apps", ".app.json"),
 ];
+/// In a repository that is searched for skills, these are for those who work on it.
+const PROJECTS_PARTS: [&str; 2] = [".claude/agents", ".claude/commands"];
 
 struct PluginReader<'a> {
     package: &'a Package,
     /// `plugin.json`, then the marketplace's entry.
     manifests: &'a [Value],
     reader: &'a Reader,
-    uncarried: Vec<String>,
+    plugin: Plugin,
 }
 
 pub fn load(source: &Arc<Source>, entry: &Entry, reader: &Reader) -> Result<Package> {
@@ -59,13 +66,8 @@ pub fn load(source: &Arc<Source>, entry: &Entry, reader: &Reader) -> Result<Pack
         }
         PluginHome::Folder(folder) => {
             package.folder.clone_from(folder);
-            let path = package.path(PLUGIN)?;
-            package.manifest_path = source.tree.show(&path);
-            if let Some(text) = source.tree.text(&path, reader)? {
-                manifests.insert(0, json::parse(&text, &package.manifest_path)?);
-                package.manifest_text = text;
-            }
-            plugin = read_parts(&mut package, &manifests, reader);
+            manifests.splice(0..0, own_manifest(&mut package, entry.shape, reader)?);
+            plugin = read_parts(&mut package, entry.shape, &manifests, reader);
         }
     }
 
@@ -73,27 +75,54 @@ pub fn load(source: &Arc<Source>, entry: &Entry, reader: &Reader) -> Result<Pack
     let description = stated("description").and_then(Value::as_str);
     package.manifest.description = description.unwrap_or_default().into();
     package.manifest.version = stated("version").cloned().unwrap_or_default();
+    plugin.prefix = stated("name").and_then(Value::as_str).map(String::from);
     package.plugin = Some(plugin);
     Ok(package)
 }
 
+/// Also notes in the package where its manifest is.
+fn own_manifest(package: &mut Package, shape: Shape, reader: &Reader) -> Result<Option<Value>> {
+    let tree = &package.source.tree;
+    package.manifest_path = tree.show(&package.path(MANIFESTS[0])?);
+    match shape {
+        Shape::Plugin => {}
+        Shape::Apm => return apm::manifest(tree, reader).map(Some),
+        _ => return Ok(None),
+    }
+    // Copilot also takes one in the plugin's root.
+    for file in MANIFESTS.into_iter().chain(["plugin.json"]) {
+        let path = package.path(file)?;
+        if let Some(text) = tree.text(&path, reader)? {
+            package.manifest_path = tree.show(&path);
+            package.manifest_text = text;
+            return json::parse(&package.manifest_text, &package.manifest_path).map(Some);
+        }
+    }
+    Ok(None)
+}
+
 /// Fills in the package's manifest. It never fails: one plugin must not close a whole marketplace.
-fn read_parts(package: &mut Package, manifests: &[Value], reader: &Reader) -> Plugin {
+fn read_parts(package: &mut Package, shape: Shape, manifests: &[Value], reader: &Reader) -> Plugin {
     let mut parts = PluginReader {
         package,
         manifests,
         reader,
-        uncarried: Vec::new(),
+        plugin: Plugin {
+            shape,
+            ..Plugin::default()
+        },
     };
-    let mut plugin = Plugin::default();
     match parts.manifest() {
         Ok(manifest) => {
-            plugin.uncarried = parts.uncarried;
+            let plugin = parts.plugin;
             package.manifest = manifest;
+            plugin
         }
-        Err(error) => plugin.obstacle = Some(error.into()),
+        Err(error) => Plugin {
+            obstacle: Some(error.into()),
+            ..Plugin::default()
+        },
     }
-    plugin
 }
 
 /// The client puts a plugin's name into the names of its servers' tools. Here those servers are in
@@ -111,32 +140,85 @@ impl<'a> PluginReader<'a> {
     fn manifest(&mut self) -> Result<Manifest> {
         let mut manifest = Manifest {
             name: self.package.name.clone(),
-            skills: self.skills()?,
-            agents: self.markdown_files("agents")?,
-            commands: self.markdown_files("commands")?,
-            mcp_servers: self.servers()?,
             ..Manifest::default()
         };
-        self.add_hooks(&mut manifest)?;
-        self.note_unsupported_parts()?;
+        match self.plugin.shape {
+            Shape::Apm => self.add_apm_parts(&mut manifest)?,
+            Shape::Plugin => {
+                manifest.skills = self.skills()?;
+                self.add_usual_parts(&mut manifest)?;
+                self.add_parts_of_a_true_plugin(&mut manifest)?;
+            }
+            Shape::Repository => {
+                manifest.skills = self.searched_skills()?;
+                self.add_usual_parts(&mut manifest)?;
+                for folder in ["bin", "workflows", "output-styles"] {
+                    if self.is(folder, Node::Folder) && !self.is("SKILL.md", Node::File) {
+                        self.lose(format!(
+                            "its {folder}/, since no manifest makes it a plugin"
+                        ));
+                    }
+                }
+            }
+            Shape::Skills | Shape::OneSkill => {
+                manifest.skills = self.searched_skills()?;
+                if PROJECTS_PARTS.iter().any(|it| self.is(it, Node::Folder)) {
+                    self.lose(
+                        "the agents and commands in its .claude/; for those, add that folder",
+                    );
+                }
+            }
+        }
         Ok(manifest)
     }
 
-    fn note_unsupported_parts(&mut self) -> Result<()> {
+    fn add_usual_parts(&mut self, manifest: &mut Manifest) -> Result<()> {
+        manifest.agents = self.markdown_files(Kind::Agent)?;
+        manifest.commands = self.markdown_files(Kind::Command)?;
+        manifest.mcp_servers = self.servers()?;
+        self.add_hooks(manifest)?;
+
         for (key, path) in UNSUPPORTED_PARTS {
-            if !self.listed(key).is_empty() || self.node(path)? != Node::Absent {
-                self.uncarried.push(format!("its {key}"));
+            let mut experimental = self.listed("experimental").into_iter();
+            let is_listed =
+                !self.listed(key).is_empty() || experimental.any(|it| !it[key].is_null());
+            let is_of_a_skill = self.is("SKILL.md", Node::File);
+            if is_listed || (self.node(path)? != Node::Absent && !is_of_a_skill) {
+                self.lose(format!("its {key}"));
             }
         }
-        if !self.listed("dependencies").is_empty() {
-            self.uncarried
-                .push("its dependencies; install them yourself".into());
-        }
         if self.listed("commands").into_iter().any(Value::is_object) {
-            self.uncarried
-                .push("the commands that its manifest defines inline".into());
+            self.lose("the commands that its manifest defines inline");
         }
         Ok(())
+    }
+
+    /// In any other repository, a folder such as `bin/` or `workflows/` may mean something else.
+    fn add_parts_of_a_true_plugin(&mut self, manifest: &mut Manifest) -> Result<()> {
+        self.add_workflows_and_styles()?;
+        if self.is("bin", Node::Folder) {
+            hooks::put_bin_on_path(manifest);
+        }
+        for (name, given) in self.definitions("lspServers", &[".lsp.json"])? {
+            let server = self.launched(&given)?;
+            self.plugin.lsp_servers.insert(name, server);
+        }
+        for given in self.listed("dependencies") {
+            let name = given
+                .as_str()
+                .or(given["name"].as_str())
+                .unwrap_or_default();
+            // What follows an `@` names a marketplace or a version.
+            let name = name.split('@').next().unwrap_or_default().to_owned();
+            if !self.plugin.dependencies.contains(&name) {
+                self.plugin.dependencies.push(name);
+            }
+        }
+        Ok(())
+    }
+
+    fn lose(&mut self, part: impl Into<String>) {
+        self.plugin.uncarried.push(part.into());
     }
 
     fn node(&self, inner: &str) -> Result<Node> {
@@ -158,9 +240,12 @@ impl<'a> PluginReader<'a> {
     }
 
     /// The named definitions under a key: those in its files, then those given inline.
-    fn definitions(&self, key: &str, usual_file: &str) -> Result<Vec<(String, Value)>> {
+    fn definitions(&self, key: &str, usual_files: &[&str]) -> Result<Vec<(String, Value)>> {
         let listed = self.listed(key);
-        let mut paths = BTreeSet::from([self.package.path(usual_file)?]);
+        let mut paths = BTreeSet::new();
+        for file in usual_files {
+            paths.insert(self.package.path(file)?);
+        }
         for file in listed.iter().filter_map(|value| value.as_str()) {
             paths.insert(self.package.path(file)?);
         }
@@ -187,9 +272,10 @@ impl<'a> PluginReader<'a> {
 
     fn servers(&self) -> Result<BTreeMap<String, Server>> {
         let mut servers = BTreeMap::new();
-        for (name, given) in self.definitions("mcpServers", MCP_FILE)? {
+        for (name, given) in self.definitions("mcpServers", &[MCP_FILE])? {
             let server = self
-                .server(&given)
+                .launched(&given)
+                .and_then(serde_json::from_value::<Server>)
                 .map_err(|error| {
                     Diagnostic::new(Code::Invalid, format!("MCP server `{name}`: {error}"))
                 })
@@ -200,19 +286,24 @@ impl<'a> PluginReader<'a> {
     }
 
     /// The plugin's folders differ between machines, so orchex starts a server that needs one.
-    fn server(&self, given: &Value) -> serde_json::Result<Server> {
+    fn launched(&self, given: &Value) -> serde_json::Result<Value> {
         let text = given.to_string();
         let marked = text
             .replace(ROOT_VARIABLE, ROOT_MARK)
             .replace(DATA_VARIABLE, DATA_MARK);
-        let mut server: Server = serde_json::from_str(&marked)?;
+        let mut server: Value = serde_json::from_str(&marked)?;
         if marked != text
-            && let Some(command) = server.command.take()
+            && let Some(command) = server["command"].as_str()
         {
-            let launcher = ["root", &self.package.name, "--", &command].map(Value::from);
-            server.args.0.splice(0..0, launcher);
-            server.blank.shift_remove("args");
-            server.command = Some("orchex".into());
+            let launcher = ["root", &self.package.name, "--", command];
+            let mut arguments = launcher.map(Value::from).to_vec();
+            match &server["args"] {
+                Value::Array(given) => arguments.extend(given.iter().cloned()),
+                Value::Null => {}
+                one => arguments.push(one.clone()),
+            }
+            server["command"] = "orchex".into();
+            server["args"] = arguments.into();
         }
         Ok(server)
     }

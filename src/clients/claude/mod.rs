@@ -3,6 +3,7 @@
 mod answer;
 mod grants;
 pub mod layout;
+pub mod listing;
 mod memory;
 mod transcript;
 

@@ -127,6 +127,10 @@ impl Rename {
                 .replace(&format!("guards/{old}.yaml"), &format!("guards/{new}.yaml"));
         }
 
+        let renames = std::mem::take(&mut intent.renames).into_iter();
+        intent.renames = renames
+            .map(|(key, name)| (self.in_prefix(&key, ':'), name))
+            .collect();
         rename_keys(&mut intent.config, |key| {
             if key == old || *key == format!("{source}/{old}") {
                 return new.clone();

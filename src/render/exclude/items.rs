@@ -46,7 +46,8 @@ pub fn without(
     Ok(wanted)
 }
 
-fn address(item: &Item) -> Result<Option<Slot>> {
+/// Where Claude Code gets an item.
+pub fn address(item: &Item) -> Result<Option<Slot>> {
     if let Body::Server(_) = item.body {
         return Ok(Some(Slot {
             path: RelPath::known(MCP_FILE),

@@ -16,7 +16,7 @@ use crate::model::slot::Slot;
 use crate::project::INTENT;
 use crate::resolve::Resolved;
 pub use item_path::ItemPath;
-pub use items::without;
+pub use items::{address, without};
 
 #[derive(Default)]
 pub struct Excludes {

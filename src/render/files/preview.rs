@@ -5,14 +5,14 @@ use anyhow::{Result, bail};
 use super::{Composer, Copier, Listed, Models, look_up, missing};
 use crate::catalog::facets::Facets;
 use crate::catalog::package::Package;
-use crate::model::item::{Item, Scope};
+use crate::model::item::Item;
 use crate::render::services;
 use crate::resolve::Resolved;
 
 /// Its skills, rules, agents and commands, with the files beside them.
 pub fn of(package: &Package, resolved: &Resolved, facets: &Facets) -> Result<Vec<Item>> {
     let models = &Models::of(resolved)?;
-    let (reader, scope) = (&resolved.reader, scope(resolved));
+    let (reader, scope) = (&resolved.reader, resolved.root_scope());
     let copier = Copier {
         package,
         reader,
@@ -41,20 +41,12 @@ pub fn of(package: &Package, resolved: &Resolved, facets: &Facets) -> Result<Vec
 
 /// What is built although no package names it, such as the project's own compositions.
 pub fn unpackaged(resolved: &Resolved, facets: &Facets) -> Result<Vec<Item>> {
-    let mut items = super::items(resolved, facets, &scope(resolved))?;
+    let mut items = super::items(resolved, facets, &resolved.root_scope())?;
     items.retain(|item| item.origin.package.is_none());
     Ok(items)
 }
 
 /// The MCP servers of the packages in `resolved`.
 pub fn servers(resolved: &Resolved) -> Result<Vec<Item>> {
-    services::servers(&resolved.packages, resolved, &scope(resolved))
-}
-
-fn scope(resolved: &Resolved) -> Scope {
-    if resolved.project.is_user_tier() {
-        Scope::User
-    } else {
-        Scope::Project
-    }
+    services::servers(&resolved.packages, resolved, &resolved.root_scope())
 }

@@ -14,8 +14,7 @@ use crate::base::path::RelPath;
 use crate::base::spelling;
 use crate::base::unified::{self, Section};
 use crate::clients::claude::layout;
-use crate::model::document::Document;
-use crate::model::item::{Body, Item};
+use crate::model::item::Item;
 use crate::model::output::{Output, Part};
 use crate::model::slot::Slot;
 use crate::project::lock::Lock;
@@ -126,15 +125,9 @@ fn installed(address: &RelPath, resolved: &Resolved) -> Result<Option<FileData>>
     Ok(data.filter(|data| data.hash() == record.hash))
 }
 
-/// The fields of a document are parsed anew, and its parts are no longer at their lines.
+/// Its parts are no longer at their lines.
 fn replace_data(item: &mut Item, data: FileData) {
-    if let Some((kind, _)) = item.body.document() {
-        item.body = Body::of(kind, Document::copied(data));
-    } else if let Body::Attachment(attachment) = &mut item.body {
-        attachment.data = data;
-    } else {
-        item.body = Body::Asset(data);
-    }
+    item.body.set_data(data);
     let parts = item.origin.parts.iter().map(|part| Part {
         lines: None,
         ..part.clone()

@@ -9,9 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Serialize;
 
+use super::names::hash;
 use super::{Desired, files, guards, services, variables};
 use crate::base::diagnostic::{Code, Diagnostic, Location};
-use crate::base::json;
 use crate::base::path::RelPath;
 use crate::catalog::facets::Facets;
 use crate::clients::DeliveryKind;
@@ -147,13 +147,6 @@ fn contents(items: &[Item]) -> Contents {
         }
     }
     contents
-}
-
-fn hash(item: &Item) -> Option<String> {
-    match &item.body {
-        Body::Server(server) => Some(json::hash(&serde_json::json!(server.definition))),
-        body => Some(body.data()?.hash()),
-    }
 }
 
 /// Takes out of each scope what the nearest scope around it has in the same words. What a scope

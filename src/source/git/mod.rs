@@ -1,6 +1,7 @@
 //! Talks to remotes, always through the user's own `git`, with their keys, helpers and proxies.
 
 pub mod progress;
+mod submodules;
 
 use std::collections::BTreeMap;
 use std::fs;

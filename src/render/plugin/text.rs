@@ -11,6 +11,7 @@ use crate::catalog::package::Package;
 use crate::catalog::plugin::{self, DATA_MARK, DATA_VARIABLE, ROOT_MARK, ROOT_VARIABLE};
 use crate::clients::claude::layout;
 use crate::model::item::Item;
+use crate::source::marketplace::Shape;
 
 /// The client checks the command that follows one of these, and refuses a `$(…)` in it.
 const INLINE_SHELL: [&str; 3] = ["!`", "```!\n", "```!\r\n"];
@@ -19,7 +20,37 @@ const ROOT_CALL: &str = "$(orchex root ";
 /// The client ignores these in a plugin's agent, and would obey them in a project's.
 const INERT_IN_AGENT: [&str; 3] = ["hooks", "mcpServers", "permissionMode"];
 
-pub fn without_inert_fields(agent: String) -> Result<String> {
+/// A plugin's agent needs neither a name nor a description, while a project's is not loaded without.
+pub fn complete_agent(agent: String, file: &RelPath, plugin: &str) -> Result<String> {
+    let mut agent = without_inert_fields(agent)?;
+    // Markdown in a subfolder that has no head is there for an agent to read.
+    if frontmatter::split(&agent).0.is_none() && file.split('/').count() == 2 {
+        agent = format!("---\n---\n{agent}");
+    }
+    let fields = frontmatter::fields(&agent);
+    let description = format!("Agent from {plugin} plugin");
+    for (key, value) in [("name", file.stem()), ("description", &description)] {
+        if fields.get(key).is_none_or(serde_json::Value::is_null) {
+            agent = frontmatter::set(&agent, key, value);
+        }
+    }
+    Ok(agent)
+}
+
+/// Copilot's instructions say `applyTo` where a rule says `paths`.
+pub fn with_paths(rule: String) -> String {
+    let globs = frontmatter::fields(&rule)
+        .get("applyTo")
+        .map(frontmatter::list);
+    match globs {
+        Some(globs) if !globs.is_empty() && !globs.iter().any(|it| it == "**" || it == "**/*") => {
+            frontmatter::set(&rule, "paths", globs)
+        }
+        _ => rule,
+    }
+}
+
+fn without_inert_fields(agent: String) -> Result<String> {
     let mut fields = frontmatter::fields(&agent);
     let count = fields.len();
     fields.retain(|key, _| !INERT_IN_AGENT.contains(&key.as_str()));
@@ -32,7 +63,9 @@ pub fn without_inert_fields(agent: String) -> Result<String> {
 
 pub fn adapt(text: &str, package: &Package) -> Result<String> {
     let mut text = plugin::with_plain_tool_names(text, &package.name, &package.manifest);
-    if !text.contains(ROOT_VARIABLE) && !text.contains(DATA_VARIABLE) {
+    // Skills that never were in a plugin only speak of the variables.
+    let has_root = package.plugin.as_ref().is_some_and(|it| it.shape != Shape::Skills);
+    if !has_root || (!text.contains(ROOT_VARIABLE) && !text.contains(DATA_VARIABLE)) {
         return Ok(text);
     }
     let call = format!("orchex root {}", shlex::try_quote(&package.name)?);
@@ -71,9 +104,15 @@ pub fn uncarried(packages: &[Package], items: &[Item]) -> Result<Vec<(String, St
     Ok(all)
 }
 
-/// A use of the variable that `adapt` could not make work.
+/// What cannot be made to work, such as some uses of the variable.
 fn loss(text: &str, path: &RelPath) -> Option<String> {
-    if !text.contains(ROOT_CALL) {
+    if path.contains("/output-styles/") && text.contains("force-for-plugin: true") {
+        return Some(format!(
+            "that {path} is always on; choose it with /output-style"
+        ));
+    }
+    // The client expands nothing in the files beside a skill.
+    if !text.contains(ROOT_CALL) || layout::item_at(path).is_none() {
         return None;
     }
     let after_openings = INLINE_SHELL

@@ -1,0 +1,203 @@
+//! What the items of plugins are called here. The client would call each `PLUGIN:NAME`.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::base::disk::Reader;
+use crate::base::frontmatter;
+use crate::base::path::RelPath;
+use crate::catalog::package::Package;
+use crate::model::item::Kind;
+use crate::project::intent::Renames;
+
+pub const WORKFLOWS: &str = "workflows";
+pub const SERVERS: &str = "mcp_servers";
+
+pub struct Name {
+    pub kind: Kind,
+    /// What follows the plugin's name and the colon.
+    pub native: String,
+    pub local: String,
+}
+
+#[derive(Default)]
+pub struct Names {
+    /// By plugin.
+    items: BTreeMap<String, Vec<Name>>,
+    /// The start of the names of a server's tools, in the plugin and here.
+    tools: Vec<(String, String)>,
+}
+
+impl Names {
+    pub fn of(packages: &[Package], renames: &Renames, reader: &Reader) -> Self {
+        let mut names = Self::default();
+        for package in packages {
+            let Some(plugin) = &package.plugin else {
+                continue;
+            };
+            let renamed = |item: String| renames.get(&format!("{}:{item}", package.name)).cloned();
+            let mut prefixes = vec![&package.name];
+            prefixes.extend(plugin.prefix.iter().filter(|it| **it != package.name));
+            for prefix in prefixes {
+                let items = names.items.entry(prefix.clone()).or_default();
+                items.extend(items_of(package, &renamed, reader));
+                for server in package.manifest.mcp_servers.keys() {
+                    let local = renamed(format!("{SERVERS}/{server}")).unwrap_or(server.clone());
+                    let native = format!("mcp__plugin_{prefix}_{server}");
+                    names.tools.push((native, format!("mcp__{local}")));
+                }
+            }
+        }
+        names
+    }
+
+    /// Each with its plugin.
+    pub fn all(&self) -> impl Iterator<Item = (&String, &Name)> {
+        let plugins = self.items.iter();
+        plugins.flat_map(|(plugin, names)| names.iter().map(move |name| (plugin, name)))
+    }
+
+    /// The text with each `PLUGIN:NAME` of an item that exists replaced by the name that it has here.
+    pub fn follow(&self, text: &str) -> String {
+        let mut followed = String::new();
+        let mut done = 0;
+        for reference in references(text) {
+            if reference.start >= done
+                && let Some((length, local)) = self.find(reference.plugin, reference.rest)
+            {
+                followed += &text[done..reference.start];
+                followed += local;
+                done = text.len() - reference.rest.len() + length;
+            }
+        }
+        followed += &text[done..];
+        if followed.contains("mcp__plugin_") {
+            for (native, local) in &self.tools {
+                followed = replace_tool_names(&followed, native, local);
+            }
+        }
+        followed
+    }
+
+    /// The length of the longest name that `rest` starts with, and what it is called here.
+    fn find(&self, plugin: &str, rest: &str) -> Option<(usize, &str)> {
+        let fits = |name: &&Name| {
+            let after = rest.strip_prefix(&name.native);
+            after.is_some_and(|after| !after.starts_with(is_in_name))
+        };
+        let fitting = self.items.get(plugin)?.iter().filter(fits).rev();
+        let name = fitting.max_by_key(|name| name.native.len())?;
+        Some((name.native.len(), &name.local))
+    }
+}
+
+/// A word and a colon, which may be the start of `PLUGIN:NAME`.
+pub struct Reference<'a> {
+    start: usize,
+    pub plugin: &'a str,
+    /// All that follows the colon.
+    pub rest: &'a str,
+}
+
+pub fn references(text: &str) -> impl Iterator<Item = Reference<'_>> {
+    text.match_indices(':').filter_map(|(at, _)| {
+        let before = text[..at].trim_end_matches(is_in_name);
+        // In JSON, a line break before the word is `\n`.
+        let is_escape = before.ends_with('\\') && text[before.len()..].starts_with(['n', 't']);
+        let start = before.len() + usize::from(is_escape);
+        let rest = &text[at + 1..];
+        // Some authors write two colons.
+        let rest = rest.strip_prefix(':').unwrap_or(rest);
+        let plugin = &text[start..at];
+        Some(Reference {
+            start,
+            plugin,
+            rest,
+        })
+        .filter(|_| !plugin.is_empty())
+    })
+}
+
+pub fn is_in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '-' | '_')
+}
+
+/// `old` and `new` are such as `mcp__docs`. A server whose name only starts alike is left alone.
+pub fn replace_tool_names(text: &str, old: &str, new: &str) -> String {
+    let mut pieces = text.split(old);
+    let mut replaced = pieces.next().unwrap_or_default().to_owned();
+    for after in pieces {
+        let is_whole = after.starts_with("__") || !after.starts_with(is_in_name);
+        replaced += if is_whole { new } else { old };
+        replaced += after;
+    }
+    replaced
+}
+
+/// A workflow goes by the name in its `meta`. The match's first group is that name.
+pub fn workflow_name(script: &str) -> Option<regex_lite::Match<'_>> {
+    static META: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"(?s)\bmeta\s*=.*?\bname['"]?\s*:\s*['"`]([^'"`]+)"#).ok());
+    META.as_ref()?.captures(script)?.get(1)
+}
+
+fn items_of(
+    package: &Package,
+    renamed: &impl Fn(String) -> Option<String>,
+    reader: &Reader,
+) -> Vec<Name> {
+    let text = |file: &RelPath| {
+        let text = package.source.tree.text(file, reader);
+        text.ok().flatten().unwrap_or_default()
+    };
+    let mut names = Vec::new();
+    for (kind, given) in package.manifest.items() {
+        let Some(file) = package.path(given).ok().filter(|_| kind != Kind::Rule) else {
+            continue;
+        };
+        let item = package.name_of(kind, &file);
+        let (folders, stem) = item.rsplit_once('/').unwrap_or(("", &item));
+        let in_folders = |name: &str| {
+            let parts = folders.split('/').chain([name]);
+            parts
+                .filter(|it| !it.is_empty())
+                .collect::<Vec<_>>()
+                .join(":")
+        };
+        let fields = frontmatter::fields(&text(&file));
+        let stated = fields
+            .get("name")
+            .and_then(|it| it.as_str())
+            .unwrap_or(stem);
+
+        let new = renamed(format!("{}/{item}", kind.folder()));
+        let local = match kind {
+            Kind::Agent => new.unwrap_or(stated.into()),
+            _ => in_folders(new.as_deref().unwrap_or(stem)),
+        };
+        for native in [in_folders(stated), in_folders(stem)] {
+            let local = local.clone();
+            names.push(Name {
+                kind,
+                native,
+                local,
+            });
+        }
+    }
+
+    for extra in package.plugin.iter().flat_map(|plugin| &plugin.extras) {
+        let script = extra.to.inside(WORKFLOWS).map(|_| text(&extra.from));
+        if let Some(native) = script.as_deref().and_then(workflow_name) {
+            let native = native.as_str().to_owned();
+            let new = renamed(format!("{WORKFLOWS}/{}", extra.to.stem()));
+            names.push(Name {
+                kind: Kind::Command,
+                local: new.unwrap_or(native.clone()),
+                native,
+            });
+        }
+    }
+    names
+}

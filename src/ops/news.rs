@@ -1,0 +1,135 @@
+//! What the user should know of the things that a plan brings. Later runs do not repeat it.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::offer::Weight;
+use super::workspace::Workspace;
+use super::{delivery, nesting};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::text;
+use crate::clients::claude::{SETTINGS, layout, listing};
+use crate::model::document::Document;
+use crate::model::item::Body;
+use crate::model::output::Output;
+use crate::project::INTENT;
+use crate::reconcile::plan::{Action, Plan};
+use crate::render::{Desired, hidden_text};
+use crate::source::BUILTIN;
+
+/// From either of these on, an install is large: its items, and their tokens in each request.
+const MANY_ITEMS: usize = 20;
+const MANY_TOKENS: usize = 2000;
+
+pub fn of(workspace: &Workspace, desired: &Desired, plan: &Plan) -> Vec<Diagnostic> {
+    let changed = plan
+        .changes
+        .iter()
+        .filter_map(|it| desired.outputs.get(&it.slot));
+    let mut news: Vec<Diagnostic> = changed
+        .filter(is_foreign)
+        .filter_map(hidden_text::find)
+        .collect();
+
+    let changing: BTreeSet<&String> = plan.changes.iter().flat_map(|it| &it.package).collect();
+    for (package, part) in &desired.uncarried {
+        if workspace.is_arriving(package) || changing.contains(package) {
+            let message = format!("plugin {package}: not carried: {part}");
+            news.push(Diagnostic::new(Code::Loss, message));
+        }
+    }
+    for package in desired.empty.iter().filter(|it| workspace.is_arriving(it)) {
+        let message = format!("`{package}` delivers nothing to this project");
+        let help = format!("`orchex show {package}` lists what it has");
+        news.push(Diagnostic::new(Code::Loss, message).help(help));
+    }
+    news.extend(renames(workspace, desired));
+    news.extend(cost(workspace, desired, plan));
+    news.extend(delivery::warnings(desired, plan));
+    news.extend(nesting::warning(workspace, plan));
+    news
+}
+
+fn is_foreign(output: &&Output) -> bool {
+    output.origin.source.as_deref() != Some(BUILTIN)
+}
+
+fn renames(workspace: &Workspace, desired: &Desired) -> Option<Diagnostic> {
+    let all = desired.renames.iter();
+    let new = all.filter(|(key, _)| !workspace.intent.renames.contains_key(*key));
+    let new: Vec<String> = new
+        .map(|(key, name)| format!("{key} is `{name}`"))
+        .collect();
+    let new: Vec<&str> = new.iter().map(String::as_str).collect();
+    let message = format!(
+        "where a name is taken, both are kept: {}",
+        text::first_few(&new, 3)
+    );
+    let help = format!("to choose other names, edit `renames` in {INTENT}");
+    Some(Diagnostic::new(Code::Caution, message).help(help)).filter(|_| !new.is_empty())
+}
+
+fn weight(output: &Output) -> Option<Weight> {
+    let (kind, name) = layout::item_at(&output.slot.path)?;
+    Weight::of(
+        name,
+        &Body::of(kind, Document::copied(output.data()?.clone())),
+    )
+}
+
+fn cost(workspace: &Workspace, desired: &Desired, plan: &Plan) -> Vec<Diagnostic> {
+    let created = plan.changes.iter().filter(|it| it.action == Action::Create);
+    let created = created.filter_map(|change| desired.outputs.get(&change.slot));
+    let added: Vec<Weight> = created.filter(is_foreign).filter_map(weight).collect();
+
+    let mut news = Vec::new();
+    let tokens: usize = added.iter().map(|it| it.context_tokens).sum();
+    if added.len() >= MANY_ITEMS || tokens >= MANY_TOKENS {
+        let items = text::count(added.len(), "item");
+        let message = format!("this adds about {tokens} tokens to each request, for {items}");
+        let help = "to take less, name single skills, or use `install --exclude`";
+        news.push(Diagnostic::new(Code::Caution, message).help(help));
+    }
+    let characters: usize = added.iter().map(|it| it.listed_characters).sum();
+    if characters > 0 {
+        news.extend(overflow(workspace, desired, characters));
+    }
+    news
+}
+
+/// Counts what orchex installs in the root. `doctor` also counts the user's own skills.
+fn overflow(workspace: &Workspace, desired: &Desired, added: usize) -> Option<Diagnostic> {
+    let in_root = desired
+        .outputs
+        .values()
+        .filter(|it| it.slot.path.starts_with(".claude/"));
+    let total: usize = in_root
+        .filter_map(weight)
+        .map(|it| it.listed_characters)
+        .sum();
+    let settings = workspace
+        .reader
+        .text(&workspace.project.path(SETTINGS))
+        .ok()?;
+    let settings: Value = serde_json::from_str(&settings.unwrap_or_default()).unwrap_or_default();
+    let budget = |usual| listing::budget(usual, settings[listing::FRACTION_KEY].as_f64());
+
+    let (large, small) = (budget(listing::BUDGET), budget(listing::SMALL_BUDGET));
+    let limit = if total > large {
+        format!("Claude Code's budget of {large}")
+    } else if total > small && total.saturating_sub(added) <= small {
+        format!("Claude Code's budget of {small} with a small model")
+    } else {
+        return None;
+    };
+    let message = format!(
+        "the skill listing will take {total} characters, over {limit}, \
+         so skills will lose their descriptions"
+    );
+    let help = format!(
+        "install fewer, or raise `{}` in {SETTINGS}",
+        listing::FRACTION_KEY
+    );
+    Some(Diagnostic::new(Code::Caution, message).help(help))
+}

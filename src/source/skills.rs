@@ -1,0 +1,160 @@
+//! Searches a repository that has no manifest for its skills.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::tree::{Node, Tree};
+use crate::base::disk::Reader;
+use crate::base::path::RelPath;
+
+const DEPTH: usize = 8;
+/// What tools put there. These are not even looked into.
+const GENERATED: [&str; 7] = [
+    ".git",
+    ".venv",
+    "venv",
+    "node_modules",
+    "target",
+    "apm_modules",
+    "worktrees",
+];
+/// A skill below one of these is material for something else.
+const ASIDE: [&str; 18] = [
+    "test",
+    "tests",
+    "__tests__",
+    "testdata",
+    "fixtures",
+    "__fixtures__",
+    "evals",
+    "example",
+    "examples",
+    "samples",
+    "template",
+    "templates",
+    "docs",
+    "dist",
+    "vendor",
+    "translations",
+    "i18n",
+    "locales",
+];
+const BLANKS: [&str; 4] = ["template", "_template", "skill-template", "template-skill"];
+/// Codes that are no English words or abbreviations, as `it` and `qa` are.
+const LANGUAGES: [&str; 14] = [
+    "zh", "cn", "ja", "jp", "ko", "kr", "es", "fr", "de", "ru", "pt", "tr", "vi", "th",
+];
+
+pub struct Skill {
+    pub folder: RelPath,
+    /// Its folder's name, after that of its category if another skill has the same.
+    pub name: String,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub skills: Vec<Skill>,
+    /// The folders with a `SKILL.md` that are translations, templates or test material.
+    pub passed_over: Vec<RelPath>,
+}
+
+pub fn search(tree: &Tree, reader: &Reader) -> Result<Found> {
+    let mut folders = Vec::new();
+    collect(tree, "", reader, &mut folders)?;
+    // What a client's own folder holds is often a copy, so it comes last.
+    folders.sort_by_key(|it| (it.starts_with('.'), it.split('/').count(), it.clone()));
+
+    let mut found = Found::default();
+    let has_original = folders
+        .iter()
+        .any(|it| !is_aside(it) && !is_translation(it));
+    for folder in folders {
+        if is_aside(&folder) || (has_original && is_translation(&folder)) {
+            found.passed_over.push(folder);
+        } else if let Some(name) = free_name(&folder, &found.skills, tree, reader)? {
+            found.skills.push(Skill { folder, name });
+        }
+    }
+    Ok(found)
+}
+
+/// The folders below `folder` that hold a `SKILL.md`. What lies in a skill is part of it.
+pub fn collect(tree: &Tree, folder: &str, reader: &Reader, found: &mut Vec<RelPath>) -> Result<()> {
+    let Some(root) = tree.root().filter(|_| folder.split('/').count() <= DEPTH) else {
+        return Ok(());
+    };
+    let start = root.join(folder);
+    // The stat cache must notice a skill that is added.
+    if !reader.stat(&start)?.is_some_and(|meta| meta.is_dir()) {
+        return Ok(());
+    }
+    let entries = start.read_dir();
+    for entry in entries.with_context(|| format!("cannot list {}", tree.show(folder)))? {
+        let entry = entry?;
+        let kind = entry.file_type()?;
+        let path = entry.path();
+        if kind.is_file() || is_generated(&path) {
+            continue;
+        }
+        let Ok(inner) = RelPath::below(root, &path) else {
+            continue;
+        };
+        if is_aside(&inner) && tree.require_checked_out(&path).is_err() {
+            continue;
+        }
+        if path.is_dir() && tree.node(&format!("{inner}/SKILL.md"), reader)? == Node::File {
+            found.push(inner);
+        } else if kind.is_dir() {
+            collect(tree, &inner, reader, found)?;
+        }
+    }
+    Ok(())
+}
+
+fn is_generated(path: &Path) -> bool {
+    let is_named = GENERATED.iter().any(|name| path.ends_with(name));
+    is_named && !path.join("SKILL.md").exists()
+}
+
+/// Whether a skill in this folder would be a template, or lie among tests and the like.
+pub fn is_aside(folder: &RelPath) -> bool {
+    // Below `skills/`, a folder such as `docs` or `test` may well be a category.
+    let mut outside = folder.ancestors().skip(1).filter_map(|above| {
+        let name = above.rsplit('/').next()?;
+        let is_category = above.starts_with("skills/") && matches!(name, "docs" | "test");
+        Some(name.to_lowercase()).filter(|_| !is_category)
+    });
+    BLANKS.contains(&folder.name()) || outside.any(|name| ASIDE.contains(&name.as_str()))
+}
+
+fn is_translation(folder: &RelPath) -> bool {
+    folder.split('/').rev().skip(1).any(|name| {
+        let (language, region) = name.split_once(['-', '_']).unwrap_or((name, ""));
+        LANGUAGES.contains(&language) && region.len() <= 4
+    })
+}
+
+/// `None` for a further copy of a skill.
+fn free_name(
+    folder: &RelPath,
+    known: &[Skill],
+    tree: &Tree,
+    reader: &Reader,
+) -> Result<Option<String>> {
+    let Some(first) = known.iter().find(|it| it.name == folder.name()) else {
+        return Ok(Some(folder.name().into()));
+    };
+    let bytes = |it: &RelPath| anyhow::Ok(tree.blob(&it.join("SKILL.md")?, reader)?.bytes);
+    if folder.starts_with('.') || bytes(folder)? == bytes(&first.folder)? {
+        return Ok(None);
+    }
+    let mut name = folder.name().to_owned();
+    for category in folder.split('/').rev().skip(1) {
+        name = format!("{}-{name}", category.trim_start_matches('.'));
+        if known.iter().all(|it| it.name != name) {
+            break;
+        }
+    }
+    Ok(Some(name))
+}
