@@ -2,6 +2,7 @@
 
 pub mod addition;
 pub mod config;
+pub mod export;
 pub mod extract;
 pub mod facets;
 pub mod guards;

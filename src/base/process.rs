@@ -256,14 +256,8 @@ pub fn script(path: &Path) -> Result<Command> {
         .read_to_end(&mut head)?;
     let head = Text::lossy(&head).content;
 
-    let shebang = head.strip_prefix("#!").and_then(|rest| rest.lines().next());
     let extension = path.extension().and_then(|extension| extension.to_str());
-    let words: Vec<&str> = match (shebang, extension) {
-        (Some(line), _) => line.split_whitespace().collect(),
-        (None, Some("py")) => vec![if cfg!(windows) { "python" } else { "python3" }],
-        (None, Some("sh")) => vec![shell_program()],
-        _ => Vec::new(),
-    };
+    let words = interpreter(&head, extension);
     let Some((&interpreter, flags)) = words.split_first() else {
         return Ok(Command::new(path));
     };
@@ -275,6 +269,17 @@ pub fn script(path: &Path) -> Result<Command> {
     };
     command.args(flags).arg(path);
     Ok(command)
+}
+
+/// The program and flags that run a script with this start. Empty if it must run by itself.
+pub fn interpreter<'a>(head: &'a str, extension: Option<&str>) -> Vec<&'a str> {
+    let shebang = head.strip_prefix("#!").and_then(|rest| rest.lines().next());
+    match (shebang, extension) {
+        (Some(line), _) => line.split_whitespace().collect(),
+        (None, Some("py")) => vec![if cfg!(windows) { "python" } else { "python3" }],
+        (None, Some("sh")) => vec![shell_program()],
+        _ => Vec::new(),
+    }
 }
 
 /// What a quick git query printed; `None` without git, outside a repository, or on any failure.

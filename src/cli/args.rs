@@ -218,6 +218,9 @@ pub enum Command {
     /// Turn this project's hand-made .claude/ into a package
     #[command(after_help = "Example: orchex import --name team --into ../harness")]
     Import(super::author::Import),
+    /// Build a catalog's packages into plugins, for people without orchex
+    #[command(after_help = "Example: orchex export --into ../marketplace")]
+    Export(super::author::Export),
     /// Run one command over many projects
     #[command(after_help = "Example: orchex fleet update ~/work --dry-run")]
     Fleet(super::fleet::Args),

@@ -31,7 +31,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
     ),
     (
         "Share with a team",
-        &["source", "outdated", "update", "fleet"],
+        &["source", "outdated", "update", "fleet", "export"],
     ),
     ("See whether it works", &["doctor", "audit", "report"]),
     (

@@ -231,6 +231,7 @@ fn run(Cli { command, common }: Cli) -> Result<Exit> {
         Command::Update(args) => update::run(common, &args),
         Command::New(new) => author::new(common, &new),
         Command::Import(import) => author::import(common, &import),
+        Command::Export(export) => author::export(common, &export),
         Command::Fleet(args) => fleet::run(common, &args),
         Command::Root { package, command } => scripts::root(common, &package, &command),
         Command::Completions { shell } => {

@@ -20,7 +20,7 @@ use crate::model::slot::Slot;
 use crate::resolve::{Resolved, hook_ids};
 
 /// In seconds. Manifests that were written for the Python tool rely on this value.
-const DEFAULT_TIMEOUT: u32 = 5;
+pub const DEFAULT_TIMEOUT: u32 = 5;
 /// Claude Code's, which plugins rely on.
 const PLUGIN_TIMEOUT: u32 = 600;
 const KEY_LENGTH: usize = 12;

@@ -30,7 +30,17 @@ pub fn write(
     let writes = files
         .into_iter()
         .map(|(path, blob)| FileWrite::of_user_text(path, blob, backup == Backup::Make));
-    let plan = Plan::of_files(writes.collect());
+    carry_out(project, writes.collect(), planned_with, exclusive)
+}
+
+/// The same for writes of any kind.
+pub fn carry_out(
+    project: &Project,
+    writes: Vec<FileWrite>,
+    planned_with: &Reader,
+    exclusive: &Exclusive,
+) -> Result<Option<PathBuf>> {
+    let plan = Plan::of_files(writes);
     let applied = apply::run(project, &plan, planned_with, exclusive)?;
     match applied.overtaken {
         Some(overtaken) => Err(overtaken.into_error().into()),

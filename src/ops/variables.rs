@@ -92,7 +92,7 @@ fn describe(missing: &Missing) -> String {
     }
 }
 
-pub(super) fn error_for(missing: &[Missing]) -> Diagnostic {
+pub fn error_for(missing: &[Missing]) -> Diagnostic {
     let mut flags = Vec::new();
     for group in missing.chunk_by(|one, next| one.folder == next.folder) {
         let each = group.iter().map(|it| format!("--var {}=VALUE", it.name));

@@ -32,7 +32,8 @@ use crate::project::Project;
 pub(super) const FILE: &str = "stat-cache";
 const SECOND: u64 = 1_000_000_000;
 const STAMP_BYTES: usize = 32;
-const STAT_BATCH: usize = 256;
+/// For fewer, a second thread takes longer to start than it saves.
+const STAT_BATCH: usize = 768;
 
 /// A run that found nothing to do.
 pub struct CleanRun {
@@ -48,10 +49,16 @@ pub fn hit(project: &Project) -> Option<Vec<Diagnostic>> {
     let body = cache.strip_prefix(header(project)?.as_bytes())?;
     let (warnings, mut rest) = split_text(body)?;
 
+    // The system walks a path name by name, so one from the current folder is quicker.
+    let current = env::current_dir().ok()?.join("");
     let mut records = Vec::new();
     while rest != [0] {
         let (path, after_path) = split_text(rest)?;
         let (recorded, after) = after_path.split_first_chunk::<STAMP_BYTES>()?;
+        let inner = current.to_str().and_then(|it| path.strip_prefix(it));
+        let path = inner
+            .filter(|it| !it.is_empty() && !it.starts_with('/'))
+            .unwrap_or(path);
         records.push((Path::new(path), recorded));
         rest = after;
     }

@@ -78,7 +78,10 @@ pub fn inventory(resolved: &Resolved, desired: &Desired) -> Result<Inventory> {
             found.add_declarations(package)?;
             found.add_guard_checks(package)?;
             // A repository that is only searched for skills runs none of its other scripts.
-            let is_plugin = package.plugin.as_ref().is_some_and(|it| it.shape != Shape::Skills);
+            let is_plugin = package
+                .plugin
+                .as_ref()
+                .is_some_and(|it| it.shape != Shape::Skills);
             if is_reachable || is_plugin {
                 found.add_scripts(package)?;
             }
@@ -184,7 +187,9 @@ impl Found<'_> {
 
         let mut config = Config::default();
         config.add_package(package, self.reader)?;
-        self.add_lines(Effect::Server, format!("commands in the config of {name}"),
+        self.add_lines(
+            Effect::Server,
+            format!("commands in the config of {name}"),
             &launching("", &config.merged()),
         );
         Ok(())

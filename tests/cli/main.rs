@@ -22,6 +22,7 @@ mod guards;
 mod hooks;
 mod manual;
 mod output;
+mod public;
 mod reports;
 mod safety;
 mod sync;

@@ -5,6 +5,7 @@ expectation is the client's, and once with the plugin installed through orchex.
 """
 
 import json
+import re
 import shlex
 from dataclasses import dataclass, field
 
@@ -233,3 +234,90 @@ def test_commands_in_the_manifest_replace_the_folder(plugin):
 
     offered = {name.removeprefix("kit:") for name in start["slash_commands"]}
     assert offered & {"old", "fresh"} == {"fresh"}
+
+
+def document(name, body="Text."):
+    return f"---\nname: {name}\ndescription: About {name}.\n---\n{body}\n"
+
+
+def callable_in(plugin, kind):
+    """What the client lists at its start, without the plugin's name."""
+    start = next(event for event in plugin.chat("hello").events if event.get("subtype") == "init")
+    return {name.removeprefix("kit:") for name in start[kind]}
+
+
+def test_the_same_can_be_called(plugin):
+    plugin.write("skills/plan/SKILL.md", document("plan"))
+    plugin.write("skills/topic/deep/SKILL.md", document("deep"))
+    plugin.write("commands/git/push.md", "Push.\n")
+    plugin.write("agents/bare.md", "No head.\n")
+    plugin.write("agents/unnamed.md", "---\ndescription: Has no name.\n---\nText.\n")
+    plugin.write("workflows/w.js", "export const meta = { name: 'sweep', description: 'Sweeps' }\nreturn 1\n")
+    plugin.install()
+
+    commands = callable_in(plugin, "slash_commands")
+
+    assert {"plan", "git:push", "sweep"} <= commands
+    assert "deep" not in commands
+    assert {"bare", "unnamed"} <= callable_in(plugin, "agents")
+
+
+def test_a_plugin_that_is_one_skill_has_its_agents_and_runs_a_hook_once(plugin):
+    plugin.claude.trust_project()
+    plugin.write("SKILL.md", document("kit"))
+    plugin.write("agents/helper.md", document("helper"))
+    plugin.install(SessionStart=[group(hook("echo x >> started"))])
+
+    assert "helper" in callable_in(plugin, "agents")
+    assert plugin.project.read("started") == "x\n"
+
+
+def test_the_name_that_a_start_hook_or_a_skill_gives_can_be_called(plugin):
+    plugin.write("skills/lead/SKILL.md", document("lead", "Next: [kit:plan]"))
+    plugin.write("skills/plan/SKILL.md", document("plan", "The plan itself."))
+    plugin.install(SessionStart=[group(hook("echo 'First: [kit:lead]'"))])
+
+    first = re.search(r"First: \[(.*?)\]", plugin.chat("hello").requests[0].text)[1]
+    following = re.search(r"Next: \[(.*?)\]", plugin.chat("hello", Call("Skill", {"skill": first})).requests[-1].text)[1]
+
+    assert "The plan itself." in plugin.chat("hello", Call("Skill", {"skill": following})).requests[-1].text
+
+
+def test_its_programs_are_on_the_path(plugin):
+    plugin.write("bin/kit-tool", "#!/bin/sh\ntouch made-by-tool\n").chmod(0o755)
+    plugin.install()
+
+    plugin.chat("hello", plugin.claude.shell("kit-tool"))
+
+    assert plugin.made("made-by-tool")
+
+
+def test_its_output_style_can_be_chosen(plugin):
+    plugin.write("output-styles/terse.md", document("terse", "Speak like a telegram."))
+    plugin.install()
+    name = "terse" if plugin.orchex else "kit:terse"
+
+    run = plugin.chat("hello", args=["--settings", json.dumps({"outputStyle": name})])
+
+    assert "Speak like a telegram." in run.requests[0].text
+
+
+def test_a_prompt_hook_asks_the_model(plugin):
+    plugin.install(Stop=[group({"type": "prompt", "prompt": "Is the zeppelin moored?"})])
+
+    run = plugin.chat("hello", Say("done"), Say('{"ok": true}'))
+
+    assert any("Is the zeppelin moored?" in request.text for request in run.requests)
+
+
+def test_its_lsp_server_starts_for_a_file_of_its_language(plugin):
+    plugin.claude.trust_project()
+    marker = plugin.project.root / "lsp-started"
+    plugin.write("serve.sh", f"touch {shlex.quote(str(marker))}\n")
+    server = {"command": "sh", "args": ["${CLAUDE_PLUGIN_ROOT}/serve.sh"], "extensionToLanguage": {".zz": "zz"}}
+    plugin.install({"lspServers": {"zz": {**server, "startupTimeout": 2000}}})
+    file = str(plugin.project.write("main.zz", "text\n"))
+
+    plugin.chat("hello", Call("LSP", {"operation": "hover", "filePath": file, "line": 1, "character": 1}))
+
+    assert marker.exists()

@@ -2,6 +2,7 @@
 
 pub(super) mod addition;
 mod check;
+mod export;
 mod import;
 mod new;
 
@@ -14,6 +15,7 @@ use crate::author;
 use crate::project::Project;
 
 pub use check::{annotate, check};
+pub use export::{Export, export};
 pub use import::{Import, import};
 pub use new::{New, new};
 

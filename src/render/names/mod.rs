@@ -143,8 +143,11 @@ fn divide(
     for (unit, own) in claims {
         let key = |claim: &Claim| (unit.scope.folder(), claim.clone());
         let mut rivals = own.iter().filter_map(|claim| holders.get(&key(claim)));
-        // A package's own skill and command of one name clash in the client too.
-        let rival = rivals.find(|it| it.package != unit.package || is_agent(unit));
+        // Within one package, only a plugin's agents are told apart by their folders.
+        let is_plugins = resolved
+            .package(&unit.package)
+            .is_some_and(|it| it.plugin.is_some());
+        let rival = rivals.find(|it| it.package != unit.package || (is_plugins && is_agent(unit)));
         match rival {
             None => {
                 for claim in &own {
@@ -153,8 +156,7 @@ fn divide(
             }
             Some(rival) if rival.equals(unit, items) => twins.extend(&unit.items),
             Some(rival) if unit.family == Family::File => {
-                let package = resolved.package(&unit.package);
-                if package.is_some_and(|it| it.plugin.is_some()) {
+                if is_plugins {
                     let lost = format!("{}, since `{}` has another", unit.name, rival.package);
                     desired.uncarried.push((unit.package.clone(), lost));
                     twins.extend(&unit.items);

@@ -64,7 +64,10 @@ fn without_inert_fields(agent: String) -> Result<String> {
 pub fn adapt(text: &str, package: &Package) -> Result<String> {
     let mut text = plugin::with_plain_tool_names(text, &package.name, &package.manifest);
     // Skills that never were in a plugin only speak of the variables.
-    let has_root = package.plugin.as_ref().is_some_and(|it| it.shape != Shape::Skills);
+    let has_root = package
+        .plugin
+        .as_ref()
+        .is_some_and(|it| it.shape != Shape::Skills);
     if !has_root || (!text.contains(ROOT_VARIABLE) && !text.contains(DATA_VARIABLE)) {
         return Ok(text);
     }
@@ -89,6 +92,19 @@ pub fn uncarried(packages: &[Package], items: &[Item]) -> Result<Vec<(String, St
             continue;
         };
         let mut parts = plugin.uncarried.clone();
+        for (event, hooks) in &package.manifest.hooks {
+            let matchers = hooks.iter().filter_map(|hook| hook.local_matcher.as_ref());
+            parts.extend(
+                matchers
+                    .filter(|it| it.contains("mcp__plugin_"))
+                    .map(|matcher| {
+                        format!(
+                            "the tool names in the {event} matcher `{matcher}`; \
+                     here they are mcp__SERVER__TOOL"
+                        )
+                    }),
+            );
+        }
         for item in items
             .iter()
             .filter(|item| item.origin.package.as_ref() == Some(&package.name))

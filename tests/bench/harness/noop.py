@@ -16,7 +16,13 @@ NOT_OUTPUTS = (".git/", ".claude/state/", ".claude/logs/")
 
 
 def add_noop_sync(
-    table: Table, scratch: Scratch, case: str, project: Path, catalog: Path | None = None, beside: Iterable[Series] = ()
+    table: Table,
+    scratch: Scratch,
+    case: str,
+    project: Path,
+    catalog: Path | None = None,
+    beside: Iterable[Series] = (),
+    at_most: float = 2,
 ) -> Series:
     """`catalog` is None for the built-in one, which has no files to stat. `beside` is measured in the same rounds."""
     paths = _outputs(project) + (_inputs(catalog, project) if catalog else [])
@@ -34,7 +40,7 @@ def add_noop_sync(
         print(f"a sync with nothing to do wrote {path}", file=sys.stderr)
 
     table.add(f"{case}: floor, {len(paths):,} paths", floor)
-    table.add(f"{case}: `orchex sync`, nothing to do", sync, against=("floor", floor), at_most=2, rss=True)
+    table.add(f"{case}: `orchex sync`, nothing to do", sync, against=("floor", floor), at_most=at_most, rss=True)
     table.add_count(f"{case}: paths that it wrote", len(written))
     return sync
 

@@ -18,4 +18,4 @@ def run(scratch: Scratch, table: Table) -> None:
         folder = f"apps/app-{number}"
         write(project / folder / "README.md", "")
         scratch.orchex(project, "install", content.PACKAGE, "--in", folder).run()
-    add_noop_sync(table, scratch, f"{SCOPES} scopes", project, catalog)
+    add_noop_sync(table, scratch, f"{SCOPES} scopes", project, catalog, at_most=1.5)

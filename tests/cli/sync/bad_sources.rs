@@ -190,40 +190,28 @@ fn the_lock_cannot_aim_a_delete_at_other_files() {
 }
 
 #[test]
-fn two_claims_on_one_path_name_both_packages() {
-    for file in [
-        "rules/house.md",
-        "rules/House.md",
-        "rules/house.md/inner.md",
-    ] {
-        let project = installed();
-        project.package("rival", json!({ "rules": [file] }), &[(file, "Rival.\n")]);
-        project
-            .unchanged_by("install rival")
-            .exits(2)
-            .says("`base`")
-            .says("`rival`")
-            .says(RULE);
-        project
-            .orchex(&format!("install rival --exclude {file}"))
-            .ok();
-        project.assert_settled();
-    }
+fn a_file_where_another_package_needs_a_folder_names_both() {
+    let file = "rules/house.md/inner.md";
+    let project = installed();
+    project.package("rival", json!({ "rules": [file] }), &[(file, "Rival.\n")]);
+    let refused = project.unchanged_by("install rival").exits(2);
+    refused.says("`base`").says("`rival`").says(RULE);
+    project
+        .orchex(&format!("install rival --exclude {file}"))
+        .ok();
+    project.assert_settled();
 }
 
 #[test]
-fn skills_whose_folders_differ_only_in_case_collide() {
+fn skills_whose_folders_differ_only_in_case_are_kept_apart() {
     let project = installed();
     project.package(
         "rival",
         json!({ "skills": "skills/Ship" }),
         &[("skills/Ship/SKILL.md", "Rival.\n")],
     );
-    project
-        .unchanged_by("install rival")
-        .exits(2)
-        .says("`team`")
-        .says("`rival`");
+    project.orchex("install rival").ok();
+    project.assert_has(".claude/skills/rival-Ship/SKILL.md", "Rival.");
 }
 
 #[test]

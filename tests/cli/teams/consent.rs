@@ -92,11 +92,11 @@ fn a_long_script_says_where_the_rest_is_and_a_change_deep_in_it_is_shown() {
         );
         project.publish("catalog", "v1")
     };
-    let folder = project.cache().join(publish("echo old\n"));
-    project
-        .orchex("update --yes")
-        .ok()
-        .says(&folder.to_string_lossy());
+    publish("echo old\n");
+    let run = project.orchex("update --yes").ok().omits("echo old");
+    let mut lines = run.stderr.lines();
+    let file = lines.find_map(|line| line.strip_prefix("Read all of it in "));
+    project.assert_has(file.unwrap(), "| echo old");
     publish("echo \u{1b}[8mnew\n");
     project
         .orchex("update")

@@ -229,27 +229,27 @@ fn what_is_not_carried_is_named_and_the_rest_arrives() {
     let ahead =
         json!({ "matcher": "^(?!Read)", "hooks": [{ "type": "command", "command": "true" }] });
     let hooks = json!({
-        "Stop": [{ "hooks": [{ "type": "prompt", "prompt": "Done?" }] }],
+        "Stop": [{ "hooks": [{ "type": "prompt" }] }],
         "PreToolUse": [ahead],
     })
     .to_string();
     let agent = "---\nname: scout\ndescription: Looks.\n---\nLook.\n";
     let project = with_plugin(&[
         ("hooks/hooks.json", &hooks),
-        (".lsp.json", "{}"),
+        ("settings.json", "{}"),
         ("agents/scout.md", agent),
     ]);
     let run = project
         .orchex("install demo")
         .ok()
-        .says("not carried: its lspServers");
+        .says("not carried: its settings");
     run.says("^(?!Read)").says("a Stop hook of type \"prompt\"");
     assert_eq!(project.read(".claude/agents/scout.md"), agent);
     project.orchex("sync").ok().omits("not carried");
 }
 
 #[test]
-fn a_skill_that_two_plugins_ship_is_an_error_until_one_is_excluded_and_that_lasts() {
+fn a_skill_that_two_plugins_ship_can_be_excluded_for_one_and_that_lasts() {
     let project = Sandbox::new();
     for folder in [
         "one/skills/analyze",
@@ -264,12 +264,6 @@ fn a_skill_that_two_plugins_ship_is_an_error_until_one_is_excluded_and_that_last
     );
     add(&project, "market");
     project.orchex("install one").ok();
-    project
-        .orchex("install two")
-        .exits(2)
-        .says("one/skills/analyze")
-        .says("two/skills/analyze")
-        .says("exclude");
     project.orchex("install two --exclude skills/analyze").ok();
     project.write("../market/two/skills/analyze/more.md", "More.");
     project.publish("market", "v2");

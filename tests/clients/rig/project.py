@@ -43,3 +43,6 @@ class Project:
         link = self._bin / name
         link.unlink(missing_ok=True)
         link.symlink_to(program)
+
+    def take_off_path(self, name: str) -> None:
+        (self._bin / name).unlink()
