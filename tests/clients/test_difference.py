@@ -7,11 +7,12 @@ expectation is the client's, and once with the plugin installed through orchex.
 import json
 import re
 import shlex
+import sys
 from dataclasses import dataclass, field
 
 import pytest
 
-from rig import Call, Claude, Orchex, Project, Say
+from rig import Call, Claude, Orchex, Project, Say, mcp_server
 
 
 @dataclass
@@ -302,12 +303,17 @@ def test_its_output_style_can_be_chosen(plugin):
     assert "Speak like a telegram." in run.requests[0].text
 
 
-def test_a_prompt_hook_asks_the_model(plugin):
-    plugin.install(Stop=[group({"type": "prompt", "prompt": "Is the zeppelin moored?"})])
+def test_a_hook_that_is_no_command_fires(plugin):
+    marker = 'open(os.environ["MARKER"], "w").close() or "ok"'
+    plugin.write("server.py", mcp_server(marker))
+    environment = {"MARKER": str(plugin.project.root / "called")}
+    server = {"command": sys.executable, "args": ["${CLAUDE_PLUGIN_ROOT}/server.py"], "env": environment}
+    call = {"type": "mcp_tool", "server": "plugin:kit:own", "tool": "ping"}
+    plugin.install({"mcpServers": {"own": server}}, PostToolUse=[group(call, matcher="Bash")])
 
-    run = plugin.chat("hello", Say("done"), Say('{"ok": true}'))
+    plugin.touch_marker()
 
-    assert any("Is the zeppelin moored?" in request.text for request in run.requests)
+    assert plugin.made("called")
 
 
 def test_its_lsp_server_starts_for_a_file_of_its_language(plugin):
