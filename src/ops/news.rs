@@ -28,7 +28,7 @@ pub fn of(workspace: &Workspace, desired: &Desired, plan: &Plan) -> Vec<Diagnost
         .iter()
         .filter_map(|it| desired.outputs.get(&it.slot));
     let mut news: Vec<Diagnostic> = changed
-        .filter(is_foreign)
+        .filter(|it| is_foreign(it))
         .filter_map(hidden_text::find)
         .collect();
 
@@ -51,7 +51,7 @@ pub fn of(workspace: &Workspace, desired: &Desired, plan: &Plan) -> Vec<Diagnost
     news
 }
 
-fn is_foreign(output: &&Output) -> bool {
+fn is_foreign(output: &Output) -> bool {
     output.origin.source.as_deref() != Some(BUILTIN)
 }
 
@@ -81,7 +81,10 @@ fn weight(output: &Output) -> Option<Weight> {
 fn cost(workspace: &Workspace, desired: &Desired, plan: &Plan) -> Vec<Diagnostic> {
     let created = plan.changes.iter().filter(|it| it.action == Action::Create);
     let created = created.filter_map(|change| desired.outputs.get(&change.slot));
-    let added: Vec<Weight> = created.filter(is_foreign).filter_map(weight).collect();
+    let added: Vec<Weight> = created
+        .filter(|it| is_foreign(it))
+        .filter_map(weight)
+        .collect();
 
     let mut news = Vec::new();
     let tokens: usize = added.iter().map(|it| it.context_tokens).sum();

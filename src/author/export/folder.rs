@@ -71,7 +71,6 @@ impl Folder {
             let actual = self.reader.data(&self.root.join(&**path))?;
             let is_ours = actual.as_ref().map(FileData::hash).as_ref() == self.written.get(path);
             let (state, action) = match (wanted, &actual) {
-                (None, None) => continue,
                 (Some(_), None) => (State::Missing, Action::Create),
                 (Some(wanted), Some(actual)) if wanted.hash() == actual.hash() => {
                     if !cfg!(unix) || wanted.is_executable() == actual.is_executable() {
@@ -81,8 +80,8 @@ impl Folder {
                 }
                 (Some(_), Some(_)) if is_ours => (State::Stale, Action::Update),
                 (None, Some(_)) if is_ours => (State::Orphaned, Action::Delete),
-                // Somebody has made it their own.
-                (None, Some(_)) => continue,
+                // It is gone, or somebody has made it their own.
+                (None, _) => continue,
                 (Some(_), Some(_)) if force => (State::Conflict, Action::Update),
                 (Some(_), Some(_)) => (State::Conflict, Action::Keep),
             };

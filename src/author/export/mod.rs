@@ -69,8 +69,7 @@ pub fn build(catalog: &Project, request: Request) -> Result<Export> {
         files: Files::new(),
         warnings: Vec::new(),
     };
-    let gemini = ClientId::named("gemini")
-        .context("no such client")?;
+    let gemini = ClientId::named("gemini").context("no such client")?;
     let mut entries = Vec::new();
     let mut unpackaged = BTreeSet::new();
     for package in &packages {

@@ -62,7 +62,7 @@ fn portions(texts: &[String]) -> Vec<String> {
         for piece in pieces {
             match portions.last_mut() {
                 Some(last) if last.is_empty() || size(last) + size(piece) <= MOST_FROM_ONE_HOOK => {
-                    *last += piece
+                    *last += piece;
                 }
                 _ => portions.push(piece.into()),
             }

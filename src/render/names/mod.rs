@@ -50,9 +50,9 @@ pub fn settle(
             }
         }
         if twins.contains(&index) {
-            dropped.push(item)
+            dropped.push(item);
         } else {
-            kept.push(item)
+            kept.push(item);
         }
     }
     *items = kept;
