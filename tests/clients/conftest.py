@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from rig import Claude, Client, Codex, Gemini, Orchex, Project
+from rig import Claude, Client, Codex, Copilot, Gemini, OpenCode, Orchex, Project
 
 
 @pytest.fixture
@@ -39,8 +39,18 @@ def gemini(project: Project) -> Gemini:
     return Gemini(project)
 
 
+@pytest.fixture
+def copilot(project: Project) -> Copilot:
+    return Copilot(project)
+
+
+@pytest.fixture
+def opencode(project: Project) -> OpenCode:
+    return OpenCode(project)
+
+
 @pytest.fixture(params=["claude", "codex", "gemini"])
 def client(request: pytest.FixtureRequest) -> Client:
-    """Runs the test once with each client."""
+    """Runs the test once with each of Claude Code, Codex and Gemini."""
     chosen: Client = request.getfixturevalue(request.param)
     return chosen

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rig import Call, Claude, Codex, Gemini, Orchex, Project, mcp_server
+from rig import Call, Claude, Codex, Copilot, Gemini, Orchex, Project, mcp_server
 
 RULES = [f"Rule {number} of the hangar.\n" + "Keep the doors shut.\n" * 300 + f"End {number}." for number in range(3)]
 
@@ -73,10 +73,22 @@ def test_codex_installs_it(market: Path, codex: Codex) -> None:
     succeed(codex, "codex", "plugin", "marketplace", "add", str(market))
     succeed(codex, "codex", "plugin", "add", "team@acme")
 
-    first = codex.chat("hello").requests[0].text
+    run = codex.chat("hello", script=[codex.shell("touch marker")])
 
-    assert "team:launch" in first
-    assert has_all_rules(first)
+    assert "team:launch" in run.requests[0].text
+    assert "No shell on Sundays" in run.requests[-1].text
+    assert not (codex.project.root / "marker").exists()
+
+
+def test_copilot_installs_it(market: Path, copilot: Copilot) -> None:
+    succeed(copilot, "copilot", "plugin", "marketplace", "add", str(market))
+    succeed(copilot, "copilot", "plugin", "install", "team@acme")
+
+    run = copilot.chat("hello", script=[copilot.shell("touch marker")])
+
+    assert has_all_rules(run.requests[0].text)
+    assert "Launches the zeppelin." in run.requests[0].text
+    assert not (copilot.project.root / "marker").exists()
 
 
 def test_gemini_links_it(market: Path, gemini: Gemini) -> None:

@@ -1,4 +1,4 @@
-"""Drives the real Claude Code, Codex and Gemini clients against a scripted model.
+"""Drives the real Claude Code, Codex, Gemini, Copilot CLI and OpenCode clients against a scripted model.
 
     def test_a_rule_reaches_the_model(project: Project, orchex: Orchex, codex: Codex) -> None:
         orchex("setup", "essential", "--target", "codex")
@@ -13,8 +13,10 @@ Its files are not confined and scripted commands really run, so script only what
 from .claude import Claude
 from .client import Client
 from .codex import Codex
+from .copilot import Copilot
 from .gemini import Gemini
 from .mcp import mcp_server
+from .opencode import OpenCode
 from .orchex import Orchex
 from .project import Project
 from .script import Call, Fail, Json, Say, Turn
@@ -25,9 +27,11 @@ __all__ = [
     "Claude",
     "Client",
     "Codex",
+    "Copilot",
     "Fail",
     "Gemini",
     "Json",
+    "OpenCode",
     "Orchex",
     "Project",
     "Request",

@@ -1,4 +1,4 @@
-"""What the three clients have in common."""
+"""What the clients have in common."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -43,7 +43,9 @@ class Client(ABC):
         """Any command line that is or starts this client: `codex mcp list`, `orchex delegate ...`."""
         return self._play(command, [Message(stdin)], script)
 
-    def _play(self, command: Sequence[str], stdin: Sequence[Message], script: Sequence[Turn] = ()) -> Run:
+    def _environment(self) -> dict[str, str]:
         # The pinned clients come first, ahead of any that the system has.
-        env = self.project.env | self._env | {"PATH": f"{TOOLS_BIN}:{self.project.env['PATH']}"}
-        return run_isolated(Job(command, self.cwd, env, stdin, self._api, script, self.timeout))
+        return self.project.env | self._env | {"PATH": f"{TOOLS_BIN}:{self.project.env['PATH']}"}
+
+    def _play(self, command: Sequence[str], stdin: Sequence[Message], script: Sequence[Turn] = ()) -> Run:
+        return run_isolated(Job(command, self.cwd, self._environment(), stdin, self._api, script, self.timeout))

@@ -1,7 +1,6 @@
 """Codex, and the Responses API behind a custom model provider."""
 
 import json
-import re
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -9,7 +8,7 @@ from .api import BASE_URL, DUMMY_KEY, Post, Reply, ScriptedApi, new_id
 from .client import Client
 from .job import Message
 from .project import Project
-from .script import Call, Json, Say, Turn
+from .script import Call, Json, Say, Turn, add_file_patch
 from .transcript import Run
 
 CONFIG = f"""\
@@ -28,7 +27,6 @@ stream_max_retries = 0
 exclude_slash_tmp = true
 exclude_tmpdir_env_var = true
 """
-HOOK_TRUST = re.compile(r"^\[hooks\.state\..*\ntrusted_hash = .*\n", re.MULTILINE)
 
 
 class ResponsesApi(ScriptedApi):
@@ -81,16 +79,18 @@ class Codex(Client):
         return Call("exec_command", {"cmd": command})
 
     def write_file(self, path: str, content: str) -> Call:
-        added = "".join(f"+{line}\n" for line in content.splitlines())
-        return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n")
+        return Call("apply_patch", add_file_patch(path, content))
 
     def trust_hooks(self) -> None:
         """What a user does in `/hooks`. Until then Codex skips a new or changed hook in silence. `chat` does this."""
         hooks = self.ask_app_server("hooks/list", {"cwds": [str(self.cwd)]})["data"][0]["hooks"]
-        trust = "".join(
-            f'[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{hook["currentHash"]}"\n' for hook in hooks
-        )
-        self.user_config.write_text(HOOK_TRUST.sub("", self.user_config.read_text()) + trust)
+        trust = {
+            hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in hooks if hook["trustStatus"] != "trusted"
+        }
+        if trust:
+            # Codex has to write it: the hash of a plugin's hook has two parts, which are stored under separate keys.
+            edit = {"keyPath": "hooks.state", "mergeStrategy": "upsert", "value": trust}
+            self.ask_app_server("config/batchWrite", {"edits": [edit]})
 
     def ask_app_server(self, method: str, params: Json) -> Json:
         """One call to `codex app-server`, which tells what Codex has loaded: `hooks/list`, `skills/list`."""

@@ -22,7 +22,7 @@ class Call:
 
     tool: str
     input: Json | str
-    """Text is for Codex's free-form tools, such as `apply_patch`."""
+    """Text is for free-form tools, such as the `apply_patch` of Codex and Copilot."""
     subagent: Sequence[Turn] = ()
     """The script of the subagent that this call starts."""
 
@@ -36,3 +36,9 @@ class Fail:
 
 
 Turn = Say | Call | Fail
+
+
+def add_file_patch(path: str, content: str) -> str:
+    """The text with which `apply_patch` creates a file."""
+    added = "".join(f"+{line}\n" for line in content.splitlines())
+    return f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n"
