@@ -14,7 +14,6 @@ mod support;
 
 mod authoring;
 mod catalog;
-#[cfg(unix)]
 mod company;
 mod compatibility;
 mod doctor;
@@ -26,8 +25,7 @@ mod public;
 mod reports;
 mod safety;
 mod sync;
-// Every test of these two makes symbolic links or runs a shell.
+// Every test of this one makes symbolic links.
 #[cfg(unix)]
 mod targets;
-#[cfg(unix)]
 mod teams;

@@ -5,7 +5,6 @@
 
 mod client;
 pub mod log;
-#[cfg(unix)]
 pub mod remotes;
 mod run;
 mod sandbox;

@@ -99,6 +99,7 @@ impl Sandbox {
 
     /// Runs orchex with a `git` that first runs `script`, and returns the arguments of each call
     /// too.
+    #[cfg(unix)]
     pub fn orchex_watching_git(&self, line: &str, script: &str) -> (Run, String) {
         let real = which::which("git").unwrap();
         let log = self.path("../git.log");

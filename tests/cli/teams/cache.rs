@@ -13,6 +13,7 @@ fn tamper(project: &Sandbox) {
     fs::write(helper, "GREETING=tampered\n").unwrap();
 }
 
+#[cfg(unix)]
 #[test]
 fn a_warm_cache_starts_no_git() {
     let project = Sandbox::with_team();
@@ -51,6 +52,7 @@ fn parallel_runs_fill_one_folder() {
     assert_eq!(folders, [&*project.pinned("catalog")]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_killed_fetch_leaves_nothing_that_is_used() {
     let project = Sandbox::with_team();
@@ -114,6 +116,7 @@ fn a_lock_with_a_false_digest_or_commit_is_refused() {
     assert_eq!(project.read(RULE), "Be brief.\n");
 }
 
+#[cfg(unix)]
 #[test]
 fn session_start_in_a_fresh_clone_fetches_the_pin_with_prompts_off() {
     let project = Sandbox::with_team();

@@ -59,6 +59,7 @@ fn a_broken_project_stops_no_other_and_shows_in_the_exit_code() {
     assert!(!project.exists("../missing"));
 }
 
+#[cfg(unix)]
 #[test]
 fn each_source_is_asked_once() {
     let project = with_clones();

@@ -84,6 +84,7 @@ fn a_source_is_removed_once_unused_or_when_it_is_gone() {
     assert!(!project.exists(RULE) && !project.read(LOCK).contains("catalog"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_in_a_source_cannot_bring_in_a_file_of_this_machine() {
     let project = Sandbox::with_team();

@@ -54,6 +54,7 @@ fn a_url_reaches_git_as_typed_and_is_recorded_without_credentials() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn credentials_are_taken_out_of_what_git_says() {
     let project = Sandbox::new();
