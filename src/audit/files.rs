@@ -17,10 +17,14 @@ use crate::project::Project;
 use crate::source::git;
 
 pub const CODEX_CONFIG: &str = ".codex/config.toml";
+pub const COPILOT_SETTINGS: &str = ".github/copilot/settings.json";
+pub const COPILOT_LOCAL_SETTINGS: &str = ".github/copilot/settings.local.json";
 pub const GEMINI_SETTINGS: &str = ".gemini/settings.json";
 
 /// Also of clients that orchex does not deliver to, since they run what they find all the same.
-const SETTINGS_FILES: [&str; 15] = [
+const SETTINGS_FILES: [&str; 17] = [
+    COPILOT_SETTINGS,
+    COPILOT_LOCAL_SETTINGS,
     SETTINGS,
     LOCAL_SETTINGS,
     MCP_FILE,

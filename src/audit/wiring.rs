@@ -3,7 +3,9 @@
 use serde_json::Value;
 
 use super::declared::items;
-use super::files::{CODEX_CONFIG, Config, GEMINI_SETTINGS};
+use super::files::{
+    CODEX_CONFIG, COPILOT_LOCAL_SETTINGS, COPILOT_SETTINGS, Config, GEMINI_SETTINGS,
+};
 use super::subject::Subject;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::{edit, json};
@@ -18,7 +20,15 @@ use crate::project::Project;
 use crate::render::Desired;
 
 /// A client, one of its files, and the key and value there that switch all of its hooks off.
-const SWITCHES: [(&str, &str, &[&str], bool); 7] = [
+const SWITCHES: [(&str, &str, &[&str], bool); 10] = [
+    ("copilot", SETTINGS, &["disableAllHooks"], true),
+    ("copilot", COPILOT_SETTINGS, &["disableAllHooks"], true),
+    (
+        "copilot",
+        COPILOT_LOCAL_SETTINGS,
+        &["disableAllHooks"],
+        true,
+    ),
     ("claude", SETTINGS, &["disableAllHooks"], true),
     ("claude", LOCAL_SETTINGS, &["disableAllHooks"], true),
     ("codex", CODEX_CONFIG, &["features", "hooks"], false),
@@ -158,6 +168,21 @@ fn entry_fault(
     event: &str,
 ) -> Option<Diagnostic> {
     let file = &slot.path;
+    if let Some(output) = desired.outputs.get(slot).filter(|_| slot.place.is_none()) {
+        let resolved = &subject.resolved;
+        let actual = resolved
+            .reader
+            .data(&resolved.project.path(file))
+            .ok()
+            .flatten();
+        let message = "the file by which the client calls orchex is gone or changed";
+        let fault = off(
+            message,
+            Location::line(file, 1),
+            "run `orchex sync --force`",
+        );
+        return Some(fault).filter(|_| actual.is_none_or(|data| data.hash() != output.hash()));
+    }
     let Some(Content::Entry(wanted)) = desired.outputs.get(slot).map(|it| &it.content) else {
         let message = format!("the entry that calls orchex on {event} is left out of {file}");
         let at = subject.resolved.intent.location(&["exclude"]);
@@ -184,7 +209,10 @@ fn entry_fault(
     let groups = config.value["hooks"][event]
         .as_array()
         .map_or(&[][..], Vec::as_slice);
-    if groups.iter().any(|group| does_as_much(group, wanted)) {
+    if groups
+        .iter()
+        .any(|group| group == wanted || does_as_much(group, wanted))
+    {
         return None;
     }
     let found = slot.place.as_ref()?.find(&config.value);

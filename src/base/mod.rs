@@ -5,6 +5,7 @@ pub mod decode;
 pub mod diagnostic;
 pub mod disk;
 pub mod edit;
+pub mod folders;
 pub mod frontmatter;
 pub mod json;
 pub mod lenient;

@@ -4,7 +4,7 @@
 mod group;
 
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
@@ -191,7 +191,7 @@ fn collect(chunks: &Receiver<Vec<u8>>, deadline: Instant) -> Captured {
 /// as npm's passes that request on to the program behind it.
 fn stop(child: &mut Child, group: Option<&Group>) -> Result<()> {
     if let Some(group) = group {
-        group.kill();
+        group.kill(child);
     } else if group::ask_to_end(child) {
         child.wait_timeout(Duration::from_secs(2))?;
     }
@@ -235,9 +235,24 @@ fn shell_program() -> &'static str {
     }
 }
 
+/// On Windows, the bare name of a shell would start WSL's. Git brings one that sees the same files.
+fn located(program: &str) -> PathBuf {
+    if cfg!(windows)
+        && matches!(program, "bash" | "sh")
+        && let Ok(git) = which::which("git")
+        && let Some(bash) = git
+            .ancestors()
+            .map(|it| it.join("bin/bash.exe"))
+            .find(|it| it.is_file())
+    {
+        return bash;
+    }
+    program.into()
+}
+
 /// A line that its author wrote as shell code. Data reaches it only by the environment or stdin.
 pub fn shell(line: &str) -> Command {
-    let mut command = Command::new(shell_program());
+    let mut command = Command::new(located(shell_program()));
     command.args(["-c", line]);
     command
 }
@@ -264,8 +279,8 @@ pub fn script(path: &Path) -> Result<Command> {
 
     // Where the interpreter is not at that very path, as on Windows or NixOS, PATH finds it.
     let mut command = match interpreter.rsplit_once('/') {
-        Some((_, name)) if !Path::new(interpreter).exists() => Command::new(name),
-        _ => Command::new(interpreter),
+        Some((_, name)) if !Path::new(interpreter).exists() => Command::new(located(name)),
+        _ => Command::new(located(interpreter)),
     };
     command.args(flags).arg(path);
     Ok(command)

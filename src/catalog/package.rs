@@ -11,6 +11,7 @@ use super::manifest::{self, Manifest};
 use super::plugin::one_skill;
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::Reader;
+use crate::base::folders;
 use crate::base::lenient::warn_unknown_keys;
 use crate::base::path::{self, RelPath};
 use crate::base::{json, locate};
@@ -44,6 +45,8 @@ pub struct Plugin {
     pub shape: Shape,
     /// What may stand before the colon in `PLUGIN:NAME`, besides the package's name.
     pub prefix: Option<String>,
+    /// For one skill, the names of all items of its plugin.
+    pub siblings: Vec<String>,
     /// The plugins that it asks for. Those that are on offer are also the manifest's `depends`.
     pub dependencies: Vec<String>,
     /// By folder, the skills that do not go by their folder's name.
@@ -144,12 +147,7 @@ impl Package {
     pub fn data_folder(&self) -> Option<PathBuf> {
         let is_odd = |c: char| !c.is_alphanumeric() && !"-_".contains(c);
         let [source, name] = [&self.source.name, &self.name].map(|name| name.replace(is_odd, "-"));
-        Some(
-            dirs::data_local_dir()?
-                .join("orchex/data")
-                .join(source)
-                .join(name),
-        )
+        Some(folders::data()?.join("orchex/data").join(source).join(name))
     }
 
     /// The place of a value in the manifest.

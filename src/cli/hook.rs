@@ -14,7 +14,7 @@ use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::ui;
 use crate::clients::ClientId;
-use crate::hooks::{self, Answer, Origin, Part};
+use crate::hooks::{self, Answer, Origin, Part, caller};
 use crate::model::hook_call::{self, CODE_OFFSET, KEY_SEPARATOR};
 use crate::model::reply::Reply;
 use crate::project::Project;
@@ -70,6 +70,8 @@ struct Call {
     /// As the client spells it.
     event: Option<String>,
     client_name: Option<String>,
+    /// The client that the input shows, where the command line names none.
+    recognized: Option<ClientId>,
     project: Option<PathBuf>,
     origin: Origin,
     part: Part,
@@ -114,7 +116,9 @@ impl Call {
     /// An unknown client is treated as the default one, so that the guards still run.
     fn client(&self) -> ClientId {
         let name = self.client_name.as_deref();
-        name.and_then(ClientId::named).unwrap_or_default()
+        name.and_then(ClientId::named)
+            .or(self.recognized)
+            .unwrap_or_default()
     }
 
     fn unknown_client(&self) -> Option<Diagnostic> {
@@ -130,6 +134,9 @@ impl Call {
     /// Also fills in the event from the input, where the command line names none.
     fn answer(&mut self) -> Result<Answer> {
         let payload = read_payload()?;
+        if self.client_name.is_none() {
+            self.recognized = ClientId::all().find(|client| client.recognizes(&payload));
+        }
         if self.event.is_none() {
             self.event = payload["hook_event_name"].as_str().map(String::from);
         }
@@ -144,7 +151,15 @@ impl Call {
             None => Project::discover()?,
         };
         let client = self.client();
-        let events = client.decode(event, payload);
+        // Such a client runs both Claude Code's entry and its own, and the first gives way.
+        let gives_way = self.recognized.is_some()
+            && self.origin == Origin::Project
+            && event.starts_with(char::is_uppercase)
+            && caller::is_wired(&project, client, &client.spec().hooks.our_event(event));
+        let events = caller::events(&project, client, event, payload);
+        if gives_way || events.is_empty() {
+            return Ok(Answer::Reply(Reply::default()));
+        }
         hooks::answer(&project, self.origin, client, &events, &self.part)
     }
 }

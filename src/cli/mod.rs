@@ -47,6 +47,7 @@ use serde::Serialize;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::ui;
 use crate::clients::ClientId;
+use crate::model::hook_call::POWERSHELLS_ARGUMENT;
 use crate::project::Project;
 use args::{Cli, Command, Common};
 
@@ -86,7 +87,10 @@ impl Common {
 }
 
 pub fn main() -> ExitCode {
-    let words: Vec<OsString> = std::env::args_os().collect();
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    if is_sync_hook(&words) {
+        words.retain(|word| word != POWERSHELLS_ARGUMENT);
+    }
     let exit = shortcut(&words).unwrap_or_else(|| parse_and_run(&words));
     if let Some(fault) = ui::lost_output()
         && !is_hook(&words)

@@ -64,9 +64,11 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     let exit = changes::report(common, &outcome, args.writing.dry_run);
 
     if !common.json {
-        for one in outbound::of(&Resolved::load(project), &outcome.desired) {
+        let resolved = Resolved::load(project);
+        for one in outbound::of(&resolved, &outcome.desired) {
             ui::say(outbound::sentence(&one));
         }
+        mention_other_clients(&resolved, preset, &args.target);
     }
 
     let deliveries = &outcome.desired.deliveries;
@@ -92,6 +94,31 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
         suggest_skills(deliveries, is_for_claude);
     }
     Ok(exit)
+}
+
+fn mention_other_clients(resolved: &Resolved, preset: &str, named: &[ClientId]) {
+    let project = &resolved.project;
+    let targets = [resolved.intent.clients(), named.into()].concat();
+    let is_used = |client: &ClientId| {
+        client
+            .spec()
+            .signs
+            .iter()
+            .any(|it| project.path(it).exists())
+    };
+    let found: Vec<ClientId> = ClientId::all()
+        .filter(|it| !targets.contains(it) && is_used(it))
+        .collect();
+    if found.is_empty() || project.is_user_tier() {
+        return;
+    }
+    let titles: Vec<&str> = found.iter().map(|client| client.spec().title).collect();
+    let names: Vec<&str> = found.iter().map(|client| client.name()).collect();
+    ui::say(format_args!(
+        "This project has files of {}. To deliver there too, run `orchex setup {preset} --target {}`.",
+        titles.join(", "),
+        names.join(",")
+    ));
 }
 
 fn suggest_skills(deliveries: &[Delivery], is_for_claude: bool) {

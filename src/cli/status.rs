@@ -17,10 +17,13 @@ use crate::ops::delivery;
 use crate::ops::hook_state::{self, HookState, HookStatus};
 use crate::ops::transaction::Outcome;
 use crate::ops::workspace::{Rendered, Workspace};
+use crate::project::INTENT;
 use crate::project::intent::Intent;
 use crate::project::lock::Pin;
 use crate::reconcile::plan::Plan;
+use crate::render::own;
 use crate::render::scopes::Report;
+use crate::resolve::Resolved;
 use crate::routing::outbound::Outbound;
 use crate::source::BUILTIN;
 
@@ -41,6 +44,7 @@ struct StatusJson<'a> {
     delivery: &'a [Delivery],
     delegation: &'a [Outbound],
     scopes: &'a [Report],
+    unshared: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -92,6 +96,7 @@ pub fn run(common: &Common, verbose: bool) -> Result<Exit> {
         .map(|package| Installed::new(package, intent, plan))
         .collect();
     let delegation = outbound::of(&resolved, desired);
+    let unshared = unshared(&resolved);
     changes::warn(&resolved.take_problems());
     if common.json {
         ui::json(&StatusJson {
@@ -106,6 +111,7 @@ pub fn run(common: &Common, verbose: bool) -> Result<Exit> {
             delivery: &desired.deliveries,
             delegation: &delegation,
             scopes: &desired.scopes,
+            unshared: &unshared,
         });
         return Ok(Exit::DONE);
     }
@@ -122,6 +128,13 @@ pub fn run(common: &Common, verbose: bool) -> Result<Exit> {
     }
     print_scopes(&desired.scopes, if verbose { usize::MAX } else { NAMED });
     print_origins_and_targets(&outcome, &delegation);
+    if !unshared.is_empty() {
+        let names = few(&unshared, if verbose { usize::MAX } else { NAMED });
+        ui::paragraph(&format!(
+            "Made by hand for Claude Code, and not given to the other targets: {names}. \
+             To give them these, set `\"share_own\": true` in {INTENT}."
+        ));
+    }
     if !verbose {
         ui::say("`orchex status --verbose` lists every package and hook.");
     }
@@ -197,6 +210,19 @@ fn print_summary(packages: &[Installed], hooks: &[HookStatus]) {
     if !off.is_empty() {
         ui::paragraph(&format!("Switched off: {}.", few(&off, NAMED)));
     }
+}
+
+/// What `share_own` would add. A file that cannot be read is for `doctor` to report.
+fn unshared(resolved: &Resolved) -> Vec<String> {
+    if resolved.intent.share_own {
+        return Vec::new();
+    }
+    let items = own::items(&[], resolved).unwrap_or_default();
+    let kinds = items
+        .iter()
+        .map(|item| (DeliveryKind::of(&item.body), &item.name));
+    let named = kinds.filter(|(kind, _)| *kind != DeliveryKind::File);
+    named.map(|(kind, name)| format!("{kind} {name}")).collect()
 }
 
 fn print_scopes(scopes: &[Report], named: usize) {

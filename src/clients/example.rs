@@ -26,6 +26,8 @@ static SPEC: ClientSpec = ClientSpec {
     protects: &[".example/hooks.json"],
     instructions: "EXAMPLE.md",
     takes_rules_block: true,
+    reads_all_rules: false,
+    signs: &[],
     json_with_comments: &[],
     has_user_tier: false,
     unreported: &[],
@@ -39,6 +41,8 @@ static SPEC: ClientSpec = ClientSpec {
             ],
             tools: &[(ToolName::Bash, "run"), (ToolName::Write, "save")],
         },
+        is_own_file: false,
+        session_end_limit: None,
         timeout_units: 1,
         needs_anchors: false,
         loss_before_tool: None,
@@ -84,7 +88,13 @@ impl Client for Example {
     }
 
     fn encode(&self, event: &str, reply: &Reply) -> Value {
-        hook_io::answer(&SPEC, event, reply, |reason| json!({ "no": reason }))
+        hook_io::answer(
+            &SPEC,
+            event,
+            reply,
+            |reason| json!({ "no": reason }),
+            |_| None,
+        )
     }
 
     fn loaded_instructions(&self, project: &dyn ProjectView) -> Result<Vec<PathBuf>> {

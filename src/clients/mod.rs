@@ -5,9 +5,12 @@
 
 pub mod claude;
 mod codex;
+mod copilot;
+mod cursor;
 #[cfg(test)]
 mod example;
 mod gemini;
+mod opencode;
 
 pub mod delegation;
 mod id;
@@ -25,7 +28,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::base::path::RelPath;
+use crate::model::document::ToolAccess;
 use crate::model::event::Event;
+use crate::model::event_name::EventName;
 use crate::model::item::Item;
 use crate::model::output::Output;
 use crate::model::reply::Reply;
@@ -42,6 +47,9 @@ static ALL: &[&dyn Client] = &[
     &claude::Claude,
     &codex::Codex,
     &gemini::Gemini,
+    &copilot::Copilot,
+    &cursor::Cursor,
+    &opencode::OpenCode,
     #[cfg(test)]
     &example::Example,
 ];
@@ -58,6 +66,37 @@ pub trait Client: Sync {
     /// A hook's input in orchex's terms: one event, or several where a call touches several files.
     /// `event` is spelt as the client spells it.
     fn decode(&self, event: &str, payload: Value) -> Vec<Event>;
+
+    /// Whether this input is its own. Such a client also runs the hooks in Claude Code's settings.
+    fn recognizes(&self, _payload: &Value) -> bool {
+        false
+    }
+
+    /// What a tool of an MCP server may be in orchex's terms, where its name does not tell.
+    fn server_tools(&self, _tool: &str, _read: ReadFile) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The event on which it can ask the user about this call, if it cannot now.
+    fn asks_on(&self, _event: &Event) -> Option<EventName> {
+        None
+    }
+
+    /// The tools of one of its agents, where only orchex's hook can keep the agent to them.
+    fn unenforced_tools(&self, _agent: &str, _read: ReadFile) -> Option<ToolAccess> {
+        None
+    }
+
+    /// The file that takes its block of rules, if any does.
+    fn block_file(&self, _project: &dyn ProjectView) -> Result<Option<&'static str>> {
+        let spec = self.spec();
+        Ok(Some(spec.instructions).filter(|_| spec.takes_rules_block))
+    }
+
+    /// The text of a rule, written so that it reads nothing into it.
+    fn as_instructions(&self, text: String) -> String {
+        text
+    }
 
     /// The answer to that input; null where there is nothing to say.
     fn encode(&self, event: &str, reply: &Reply) -> Value;
@@ -112,7 +151,7 @@ pub fn protected_paths() -> impl Iterator<Item = &'static str> {
 
 pub fn is_instruction_file(path: &str) -> bool {
     let path = scoped::without_scope(path);
-    specs().any(|spec| spec.instructions == path)
+    path == claude::INNER_INSTRUCTIONS || specs().any(|spec| spec.instructions == path)
 }
 
 /// Whether the client that reads this JSON file takes comments in it.

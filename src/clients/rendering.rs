@@ -19,10 +19,18 @@ pub trait ProjectView {
     fn reader(&self) -> &Reader;
     /// Whether the project does without this output, which belongs to no package.
     fn excludes(&self, slot: &Slot) -> bool;
-    /// Whether the lock records that orchex has written this file.
-    fn has_written(&self, path: &RelPath) -> Result<bool>;
+    /// Whether the lock records that orchex has written this.
+    fn has_written(&self, slot: &Slot) -> Result<bool>;
+    fn targets(&self) -> Vec<ClientId>;
+    /// What a teammate without orchex is told to do, if the project says.
+    fn install_hint(&self) -> Option<&str>;
     /// The whole project, if this shows a scope.
     fn root(&self) -> Option<&dyn ProjectView>;
+
+    /// Whether a target loads the rules of all the others, so that no two may have a copy each.
+    fn has_reader_of_all_rules(&self) -> bool {
+        self.targets().iter().any(|it| it.spec().reads_all_rules)
+    }
 }
 
 pub struct RenderEnv<'a> {
@@ -41,6 +49,8 @@ pub struct RenderEnv<'a> {
 pub struct Rendering {
     /// Entries are added to their files in this order.
     pub outputs: Vec<Output>,
+    /// Whether orchex must be called before every tool, whichever hooks there are.
+    pub watches_every_tool: bool,
     fates: Vec<(DeliveryKind, String, Fate)>,
 }
 

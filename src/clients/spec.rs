@@ -25,6 +25,10 @@ pub struct ClientSpec {
     pub instructions: &'static str,
     /// It has no folder for rules, and takes them as a marked block in that file.
     pub takes_rules_block: bool,
+    /// It also loads the other clients' instructions and Claude Code's rules, all of them.
+    pub reads_all_rules: bool,
+    /// A project that has one of these is worked on with this client.
+    pub signs: &'static [&'static str],
     pub json_with_comments: &'static [&'static str],
     /// Whether `--global` can deliver to it.
     pub has_user_tier: bool,
@@ -54,7 +58,11 @@ fn is_among(path: &str, places: &[&str]) -> bool {
 pub struct HookSpec {
     /// The file whose `hooks` key calls orchex.
     pub file: &'static str,
+    /// That file is orchex's as a whole, and not shared with the user.
+    pub is_own_file: bool,
     pub names: Names,
+    /// The seconds that it allows a hook at the end of a session, if it complains of more.
+    pub session_end_limit: Option<u64>,
     /// How many units of its `timeout` make a second.
     pub timeout_units: u64,
     /// It reads a plain name in a matcher as a regular expression, which also finds longer names.
@@ -116,7 +124,7 @@ impl HookSpec {
     pub fn slot_of_call(&self, event: &str, call: &str) -> Slot {
         Slot {
             path: RelPath::known(self.file),
-            place: Some(Place::item(&["hooks", event], call)),
+            place: Some(Place::item(&["hooks", event], call)).filter(|_| !self.is_own_file),
         }
     }
 }

@@ -14,6 +14,7 @@ use super::finding::{Finding, FindingId, Site};
 use super::options::{self, Options, Silence};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{Blob, Reader};
+use crate::base::folders;
 use crate::base::path::{self, RelPath};
 use crate::base::{locate, text, yaml};
 use crate::guard::{self, own::Target};
@@ -52,7 +53,7 @@ impl Checker {
             .iter()
             .map(|given| Silence::parse(given))
             .collect::<Result<_>>()?;
-        let user_folder = moved_user_folder().or_else(|| Some(dirs::home_dir()?.join(".claude")));
+        let user_folder = moved_user_folder().or_else(|| Some(folders::home()?.join(".claude")));
         let reader = Reader::stamping();
         // The check for drift reports a lock that cannot be read, and `--fix` then refuses to work.
         let lock = Lock::load(project, &reader).ok().flatten();
@@ -151,7 +152,7 @@ impl Checker {
     /// Line 1 of a file.
     pub fn site(&self, file: &Path) -> Site {
         let Ok(relative) = RelPath::below(&self.project.root, &path::normalize(file)) else {
-            let in_home = dirs::home_dir().and_then(|home| file.strip_prefix(home).ok());
+            let in_home = folders::home().and_then(|home| file.strip_prefix(home).ok());
             let shown = in_home.map_or_else(|| file.into(), |rest| Path::new("~").join(rest));
             return Site {
                 path: path::with_slashes(&shown),

@@ -10,6 +10,7 @@ use super::file::File;
 use super::finding::{FindingId, Site};
 use super::settings::Settings;
 use crate::base::decode::Text;
+use crate::base::folders;
 use crate::base::wildcard::wildcard;
 use crate::base::{json, locate};
 use crate::clients::claude::MCP_FILE;
@@ -101,7 +102,7 @@ fn project_servers(checker: &Checker, JsonFile { document, value }: &JsonFile) -
 fn personal_servers(checker: &Checker) -> Vec<Server> {
     let folder = match checker::moved_user_folder() {
         Some(_) => checker.user_folder.clone(),
-        None => dirs::home_dir(),
+        None => folders::home(),
     };
     let Some(file) = folder.and_then(|folder| checker.read(&folder.join(".claude.json"))) else {
         return Vec::new();

@@ -66,11 +66,19 @@ impl<'a> Context<'a> {
 
     /// The same as `commands`, with the reason where a command line cannot be read.
     pub fn parsed(&self) -> &Result<Vec<Simple>> {
-        self.parsed.get_or_init(|| match self.event.tool {
-            ToolName::Bash | ToolName::Monitor => {
-                shell::parse(&self.event.command, &path::resolve(&self.event.cwd()))
+        self.parsed.get_or_init(|| {
+            let (line, cwd) = (&self.event.command, || path::resolve(&self.event.cwd()));
+            match self.event.tool {
+                // On Windows, the other clients' one tool for commands may be either shell.
+                ToolName::Bash if cfg!(windows) && self.client != ClientId::default() => {
+                    let mut commands = shell::parse(line, &cwd())?;
+                    commands.extend(shell::parse_powershell(line, &cwd())?);
+                    Ok(commands)
+                }
+                ToolName::Bash | ToolName::Monitor => shell::parse(line, &cwd()),
+                ToolName::PowerShell => shell::parse_powershell(line, &cwd()),
+                _ => Ok(Vec::new()),
             }
-            _ => Ok(Vec::new()),
         })
     }
 

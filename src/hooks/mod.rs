@@ -3,7 +3,9 @@
 //! It reads the intent and the manifests afresh on each call and depends on no state of `sync`, so
 //! guards hold in a fresh clone and an edit takes effect at once.
 
+mod agent_tools;
 pub mod builtin;
+pub mod caller;
 mod condition;
 pub mod context;
 mod env_file;
@@ -71,6 +73,7 @@ pub fn answer(
 
     let mut reply = Reply::default();
     for event in events {
+        reply.notices.extend(caller::unknown_shape(event));
         for tier in &tiers {
             let session = Session::open(&tier.resolved.project, &event.session_id);
             let context = Context::new(&tier.resolved, &tier.selection, client, event, session);
@@ -89,6 +92,7 @@ pub fn answer(
     {
         return Ok(report_stale_entry(&tiers));
     }
+    caller::postpone_questions(project, client, events, &mut reply);
     reply.note_cut_context();
     Ok(Answer::Reply(reply))
 }
@@ -170,7 +174,8 @@ fn dispatch(context: &Context, skipped: &[String]) -> Reply {
         .handlers(context.resolved, Some(context.event));
     handlers.retain(|handler| !skipped.iter().any(|key| handler.key() == Some(key)));
     handlers.retain(|handler| condition::holds(handler, context));
-    let reply = run_and_record(context, &handlers);
+    let mut reply = run_and_record(context, &handlers);
+    reply.absorb(agent_tools::enforce(context));
     if context.event.name == EventName::SessionEnd {
         context.session.end();
     }

@@ -2,8 +2,10 @@
 
 use std::sync::OnceLock;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::permission_rule::PermissionRule;
 use super::tool_name::ToolName;
 use crate::base::decode::Text;
 use crate::base::disk::FileData;
@@ -39,12 +41,14 @@ impl Document {
         Text::lossy(blob.map_or(&[], |blob| &blob.bytes)).into_lf()
     }
 
+    pub fn fields(&self) -> &json::Map {
+        self.fields
+            .get_or_init(|| frontmatter::fields(&self.text()))
+    }
+
     /// A field of the frontmatter. One that is left empty counts as absent.
     pub fn field(&self, key: &str) -> Option<&Value> {
-        let fields = self
-            .fields
-            .get_or_init(|| frontmatter::fields(&self.text()));
-        fields.get(key).filter(|value| !value.is_null())
+        self.fields().get(key).filter(|value| !value.is_null())
     }
 
     pub fn text_field(&self, key: &str) -> Option<&str> {
@@ -136,6 +140,7 @@ impl Agent {
 }
 
 /// An agent's `tools` and `disallowedTools`. An entry is a tool's name, perhaps with a pattern.
+#[derive(Serialize, Deserialize)]
 pub struct ToolAccess {
     pub allows_all: bool,
     pub allowed: Vec<String>,
@@ -149,11 +154,31 @@ impl ToolAccess {
 
     /// Whether the agent may use the whole tool, with no pattern that narrows it.
     pub fn allows(&self, tool: &ToolName) -> bool {
-        let is_allowed = self.allows_all || self.allowed.iter().any(|entry| entry == tool.as_str());
-        let is_denied = self
+        let is_allowed = self.allows_all || self.allowed.iter().any(|entry| names(entry, tool));
+        let mut denied = self
             .denied
             .iter()
-            .any(|entry| entry.split('(').next() == Some(tool.as_str()));
-        is_allowed && !is_denied
+            .filter_map(|entry| entry.split('(').next());
+        is_allowed && !denied.any(|entry| names(entry, tool))
     }
+
+    /// The patterns within which the agent may use a tool.
+    pub fn patterns(&self, tool: &ToolName) -> Vec<&str> {
+        let rules = self
+            .allowed
+            .iter()
+            .map(|entry| PermissionRule::parse(entry));
+        rules
+            .filter(|rule| rule.tool == *tool)
+            .filter_map(|rule| rule.pattern)
+            .collect()
+    }
+}
+
+/// A server's name stands for all its tools.
+fn names(entry: &str, tool: &ToolName) -> bool {
+    let tool = tool.as_str();
+    let server = entry.strip_suffix("__*").unwrap_or(entry);
+    let is_its_server = server.starts_with("mcp__") && tool.starts_with(&format!("{server}__"));
+    entry == tool || is_its_server || (entry == "Task" && tool == "Agent")
 }

@@ -118,7 +118,8 @@ impl Event {
     }
 
     pub fn cwd(&self) -> PathBuf {
-        let given = PathBuf::from(text(&self.payload["cwd"]));
+        let given = text(&self.payload["cwd"]);
+        let given = path::on_drive(given).unwrap_or_else(|| given.into());
         if given.is_absolute() {
             given
         } else {
@@ -132,7 +133,7 @@ impl Event {
             .into_iter()
             .map(|key| text(&self.tool_input()[key]))
             .find(|path| !path.is_empty())?;
-        Some(path::normalize(&self.cwd().join(given)))
+        path::on_drive(given).or_else(|| Some(path::normalize(&self.cwd().join(given))))
     }
 
     pub fn is_edit(&self) -> bool {

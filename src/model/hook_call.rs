@@ -40,3 +40,43 @@ pub fn is_python_tools(command: &str) -> bool {
         .iter()
         .any(|sign| command.contains(sign))
 }
+
+// The lines below are valid in `sh` and in PowerShell 5.1, which has no `||`. They block nothing
+// where orchex is missing, crashes, or is the Python tool, whose usage error would mean "block".
+
+/// The line for a call that answers on its output. The space keeps the call apart from the rest.
+pub fn line(call: &str) -> String {
+    format!("{call} ; exit 0")
+}
+
+/// The line for a call that answers with a script's exit code.
+pub fn line_with_code(call: &str) -> String {
+    let sh = format!("exit $(($? > {CODE_OFFSET} ? $? - {CODE_OFFSET} : 0))");
+    let powershell = format!("exit [Math]::Max($LASTEXITCODE - {CODE_OFFSET}, 0)");
+    in_both_shells(call, &sh, &powershell)
+}
+
+/// The line for a call, and the message that the user gets if it fails.
+pub fn line_with_message(call: &str, message: &str) -> String {
+    // Only characters that mean nothing to a shell, or to a client that expands variables.
+    let mut text = String::new();
+    for c in message.chars() {
+        if c.is_ascii_alphanumeric() || " .,:;/-_=()@+".contains(c) {
+            text.push(c);
+        } else {
+            let units = c.encode_utf16(&mut [0; 2]).to_vec();
+            text.extend(units.iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    let answer = format!(r#"'{{"systemMessage":"{text}"}}'"#);
+    let sh = format!("if [ $? != 0 ]; then printf %s {answer}; fi; exit 0");
+    in_both_shells(call, &sh, &format!("if (-not $?) {{ {answer} }}; exit 0"))
+}
+
+/// To `sh`, the backticks hold a comment and `#>` starts another. To PowerShell, they give the call
+/// this one more argument, and all from `<#` to `#>` is a comment.
+pub const POWERSHELLS_ARGUMENT: &str = "#";
+
+fn in_both_shells(call: &str, sh: &str, powershell: &str) -> String {
+    format!("{call} `{POWERSHELLS_ARGUMENT} <#`; {sh} #>; {powershell}")
+}

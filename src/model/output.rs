@@ -12,6 +12,9 @@ use crate::base::disk::FileData;
 use crate::base::path::RelPath;
 use crate::base::{json, text};
 
+/// Stands in the place of a source. None can have this name.
+pub const HAND_MADE: &str = "(hand-made)";
+
 #[derive(Clone)]
 pub struct Output {
     pub slot: Slot,
@@ -102,6 +105,11 @@ impl Origin {
             values: self.values.clone(),
             unfilled: None,
         }
+    }
+
+    /// Whether it is a file of the project's `.claude/` that no source stands behind.
+    pub fn is_hand_made(&self) -> bool {
+        self.source.as_deref() == Some(HAND_MADE)
     }
 
     /// The last facet of the text, which is the instruction wherever there is one.

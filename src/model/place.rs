@@ -75,7 +75,9 @@ pub fn is_item(item: &Value, id: &str) -> bool {
         text == id
     } else if hook_call::is_ours(id) {
         let handlers = item[HANDLERS].as_array();
-        handlers.is_some_and(|handlers| handlers.iter().any(|handler| makes_call(handler, id)))
+        // In some clients' files a handler stands in no group.
+        makes_call(item, id)
+            || handlers.is_some_and(|handlers| handlers.iter().any(|it| makes_call(it, id)))
     } else {
         json::hash(item) == id
     }

@@ -10,12 +10,12 @@ use super::consent::{self, Consent, Prompt};
 use super::variables::{self, Assignment};
 use super::workspace::Workspace;
 use super::{nesting, news, overrides, portability, upgrade};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Reader;
 use crate::project::Project;
-use crate::reconcile::apply;
 use crate::reconcile::plan::Plan;
 use crate::reconcile::stat_cache::{self, CleanRun};
+use crate::reconcile::{apply, version};
 use crate::render::Desired;
 use crate::source::Access;
 
@@ -168,7 +168,21 @@ pub fn preview(
     if !desired.variables.missing.is_empty() {
         bail!(variables::error_for(&desired.variables.missing));
     }
-    plan(&workspace, desired, headline)
+    let mut outcome = plan(&workspace, desired, headline)?;
+    let lock = workspace.recorded.lock.as_ref();
+    if let Some(older) = lock.and_then(|it| version::outgrown(&outcome.plan, &outcome.desired, it))
+    {
+        let ours = env!("CARGO_PKG_VERSION");
+        let message = format!(
+            "this project is out of date only because orchex {ours} has a newer catalog than \
+             {older}, which wrote the lock"
+        );
+        let help = format!("run `orchex sync` to upgrade, or check with orchex {older}");
+        outcome
+            .warnings
+            .push(Diagnostic::new(Code::Caution, message).help(help));
+    }
+    Ok(outcome)
 }
 
 /// Brings the project in line with its intent as that stands.

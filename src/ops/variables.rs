@@ -104,7 +104,7 @@ pub fn error_for(missing: &[Missing]) -> Diagnostic {
         flags.push(format!("`{}`", words.join(" ")));
     }
     let mut help = format!(
-        "add {} to this `setup`, `add`, `install`, `update` or `sync`",
+        "add {} to this `setup`, `add`, `install`, `update`, `sync` or `export`",
         flags.join(" and ")
     );
     if flags.len() > 1 {

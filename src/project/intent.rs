@@ -26,8 +26,10 @@ pub const FORMAT: u32 = 1;
 pub const NEWEST_FORMAT: u32 = 2;
 /// What the Python tool kept here besides the packages.
 pub const PYTHON_KEYS: [&str; 3] = ["last_sync", "synced_files", "orchestra_dir"];
+/// Those that 0.3.0 knows.
+const FIRST_TARGETS: [&str; 3] = ["claude", "codex", "gemini"];
 const PACKAGES_KEY: &str = "installed_packages";
-pub const KEYS: [&str; 11] = [
+pub const KEYS: [&str; 13] = [
     "format",
     PACKAGES_KEY,
     "disabled",
@@ -39,6 +41,8 @@ pub const KEYS: [&str; 11] = [
     "vars",
     "scopes",
     "renames",
+    "share_own",
+    "install_hint",
 ];
 const NEW_FILE: &str = "{\n  \"format\": 1,\n  \"installed_packages\": []\n}\n";
 
@@ -80,6 +84,12 @@ pub struct Intent {
     #[serde(deserialize_with = "or_default")]
     #[cfg_attr(test, schemars(with = "Option<Renames>"))]
     pub renames: Renames,
+    /// Whether the hand-made content of `.claude/` goes to the other targets too.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub share_own: bool,
+    /// What a teammate who lacks orchex is told to do, such as the command that installs it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub install_hint: Option<String>,
     #[serde(flatten)]
     #[cfg_attr(test, schemars(skip))]
     pub extra: json::Map,
@@ -231,6 +241,12 @@ impl Intent {
             || !self.vars.is_empty()
             || !self.scopes.is_empty()
             || !self.renames.is_empty()
+            || self.share_own
+            || self.install_hint.is_some()
+            || self
+                .targets
+                .iter()
+                .any(|it| !FIRST_TARGETS.contains(&it.name()))
             || self.sources.values().any(follows_range)
     }
 

@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::folders;
 use crate::base::path::{self, RelPath};
 
 pub const INTENT: &str = ".claude/orchestra.json";
@@ -40,7 +41,7 @@ fn user_folder() -> Option<PathBuf> {
     let named = env::var_os("CLAUDE_CONFIG_DIR").filter(|dir| !dir.is_empty());
     named
         .and_then(|dir| std::path::absolute(dir).ok())
-        .or_else(|| Some(dirs::home_dir()?.join(".claude")))
+        .or_else(|| Some(folders::home()?.join(".claude")))
 }
 
 impl Project {
@@ -63,8 +64,7 @@ impl Project {
             let message = format!("{} cannot hold the user tier", folder.display());
             bail!(Diagnostic::new(Code::Invalid, message));
         };
-        let root = parent
-            .canonicalize()
+        let root = dunce::canonicalize(parent)
             .with_context(|| format!("cannot open {}", parent.display()))?;
         Ok(Self {
             claude: root.join(name),
@@ -86,8 +86,7 @@ impl Project {
     }
 
     pub fn at(folder: &Path) -> Result<Self> {
-        let root = folder
-            .canonicalize()
+        let root = dunce::canonicalize(folder)
             .with_context(|| format!("cannot open the project folder `{}`", folder.display()))?;
         if !root.is_dir() {
             let message = format!("{} is not a folder", folder.display());
@@ -151,7 +150,7 @@ impl Project {
 
         // A folder in or beside the project moves with it. One further off may not.
         if ups > 1 {
-            if let Some(home) = dirs::home_dir().map(|home| path::resolve(&home))
+            if let Some(home) = folders::home().map(|home| path::resolve(&home))
                 && home.starts_with(common)
                 && let Ok(rest) = folder.strip_prefix(&home)
             {

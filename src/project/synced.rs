@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::Project;
+use crate::base::folders;
 use crate::base::{disk, text};
 
 impl Project {
@@ -65,7 +66,7 @@ impl Project {
 }
 
 fn records() -> Option<PathBuf> {
-    let state = dirs::state_dir().or_else(dirs::data_local_dir)?;
+    let state = folders::state()?;
     Some(state.join("orchex/synced"))
 }
 

@@ -96,7 +96,8 @@ fn remaining_hooks(comparison: &Comparison, project: &Project, reader: &Reader) 
         }
     }
 
-    let files = ClientId::all().map(|client| client.spec().hooks.file);
+    let specs = ClientId::all().map(|client| &client.spec().hooks);
+    let files = specs.filter(|it| !it.is_own_file).map(|it| it.file);
     for file in files.chain([LOCAL_SETTINGS]).map(RelPath::known) {
         let Ok(Some(text)) = observe::document(project, &file, reader) else {
             continue;

@@ -25,5 +25,5 @@ pub mod stat_cache;
 pub mod state;
 mod steps;
 mod text_links;
-mod version;
+pub mod version;
 mod writes;

@@ -26,6 +26,7 @@ use anyhow::Result;
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{self, Stamp, if_present};
+use crate::base::folders;
 use crate::base::parallel;
 use crate::project::Project;
 
@@ -140,7 +141,7 @@ fn header(project: &Project) -> Option<String> {
         "orchex stat cache 2\n{:?}\n{}\n{:?}\0",
         encode(binary),
         project.root.display(),
-        (dirs::home_dir(), dirs::cache_dir())
+        (folders::home(), folders::cache())
     ))
 }
 

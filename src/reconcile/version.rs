@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use semver::Version;
 
+use super::plan::{Action, Plan};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::model::slot::Slot;
 use crate::project::LOCK;
@@ -40,6 +41,24 @@ pub fn stamp(desired: &Desired, old: Option<&Lock>, coming: &Lock) -> Result<Opt
         bail!(Diagnostic::new(Code::NewerFormat, message).help("upgrade orchex and run again"));
     }
     Ok(Some(ours))
+}
+
+/// The older orchex that wrote the lock, if every change of the plan comes from this binary's
+/// catalog alone.
+pub fn outgrown<'a>(plan: &Plan, desired: &Desired, old: &'a Lock) -> Option<&'a str> {
+    let theirs = old.builtin.as_ref()?;
+    let is_older =
+        Version::parse(&theirs.version).ok() < Version::parse(env!("CARGO_PKG_VERSION")).ok();
+    let mut changes = plan
+        .changes
+        .iter()
+        .filter(|change| *change.slot.path != *LOCK)
+        .peekable();
+    let has_changes = changes.peek().is_some();
+    let is_ours = changes.all(|change| {
+        change.action != Action::Keep && is_builtin_change(&change.slot, desired, old, &plan.lock)
+    });
+    Some(&*theirs.version).filter(|_| is_older && has_changes && is_ours)
 }
 
 /// Whether the slot's record changes, and its content comes from the binary.

@@ -166,7 +166,8 @@ impl Copier<'_> {
                 let package = self.package;
                 edited = plugin::with_plain_tool_names(&edited, &package.name, &package.manifest);
             } else if is_plugin_text {
-                edited = plugin_text::adapt(&edited, self.package)?;
+                edited =
+                    plugin_text::adapt(&edited, self.package, item::is_main_file(to), self.reader)?;
             }
             blob.bytes = text.encode(&edited).into();
         }

@@ -12,6 +12,7 @@ mod forwarding;
 mod guards;
 pub mod hidden_text;
 mod names;
+pub mod own;
 pub mod patches;
 mod plugin;
 pub mod scopes;
@@ -137,7 +138,14 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Rendering> {
     let uncarried = plugin::text::uncarried(&resolved.packages, &items)?;
     desired.uncarried.splice(0..0, uncarried);
 
+    if resolved.intent.share_own {
+        let shared = own::items(&items, resolved)?;
+        let end_of_root = items.partition_point(|item| item.scope == *scope);
+        items.splice(end_of_root..end_of_root, shared);
+    }
+
     let mut outputs = for_targets(&items, resolved, scope, &mut desired)?;
+    outputs.retain(|output| !own::is_the_original(output));
     outputs.extend(for_orchex_itself(&items, resolved, scope)?);
     // A client's own paths can be excluded too.
     outputs.retain(|output| {

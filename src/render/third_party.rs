@@ -63,6 +63,7 @@ pub fn inventory(resolved: &Resolved, desired: &Desired) -> Result<Inventory> {
     {
         let mut found = Found {
             reader: &resolved.reader,
+            clients: [vec![ClientId::default()], resolved.intent.clients()].concat(),
             code: BTreeMap::new(),
         };
         let packages: Vec<&Package> = resolved
@@ -124,6 +125,7 @@ fn runs_in_place(package: &Package) -> bool {
 
 struct Found<'a> {
     reader: &'a Reader,
+    clients: Vec<ClientId>,
     code: BTreeMap<String, Code>,
 }
 
@@ -275,7 +277,7 @@ impl Found<'_> {
     }
 
     fn add_output(&mut self, output: &Output) {
-        if let Some(grant) = ClientId::all().find_map(|client| client.grant(output)) {
+        if let Some(grant) = self.clients.iter().find_map(|client| client.grant(output)) {
             let hash = text::hash(grant.agreed_text.as_bytes());
             let is_hook = output.slot.to_string().contains("#/hooks/");
             self.code.insert(

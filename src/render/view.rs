@@ -6,8 +6,7 @@ use anyhow::Result;
 
 use super::exclude::Excludes;
 use crate::base::disk::Reader;
-use crate::base::path::RelPath;
-use crate::clients::ProjectView;
+use crate::clients::{ClientId, ProjectView};
 use crate::model::item::Scope;
 use crate::model::slot::Slot;
 use crate::project::lock::Lock;
@@ -41,10 +40,21 @@ impl ProjectView for View<'_> {
         })
     }
 
-    fn has_written(&self, path: &RelPath) -> Result<bool> {
-        let path = self.scope.place(path)?;
+    fn has_written(&self, slot: &Slot) -> Result<bool> {
+        let slot = Slot {
+            path: self.scope.place(&slot.path)?,
+            place: slot.place.clone(),
+        };
         let lock = Lock::load(&self.resolved.project, self.reader())?;
-        Ok(lock.is_some_and(|lock| lock.files.contains_key(&path)))
+        Ok(lock.is_some_and(|lock| lock.get(&slot).is_some()))
+    }
+
+    fn targets(&self) -> Vec<ClientId> {
+        self.resolved.intent.clients()
+    }
+
+    fn install_hint(&self) -> Option<&str> {
+        self.resolved.intent.install_hint.as_deref()
     }
 
     fn root(&self) -> Option<&dyn ProjectView> {

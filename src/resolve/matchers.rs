@@ -54,6 +54,12 @@ pub fn follow(packages: &mut [Package], renames: &Renames, reader: &Reader) {
                 if let Some(Value::String(matcher)) = group.get_mut("matcher") {
                     *matcher = follower.matcher(event, matcher);
                 }
+                let handlers = group.get_mut("hooks").and_then(Value::as_array_mut);
+                for handler in handlers.into_iter().flatten() {
+                    if let Some(Value::String(prompt)) = handler.get_mut("prompt") {
+                        *prompt = follower.text(prompt);
+                    }
+                }
             }
         }
         followed.push((index, hooks, groups));

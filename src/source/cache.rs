@@ -16,6 +16,7 @@ use super::git::{self, Remote};
 use super::tree::FILE_COUNT_LIMIT;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{Fingerprint, Reader};
+use crate::base::folders;
 use crate::base::parallel::locked;
 use crate::base::{path, text};
 use crate::project::Project;
@@ -47,7 +48,7 @@ impl<T: Clone> Once<T> {
 }
 
 fn root() -> Result<PathBuf> {
-    let Some(cache) = dirs::cache_dir() else {
+    let Some(cache) = folders::cache() else {
         let message = "there is no home folder for the cache of git sources";
         bail!(Diagnostic::new(Code::Missing, message).help("set HOME"));
     };

@@ -87,7 +87,7 @@ impl Known {
         if let Some(folder) = self.folders.get(path) {
             return Ok(folder.clone());
         }
-        let folder = match path.canonicalize() {
+        let folder = match dunce::canonicalize(path) {
             Ok(real) if real != path => self.folder(&real, reader)?,
             _ => Arc::new(self.load(path, reader)?),
         };

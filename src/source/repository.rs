@@ -78,7 +78,7 @@ pub fn target_of_text_link(file: &Path, content: &[u8]) -> Option<PathBuf> {
     if !target.exists() {
         return None;
     }
-    let real = file.canonicalize().ok()?;
+    let real = dunce::canonicalize(file).ok()?;
     let mode = Index::below(real.parent()?)?.mode(&real)?;
     if mode == Mode::Link {
         Some(target)

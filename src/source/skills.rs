@@ -55,7 +55,8 @@ pub struct Skill {
 #[derive(Default)]
 pub struct Found {
     pub skills: Vec<Skill>,
-    /// The folders with a `SKILL.md` that are translations, templates or test material.
+    /// The folders with a `SKILL.md` that are one client's version of another, translations,
+    /// templates or test material.
     pub passed_over: Vec<RelPath>,
 }
 
@@ -70,10 +71,15 @@ pub fn search(tree: &Tree, reader: &Reader) -> Result<Found> {
         .iter()
         .any(|it| !is_aside(it) && !is_translation(it));
     for folder in folders {
-        if is_aside(&folder) || (has_original && is_translation(&folder)) {
-            found.passed_over.push(folder);
-        } else if let Some(name) = free_name(&folder, &found.skills, tree, reader)? {
-            found.skills.push(Skill { folder, name });
+        let is_aside = is_aside(&folder) || (has_original && is_translation(&folder));
+        match found.skills.iter().find(|it| it.name == folder.name()) {
+            Some(first) if !is_aside && is_copy(&folder, &first.folder, tree, reader)? => {}
+            Some(_) if folder.starts_with('.') => found.passed_over.push(folder),
+            _ if is_aside => found.passed_over.push(folder),
+            _ => {
+                let name = free_name(&folder, &found.skills);
+                found.skills.push(Skill { folder, name });
+            }
         }
     }
     Ok(found)
@@ -135,26 +141,19 @@ fn is_translation(folder: &RelPath) -> bool {
     })
 }
 
-/// `None` for a further copy of a skill.
-fn free_name(
-    folder: &RelPath,
-    known: &[Skill],
-    tree: &Tree,
-    reader: &Reader,
-) -> Result<Option<String>> {
-    let Some(first) = known.iter().find(|it| it.name == folder.name()) else {
-        return Ok(Some(folder.name().into()));
-    };
+fn is_copy(one: &RelPath, other: &RelPath, tree: &Tree, reader: &Reader) -> Result<bool> {
+    let files = |folder| tree.files_even_ignored(folder, reader).ok();
     let bytes = |it: &RelPath| anyhow::Ok(tree.blob(&it.join("SKILL.md")?, reader)?.bytes);
-    if folder.starts_with('.') || bytes(folder)? == bytes(&first.folder)? {
-        return Ok(None);
-    }
+    Ok(bytes(one)? == bytes(other)? && files(one) == files(other))
+}
+
+fn free_name(folder: &RelPath, known: &[Skill]) -> String {
     let mut name = folder.name().to_owned();
     for category in folder.split('/').rev().skip(1) {
-        name = format!("{}-{name}", category.trim_start_matches('.'));
         if known.iter().all(|it| it.name != name) {
             break;
         }
+        name = format!("{}-{name}", category.trim_start_matches('.'));
     }
-    Ok(Some(name))
+    name
 }

@@ -54,7 +54,7 @@ impl Tree {
     pub fn folder(path: &Path, shown: &str, reader: &Reader) -> Result<Option<Self>> {
         let exists = reader.stat(path)?.is_some_and(|meta| meta.is_dir());
         let root = if exists {
-            path.canonicalize()?
+            dunce::canonicalize(path)?
         } else {
             path::resolve(path)
         };
@@ -251,7 +251,7 @@ impl Tree {
     /// `path` itself, once it is known not to lead out of the tree.
     pub fn confined(&self, path: PathBuf) -> Result<PathBuf> {
         if let Some(root) = self.root()
-            && let Ok(real) = path.canonicalize()
+            && let Ok(real) = dunce::canonicalize(path)
             && !real.starts_with(root)
             // A link may lead to any file of the same commit.
             && cache::checkout_around(root).is_none_or(|commit| !real.starts_with(commit))

@@ -327,3 +327,19 @@ def test_its_lsp_server_starts_for_a_file_of_its_language(plugin):
     plugin.chat("hello", Call("LSP", {"operation": "hover", "filePath": file, "line": 1, "character": 1}))
 
     assert marker.exists()
+
+
+def test_a_skill_can_read_a_file_of_its_plugin_and_run_what_it_allows(plugin):
+    plugin.claude.trust_project()
+    command = 'bash "${CLAUDE_PLUGIN_ROOT}/make.sh"'
+    body = f"Read <${{CLAUDE_PLUGIN_ROOT}}/notes.md>, and run <{command} now>."
+    plugin.write("skills/lead/SKILL.md", f"---\ndescription: Leads.\nallowed-tools: Bash({command} *)\n---\n{body}\n")
+    plugin.write("notes.md", "The notes themselves.\n")
+    plugin.write("make.sh", "touch made\n")
+    plugin.install()
+    prompt = "/lead" if plugin.orchex else "/kit:lead"
+    file, line = re.search(r"Read <(.*?)>, and run <(.*?)>", plugin.chat(prompt).requests[0].text).groups()
+
+    assert "The notes themselves." in plugin.chat(prompt, Call("Read", {"file_path": file})).requests[-1].text
+    plugin.claude.chat(prompt, script=[plugin.claude.shell(line)], args=plugin.args, permissions=())
+    assert plugin.made("made")

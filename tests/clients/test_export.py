@@ -76,6 +76,7 @@ def test_codex_installs_it(market: Path, codex: Codex) -> None:
     run = codex.chat("hello", script=[codex.shell("touch marker")])
 
     assert "team:launch" in run.requests[0].text
+    assert has_all_rules(run.requests[0].text)
     assert "No shell on Sundays" in run.requests[-1].text
     assert not (codex.project.root / "marker").exists()
 

@@ -7,4 +7,3 @@ output_contracts: [tiered-review]
 instruction: skills/review
 knowledge: [reviewer-selection, change-scope]
 # No step runs it, since a script needs approval. Projects' own and ejected compositions name it.
-scripts: [change-summary.sh]

@@ -24,7 +24,7 @@ const CATALOG_VARIABLE: &str = "AI_ORCHESTRA_DIR";
 
 impl Plugin<'_> {
     /// `briefing` are the files to print at the start of a session.
-    pub(super) fn add_hooks(&mut self, briefing: Vec<RelPath>) -> Result<()> {
+    pub(super) fn add_hooks(&mut self, briefing: Vec<String>) -> Result<()> {
         let mut events: BTreeMap<String, Vec<Value>> = BTreeMap::new();
         for file in briefing {
             let command = format!(r#"{ONLY_IN_A_PLUGIN} cat "{ROOT_VARIABLE}/{file}""#);

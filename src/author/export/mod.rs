@@ -124,6 +124,16 @@ impl Export {
             "source": format!("./{folder}"),
             "description": plugin.description(),
         });
+        if !plugin.needs.is_empty() {
+            let needs: Vec<String> = plugin.needs.into_iter().collect();
+            let message = format!(
+                "{name} needs {}, which only Claude Code installs along",
+                needs.join(", ")
+            );
+            let help = "tell the users of other clients to install each";
+            self.warnings
+                .push(Diagnostic::new(Code::Caution, message).help(help));
+        }
         for lost in plugin.lost {
             let message = format!("{name}: not exported: {lost}");
             self.warnings.push(Diagnostic::new(Code::Loss, message));

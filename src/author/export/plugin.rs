@@ -41,6 +41,8 @@ pub struct Plugin<'a> {
     pub files: Files,
     /// What needs orchex, or has no place in a plugin.
     pub lost: Vec<String>,
+    /// The other plugins of the marketplace that it depends on.
+    pub needs: BTreeSet<String>,
 }
 
 impl<'a> Plugin<'a> {
@@ -51,6 +53,7 @@ impl<'a> Plugin<'a> {
             reader,
             files: Files::new(),
             lost: Vec::new(),
+            needs: BTreeSet::new(),
         }
     }
 
@@ -229,6 +232,7 @@ impl<'a> Plugin<'a> {
         }
         if !dependencies.is_empty() {
             manifest["dependencies"] = json!(dependencies);
+            self.needs = dependencies;
         }
         self.files.insert(
             RelPath::known(".claude-plugin/plugin.json"),

@@ -11,8 +11,8 @@ use crate::model::document::{Document, Rule};
 /// In UTF-16 units. Claude Code shows the model only the start of more than 10,000 from one hook.
 const MOST_FROM_ONE_HOOK: usize = 9_000;
 
-/// Returns the files that a hook each must print.
-pub fn write(rules: Vec<Document>, files: &mut Files) -> Result<Vec<RelPath>> {
+/// Returns the files that a hook each must print, as a shell is to read their names.
+pub fn write(rules: Vec<Document>, files: &mut Files) -> Result<Vec<String>> {
     let texts: Vec<String> = rules
         .into_iter()
         .map(|document| text(&Rule { document }))
@@ -28,14 +28,18 @@ pub fn write(rules: Vec<Document>, files: &mut Files) -> Result<Vec<RelPath>> {
     let mut printed = Vec::new();
     for (index, portion) in portions(&texts).iter().enumerate() {
         let context = portion.trim();
-        // Copilot reads only the first key, and the others only the second.
-        let answer = json!({
-            "additionalContext": context,
+        let mut answer = json!({
             "hookSpecificOutput": { "hookEventName": "SessionStart", "additionalContext": context },
         });
-        let file = RelPath::new(&format!("hooks/rules-{}.json", index + 1))?;
-        files.insert(file.clone(), json_file(&answer));
-        printed.push(file);
+        let name = format!("hooks/rules-{}", index + 1);
+        files.insert(RelPath::new(&format!("{name}.json"))?, json_file(&answer));
+        // Copilot reads only this key, and Codex drops an answer that has it.
+        answer["additionalContext"] = context.into();
+        files.insert(
+            RelPath::new(&format!("{name}.copilot.json"))?,
+            json_file(&answer),
+        );
+        printed.push(format!("{name}${{COPILOT_CLI:+.copilot}}.json"));
     }
     Ok(printed)
 }

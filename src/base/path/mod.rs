@@ -10,6 +10,8 @@ pub use globs::{LOOK_LIMIT, check_glob, expand_stars, glob};
 pub use portable::unportable;
 pub use relative::{RelPath, check_name, has_drive, is_local};
 
+use crate::base::folders;
+
 /// No file system takes a longer path.
 pub const LENGTH_LIMIT: usize = 4096;
 const LINK_LIMIT: u8 = 8;
@@ -40,7 +42,7 @@ pub fn resolve(path: &Path) -> PathBuf {
 }
 
 fn follow(path: &Path, links_left: u8) -> PathBuf {
-    if let Ok(real) = path.canonicalize() {
+    if let Ok(real) = dunce::canonicalize(path) {
         return real;
     }
     let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
@@ -54,7 +56,7 @@ fn follow(path: &Path, links_left: u8) -> PathBuf {
 }
 
 pub fn expand_home(text: &str) -> PathBuf {
-    match (Path::new(text).strip_prefix("~"), dirs::home_dir()) {
+    match (Path::new(text).strip_prefix("~"), folders::home()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => text.into(),
     }
@@ -63,4 +65,14 @@ pub fn expand_home(text: &str) -> PathBuf {
 pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy()
         .replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// On Windows, a path that starts at a drive, be it spelt `C:/x` or, as Git Bash does, `/c/x`.
+pub fn on_drive(given: &str) -> Option<PathBuf> {
+    let ([drive, b':', ..] | [b'/', drive] | [b'/', drive, b'/', ..]) = given.as_bytes() else {
+        return None;
+    };
+    let rest = given.get(2..)?;
+    let path = format!("{}:/{rest}", char::from(drive.to_ascii_uppercase()));
+    Some(normalize(Path::new(&path))).filter(|_| cfg!(windows) && drive.is_ascii_alphabetic())
 }

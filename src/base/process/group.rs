@@ -27,7 +27,7 @@ impl Group {
         Ok(Self { leader })
     }
 
-    pub fn kill(&self) {
+    pub fn kill(&self, _: &Child) {
         _ = kill_process_group(Pid::from_child(&self.leader), Signal::KILL);
     }
 }

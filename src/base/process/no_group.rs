@@ -1,4 +1,4 @@
-//! Windows has no process groups and no signals, so only the program itself can be ended.
+//! Windows has no process groups and no signals. A program is ended along with those that it started.
 #![allow(clippy::unnecessary_wraps, clippy::unused_self)]
 
 use std::process::{Child, Command};
@@ -12,9 +12,13 @@ impl Group {
         Ok(Self)
     }
 
-    pub fn kill(&self) {}
+    pub fn kill(&self, child: &Child) {
+        ask_to_end(child);
+    }
 }
 
-pub fn ask_to_end(_: &Child) -> bool {
-    false
+pub fn ask_to_end(child: &Child) -> bool {
+    let mut taskkill = Command::new("taskkill");
+    taskkill.args(["/T", "/F", "/PID", &child.id().to_string()]);
+    taskkill.output().is_ok_and(|ended| ended.status.success())
 }

@@ -10,6 +10,7 @@ use crate::base::lenient::List;
 use crate::base::path::RelPath;
 use crate::base::text;
 use crate::catalog::package::Extra;
+use crate::clients::claude::MCP_FILE;
 use crate::model::item::Kind;
 use crate::source::marketplace::{self, Shape};
 use crate::source::skills;
@@ -67,7 +68,8 @@ impl PluginReader<'_> {
         let aside: Vec<&str> = found.passed_over.iter().map(|it| &**it).collect();
         self.note_skills(
             &aside,
-            "taken for a translation, a template or test material",
+            "taken for a copy, a translation, a template or test material; \
+             to install one, end the address in its folder",
         );
 
         let mut files = Vec::new();
@@ -84,6 +86,30 @@ impl PluginReader<'_> {
             self.lose("the SKILL.md in its root, beside its other skills");
         }
         Ok(List(files))
+    }
+
+    /// In a repository that is searched for skills, what else a client could load.
+    pub(super) fn note_what_lies_beside_skills(&mut self) -> Result<()> {
+        let mut homes = BTreeSet::from([".claude"]);
+        for skill in &self.package.source.skills(self.reader)?.skills {
+            homes.extend(skill.folder.split_once("/skills/").map(|(home, _)| home));
+        }
+        for home in homes {
+            let mut parts = vec!["agents", "commands", "hooks"];
+            parts.retain(|part| self.is(&format!("{home}/{part}"), Node::Folder));
+            if !parts.is_empty() {
+                let parts = parts.join(" and ");
+                self.lose(format!(
+                    "the {parts} in {home}/; for those, end the address in that folder"
+                ));
+            }
+        }
+        if self.is(MCP_FILE, Node::File) {
+            self.lose(format!(
+                "the servers in its {MCP_FILE}, which are for work on that repository"
+            ));
+        }
+        Ok(())
     }
 
     fn note_skills(&mut self, folders: &[&str], reason: &str) {

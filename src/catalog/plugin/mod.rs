@@ -42,8 +42,6 @@ const UNSUPPORTED_PARTS: [(&str, &str); 7] = [
     ("rules", "rules"),
     ("apps", ".app.json"),
 ];
-/// In a repository that is searched for skills, these are for those who work on it.
-const PROJECTS_PARTS: [&str; 2] = [".claude/agents", ".claude/commands"];
 
 struct PluginReader<'a> {
     package: &'a Package,
@@ -162,11 +160,7 @@ impl<'a> PluginReader<'a> {
             }
             Shape::Skills | Shape::OneSkill => {
                 manifest.skills = self.searched_skills()?;
-                if PROJECTS_PARTS.iter().any(|it| self.is(it, Node::Folder)) {
-                    self.lose(
-                        "the agents and commands in its .claude/; for those, add that folder",
-                    );
-                }
+                self.note_what_lies_beside_skills()?;
             }
         }
         Ok(manifest)

@@ -15,6 +15,11 @@ use crate::project::intent::Renames;
 pub const WORKFLOWS: &str = "workflows";
 pub const SERVERS: &str = "mcp_servers";
 
+/// What follows one of these is a task of the project, such as `test:unit`.
+const RUNNERS: [&str; 6] = [
+    "npm run ", "pnpm ", "yarn ", "bun run ", "rake ", "artisan ",
+];
+
 pub struct Name {
     pub kind: Kind,
     /// What follows the plugin's name and the colon.
@@ -116,7 +121,7 @@ pub fn references(text: &str) -> impl Iterator<Item = Reference<'_>> {
             plugin,
             rest,
         })
-        .filter(|_| !plugin.is_empty())
+        .filter(|_| !plugin.is_empty() && !RUNNERS.iter().any(|it| before.ends_with(it)))
     })
 }
 

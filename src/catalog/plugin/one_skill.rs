@@ -64,9 +64,12 @@ fn package(whole: &Package, name: &str, file: &RelPath, text: &str) -> Package {
     if let Some(description) = frontmatter::fields(text).get("description") {
         package.manifest.description = description.as_str().unwrap_or_default().into();
     }
+    let name_of =
+        |(kind, given): (Kind, &String)| Some(whole.name_of(kind, &whole.path(given).ok()?));
     package.plugin = Some(Plugin {
         shape: Shape::OneSkill,
         prefix: Some(whole.name.clone()),
+        siblings: whole.manifest.items().filter_map(name_of).collect(),
         ..Plugin::default()
     });
     package

@@ -75,7 +75,7 @@ fn without_copies<'a>(items: &'a [Item]) -> Vec<Piece<'a>> {
             None => pieces.push((item, Vec::new())),
         }
     }
-    pieces.sort_by_key(|(item, _)| item.effect);
+    pieces.sort_by_key(|(item, _)| (item.effect, item.label.starts_with("LSP")));
     pieces
 }
 

@@ -43,7 +43,7 @@ fn of_setting(output: &Output) -> Option<Grant> {
 
 /// The client may read what we cannot. So this looks at the very bytes that it gets: a stray byte
 /// hides nothing, and frontmatter that does not parse is shown whole.
-fn of_document(output: &Output) -> Option<Grant> {
+pub fn of_document(output: &Output) -> Option<Grant> {
     let text = Text::lossy(&output.data()?.in_memory()?.bytes).content;
     let mut lines = Vec::new();
     if let Some(head) = frontmatter::split(&text).0 {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::INNER_INSTRUCTIONS as INNER_FILE;
 use crate::base::decode::Text;
 use crate::base::disk::TEXT_LIMIT;
 use crate::base::edit::block;
@@ -13,9 +14,10 @@ use crate::base::path::{self, RelPath};
 use crate::clients::ProjectView;
 use crate::clients::shared::imports;
 use crate::model::output::{Content, Origin, Output};
+use crate::model::place::Place;
+use crate::model::slot::Slot;
 
 pub const FILE: &str = "CLAUDE.md";
-const INNER_FILE: &str = ".claude/CLAUDE.md";
 /// Claude Code reads this by itself, but only in a project that has no `CLAUDE.md`.
 const FALLBACK: &str = "AGENTS.md";
 
@@ -31,12 +33,14 @@ orchex builds the skills, rules and agents under `.claude/`. Before changing one
 ";
 
 pub fn starter(project: &dyn ProjectView) -> Result<Option<Output>> {
-    if project.reader().stat(&project.path(INNER_FILE))?.is_some() {
+    if has_inner_file(project)? || leaves_fallback_alone(project)? {
         return Ok(None);
     }
     // The manifests matter only to the run that writes the file. Later runs do not watch them.
     let is_due = matches!(project.reader().stat(&project.path(FILE)), Ok(None))
-        && !project.has_written(&RelPath::known(FILE)).unwrap_or(false);
+        && !project
+            .has_written(&RelPath::known(FILE).into())
+            .unwrap_or(false);
     let commands = if is_due {
         commands::list(project)
     } else {
@@ -63,11 +67,32 @@ pub fn starter(project: &dyn ProjectView) -> Result<Option<Output>> {
 
 /// Whether `AGENTS.md` holds text of the user's, which a new `CLAUDE.md` would switch off.
 fn has_own_fallback(project: &dyn ProjectView) -> Result<bool> {
-    let Some(blob) = project.reader().blob(&project.path(FALLBACK), TEXT_LIMIT)? else {
+    Ok(own_text(project, FALLBACK)?.is_some_and(|own| !own.trim().is_empty()))
+}
+
+/// One that holds nothing but orchex's block is not the user's.
+fn has_inner_file(project: &dyn ProjectView) -> Result<bool> {
+    let Some(own) = own_text(project, INNER_FILE)? else {
         return Ok(false);
     };
-    let own = block::outside(&RelPath::known(FALLBACK), &Text::lossy(&blob.bytes).content)?;
-    Ok(!own.trim().is_empty())
+    let block = Slot {
+        path: RelPath::known(INNER_FILE),
+        place: Some(Place::Block),
+    };
+    Ok(!own.trim().is_empty() || !project.has_written(&block)?)
+}
+
+fn own_text(project: &dyn ProjectView, file: &'static str) -> Result<Option<String>> {
+    let blob = project.reader().blob(&project.path(file), TEXT_LIMIT)?;
+    let own = blob.map(|it| block::outside(&RelPath::known(file), &Text::lossy(&it.bytes).content));
+    own.transpose()
+}
+
+/// Copilot would get `AGENTS.md` twice if a new `CLAUDE.md` imported it.
+fn leaves_fallback_alone(project: &dyn ProjectView) -> Result<bool> {
+    Ok(project.has_reader_of_all_rules()
+        && project.reader().stat(&project.path(FILE))?.is_none()
+        && has_own_fallback(project)?)
 }
 
 /// The real paths of the instructions that load, once any starter is written.
@@ -89,12 +114,12 @@ pub fn loaded(project: &dyn ProjectView) -> Result<Vec<PathBuf>> {
 }
 
 fn has_file(project: &dyn ProjectView) -> Result<bool> {
-    let stat = |file| project.reader().stat(&project.path(file));
-    Ok(stat(FILE)?.is_some() || stat(INNER_FILE)?.is_some())
+    Ok(project.reader().stat(&project.path(FILE))?.is_some() || has_inner_file(project)?)
 }
 
 /// A starter that the user has deleted is not written again.
 fn gets_starter(project: &dyn ProjectView) -> Result<bool> {
-    let starter = RelPath::known(FILE);
-    Ok(!project.has_written(&starter)? && !project.excludes(&starter.into()))
+    let starter = RelPath::known(FILE).into();
+    let is_barred = project.has_written(&starter)? || project.excludes(&starter);
+    Ok(!is_barred && !leaves_fallback_alone(project)?)
 }

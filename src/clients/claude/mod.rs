@@ -1,7 +1,7 @@
 //! Claude Code. Packages are written in its formats, so it takes every item as it is.
 
-mod answer;
-mod grants;
+pub(super) mod answer;
+pub(super) mod grants;
 pub mod layout;
 pub mod listing;
 mod memory;
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 pub mod imports {
     pub use crate::clients::shared::imports::imports;
 }
-use super::shared::{self, hook_entries};
+use super::shared::{self, hook_entries, rules_block};
 use super::spec::{HookSpec, Names};
 use super::transcript::Step;
 use super::{Client, ClientSpec, Fate, Grant, ProjectView, ReadFile, RenderEnv, Rendering};
@@ -32,6 +32,8 @@ use crate::model::server::Server;
 
 pub const SETTINGS: &str = ".claude/settings.json";
 pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+/// Loads as the file in the root does, and no other client reads it.
+pub const INNER_INSTRUCTIONS: &str = ".claude/CLAUDE.md";
 pub const MCP_FILE: &str = ".mcp.json";
 pub const PERMISSION_KEYS: [&str; 7] = [
     "allow",
@@ -49,6 +51,7 @@ static SPEC: ClientSpec = ClientSpec {
     owns: &[".claude/", MCP_FILE, memory::FILE],
     owns_in_scope: &[
         SETTINGS,
+        INNER_INSTRUCTIONS,
         ".claude/rules/",
         ".claude/skills/",
         ".claude/guards/",
@@ -66,6 +69,8 @@ static SPEC: ClientSpec = ClientSpec {
     ],
     instructions: memory::FILE,
     takes_rules_block: false,
+    reads_all_rules: false,
+    signs: &[],
     json_with_comments: &[],
     has_user_tier: true,
     unreported: &[],
@@ -73,6 +78,8 @@ static SPEC: ClientSpec = ClientSpec {
     hooks: HookSpec {
         file: SETTINGS,
         names: Names::Ours,
+        is_own_file: false,
+        session_end_limit: None,
         timeout_units: 1,
         needs_anchors: false,
         loss_before_tool: None,
@@ -88,8 +95,13 @@ impl Client for Claude {
 
     fn render(&self, items: &[Item], env: &RenderEnv) -> Result<Rendering> {
         let mut out = Rendering::default();
+        let block = self
+            .block_file(env.project)?
+            .filter(|_| !env.is_served_by_another);
+        out.outputs
+            .extend(block.and_then(|file| rules_block::always_on(file, items)));
         for item in items {
-            write_file(item, env, &mut out)?;
+            write_file(item, env.is_served_by_another || block.is_some(), &mut out)?;
         }
         hook_entries::write(items, env, &mut out)?;
         for (item, server) in shared::servers(items, env) {
@@ -117,6 +129,15 @@ impl Client for Claude {
 
     fn encode(&self, event: &str, reply: &Reply) -> Value {
         answer::encode(&SPEC.hooks.our_event(event), reply)
+    }
+
+    /// Copilot would get the rules from `.claude/rules/` and from another target's block.
+    fn block_file(&self, project: &dyn ProjectView) -> Result<Option<&'static str>> {
+        let has_block = project
+            .targets()
+            .iter()
+            .any(|it| it.spec().takes_rules_block);
+        Ok(Some(INNER_INSTRUCTIONS).filter(|_| has_block && project.has_reader_of_all_rules()))
     }
 
     fn loaded_instructions(&self, project: &dyn ProjectView) -> Result<Vec<PathBuf>> {
@@ -159,12 +180,12 @@ impl Client for Claude {
     }
 }
 
-fn write_file(item: &Item, env: &RenderEnv, out: &mut Rendering) -> Result<()> {
+fn write_file(item: &Item, has_block: bool, out: &mut Rendering) -> Result<()> {
     if item.body.document().is_some() {
         out.record(item, Fate::Delivered);
     }
     match &item.body {
-        Body::Rule(rule) if env.is_served_by_another && rule.paths().is_empty() => return Ok(()),
+        Body::Rule(rule) if has_block && rule.paths().is_empty() => return Ok(()),
         // Assets are written whichever the targets are.
         Body::Asset(_) => return Ok(()),
         _ => {}
@@ -180,7 +201,7 @@ fn write_file(item: &Item, env: &RenderEnv, out: &mut Rendering) -> Result<()> {
     Ok(())
 }
 
-fn write_server(item: &Item, server: &Server, env: &RenderEnv, out: &mut Rendering) {
+pub(super) fn write_server(item: &Item, server: &Server, env: &RenderEnv, out: &mut Rendering) {
     if item.scope == Scope::User {
         let cause = "the client keeps the user's servers in a file of its own";
         let way_out = "use `claude mcp add --scope user`";

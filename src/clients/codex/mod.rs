@@ -2,6 +2,7 @@
 
 mod cli;
 mod render;
+mod rules;
 mod servers;
 
 use std::path::PathBuf;
@@ -16,6 +17,7 @@ use super::transcript::{self, Step};
 use super::{Client, ClientSpec, ProjectView, ReadFile, RenderEnv, Rendering};
 use crate::base::edit::toml;
 use crate::base::{json, path};
+use crate::model::document::ToolAccess;
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
 use crate::model::item::{Item, Kind};
@@ -37,9 +39,11 @@ static SPEC: ClientSpec = ClientSpec {
         skills::CLAUDES_PLACE,
         rules_block::FILES,
     ],
-    protects: &[HOOKS, CONFIG],
+    protects: &[HOOKS, CONFIG, ".codex/rules/"],
     instructions: INSTRUCTIONS,
     takes_rules_block: true,
+    reads_all_rules: false,
+    signs: &[".codex"],
     json_with_comments: &[],
     has_user_tier: false,
     unreported: &[Kind::Skill, Kind::Rule],
@@ -61,6 +65,8 @@ static SPEC: ClientSpec = ClientSpec {
                 (EventName::SubagentStop, "SubagentStop"),
                 (EventName::PreCompact, "PreCompact"),
                 (EventName::PostCompact, "PostCompact"),
+                (EventName::PermissionRequest, "PermissionRequest"),
+                (EventName::Interrupt, "Interrupt"),
             ],
             tools: &[
                 (ToolName::Bash, "Bash"),
@@ -71,6 +77,8 @@ static SPEC: ClientSpec = ClientSpec {
                 (ToolName::Agent, "spawn_agent"),
             ],
         },
+        is_own_file: false,
+        session_end_limit: Some(3),
         timeout_units: 1,
         needs_anchors: false,
         loss_before_tool: Some("it can block, but `ask` becomes `deny`"),
@@ -115,13 +123,25 @@ impl Client for Codex {
     }
 
     fn encode(&self, event: &str, reply: &Reply) -> Value {
-        hook_io::answer(&SPEC, event, reply, |reason| {
+        let refuse = |reason| {
             json!({ "hookSpecificOutput": {
                 "hookEventName": event,
                 "permissionDecision": "deny",
                 "permissionDecisionReason": reason,
             } })
-        })
+        };
+        // An edit is one part of a patch there, and has no input of its own.
+        let rewrite = |input: &Value| {
+            let fields = json!({ "permissionDecision": "allow", "updatedInput": input });
+            Some(fields).filter(|_| input["file_path"].is_null())
+        };
+        hook_io::answer(&SPEC, event, reply, refuse, rewrite)
+    }
+
+    fn unenforced_tools(&self, agent: &str, read: ReadFile) -> Option<ToolAccess> {
+        path::check_name(agent).ok()?;
+        let source = read(&render::agent_file(agent)).ok()??;
+        serde_json::from_str(source.lines().next()?.strip_prefix(render::TOOLS_NOTE)?).ok()
     }
 
     fn loaded_instructions(&self, project: &dyn ProjectView) -> Result<Vec<PathBuf>> {

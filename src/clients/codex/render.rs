@@ -4,16 +4,16 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{CONFIG, INSTRUCTIONS, servers};
+use super::{CONFIG, INSTRUCTIONS, rules, servers};
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 
 use crate::base::edit::{block, toml};
 use crate::base::path::{self, RelPath};
+use crate::clients::shared::agents::{self, Named};
 use crate::clients::shared::{self, hook_entries, rules_block, skills};
 use crate::clients::{DeliveryKind, Fate, RenderEnv, Rendering};
-use crate::model::document::Agent;
 use crate::model::item::{Body, Item};
-use crate::model::output::Output;
+use crate::model::output::{Origin, Output};
 use crate::model::place::Place;
 use crate::model::server::Server;
 use crate::model::tool_name::ToolName;
@@ -21,28 +21,29 @@ use crate::model::tool_name::ToolName;
 /// Codex cuts `AGENTS.md` here, unless `project_doc_max_bytes` says otherwise.
 const INSTRUCTIONS_LIMIT: usize = 32_768;
 
+/// Starts the first line of an agent's file. Codex has no list of tools, so orchex's hook reads it there.
+pub const TOOLS_NOTE: &str = "# Tools, enforced by orchex: ";
+
 pub fn all(items: &[Item], env: &RenderEnv) -> Result<Rendering> {
     let mut out = Rendering::default();
     if let Some(size) = rules_block::write(items, env, &mut out)? {
         check_length(size, env, &mut out)?;
     }
-    skills::write(items, env, &mut out)?;
-    for item in items {
-        match &item.body {
-            Body::Skill(skill) => out.record(item, skills::fate(skill)),
-            Body::Agent(agent) => write_agent(item, agent, &mut out)?,
-            Body::Command(_) => out.record(
-                item,
-                Fate::dropped("Codex has no project commands; make it a skill"),
-            ),
-            Body::Setting(setting) => out.record(item, shared::setting_dropped(setting)),
-            Body::Rule(_)
-            | Body::Attachment(_)
-            | Body::Asset(_)
-            | Body::Hook(_)
-            | Body::Server(_) => {}
-        }
+    let folder = skills::write(items, env, &[skills::BY_USER_ONLY], &mut out)?;
+    write_invocation_policies(items, folder, &mut out)?;
+    for agent in agents::named(items, |name| path::check_name(name).is_ok(), &mut out) {
+        write_agent(&agent, &mut out)?;
     }
+    for item in items
+        .iter()
+        .filter(|item| matches!(item.body, Body::Command(_)))
+    {
+        out.record(
+            item,
+            Fate::dropped("Codex has no project commands; make it a skill"),
+        );
+    }
+    rules::write(items, &mut out);
     hook_entries::write(items, env, &mut out)?;
     for (item, server) in shared::servers(items, env) {
         write_server(item, server, &mut out);
@@ -67,6 +68,26 @@ fn check_length(block_size: usize, env: &RenderEnv, out: &mut Rendering) -> Resu
     Ok(())
 }
 
+/// A skill that brings such a file was written for Codex too, and keeps its own.
+fn write_invocation_policies(items: &[Item], folder: &str, out: &mut Rendering) -> Result<()> {
+    for skill in skills::by_user_only(items) {
+        let file = format!("{}/agents/openai.yaml", skill.name);
+        if items.iter().all(|item| item.name != file) {
+            let policy = "policy:\n  allow_implicit_invocation: false\n".to_owned();
+            let origin = Origin {
+                parts: [].into(),
+                ..skill.origin.translated()
+            };
+            out.outputs.push(Output::file(
+                RelPath::new(folder)?.join(&file)?,
+                policy,
+                origin,
+            ));
+        }
+    }
+    Ok(())
+}
+
 pub fn agent_file(name: &str) -> String {
     format!(".codex/agents/{name}.toml")
 }
@@ -80,53 +101,35 @@ struct AgentFile<'a> {
     developer_instructions: String,
 }
 
-fn write_agent(item: &Item, agent: &Agent, out: &mut Rendering) -> Result<()> {
-    let name = agent.name().unwrap_or(item.short_name());
-    let (Some(description), Ok(())) = (agent.description(), path::check_name(name)) else {
-        out.record_as(
-            DeliveryKind::Agent,
-            name,
-            Fate::dropped(shared::UNUSABLE_AGENT),
-        );
-        return Ok(());
-    };
-
-    let tools = agent.tools();
+fn write_agent(named: &Named, out: &mut Rendering) -> Result<()> {
+    let tools = named.agent.tools();
     let may_write = tools.allows(&ToolName::Edit) || tools.allows(&ToolName::Write);
     let fields = AgentFile {
-        name,
-        description,
+        name: &named.name,
+        description: named.description,
         sandbox_mode: if may_write { None } else { Some("read-only") },
-        developer_instructions: format!("{}\n", agent.own_instructions()),
+        developer_instructions: format!("{}\n", named.agent.own_instructions()),
     };
-    let text = toml::to_string(&json!(fields))?;
-    out.outputs.push(Output::file(
-        RelPath::new(&agent_file(name))?,
-        text,
-        item.origin.translated(),
-    ));
-
-    let mut losses = shared::agent_losses(agent);
+    let mut text = toml::to_string(&json!(fields))?;
     if tools.is_restricted() {
-        losses.push("Codex has no tool list, and does not enforce an agent's read-only sandbox");
+        text = format!("{TOOLS_NOTE}{}\n{text}", json!(tools));
+        out.watches_every_tool = true;
     }
-    let widens_access = agent.has_mode_or_hooks() || tools.is_restricted();
-    out.record_as(
-        DeliveryKind::Agent,
-        name,
-        Fate::with_losses(&losses, widens_access),
-    );
+    let path = RelPath::new(&agent_file(&named.name))?;
+    out.outputs
+        .push(Output::file(path, text, named.item.origin.translated()));
+    named.record(None, false, out);
     Ok(())
 }
 
 fn write_server(item: &Item, server: &Server, out: &mut Rendering) {
-    match servers::table(server) {
+    match servers::table(&shared::common_keys(server)) {
         Ok(table) => {
             out.record(
                 item,
                 Fate::with_losses(&shared::server_losses(server), false),
             );
-            let place = Place::key(&["mcp_servers", &item.name]);
+            let place = Place::key(&["mcp_servers", &shared::plain_name(&item.name)]);
             out.outputs.push(Output::entry(
                 RelPath::known(CONFIG),
                 place,

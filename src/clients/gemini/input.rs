@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{SPEC, paths};
-use crate::base::{frontmatter, json};
+use crate::base::frontmatter;
 use crate::clients::shared::hook_io::{self, FileCall};
 use crate::model::event::Event;
-use crate::model::event_name::EventName;
 use crate::model::tool_name::ToolName;
 
 const ARGUMENTS: [(&str, &str); 4] = [
@@ -25,12 +24,7 @@ pub fn decode(event: &str, mut payload: Value) -> Vec<Event> {
     if let (Some(server), Some(tool)) = (mcp["server_name"].as_str(), mcp["tool_name"].as_str()) {
         payload["tool_name"] = format!("mcp__{server}__{tool}").into();
     }
-    if payload["tool_name"] == ToolName::Bash.as_str()
-        && let Some(folder) = payload["tool_input"]["dir_path"].as_str()
-    {
-        let cwd = Path::new(payload["cwd"].as_str().unwrap_or_default()).join(folder);
-        payload["cwd"] = cwd.to_string_lossy().into();
-    }
+    hook_io::start_in(&mut payload, "dir_path");
     if let Some(answer) = payload.get("prompt_response").cloned() {
         payload["last_assistant_message"] = answer;
     }
@@ -38,15 +32,8 @@ pub fn decode(event: &str, mut payload: Value) -> Vec<Event> {
     let mut name = SPEC.hooks.our_event(event);
     if payload["tool_response"].is_object() {
         let text = response_text(&payload["tool_response"]);
-        if has_failed(&payload, &text) {
-            name = EventName::PostToolUseFailure;
-            payload["error"] = text.into();
-        } else if payload["tool_name"] == ToolName::Agent.as_str() {
-            let result = json!({ "status": "completed", "content": [{ "text": text }] });
-            json::merge(&mut payload["tool_response"], &result);
-        } else {
-            payload["tool_response"]["stdout"] = text.into();
-        }
+        let has_failed = has_failed(&payload, &text);
+        name = hook_io::set_result(&mut payload, &text, has_failed);
     }
 
     let calls = match &*tool {

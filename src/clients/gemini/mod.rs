@@ -1,8 +1,10 @@
 //! The Gemini CLI.
 
 mod cli;
+mod context;
 mod input;
 mod paths;
+mod policies;
 mod render;
 
 use std::path::PathBuf;
@@ -33,13 +35,17 @@ static SPEC: ClientSpec = ClientSpec {
         INSTRUCTIONS,
         SETTINGS,
         OWN_SKILLS,
+        policies::FOLDER,
+        rules_block::COMMON_FILE,
         skills::PLACE,
         skills::CLAUDES_PLACE,
         rules_block::FILES,
     ],
-    protects: &[SETTINGS],
+    protects: &[SETTINGS, policies::FOLDER],
     instructions: INSTRUCTIONS,
     takes_rules_block: true,
+    reads_all_rules: false,
+    signs: &[".gemini", INSTRUCTIONS],
     json_with_comments: &[SETTINGS],
     has_user_tier: false,
     unreported: &[Kind::Rule],
@@ -56,6 +62,7 @@ static SPEC: ClientSpec = ClientSpec {
                 (EventName::PostToolUse, "AfterTool"),
                 (EventName::PostToolUseFailure, "AfterTool"),
                 (EventName::Stop, "AfterAgent"),
+                (EventName::Notification, "Notification"),
             ],
             tools: &[
                 (ToolName::Bash, "run_shell_command"),
@@ -73,6 +80,8 @@ static SPEC: ClientSpec = ClientSpec {
                 (ToolName::Agent, "invoke_agent"),
             ],
         },
+        is_own_file: false,
+        session_end_limit: None,
         timeout_units: 1000,
         needs_anchors: true,
         loss_before_tool: Some(
@@ -97,16 +106,25 @@ impl Client for Gemini {
     }
 
     fn encode(&self, event: &str, reply: &Reply) -> Value {
-        hook_io::answer(
-            &SPEC,
-            event,
-            reply,
-            |reason| json!({ "decision": "deny", "reason": reason }),
-        )
+        let refuse = |reason| json!({ "decision": "deny", "reason": reason });
+        let rewrite = |input: &Value| Some(json!({ "tool_input": input }));
+        hook_io::answer(&SPEC, event, reply, refuse, rewrite)
+    }
+
+    fn block_file(&self, project: &dyn ProjectView) -> Result<Option<&'static str>> {
+        context::block_file(project)
+    }
+
+    fn as_instructions(&self, text: String) -> String {
+        context::without_imports(&text)
     }
 
     fn loaded_instructions(&self, project: &dyn ProjectView) -> Result<Vec<PathBuf>> {
-        imports::follow(&[project.path(INSTRUCTIONS)], project.reader())
+        let files: Vec<PathBuf> = context::files(project)?
+            .iter()
+            .map(|it| project.path(it))
+            .collect();
+        imports::follow(&files, project.reader())
     }
 
     fn installed_agent(&self, name: &str, read: ReadFile) -> Result<Option<String>> {

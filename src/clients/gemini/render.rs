@@ -3,54 +3,47 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{OWN_SKILLS, SETTINGS, SPEC};
+use super::{OWN_SKILLS, SETTINGS, SPEC, context, policies};
 
 use crate::base::edit::toml;
+use crate::base::json;
 use crate::base::path::RelPath;
-use crate::base::{json, yaml};
+use crate::clients::shared::agents::{self, Named};
 use crate::clients::shared::{self, hook_entries, rules_block, skills};
-use crate::clients::{DeliveryKind, Fate, RenderEnv, Rendering};
-use crate::model::document::{Agent, Document, ToolAccess};
+use crate::clients::{Fate, RenderEnv, Rendering};
+use crate::model::document::{Document, ToolAccess};
 use crate::model::item::{Body, Item};
 use crate::model::output::Output;
 use crate::model::place::Place;
-use crate::model::server::Server;
 use crate::model::tool_name::ToolName;
 
 pub fn all(items: &[Item], env: &RenderEnv) -> Result<Rendering> {
     let mut out = Rendering::default();
     rules_block::write(items, env, &mut out)?;
-    skills::write(items, env, &mut out)?;
+    out.outputs.extend(context::setting(env.project)?);
+    skills::write(items, env, &[], &mut out)?;
     // Started in a scope, it sees no skill from further up. In this folder no other client looks.
     skills::write_to(OWN_SKILLS, env.inherited.iter().copied(), &mut out)?;
+    for agent in agents::named(items, agents::is_slug, &mut out) {
+        write_agent(&agent, &mut out)?;
+    }
     for item in items {
-        match &item.body {
-            Body::Skill(skill) => out.record(item, skills::fate(skill)),
-            Body::Agent(agent) => write_agent(item, agent, &mut out)?,
-            Body::Command(command) => write_command(item, command, &mut out)?,
-            Body::Setting(setting) => out.record(item, shared::setting_dropped(setting)),
-            Body::Rule(_)
-            | Body::Attachment(_)
-            | Body::Asset(_)
-            | Body::Hook(_)
-            | Body::Server(_) => {}
+        if let Body::Command(command) = &item.body {
+            write_command(item, command, &mut out)?;
         }
     }
+    policies::write(items, &mut out)?;
     hook_entries::write(items, env, &mut out)?;
     for (item, server) in shared::servers(items, env) {
         out.record(
             item,
             Fate::with_losses(&shared::server_losses(server), false),
         );
-        let known_keys = Server {
-            extra: json::Map::new(),
-            ..server.clone()
-        };
         let place = Place::key(&["mcpServers", &item.name]);
         out.outputs.push(Output::entry(
             RelPath::known(SETTINGS),
             place,
-            json!(known_keys),
+            json!(shared::common_keys(server)),
             item.origin.clone(),
         ));
     }
@@ -61,50 +54,22 @@ pub fn agent_file(name: &str) -> String {
     format!(".gemini/agents/{name}.md")
 }
 
-fn is_agent_name(name: &str) -> bool {
-    !name.is_empty()
-        && name
-            .chars()
-            .all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-' | '_'))
-}
-
-fn write_agent(item: &Item, agent: &Agent, out: &mut Rendering) -> Result<()> {
-    let name = agent.name().unwrap_or(item.short_name());
-    let (Some(description), true) = (agent.description(), is_agent_name(name)) else {
-        out.record_as(
-            DeliveryKind::Agent,
-            name,
-            Fate::dropped(shared::UNUSABLE_AGENT),
-        );
-        return Ok(());
-    };
-
-    let access = agent.tools();
+fn write_agent(named: &Named, out: &mut Rendering) -> Result<()> {
+    let access = named.agent.tools();
     let tools = translate_tools(&access);
-    let mut head = json!({ "name": name, "description": description });
+    let mut head = json!({ "name": named.name, "description": named.description });
     if access.is_restricted() {
         head["tools"] = tools.names.into();
     }
-    let text = format!(
-        "---\n{}---\n\n{}\n",
-        yaml::to_string(&head)?,
-        agent.own_instructions()
-    );
+    let path = RelPath::new(&agent_file(&named.name))?;
     out.outputs.push(Output::file(
-        RelPath::new(&agent_file(name))?,
-        text,
-        item.origin.translated(),
+        path,
+        named.markdown(&head)?,
+        named.item.origin.translated(),
     ));
 
-    let mut losses = shared::agent_losses(agent);
-    if tools.is_narrower {
-        losses.push("tools that Gemini lacks, or cannot narrow to a pattern, are left out");
-    }
-    out.record_as(
-        DeliveryKind::Agent,
-        name,
-        Fate::with_losses(&losses, agent.has_mode_or_hooks()),
-    );
+    let loss = "tools that Gemini lacks, or cannot narrow to a pattern, are left out";
+    named.record(Some(loss).filter(|_| tools.is_narrower), false, out);
     Ok(())
 }
 

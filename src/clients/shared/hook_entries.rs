@@ -10,16 +10,17 @@ use serde_json::json;
 use crate::clients::spec::{HookSpec, Names};
 use crate::clients::{ClientId, Fate, RenderEnv, Rendering};
 use crate::model::event_name::EventName;
-use crate::model::hook_call::{self, CODE_OFFSET, SCRIPTS_AT_ONCE};
+use crate::model::hook_call::{self, SCRIPTS_AT_ONCE};
 use crate::model::hook_options::HookOptions;
 use crate::model::item::{Body, Hook, Item, Scope, ScriptHook};
 use crate::model::matcher::Matcher;
 use crate::model::output::{Content, Origin, Output};
 use crate::model::slot::Slot;
 
-const NOT_INSTALLED: &str = "orchex is not installed, so the guards and hooks of this project are \
-    off and its harness is not updated. To install it, run in a checkout of orchex: cargo install \
-    --locked --path .";
+const NOT_INSTALLED: &str =
+    "orchex is not installed, so the guards and hooks of this project are off.";
+const HOW_TO_INSTALL: &str =
+    "To install it, run in a checkout of orchex: cargo install --locked --path .";
 const SYNC_SECONDS: u64 = 60;
 /// The client must outwait every handler: a hook that it cuts off lets the tool run.
 const MARGIN_SECONDS: u64 = 10;
@@ -31,12 +32,21 @@ struct Group {
     hooks: [Call; 1],
 }
 
+/// One call of orchex that a client is to make.
+pub struct Entry<'a> {
+    /// As the client spells it.
+    pub event: &'a str,
+    pub slot: Slot,
+    matcher: Option<String>,
+    pub call: Call,
+}
+
 #[derive(Serialize)]
-struct Call {
+pub struct Call {
     r#type: &'static str,
-    command: String,
+    pub command: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    timeout: Option<u64>,
+    pub timeout: Option<u64>,
     #[serde(flatten)]
     options: HookOptions,
 }
@@ -70,34 +80,76 @@ impl Needs<'_> {
     }
 }
 
-/// The calls for `sync` and for an event always exit 0. What follows `||` in their command lines
-/// runs only where orchex is missing, or is the Python tool, whose usage error would otherwise
-/// block every tool call.
+/// Writes the entries as Claude Code's settings have them: in groups, each with a matcher.
 pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<()> {
-    let spec = &env.client.spec().hooks;
-    let flags = flags(env);
-
-    if let Some(event) = spec.event_name(&EventName::SessionStart) {
-        let warning = json!({ "systemMessage": NOT_INSTALLED });
-        let command = format!("{}{flags} 2>/dev/null || echo '{warning}'", hook_call::SYNC);
-        let slot = spec.slot_of_call(event, hook_call::SYNC);
-        let call = Call::new(command, SYNC_SECONDS * spec.timeout_units);
-        out.outputs.push(entry(slot, None, call));
-    }
-
-    for (event, needs) in needs_by_event(items, spec, out)? {
-        if !needs.matchers.is_empty() {
-            out.outputs.push(shared_entry(event, &needs, &flags, spec)?);
-        }
-        for (hook, script) in needs.apart {
-            out.outputs
-                .push(own_entry(event, hook, script, &flags, spec));
-        }
+    for entry in entries(items, env, out)? {
+        let group = Group {
+            matcher: entry.matcher,
+            hooks: [entry.call],
+        };
+        out.outputs.push(Output {
+            slot: entry.slot,
+            content: Content::Entry(json!(group)),
+            origin: Origin::default(),
+        });
     }
     Ok(())
 }
 
-fn shared_entry(event: &str, needs: &Needs, flags: &str, spec: &HookSpec) -> Result<Output> {
+pub fn not_installed(env: &RenderEnv) -> String {
+    let hint = env.project.install_hint().unwrap_or(HOW_TO_INSTALL);
+    format!("{NOT_INSTALLED} {hint}")
+}
+
+/// Also records the fate of each hook.
+pub fn entries<'a>(
+    items: &'a [Item],
+    env: &RenderEnv,
+    out: &mut Rendering,
+) -> Result<Vec<Entry<'a>>> {
+    let spec = &env.client.spec().hooks;
+    let flags = flags(env);
+
+    let mut entries = Vec::new();
+    if let Some(event) = spec.event_name(&EventName::SessionStart) {
+        let call = format!("{}{flags}", hook_call::SYNC);
+        let command = hook_call::line_with_message(&call, &not_installed(env));
+        entries.push(Entry {
+            event,
+            slot: spec.slot_of_call(event, hook_call::SYNC),
+            matcher: None,
+            call: Call::new(command, SYNC_SECONDS * spec.timeout_units),
+        });
+    }
+
+    let mut by_event = needs_by_event(items, spec, out)?;
+    if let Some(event) = spec
+        .event_name(&EventName::PreToolUse)
+        .filter(|_| out.watches_every_tool)
+    {
+        by_event
+            .entry(event)
+            .or_default()
+            .matchers
+            .push(String::new());
+    }
+    for (event, needs) in by_event {
+        if !needs.matchers.is_empty() {
+            entries.push(shared_entry(event, &needs, &flags, spec)?);
+        }
+        for (hook, script) in needs.apart {
+            entries.push(own_entry(event, hook, script, &flags, spec));
+        }
+    }
+    Ok(entries)
+}
+
+fn shared_entry<'a>(
+    event: &'a str,
+    needs: &Needs,
+    flags: &str,
+    spec: &HookSpec,
+) -> Result<Entry<'a>> {
     let matchers = needs
         .matchers
         .iter()
@@ -115,40 +167,46 @@ fn shared_entry(event: &str, needs: &Needs, flags: &str, spec: &HookSpec) -> Res
         let keys: Vec<&str> = needs.apart.iter().map(|(_, script)| &*script.key).collect();
         command = format!("{command} {}={}", hook_call::SKIP, keys.join(","));
     }
-    command += " 2>/dev/null || true";
 
     let rounds = needs.scripts.div_ceil(SCRIPTS_AT_ONCE).max(1) as u64;
-    let timeout = (needs.seconds * rounds + MARGIN_SECONDS) * spec.timeout_units;
-    Ok(entry(
-        spec.slot(event),
+    let mut seconds = needs.seconds * rounds + MARGIN_SECONDS;
+    if spec.our_event(event) == EventName::SessionEnd {
+        seconds = seconds.min(spec.session_end_limit.unwrap_or(seconds));
+    }
+    Ok(Entry {
+        event,
+        slot: spec.slot(event),
         matcher,
-        Call::new(command, timeout),
-    ))
+        call: Call::new(hook_call::line(&command), seconds * spec.timeout_units),
+    })
 }
 
-fn own_entry(
-    event: &str,
+fn own_entry<'a>(
+    event: &'a str,
     hook: &Hook,
     script: &ScriptHook,
     flags: &str,
     spec: &HookSpec,
-) -> Output {
+) -> Entry<'a> {
     let start = hook_call::for_script(event, &script.key);
     let seconds = hook.timeout.as_secs();
     let call = if script.is_for_client {
-        let code = format!("$(($? > {CODE_OFFSET} ? $? - {CODE_OFFSET} : 0))");
         Call {
             r#type: "command",
-            command: format!("{start}{flags} || exit {code}"),
+            command: hook_call::line_with_code(&format!("{start}{flags}")),
             timeout: Some(seconds * spec.timeout_units).filter(|_| !script.has_clients_timeout),
             options: script.options.clone(),
         }
     } else {
-        let command = format!("{start}{flags} 2>/dev/null || true");
+        let command = hook_call::line(&format!("{start}{flags}"));
         Call::new(command, (seconds + MARGIN_SECONDS) * spec.timeout_units)
     };
-    let matcher = Some(hook.matcher.clone()).filter(|matcher| !matcher.is_empty());
-    entry(spec.slot_of_call(event, &start), matcher, call)
+    Entry {
+        event,
+        slot: spec.slot_of_call(event, &start),
+        matcher: Some(hook.matcher.clone()).filter(|matcher| !matcher.is_empty()),
+        call,
+    }
 }
 
 fn flags(env: &RenderEnv) -> String {
@@ -161,7 +219,6 @@ fn flags(env: &RenderEnv) -> String {
     }
 }
 
-/// Also records the fate of each hook.
 fn needs_by_event<'a>(
     items: &'a [Item],
     spec: &HookSpec,
@@ -241,16 +298,4 @@ fn translated_matcher(hook: &Hook, spec: &HookSpec) -> Result<Option<String>> {
         return Ok(None);
     }
     Ok(Some(names.join("|")))
-}
-
-fn entry(slot: Slot, matcher: Option<String>, call: Call) -> Output {
-    let group = Group {
-        matcher,
-        hooks: [call],
-    };
-    Output {
-        slot,
-        content: Content::Entry(json!(group)),
-        origin: Origin::default(),
-    }
 }

@@ -1,21 +1,26 @@
 //! Conventions that several clients follow. A client's module picks the ones that it does.
 
+pub mod agents;
 pub mod hook_entries;
 pub mod hook_io;
 pub mod imports;
 pub mod patch;
+pub mod permissions;
 pub mod rules_block;
 pub mod skills;
 mod text_link;
 
-use super::{Fate, RenderEnv};
-use crate::model::document::Agent;
-use crate::model::item::{Body, Item, Setting};
+use serde_json::Value;
 
+use super::{Fate, RenderEnv};
+use crate::base::placeholder;
+use crate::model::item::{Body, Item, Setting};
 use crate::model::server::Server;
 
-pub const UNUSABLE_AGENT: &str =
-    "it needs valid frontmatter with a description, and for Gemini a name of a-z, 0-9, - and _";
+/// Letters, digits, `_` and `-`, which every client takes in a name.
+pub fn plain_name(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-")
+}
 
 /// The servers that this client is to get.
 pub fn servers<'a>(items: &'a [Item], env: &RenderEnv) -> Vec<(&'a Item, &'a Server)> {
@@ -30,6 +35,42 @@ pub fn servers<'a>(items: &'a [Item], env: &RenderEnv) -> Vec<(&'a Item, &'a Ser
     servers
 }
 
+/// The keys of a server that are not Claude Code's alone, in their usual spelling.
+pub fn common_keys(server: &Server) -> Server {
+    let mut common = server.clone();
+    common.extra.clear();
+    if common.kind.as_deref() == Some("streamable-http") {
+        common.kind = Some("http".into());
+    }
+    common
+}
+
+/// The definition with each `${NAME}` as this client spells it. A default is lost on the way.
+pub fn with_variables(definition: &Value, spelling: impl Fn(&str) -> String) -> Value {
+    placeholder::map_texts(definition, &mut |text| {
+        let mut pieces = text.split("${");
+        let mut spelt = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            match piece.split_once('}') {
+                Some((inner, after)) => {
+                    spelt.extend([&spelling(inner.split(":-").next().unwrap_or(inner)), after])
+                }
+                None => spelt.extend(["${", piece]),
+            }
+        }
+        spelt
+    })
+}
+
+/// What a server loses by `with_variables`, and in any client but Claude Code.
+pub fn fate_without_defaults(server: &Server) -> Fate {
+    let mut losses = server_losses(server);
+    if serde_json::json!(server).to_string().contains(":-") {
+        losses.push("a variable cannot have a default there");
+    }
+    Fate::with_losses(&losses, false)
+}
+
 /// What a server loses in any client but Claude Code.
 pub fn server_losses(server: &Server) -> Vec<&'static str> {
     let mut losses = Vec::new();
@@ -38,18 +79,6 @@ pub fn server_losses(server: &Server) -> Vec<&'static str> {
     }
     if serde_json::json!(server).to_string().contains("${CLAUDE_") {
         losses.push("it uses a `${CLAUDE_…}` variable, which Claude Code sets");
-    }
-    losses
-}
-
-/// What an agent loses in any client but Claude Code.
-pub fn agent_losses(agent: &Agent) -> Vec<&'static str> {
-    let mut losses = Vec::new();
-    if agent.model().is_some() {
-        losses.push("its `model` is Claude's, so the client's own is used");
-    }
-    if agent.has_mode_or_hooks() {
-        losses.push("its `permissionMode` and `hooks` are not carried");
     }
     losses
 }

@@ -2,16 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::folders;
 use crate::base::path;
 use crate::guard::shell::{SOME_FILE, Simple};
 use crate::guard::{Breach, RuleId};
 
 /// Nothing below these is a build product.
-const SYSTEM: [&str; 10] = [
-    "etc", "bin", "sbin", "boot", "lib", "lib32", "lib64", "sys", "proc", "System",
+const SYSTEM: [&str; 11] = [
+    "etc", "bin", "sbin", "boot", "lib", "lib32", "lib64", "sys", "proc", "System", "Windows",
 ];
 /// These matter as a whole; what lies deeper may be anybody's scratch.
-const SHARED: [&str; 14] = [
+const SHARED: [&str; 17] = [
+    "Program Files",
+    "Program Files (x86)",
+    "ProgramData",
     "usr",
     "var",
     "opt",
@@ -102,7 +106,7 @@ fn machine_folder(target: &Path, project: &Path) -> Option<&'static str> {
     if target.parent().is_none() {
         return Some("the root folder");
     }
-    let home = dirs::home_dir();
+    let home = folders::home();
     if let Some(home) = &home
         && home.starts_with(target)
         && target != Path::new("/tmp")

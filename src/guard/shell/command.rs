@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::folders;
 use crate::base::path;
 
 /// The variable in which a hook finds the project's folder.
@@ -55,12 +56,10 @@ impl Simple {
         }
     }
 
-    /// The program's name, without its folder.
+    /// The program's name, without its folder, and without the extension that it has on Windows.
     pub fn program(&self) -> &str {
-        self.words
-            .first()
-            .and_then(|word| word.rsplit('/').next())
-            .unwrap_or_default()
+        let name = self.words.first().and_then(|word| word.rsplit('/').next());
+        name.map_or("", |name| name.strip_suffix(".exe").unwrap_or(name))
     }
 
     pub fn arguments(&self) -> &[String] {
@@ -212,9 +211,13 @@ impl Simple {
 
     /// The path that a word stands for, unless that depends on something unknown.
     pub fn resolve(&self, word: &str) -> Option<PathBuf> {
+        if let Some(path) = path::on_drive(word) {
+            // This also gives each name the case that it has on the disk.
+            return Some(path::resolve(&path));
+        }
         let (first, rest) = word.split_once('/').unwrap_or((word, ""));
         let base = match first {
-            "~" | "$HOME" => dirs::home_dir()?,
+            "~" | "$HOME" => folders::home()?,
             "$PWD" => self.cwd.clone()?,
             PROJECT_ROOT => self
                 .cwd

@@ -8,6 +8,7 @@ mod effects;
 mod find;
 mod heredoc;
 mod limits;
+mod powershell;
 mod prefixes;
 mod state;
 #[cfg(test)]
@@ -32,4 +33,9 @@ pub fn parse(line: &str, cwd: &Path) -> Result<Vec<Simple>> {
     let mut shell = Shell::new(cwd);
     shell.walk(line, 0)?;
     Ok(shell.commands)
+}
+
+/// The same for a line of PowerShell.
+pub fn parse_powershell(line: &str, cwd: &Path) -> Result<Vec<Simple>> {
+    parse(&powershell::as_sh(line), cwd)
 }

@@ -134,7 +134,7 @@ pub fn is_supplier(folder: &Path, address: &str) -> bool {
     let is_addressed = [Some(address), without_ref]
         .into_iter()
         .flatten()
-        .filter_map(|given| path::expand_home(given).canonicalize().ok())
+        .filter_map(|given| dunce::canonicalize(path::expand_home(given)).ok())
         .any(|named| named == root || named == root.join(".git"));
     is_addressed || (is_catalog(folder) && !is_project(folder))
 }

@@ -19,9 +19,16 @@ impl<'a> ItemPath<'a> {
             let (scope, rest) = path.split_at(start);
             let (_client, rest) = rest.strip_prefix('.')?.split_once('/')?;
             let (folder, name) = rest.split_once('/')?;
+            let folder = if folder == "instructions" {
+                Kind::Rule.folder()
+            } else {
+                folder
+            };
             let kind = Kind::ALL.into_iter().find(|kind| kind.folder() == folder)?;
             let name = match name.rsplit_once('.') {
-                Some((stem, "md" | "toml")) if kind != Kind::Skill => stem,
+                Some((stem, "md" | "mdc" | "toml")) if kind != Kind::Skill => stem
+                    .trim_end_matches(".agent")
+                    .trim_end_matches(".instructions"),
                 _ => name.trim_end_matches('/'),
             };
             Some(Self { scope, kind, name })

@@ -7,6 +7,8 @@ use crate::base::frontmatter;
 use crate::catalog::plugin::names::{is_in_name, replace_tool_names};
 use crate::model::item::Kind;
 
+/// What comes before a slash command.
+const VERBS: [&str; 6] = ["run", "use", "type", "invoke", "with", "usage:"];
 const MARKS: [char; 4] = ['`', '*', '"', '\''];
 
 pub struct Renamed {
@@ -59,17 +61,29 @@ impl Renamed {
             Family::Workflow => (&["workflow("], &[" workflow"]),
             _ => return false,
         };
+        // A name of one word is also an ordinary word, or the start of a path.
+        let is_odd = self.old.contains('-');
         if let Some(before) = before.strip_suffix('/') {
             let starts_word = !before.ends_with(|c| is_in_name(c) || "./}~)".contains(c));
-            return starts_word && self.family != Family::Of(Kind::Agent);
+            let verb = before
+                .trim_end_matches(' ')
+                .rsplit(' ')
+                .next()
+                .unwrap_or_default();
+            let is_command = is_odd
+                || before.is_empty()
+                || before.ends_with(['`', '\n', '*'])
+                || VERBS.contains(&&*verb.trim_start_matches('\n').to_lowercase());
+            return starts_word && is_command && self.family != Family::Of(Kind::Agent);
         }
 
         let is_marked = before.ends_with(MARKS) && after.starts_with(MARKS);
+        let is_definite = is_marked || is_odd || before.ends_with("he ");
         let lead = before.trim_end_matches(|c| MARKS.contains(&c) || " :=".contains(c));
         let next = after.trim_start_matches(MARKS);
-        (is_marked && self.old.contains('-'))
+        (is_marked && is_odd)
             || leads.iter().any(|it| lead.ends_with(it))
-            || nouns.iter().any(|it| next.starts_with(it))
+            || (is_definite && nouns.iter().any(|it| next.starts_with(it)))
     }
 
     /// An agent lists those in its frontmatter.

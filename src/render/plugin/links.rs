@@ -6,10 +6,13 @@ use std::ops::Range;
 
 use anyhow::Result;
 
+use super::text::ROOT_CALL;
 use crate::base::path::RelPath;
 use crate::catalog::package::Package;
+use crate::catalog::plugin::names::WORKFLOWS;
 use crate::clients::claude::layout;
 use crate::model::item::{Body, Item, Kind, Scope};
+use crate::render::Desired;
 use crate::render::builtin::Models;
 use crate::render::copy::Copier;
 use crate::resolve::Resolved;
@@ -18,6 +21,8 @@ use crate::source::tree::Node;
 const FOLDER: &str = "linked";
 /// For one package. Links from file to file could otherwise bring a whole repository.
 const MOST_FILES: usize = 100;
+const READ: [&str; 7] = ["md", "txt", "json", "yaml", "yml", "html", "csv"];
+const PROJECTS_FOLDER: &str = "${CLAUDE_PROJECT_DIR}/";
 const SKILLS_FOLDER: &str = "${CLAUDE_SKILL_DIR}/";
 
 /// By a file or a skill's folder in its source, as messages name it: where each scope gets it.
@@ -42,14 +47,23 @@ pub fn follow(
     items: &mut Vec<Item>,
     twins: &[Item],
     resolved: &Resolved,
-    lost: &mut Vec<(String, String)>,
+    desired: &mut Desired,
 ) -> Result<()> {
+    // What one package does without may lie at the same place as another's.
+    let is_there = |item: &&Item| {
+        let slot = layout::address(item).ok().flatten();
+        let covers = |package| {
+            slot.as_ref()
+                .is_some_and(|it| desired.excludes.covers(it, package))
+        };
+        !covers(item.origin.package.as_deref()) || covers(None)
+    };
     let mut linker = Linker {
         resolved,
-        places: places(items.iter().chain(twins))?,
+        places: places(items.iter().chain(twins).filter(is_there))?,
         waiting: Vec::new(),
         carried: BTreeMap::new(),
-        lost,
+        lost: &mut desired.uncarried,
     };
     for item in items.iter_mut() {
         linker.follow_in(item)?;
@@ -129,8 +143,32 @@ impl<'a> Linker<'a> {
                     followed.replace_range(range, &new);
                 }
             }
-            followed
+            self.with_readable_paths(&followed, package, &scope)
         })
+    }
+
+    /// The tool that reads a file expands no `$(orchex root …)`, so that file is given by its place
+    /// here. A script stays in the plugin, with all that it needs beside it.
+    fn with_readable_paths(&mut self, text: &str, package: &'a Package, scope: &Scope) -> String {
+        let root = format!("{ROOT_CALL}{})/", package.name);
+        let mut pieces = text.split(&root);
+        let mut followed = pieces.next().unwrap_or_default().to_owned();
+        for after in pieces {
+            let path = path_at(after);
+            let target = package.path(path).ok().filter(|it| {
+                let is_read = READ.contains(&&*it.extension()) || path.starts_with(WORKFLOWS);
+                is_read && *scope != Scope::User
+            });
+            let place = target.and_then(|it| {
+                self.place_of(&it, package, scope)
+                    .or_else(|| self.bring(&it, package))
+            });
+            match place {
+                Some(place) => followed.extend([PROJECTS_FOLDER, &place, &after[path.len()..]]),
+                None => followed.extend([&root, after]),
+            }
+        }
+        followed
     }
 
     /// What the link must read. `None` if it leads nowhere from this start.
@@ -207,7 +245,6 @@ impl<'a> Linker<'a> {
 
 /// The targets of Markdown links, and whatever starts with `../`.
 fn links(text: &str) -> Vec<Range<usize>> {
-    let is_in_path = |c: char| c.is_alphanumeric() || "._-/@+".contains(c);
     let mut starts: Vec<usize> = text.match_indices("](").map(|(at, _)| at + 2).collect();
     for (at, _) in text.match_indices("../") {
         let before = &text[..at];
@@ -220,17 +257,23 @@ fn links(text: &str) -> Vec<Range<usize>> {
 
     let mut links = Vec::new();
     for start in starts {
-        let path = text[start..]
-            .split(|c| !is_in_path(c))
-            .next()
-            .unwrap_or_default();
+        let path = path_at(&text[start..]);
         let is_url = text[start + path.len()..].starts_with("://") || path.starts_with('/');
-        let path = path.trim_end_matches('.');
         if !is_url && path.contains(char::is_alphanumeric) {
             links.push(start..start + path.len());
         }
     }
     links
+}
+
+fn is_in_path(c: char) -> bool {
+    c.is_alphanumeric() || "._-/@+".contains(c)
+}
+
+/// The path that a text starts with, without the full stop of its sentence.
+pub fn path_at(text: &str) -> &str {
+    let path = text.split(|c| !is_in_path(c)).next();
+    path.unwrap_or_default().trim_end_matches('.')
 }
 
 fn parent(path: &str) -> &str {

@@ -40,7 +40,7 @@ pub fn follow_references(
     if resolved.packages.iter().all(|it| it.plugin.is_none()) {
         return Ok(());
     }
-    links::follow(items, twins, resolved, &mut desired.uncarried)?;
+    links::follow(items, twins, resolved, desired)?;
 
     let names = Names::of(
         &resolved.packages,
@@ -85,7 +85,8 @@ fn left_in_its_plugin(text: &str, package: &Package) -> Vec<String> {
     };
     let own = names::references(text).filter(|it| it.plugin == whole);
     let named = own.filter_map(|it| it.rest.split(|c| !names::is_in_name(c)).next());
-    let named = named.filter(|name| !name.is_empty());
+    let named =
+        named.filter(|name| plugin.is_some_and(|it| it.siblings.iter().any(|known| known == name)));
     named.map(|name| format!("{whole}:{name}")).collect()
 }
 

@@ -1,10 +1,13 @@
 //! A plugin's Markdown, for use outside the plugin. Nothing sets its root variable there, and the
 //! path of its root cannot be committed.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 
+use super::links::path_at;
 use crate::base::decode::Text;
-use crate::base::disk::FileData;
+use crate::base::disk::{FileData, Reader};
 use crate::base::path::RelPath;
 use crate::base::{frontmatter, yaml};
 use crate::catalog::package::Package;
@@ -12,11 +15,12 @@ use crate::catalog::plugin::{self, DATA_MARK, DATA_VARIABLE, ROOT_MARK, ROOT_VAR
 use crate::clients::claude::layout;
 use crate::model::item::Item;
 use crate::source::marketplace::Shape;
+use crate::source::tree::Node;
 
 /// The client checks the command that follows one of these, and refuses a `$(…)` in it.
 const INLINE_SHELL: [&str; 3] = ["!`", "```!\n", "```!\r\n"];
 const ALLOW_RULE: &str = "Bash(";
-const ROOT_CALL: &str = "$(orchex root ";
+pub(super) const ROOT_CALL: &str = "$(orchex root ";
 /// The client ignores these in a plugin's agent, and would obey them in a project's.
 const INERT_IN_AGENT: [&str; 3] = ["hooks", "mcpServers", "permissionMode"];
 
@@ -61,7 +65,8 @@ fn without_inert_fields(agent: String) -> Result<String> {
     Ok(format!("---\n{head}---\n{}", frontmatter::split(&agent).1))
 }
 
-pub fn adapt(text: &str, package: &Package) -> Result<String> {
+/// The client expands the variables in a file that defines an item, and in no file beside it.
+pub fn adapt(text: &str, package: &Package, defines_item: bool, reader: &Reader) -> Result<String> {
     let mut text = plugin::with_plain_tool_names(text, &package.name, &package.manifest);
     // Skills that never were in a plugin only speak of the variables.
     let has_root = package
@@ -72,6 +77,19 @@ pub fn adapt(text: &str, package: &Package) -> Result<String> {
         return Ok(text);
     }
     let call = format!("orchex root {}", shlex::try_quote(&package.name)?);
+    if !defines_item {
+        return Ok(with_existing_paths(
+            &text,
+            &format!("$({call})"),
+            package,
+            reader,
+        ));
+    }
+    // A rule matches no command that holds a `$(…)`, so both start through orchex.
+    for command in allowed_commands(&text) {
+        let marked = command.replace(ROOT_VARIABLE, ROOT_MARK);
+        text = text.replace(&command, &format!("{call} -- {marked}"));
+    }
     for opening in INLINE_SHELL.into_iter().chain([ALLOW_RULE]) {
         for quote in ["", "\""] {
             text = text.replace(
@@ -82,6 +100,45 @@ pub fn adapt(text: &str, package: &Package) -> Result<String> {
     }
     let text = text.replace(DATA_VARIABLE, &format!("$({call} -- echo {DATA_MARK})"));
     Ok(text.replace(ROOT_VARIABLE, &format!("$({call})")))
+}
+
+/// The start of each command in `allowed-tools`, up to the end of its path in the plugin.
+fn allowed_commands(text: &str) -> Vec<String> {
+    let head = frontmatter::split(text)
+        .0
+        .unwrap_or_default()
+        .replace("\\\"", "\"");
+    let rules = head
+        .split(ALLOW_RULE)
+        .skip(1)
+        .filter_map(|rest| rest.split(')').next());
+    let commands = rules.filter_map(|rule| {
+        let (before, after) = rule.split_once(ROOT_VARIABLE)?;
+        Some(format!("{before}{ROOT_VARIABLE}{}", path_at(after)))
+    });
+    let mut commands: Vec<String> = commands.collect();
+    // `bash PATH` must go before the `PATH` in it.
+    commands.sort_by_key(|command| Reverse(command.len()));
+    commands
+}
+
+/// Elsewhere the text only speaks of the variable.
+fn with_existing_paths(text: &str, root: &str, package: &Package, reader: &Reader) -> String {
+    let mut pieces = text.split(ROOT_VARIABLE);
+    let mut adapted = pieces.next().unwrap_or_default().to_owned();
+    for after in pieces {
+        let path = path_at(after)
+            .strip_prefix('/')
+            .and_then(|it| package.path(it).ok());
+        let node = path.and_then(|path| package.source.tree.node(&path, reader).ok());
+        adapted += if node == Some(Node::File) {
+            root
+        } else {
+            ROOT_VARIABLE
+        };
+        adapted += after;
+    }
+    adapted
 }
 
 /// By plugin, what orchex cannot carry.

@@ -46,7 +46,7 @@ struct Done {
 impl Done {
     fn add(&mut self, items: &[Item], view: &View, inherited: &[&Item]) -> Result<()> {
         let targets = view.resolved.intent.clients();
-        let served = clients::served_by_another(&targets, view)?;
+        let served = clients::served_by_another(view)?;
         let (of_root, of_scopes) = items.split_at(items.partition_point(is_of_root));
         let folder = view.scope.folder();
         let mut chunks = of_scopes.chunk_by(|one, other| one.scope == other.scope);

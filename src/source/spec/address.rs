@@ -40,7 +40,7 @@ impl Address {
     pub fn parse(given: &str) -> Result<Self> {
         if let Some((start, reference)) = split_after_folder(given) {
             return Ok(Self::Folder {
-                folder: path::expand_home(start).canonicalize()?,
+                folder: dunce::canonicalize(path::expand_home(start))?,
                 reference: checked(reference)?,
             });
         }

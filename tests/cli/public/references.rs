@@ -100,3 +100,34 @@ fn no_link_brings_a_file_from_outside_the_source() {
     project.assert_has(LEAD, links);
     assert!(!project.exists(".claude/linked"));
 }
+
+#[test]
+fn the_root_variable_works_for_reading_and_for_an_allowed_command() {
+    let project = market(&["kit"]);
+    let text = "---\nallowed-tools: Bash(bash \"${CLAUDE_PLUGIN_ROOT}/x.sh\" *)\n---\n\
+                Read ${CLAUDE_PLUGIN_ROOT}/notes.md. Run `bash \"${CLAUDE_PLUGIN_ROOT}/x.sh\" go`.\n";
+    project.write("../market/kit/skills/lead/SKILL.md", text);
+    project.write("../market/kit/notes.md", "Notes.\n");
+    project.write("../market/kit/x.sh", "true\n");
+    let guide = "Write ${CLAUDE_PLUGIN_ROOT}/yours.sh in hooks.json.\n";
+    project.write("../market/kit/skills/lead/guide.md", guide);
+    project.orchex("add ../market").ok();
+
+    let command = "orchex root kit -- bash \"{plugin-root}/x.sh\"";
+    assert_eq!(project.read(LEAD).matches(command).count(), 2);
+    project.assert_has(
+        LEAD,
+        "Read ${CLAUDE_PROJECT_DIR}/.claude/linked/kit/notes.md.",
+    );
+    assert_eq!(project.read(".claude/skills/lead/guide.md"), guide);
+}
+
+#[test]
+fn a_renamed_skill_of_one_word_is_not_seen_in_ordinary_words() {
+    let project = market(&["a", "b"]);
+    let text = "GET /test, cd /test, write a test skill, npm run b:test.";
+    skill(&project, "market/a/skills/test", "A.");
+    skill(&project, "market/b/skills/test", text);
+    project.orchex("add ../market a b").ok();
+    project.assert_has(".claude/skills/b-test/SKILL.md", text);
+}

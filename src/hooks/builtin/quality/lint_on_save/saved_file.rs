@@ -17,7 +17,13 @@ use crate::project::Project;
 
 const LIMIT: Duration = Duration::from_secs(20);
 /// Where a project keeps its own copies of tools. They win over those on PATH.
-const LOCAL_BINS: [&str; 3] = ["node_modules/.bin", ".venv/bin", "venv/bin"];
+const LOCAL_BINS: [&str; 5] = [
+    "node_modules/.bin",
+    ".venv/bin",
+    "venv/bin",
+    ".venv/Scripts",
+    "venv/Scripts",
+];
 const RUST_MANIFESTS: [&str; 3] = ["Cargo.toml", "rustfmt.toml", ".rustfmt.toml"];
 const DEFAULT_RUST_EDITION: &str = "2021";
 

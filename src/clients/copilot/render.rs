@@ -1,0 +1,198 @@
+//! Items in the formats of Copilot. It reads much of what is written for other clients, and gets
+//! no second copy of that.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{AGENTS, COMMANDS, HOOKS, RULES};
+use crate::base::path::RelPath;
+use crate::base::{json, yaml};
+use crate::clients::claude::{self, layout};
+use crate::clients::shared::agents::{self, Named};
+use crate::clients::shared::{self, hook_entries, imports, permissions, rules_block, skills};
+use crate::clients::{ClientId, Fate, RenderEnv, Rendering};
+use crate::model::document::{Document, Rule, ToolAccess};
+use crate::model::item::{Body, Item, Kind};
+use crate::model::output::{Origin, Output};
+use crate::model::tool_name::ToolName;
+
+/// Those that it knows by Claude Code's names.
+const TOOLS: [ToolName; 10] = [
+    ToolName::Bash,
+    ToolName::Read,
+    ToolName::Edit,
+    ToolName::Write,
+    ToolName::Grep,
+    ToolName::Glob,
+    ToolName::WebFetch,
+    ToolName::WebSearch,
+    ToolName::TodoWrite,
+    ToolName::Agent,
+];
+
+pub fn all(items: &[Item], env: &RenderEnv) -> Result<Rendering> {
+    let mut out = Rendering::default();
+    let has_claude = env.project.targets().contains(&ClientId::default());
+    let fate_in_block = fate_in_block(env)?;
+    for item in items {
+        let is_in_claudes_folder = has_claude || item.origin.is_hand_made();
+        match &item.body {
+            Body::Rule(rule) if env.is_served_by_another && rule.paths().is_empty() => {
+                out.record(item, Fate::with_losses(fate_in_block.as_slice(), false));
+            }
+            Body::Rule(_) if env.is_served_by_another || is_in_claudes_folder => {
+                out.record(item, Fate::Delivered)
+            }
+            Body::Rule(rule) => write_rule(item, rule, env, &mut out)?,
+            Body::Command(command) => write_command(item, command, is_in_claudes_folder, &mut out)?,
+            _ => {}
+        }
+    }
+    skills::write(
+        items,
+        env,
+        &[skills::BY_USER_ONLY, "allowed-tools"],
+        &mut out,
+    )?;
+    for agent in agents::named(items, agents::is_slug, &mut out) {
+        write_agent(&agent, &mut out)?;
+    }
+    for (item, server) in shared::servers(items, env) {
+        claude::write_server(item, server, env, &mut out);
+    }
+    // A project can set no permission rule for it.
+    permissions::translate(items, &mut out, |_, _, _| None);
+    write_hooks(items, env, &mut out)?;
+    Ok(out)
+}
+
+/// What is amiss with the rules that it gets from another target's block.
+fn fate_in_block(env: &RenderEnv) -> Result<Option<&'static str>> {
+    let project = env.project;
+    if !env.is_served_by_another || project.path("CLAUDE.md").is_symlink() {
+        return Ok(None);
+    }
+    let imported = imports::follow(&[project.path("CLAUDE.md")], project.reader())?;
+    let is_twice = imported
+        .iter()
+        .any(|file| file.ends_with(rules_block::COMMON_FILE));
+    Ok(
+        Some("it arrives twice, since CLAUDE.md imports AGENTS.md; remove that line")
+            .filter(|_| is_twice),
+    )
+}
+
+fn write_rule(item: &Item, rule: &Rule, env: &RenderEnv, out: &mut Rendering) -> Result<()> {
+    out.record(item, Fate::Delivered);
+    // In a folder below the root it looks only at Claude Code's place.
+    if env.scope.folder().is_some() {
+        let file = layout::main_file(Kind::Rule, &item.name)?;
+        out.outputs.push(Output::file(
+            file,
+            rule.document.data.clone(),
+            item.origin.clone(),
+        ));
+        return Ok(());
+    }
+    let globs = Some(rule.paths().join(",")).filter(|globs| !globs.is_empty());
+    let head = json!({ "applyTo": globs.as_deref().unwrap_or("**") });
+    let path = RelPath::new(&format!("{RULES}{}.instructions.md", item.name))?;
+    out.outputs
+        .push(translated(item, path, &head, &rule.document)?);
+    Ok(())
+}
+
+/// Copilot has no commands. It takes Claude Code's for skills, and advises skills for its own.
+fn write_command(
+    item: &Item,
+    command: &Document,
+    is_there: bool,
+    out: &mut Rendering,
+) -> Result<()> {
+    out.record(
+        item,
+        Fate::degraded("it is a skill there, whose text is not expanded"),
+    );
+    if is_there {
+        return Ok(());
+    }
+    let name = item.name.replace('/', "-");
+    let description = command
+        .field("description")
+        .map_or_else(|| name.clone(), json::plain);
+    let head = json!({ "name": name, "description": description, skills::BY_USER_ONLY: true });
+    let path = RelPath::new(&format!("{COMMANDS}{name}/SKILL.md"))?;
+    out.outputs.push(translated(item, path, &head, command)?);
+    Ok(())
+}
+
+fn translated(item: &Item, path: RelPath, head: &Value, document: &Document) -> Result<Output> {
+    let text = format!(
+        "---\n{}---\n\n{}\n",
+        yaml::to_string(head)?,
+        document.body()
+    );
+    Ok(Output::file(path, text, item.origin.translated()))
+}
+
+pub fn agent_file(name: &str) -> String {
+    format!("{AGENTS}{name}.agent.md")
+}
+
+/// This file wins over Claude Code's, whose `model` it would use and whose `disallowedTools` not.
+fn write_agent(named: &Named, out: &mut Rendering) -> Result<()> {
+    let access = named.agent.tools();
+    let mut head = json!({
+        "name": named.name,
+        "description": named.description,
+        "include-custom-instructions": true,
+    });
+    let tools = tools(&access);
+    if access.is_restricted() {
+        head["tools"] = json!(tools);
+    }
+    let path = RelPath::new(&agent_file(&named.name))?;
+    out.outputs.push(Output::file(
+        path,
+        named.markdown(&head)?,
+        named.item.origin.translated(),
+    ));
+
+    let is_narrower =
+        access.is_restricted() && (access.allows_all || tools.len() < access.allowed.len());
+    let loss = "tools that Copilot lacks, or cannot narrow to a pattern, are left out";
+    named.record(Some(loss).filter(|_| is_narrower), false, out);
+    Ok(())
+}
+
+fn tools(access: &ToolAccess) -> Vec<String> {
+    let own = TOOLS.iter().filter(|tool| access.allows(tool));
+    let mut names: Vec<String> = own.map(|tool| tool.as_str().into()).collect();
+    for entry in &access.allowed {
+        if let Some(rest) = entry.strip_prefix("mcp__")
+            && !access
+                .denied
+                .iter()
+                .any(|it| it.starts_with(entry.trim_end_matches('*')) || entry.starts_with(it))
+        {
+            let (server, tool) = rest.split_once("__").unwrap_or((rest, "*"));
+            names.push(format!("{server}/{tool}"));
+        }
+    }
+    names
+}
+
+/// Without matchers, which VS Code ignores. The dispatcher applies them.
+fn write_hooks(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<()> {
+    let mut hooks = json::Map::new();
+    for entry in hook_entries::entries(items, env, out)? {
+        let list = hooks.entry(entry.event).or_insert_with(|| json!([]));
+        if let Some(list) = list.as_array_mut() {
+            list.push(json!(entry.call));
+        }
+    }
+    let file = format!("{:#}\n", json!({ "version": 1, "hooks": hooks }));
+    out.outputs
+        .push(Output::file(RelPath::known(HOOKS), file, Origin::default()));
+    Ok(())
+}

@@ -1,0 +1,215 @@
+//! Items in the formats of OpenCode.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{COMMANDS, CONFIG, PLUGIN, SPEC};
+use crate::base::path::RelPath;
+use crate::base::{json, yaml};
+use crate::clients::shared::agents::{self, Named};
+use crate::clients::shared::permissions::{self, Limit};
+use crate::clients::shared::{self, hook_entries, rules_block, skills};
+use crate::clients::{Fate, RenderEnv, Rendering};
+use crate::model::document::{Document, ToolAccess};
+use crate::model::hook_call;
+use crate::model::item::{Body, Item};
+use crate::model::output::{Origin, Output};
+use crate::model::place::Place;
+use crate::model::server::Server;
+use crate::model::tool_name::ToolName;
+
+const TEMPLATE: &str = include_str!("plugin.js");
+const SETTINGS_MARK: &str = "\"__SETTINGS__\"";
+
+pub fn all(items: &[Item], env: &RenderEnv) -> Result<Rendering> {
+    let mut out = Rendering::default();
+    rules_block::write(items, env, &mut out)?;
+    skills::write(items, env, &[skills::BY_USER_ONLY], &mut out)?;
+    for skill in skills::by_user_only(items) {
+        out.outputs.push(setting(
+            skill,
+            &["permission", "skill", &skill.name],
+            "deny".into(),
+        ));
+    }
+    let servers = shared::servers(items, env);
+    let names: Vec<&str> = servers.iter().map(|(item, _)| item.name.as_str()).collect();
+    for agent in agents::named(items, agents::is_slug, &mut out) {
+        write_agent(&agent, &names, &mut out)?;
+    }
+    for item in items {
+        if let Body::Command(command) = &item.body {
+            write_command(item, command, &mut out)?;
+        }
+    }
+    for (item, server) in servers {
+        out.record(item, shared::fate_without_defaults(server));
+        out.outputs
+            .push(setting(item, &["mcp", &item.name], definition(server)));
+    }
+    // A later match wins there, and those that deny come last.
+    permissions::translate(items, &mut out, |item, limit, out| {
+        for keys in permission_keys(limit)? {
+            let keys: Vec<&str> = ["permission"]
+                .into_iter()
+                .chain(keys.iter().map(String::as_str))
+                .collect();
+            out.outputs
+                .push(setting(item, &keys, limit.level.name().into()));
+        }
+        Some(Fate::Delivered)
+    });
+    write_plugin(items, env, &mut out)?;
+    Ok(out)
+}
+
+fn setting(item: &Item, keys: &[&str], value: Value) -> Output {
+    Output::entry(
+        RelPath::known(CONFIG),
+        Place::key(keys),
+        value,
+        item.origin.clone(),
+    )
+}
+
+fn definition(server: &Server) -> Value {
+    let mut fields = if let Some(url) = &server.url {
+        json!({ "type": "remote", "url": url })
+    } else {
+        let words = server
+            .command
+            .iter()
+            .cloned()
+            .chain(server.args.iter().map(json::plain));
+        json!({ "type": "local", "command": words.collect::<Vec<_>>() })
+    };
+    for (key, values) in [("environment", &server.env), ("headers", &server.headers)] {
+        for (name, value) in values {
+            fields[key][name] = json::plain(value).into();
+        }
+    }
+    shared::with_variables(&fields, |name| format!("{{env:{name}}}"))
+}
+
+/// The name under which it has permissions for one of our tools. One serves all edits.
+fn permission_name(tool: &ToolName) -> Option<&'static str> {
+    let tool = if tool.is_edit() {
+        &ToolName::Edit
+    } else {
+        tool
+    };
+    let mut tools = SPEC.hooks.tools().iter();
+    tools
+        .find(|(ours, _)| ours == tool)
+        .map(|(_, theirs)| *theirs)
+}
+
+/// Below `permission`. Its `*` also crosses slashes.
+fn permission_keys(limit: &Limit) -> Option<Vec<Vec<String>>> {
+    if let Some((server, tool)) = limit.server_tool() {
+        return Some(vec![vec![format!(
+            "{}_{}",
+            shared::plain_name(server),
+            tool.unwrap_or("*")
+        )]]);
+    }
+    let name = permission_name(&limit.rule.tool)?;
+    let patterns = match limit.rule.tool {
+        ToolName::Bash => vec![limit.command()],
+        ToolName::Read | ToolName::Edit => {
+            let glob = limit.glob()?;
+            let inner = glob
+                .trim_start_matches("**/")
+                .replace("**/", "*")
+                .replace("**", "*");
+            // A path may be given from the root or in full.
+            vec![inner.clone(), format!("*/{inner}")]
+        }
+        _ if limit.rule.pattern.is_none() => return Some(vec![vec![name.into()]]),
+        _ => return None,
+    };
+    Some(
+        patterns
+            .into_iter()
+            .map(|pattern| vec![name.into(), pattern])
+            .collect(),
+    )
+}
+
+pub fn agent_file(name: &str) -> String {
+    format!(".opencode/agents/{name}.md")
+}
+
+fn write_agent(named: &Named, servers: &[&str], out: &mut Rendering) -> Result<()> {
+    let access = named.agent.tools();
+    let mut head = json!({ "description": named.description, "mode": "subagent" });
+    for name in denied_tools(&access, servers) {
+        head["permission"][name] = "deny".into();
+    }
+    let path = RelPath::new(&agent_file(&named.name))?;
+    out.outputs.push(Output::file(
+        path,
+        named.markdown(&head)?,
+        named.item.origin.translated(),
+    ));
+
+    let has_pattern = access
+        .allowed
+        .iter()
+        .chain(&access.denied)
+        .any(|entry| entry.contains('('));
+    let loss = Some("a tool that is narrowed to a pattern is left out").filter(|_| has_pattern);
+    named.record(loss, false, out);
+    Ok(())
+}
+
+/// Only denials, since what an agent is allowed would override the project's own rules.
+fn denied_tools(access: &ToolAccess, servers: &[&str]) -> Vec<String> {
+    let mut denied = Vec::new();
+    for (ours, _) in SPEC.hooks.tools() {
+        let may_edit =
+            ours.is_edit() && (access.allows(&ToolName::Edit) || access.allows(&ToolName::Write));
+        if !access.allows(ours) && !may_edit {
+            denied.extend(permission_name(ours).map(String::from));
+        }
+    }
+    for server in servers {
+        let start = format!("mcp__{server}");
+        let is_named = access.allowed.iter().any(|entry| entry.starts_with(&start));
+        if !(access.allows_all || is_named) || access.denied.iter().any(|it| it.starts_with(&start))
+        {
+            denied.push(format!("{}_*", shared::plain_name(server)));
+        }
+    }
+    denied
+}
+
+fn write_command(item: &Item, command: &Document, out: &mut Rendering) -> Result<()> {
+    out.record(item, Fate::Delivered);
+    let description = command
+        .field("description")
+        .map_or_else(|| item.name.clone(), json::plain);
+    let head = yaml::to_string(&json!({ "description": description }))?;
+    let path = RelPath::new(&format!("{COMMANDS}{}.md", item.name))?;
+    let text = format!("---\n{head}---\n\n{}\n", command.body());
+    out.outputs
+        .push(Output::file(path, text, item.origin.translated()));
+    Ok(())
+}
+
+fn write_plugin(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<()> {
+    let mut seconds = json::Map::new();
+    for entry in hook_entries::entries(items, env, out)? {
+        if !entry.call.command.starts_with(hook_call::SYNC) {
+            seconds.insert(entry.event.into(), entry.call.timeout.into());
+        }
+    }
+    let settings = json!({ "notInstalled": hook_entries::not_installed(env), "seconds": seconds });
+    let text = TEMPLATE.replace(SETTINGS_MARK, &json!(settings.to_string()).to_string());
+    out.outputs.push(Output::file(
+        RelPath::known(PLUGIN),
+        text,
+        Origin::default(),
+    ));
+    Ok(())
+}
