@@ -251,7 +251,7 @@ impl Tree {
     /// `path` itself, once it is known not to lead out of the tree.
     pub fn confined(&self, path: PathBuf) -> Result<PathBuf> {
         if let Some(root) = self.root()
-            && let Ok(real) = dunce::canonicalize(path)
+            && let Ok(real) = dunce::canonicalize(&path)
             && !real.starts_with(root)
             // A link may lead to any file of the same commit.
             && cache::checkout_around(root).is_none_or(|commit| !real.starts_with(commit))
