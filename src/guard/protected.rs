@@ -69,6 +69,10 @@ pub fn changes_harness(path: &RelPath, change: Change, scopes: &[&str]) -> Optio
 }
 
 fn reaches(path: &RelPath, protected: &str, takes_along: bool) -> bool {
+    // Few projects have such a file, and where one does, a star is also looked up on the disk.
+    if !protected.contains("/.") && !protected.starts_with('.') {
+        return **path == *protected;
+    }
     let names = protected.split_terminator('/');
     let is_inside = path.split('/').count() >= names.clone().count();
     (is_inside || takes_along)

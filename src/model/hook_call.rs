@@ -73,10 +73,23 @@ pub fn line_with_message(call: &str, message: &str) -> String {
     in_both_shells(call, &sh, &format!("if (-not $?) {{ {answer} }}; exit 0"))
 }
 
-/// To `sh`, the backticks hold a comment and `#>` starts another. To PowerShell, they give the call
-/// this one more argument, and all from `<#` to `#>` is a comment.
+/// To `sh`, each pair of backticks holds a comment. To PowerShell, the first gives the call this one
+/// more argument, and all from `<#` to `#>` is a comment.
 pub const POWERSHELLS_ARGUMENT: &str = "#";
 
 fn in_both_shells(call: &str, sh: &str, powershell: &str) -> String {
-    format!("{call} `{POWERSHELLS_ARGUMENT} <#`; {sh} #>; {powershell}")
+    format!("{call} `{POWERSHELLS_ARGUMENT} <#`; {sh}; : `#>; {powershell} #`")
+}
+
+/// The line as 0.3.0 wrote it, for `sh` alone.
+pub fn former_line(line: &str) -> Option<String> {
+    const WARNING: &str = r#"{"systemMessage":"orchex is not installed, so the guards and hooks of this project are off and its harness is not updated. To install it, run in a checkout of orchex: cargo install --locked --path ."}"#;
+    match line.strip_suffix(" ; exit 0") {
+        Some(call) => Some(format!("{call} 2>/dev/null || true")),
+        None if line.starts_with(SYNC) => {
+            let (call, _) = line.split_once(" `")?;
+            Some(format!("{call} 2>/dev/null || echo '{WARNING}'"))
+        }
+        None => None,
+    }
 }

@@ -188,6 +188,7 @@ pub fn preview(
 /// Brings the project in line with its intent as that stands.
 pub fn sync(project: &Project, options: Options) -> Result<Outcome> {
     if !options.dry_run
+        && !options.force
         && let Some(outcome) = cached(project)
     {
         return Ok(outcome);

@@ -1,5 +1,6 @@
 //! One project in memory: a command edits its intent, and it is then rendered and planned.
 
+mod former_lines;
 mod renamed;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -247,7 +248,15 @@ impl Workspace {
     pub fn render(&self) -> Result<Rendered> {
         let resolved = self.resolve()?;
         let facets = self.facets(&resolved.catalog)?;
-        let (resolved, desired) = self.render_with(resolved, &facets)?;
+        let (resolved, mut desired) = self.render_with(resolved, &facets)?;
+        if let Some(lock) = self
+            .recorded
+            .lock
+            .as_ref()
+            .filter(|_| !self.options.force && !cfg!(windows))
+        {
+            former_lines::keep(&mut desired, lock);
+        }
         Ok(Rendered {
             facets,
             resolved,

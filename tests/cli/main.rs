@@ -14,6 +14,7 @@ mod support;
 
 mod authoring;
 mod catalog;
+mod clients;
 mod company;
 mod compatibility;
 mod doctor;

@@ -51,6 +51,7 @@ fn payload(event: &str, command: &str) -> Value {
     })
 }
 
+#[cfg(unix)]
 #[test]
 fn the_project_is_up_to_date() {
     let project = project();
@@ -59,6 +60,10 @@ fn the_project_is_up_to_date() {
     project.orchex("sync").ok();
     assert_same(&project.snapshot(), &before);
     project.orchex("config get team retries").ok().says("5");
+
+    project.orchex("sync --force").ok();
+    assert!(!project.read(".claude/settings.json").contains("||"));
+    project.assert_settled();
 }
 
 #[cfg(unix)]

@@ -60,7 +60,7 @@ fn a_broken_payload_blocks_nothing_and_a_stray_byte_hides_nothing() {
             "PreToolUse",
             json!({ "tool_name": "Bash", "tool_input": { "command": 3 }, "new": [] }),
         )
-        .stays_silent();
+        .only_tells_user("no known shape");
     let stray =
         b"{\"tool_name\": \"Bash\", \"tool_input\": {\"command\": \"git reset --hard # \xff\"}}";
     project

@@ -47,7 +47,7 @@ fn the_entries_work_through_sh_and_never_block_without_the_binary() {
                     .args(["-c", &line(event)]),
             )
         };
-        without("PreToolUse").ok().stays_silent();
+        assert_eq!(without("PreToolUse").ok().stdout, "");
         without("SessionStart")
             .ok()
             .only_tells_user("not installed");

@@ -45,7 +45,9 @@ fn entries(sandbox: &Sandbox, event: &str) -> Vec<Value> {
 /// Runs an entry's command line as the client would, after `prelude`.
 fn start(sandbox: &Sandbox, entry: &Value, prelude: &str) -> Run {
     let command = entry["hooks"][0]["command"].as_str().unwrap();
-    sandbox.sh(&format!("{prelude}\necho '{{}}' | {{ {command}; }}"))
+    sandbox.sh(&format!(
+        "{prelude}\necho '{{\"tool_name\":\"Read\"}}' | {{ {command}; }}"
+    ))
 }
 
 #[test]
@@ -168,7 +170,9 @@ fn a_failed_worktree_hook_prints_no_path() {
 fn other_clients_are_told_to_stop() {
     let hook = line(r#"echo '{"continue":false,"stopReason":"Enough."}'"#);
     let sandbox = with_hooks(json!({ "UserPromptSubmit": [hook], "PreToolUse": [hook] }));
-    let call = |words: &str| sandbox.orchex_with_stdin(&format!("hook {words}"), "{}");
+    let call = |words: &str| {
+        sandbox.orchex_with_stdin(&format!("hook {words}"), r#"{"tool_name":"Read"}"#)
+    };
     for words in [
         "UserPromptSubmit --client codex",
         "BeforeTool --client gemini",

@@ -93,10 +93,16 @@ fn losses_are_reported_and_access_is_never_widened_in_silence() {
     for (target, name, state, widens) in [
         ("claude", "reader", "delivered", false),
         ("codex", "ship", "delivered", false),
-        ("codex", "reader", "degraded", true),
+        ("codex", "reader", "degraded", false),
         ("gemini", "reader", "degraded", false),
         ("codex", "go", "dropped", false),
-        ("gemini", "permissions.deny Read(/secret)", "dropped", true),
+        (
+            "gemini",
+            "permissions.deny Read(/secret)",
+            "delivered",
+            false,
+        ),
+        ("codex", "permissions.deny Read(/secret)", "dropped", true),
     ] {
         let fate = project.fate(target, name);
         assert!(

@@ -201,7 +201,7 @@ fn a_script_hook_is_registered_in_the_clients_terms_and_called_in_claudes() {
 }
 
 #[test]
-fn a_rewrite_that_is_not_passed_on_is_reported() {
+fn a_rewrite_is_passed_on_in_the_clients_terms() {
     let project = project();
     let rewrite = r#"echo '{"hookSpecificOutput": {"updatedInput": {"command": "ls"}}}'"#;
     project.package(
@@ -212,11 +212,13 @@ fn a_rewrite_that_is_not_passed_on_is_reported() {
     project.orchex("source add ../catalog").ok();
     project.orchex("install own").ok();
     let answer = project.call("codex/PreToolUse-Bash", &json!({ "command": "date" }));
-    assert!(
-        answer["systemMessage"]
-            .as_str()
-            .unwrap()
-            .contains("`updatedInput` is not passed on"),
-        "{answer}"
+    assert_eq!(
+        answer["hookSpecificOutput"]["updatedInput"]["command"],
+        "ls"
     );
+    let answer = project.call(
+        "gemini/BeforeTool-run_shell_command",
+        &json!({ "command": "date" }),
+    );
+    assert_eq!(answer["hookSpecificOutput"]["tool_input"]["command"], "ls");
 }

@@ -1,0 +1,42 @@
+//! Commands of the `PowerShell` tool. They are only ever text.
+
+use serde_json::json;
+
+use super::project;
+
+#[test]
+fn they_are_judged_by_the_git_rules_and_the_guards() {
+    let project = project(&["claude"]);
+    let judge = |command: &str| {
+        let call = json!({ "tool_name": "PowerShell", "tool_input": { "command": command } });
+        project.hook("PreToolUse", call).verdict()
+    };
+    for command in [
+        "git reset --hard",
+        "cd src; git.exe reset --hard",
+        r"& 'C:\Program Files\Git\cmd\git.exe' reset --hard",
+        "git reset `\r\n  --hard",
+        "if ($ready) { deploy now } else { echo no }",
+        "$out = deploy now 2>&1",
+        r#"Write-Host "got $(deploy now)""#,
+        "Invoke-Expression 'deploy now'",
+        r"Set-Content -Path golden\a.txt -Value x",
+        r"'x' > .claude\guards.yaml",
+        "Get-Content .env",
+        "Remove-Item -Recurse -Force $HOME",
+    ] {
+        assert_eq!(judge(command), "deny", "{command}");
+    }
+    for command in [
+        r"git status; Get-ChildItem C:\temp\",
+        "Write-Host 'deploy now; git reset --hard'",
+        "git commit -m 'it''s done; deploy now' # deploy now",
+        "<# deploy now #> git log",
+        "git commit -m @'\ndeploy now\n'@",
+        r"Set-Content a.txt -Value golden\a",
+        r"Remove-Item -Recurse build\* 2>$null",
+        "Remove-Item -Recurse $HOME -WhatIf",
+    ] {
+        assert_ne!(judge(command), "deny", "{command}");
+    }
+}
