@@ -279,7 +279,9 @@ def test_the_name_that_a_start_hook_or_a_skill_gives_can_be_called(plugin):
     plugin.install(SessionStart=[group(hook("echo 'First: [kit:lead]'"))])
 
     first = re.search(r"First: \[(.*?)\]", plugin.chat("hello").requests[0].text)[1]
-    following = re.search(r"Next: \[(.*?)\]", plugin.chat("hello", Call("Skill", {"skill": first})).requests[-1].text)[1]
+    following = re.search(r"Next: \[(.*?)\]", plugin.chat("hello", Call("Skill", {"skill": first})).requests[-1].text)[
+        1
+    ]
 
     assert "The plan itself." in plugin.chat("hello", Call("Skill", {"skill": following})).requests[-1].text
 
@@ -340,6 +342,8 @@ def test_a_skill_can_read_a_file_of_its_plugin_and_run_what_it_allows(plugin):
     prompt = "/lead" if plugin.orchex else "/kit:lead"
     file, line = re.search(r"Read <(.*?)>, and run <(.*?)>", plugin.chat(prompt).requests[0].text).groups()
 
-    assert "The notes themselves." in plugin.chat(prompt, Call("Read", {"file_path": file})).requests[-1].text
+    read = plugin.chat(prompt, Call("Read", {"file_path": file}), args=["--allowedTools=Read"])
+
+    assert "The notes themselves." in read.requests[-1].text
     plugin.claude.chat(prompt, script=[plugin.claude.shell(line)], args=plugin.args, permissions=())
     assert plugin.made("made")

@@ -8,7 +8,7 @@ import pytest
 from rig import Orchex, Project
 from rig.paths import tool
 
-HINT = "Ask Ops: it's `uv tool install \"x\"` #> $HOME \\n 100% é"
+HINT = 'Ask Ops: it\'s `uv tool install "x"` #> $HOME \\n 100% é'
 DENIED = {"tool_name": "Bash", "tool_input": {"command": "git reset --hard"}}
 
 

@@ -123,7 +123,9 @@ def test_opencode_runs_a_command_and_keeps_an_agent_to_its_tools(install, projec
     install(["opencode"], {"commands/go.md": "Fly to $ARGUMENTS.\n"}, commands=["./commands"])
     task = {"description": "Read", "prompt": "read", "subagent_type": "sky-reader"}
 
-    run = opencode.chat("Oslo", args=["--command=go"], script=[Call("task", task, subagent=[opencode.shell("touch a")])])
+    run = opencode.chat(
+        "Oslo", args=["--command=go"], script=[Call("task", task, subagent=[opencode.shell("touch a")])]
+    )
 
     assert "Fly to Oslo" in run.requests[0].text
     assert any("Only read." in request.text for request in run.requests)

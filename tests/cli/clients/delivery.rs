@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::project;
-use crate::support::{INTENT, LOCK, Sandbox};
+use crate::support::{INTENT, LOCK, Sandbox, assert_same};
 
 const CLIENTS: [&str; 6] = ["claude", "codex", "gemini", "copilot", "cursor", "opencode"];
 
@@ -83,7 +83,7 @@ fn all_six_leave_without_a_trace_and_the_users_entries_stay() {
 
     project.write(INTENT, intent);
     project.orchex("sync").ok();
-    assert_eq!(project.snapshot(), before);
+    assert_same(&project.snapshot(), &before);
 }
 
 #[test]
