@@ -22,6 +22,7 @@ mod resolve;
 mod routing;
 #[cfg(test)]
 mod schemas;
+mod snapshot;
 mod source;
 
 fn main() -> std::process::ExitCode {

@@ -18,6 +18,11 @@ pub fn hash(bytes: &[u8]) -> String {
     hash_of(Sha256::new_with_prefix(super::decode::comparable(bytes)))
 }
 
+/// Tells any two contents apart, line ends included.
+pub fn exact_hash(bytes: &[u8]) -> String {
+    hash_of(Sha256::new_with_prefix(bytes))
+}
+
 pub(super) fn hash_of(hasher: Sha256) -> String {
     let mut first_half = [0; 16];
     first_half.copy_from_slice(&hasher.finalize()[..16]);

@@ -149,6 +149,12 @@ pub enum Command {
         after_help = "Example: orchex guard add no-destroy --deny --command 'terraform destroy*'"
     )]
     Guard(super::guard::Command),
+    /// Bring back files that a command of the agent deleted or overwrote
+    #[command(
+        subcommand,
+        after_help = "Example: orchex snapshot restore --path src/old"
+    )]
+    Snapshot(super::snapshot::Command),
     /// List the scripts that packages offer
     #[command(after_help = "Example: orchex scripts --package team")]
     Scripts {

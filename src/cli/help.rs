@@ -33,7 +33,10 @@ const GROUPS: [(&str, &[&str]); 6] = [
         "Share with a team",
         &["source", "outdated", "update", "fleet", "export"],
     ),
-    ("See whether it works", &["doctor", "audit", "report"]),
+    (
+        "Check and recover",
+        &["doctor", "audit", "report", "snapshot"],
+    ),
     (
         "Clients and shells",
         &["route", "delegate", "hook", "completions"],

@@ -29,6 +29,7 @@ mod route;
 mod scripts;
 mod setup;
 mod show;
+mod snapshot;
 mod sources;
 mod status;
 mod sync;
@@ -231,6 +232,7 @@ fn run(Cli { command, common }: Cli) -> Result<Exit> {
         Command::Doctor(args) => doctor::run(common, &args),
         Command::Report(args) => report::run(common, &args),
         Command::Source(command) => sources::run(common, command),
+        Command::Snapshot(command) => snapshot::run(common, command),
         Command::Outdated => outdated::run(common),
         Command::Update(args) => update::run(common, &args),
         Command::New(new) => author::new(common, &new),

@@ -39,7 +39,7 @@ enum Setting {
 
 impl Levels {
     pub fn of(&self, rule: RuleId) -> Level {
-        self.chosen(rule.as_ref()).unwrap_or(Level::Deny)
+        self.chosen(rule.as_ref()).unwrap_or(rule.default_level())
     }
 
     /// The level that the config gives to a package's guard. The project's own are edited instead.

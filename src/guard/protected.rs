@@ -58,7 +58,7 @@ pub fn changes_harness(path: &RelPath, change: Change, scopes: &[&str]) -> Optio
                 .iter()
                 .any(|scope| reaches(&path, &in_scope(scope), takes_along))
     };
-    if !clients::protected_paths().chain(OWN_PATHS).any(is_reached) {
+    if is_state_of_a_hook(&path) || !clients::protected_paths().chain(OWN_PATHS).any(is_reached) {
         return None;
     }
     let reason = format!(
@@ -66,6 +66,23 @@ pub fn changes_harness(path: &RelPath, change: Change, scopes: &[&str]) -> Optio
          Ask the user to make the change"
     );
     Some(Breach::new(RuleId::ProtectHarness, reason))
+}
+
+/// What a hand-made hook notes beside itself is no code.
+fn is_state_of_a_hook(path: &RelPath) -> bool {
+    const DATA: [&str; 8] = [
+        "log", "jsonl", "state", "pid", "lock", "tmp", "stamp", "flag",
+    ];
+    const SIGNS: [&str; 6] = ["state", "cache", "last", "count", "logs/", "session"];
+    let Some(inner) = path
+        .inside(".claude/hooks")
+        .filter(|it| !it.contains(['*', '{']))
+    else {
+        return false;
+    };
+    let extension = path.extension();
+    let may_be_data = matches!(&*extension, "json" | "txt") || path.name().rfind('.') == Some(0);
+    DATA.contains(&&*extension) || (may_be_data && SIGNS.iter().any(|sign| inner.contains(sign)))
 }
 
 fn reaches(path: &RelPath, protected: &str, takes_along: bool) -> bool {
@@ -115,13 +132,19 @@ fn names_guards(action: &Simple, has_guards: impl Fn(&str) -> bool) -> bool {
 
 /// A read of an `.env` file.
 pub fn secret(path: &Path) -> Option<Breach> {
-    let name = path.file_name()?.to_str()?.to_lowercase();
-    // A virtual environment of Python is often a folder named `.env`.
-    if !is_secret_name(&name) || path.is_dir() {
-        return None;
-    }
+    let name = path
+        .file_name()
+        .filter(|_| is_secret_file(path))?
+        .to_str()?
+        .to_lowercase();
     let reason = format!("reads {name}, which holds secrets. Read .env.example, or ask the user");
     Some(Breach::new(RuleId::ProtectEnv, reason))
+}
+
+pub fn is_secret_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // A virtual environment of Python is often a folder named `.env`.
+    is_secret_name(&name.to_lowercase()) && !path.is_dir()
 }
 
 fn is_secret_name(name: &str) -> bool {

@@ -27,6 +27,8 @@ pub struct Context<'a> {
     pub client: ClientId,
     pub event: &'a Event,
     pub session: Session,
+    /// The call is only an example of a guard.
+    pub is_rehearsal: bool,
     pub(super) selection: &'a Selection,
 
     parsed: OnceCell<Result<Vec<Simple>>>,
@@ -50,6 +52,7 @@ impl<'a> Context<'a> {
             client,
             event,
             session,
+            is_rehearsal: false,
             selection,
             parsed: OnceCell::new(),
             edited: OnceCell::new(),

@@ -162,7 +162,8 @@ pub fn rehearse(resolved: &Resolved, event: &Event) -> Reply {
 
     let selection = Selection::default();
     let client = ClientId::default();
-    let context = Context::new(resolved, &selection, client, event, Session::none());
+    let mut context = Context::new(resolved, &selection, client, event, Session::none());
+    context.is_rehearsal = true;
     let (reply, _) = run(&context, &handlers);
     reply
 }

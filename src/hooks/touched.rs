@@ -48,7 +48,7 @@ fn named_paths(root: &Path, event: &Event, commands: &[Simple]) -> Vec<(PathBuf,
         for path in command.written() {
             paths.push((path, Change::Write));
         }
-        for path in command.removed() {
+        for path in command.removed().into_iter().chain(command.reverted()) {
             // The root has no relative path, so what it holds stands for it.
             if path == root {
                 paths.push((root.join("*"), Change::Removal));

@@ -92,7 +92,7 @@ fn of_rule(rule: RuleId, levels: &Levels) -> GuardState {
         author: Author::Builtin,
         package: None,
         scope: None,
-        declared: Level::Deny,
+        declared: rule.default_level(),
         level: levels.of(rule),
         at: None,
         weakened: None,

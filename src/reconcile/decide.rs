@@ -10,6 +10,7 @@ use super::planner::Options;
 use super::recorded::Recorded;
 use crate::base::path::RelPath;
 use crate::model::output::{Content, Output};
+use crate::model::place::Place;
 use crate::model::slot::Slot;
 use crate::project::lock::Record;
 use crate::render::Desired;
@@ -222,7 +223,8 @@ impl Comparison<'_> {
     /// is only now arriving. A call to orchex is ours in any case.
     fn could_be_the_users(&self, output: &Output) -> bool {
         let Some(package) = &output.origin.package else {
-            return false;
+            // What a client's format itself asks for, such as its `version`.
+            return matches!(output.slot.place, Some(Place::Key(_))) && !output.slot.is_hook();
         };
         let is_setting = output.slot.place.is_some() && !output.slot.is_hook();
         self.options.arriving.contains(package) || is_setting && !self.has_lost_records(package)

@@ -13,6 +13,21 @@ rules:
   protect-harness: deny
   protect-env: deny
   protect-generated: deny
+  database-reset: ask
+  container-volumes: ask
+  infra-destroy: ask
+  cloud-delete: ask
+  hosted-delete: ask
+  device-wipe: ask
+  rm-outside: ask
+  rm-unbounded: ask
+  git-history: ask
+  git-lose-work: ask
+  env-loss: ask
+  unsaved: ask
+  push-to-main: off
+# What is saved before a command deletes or overwrites files. Above the first two limits, `unsaved` applies.
+snapshots: { enabled: true, max_mb: 100, max_files: 5000, keep_days: 14, keep_mb: 1000 }
 # These two become `permissions` and `sandbox` in settings.json, so a personal override does not change them.
 allow: { directories: [], commands: [], domains: [] }
 sandbox: false

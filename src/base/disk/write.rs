@@ -105,6 +105,10 @@ impl Staged {
         format!("cannot write {}", self.shown.display())
     }
 
+    #[cfg_attr(
+        not(unix),
+        expect(unused_variables, reason = "only Unix has modes to carry over")
+    )]
     fn fill(&mut self, old: Option<&Metadata>, data: &FileData, durable: bool) -> io::Result<()> {
         fs::create_dir_all(self.real.parent().unwrap_or(&self.real))?;
         if_present(fs::remove_file(&self.scratch))?;

@@ -86,6 +86,11 @@ fn flushes_redis(command: &Simple) -> bool {
     operands.first().is_some_and(|verb| is_flush(verb)) || input_verbs.any(is_flush)
 }
 
+/// For a tool that hands its input or its arguments to a database.
+pub fn is_given_destructive_sql(command: &Simple) -> bool {
+    has_destructive_sql(command, Quoting::Standard)
+}
+
 fn is_destructive_mongo(script: &str) -> bool {
     let code = code_of(script, Quoting::Backslash);
     MONGO_CALLS.iter().any(|call| code.contains(call))

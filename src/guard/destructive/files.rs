@@ -8,8 +8,8 @@ use crate::guard::shell::{SOME_FILE, Simple};
 use crate::guard::{Breach, RuleId};
 
 /// Nothing below these is a build product.
-const SYSTEM: [&str; 11] = [
-    "etc", "bin", "sbin", "boot", "lib", "lib32", "lib64", "sys", "proc", "System", "Windows",
+const SYSTEM: [&str; 10] = [
+    "etc", "bin", "sbin", "boot", "lib", "lib32", "lib64", "sys", "proc", "System",
 ];
 /// These matter as a whole; what lies deeper may be anybody's scratch.
 const SHARED: [&str; 17] = [
@@ -52,13 +52,11 @@ const DISKS: [&str; 12] = [
 ];
 
 pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
-    let vital_folder = |target: PathBuf| {
-        machine_folder(&target, project).or_else(|| project_folder(&target, project))
-    };
+    let vital_folder = |target: PathBuf| vital_folder(&target, project);
     match command.program() {
         "rm" if command.has_flag("rR", "recursive") => {
             let what = targets(command).find_map(vital_folder)?;
-            let reason = format!("deletes {what}. Name the particular folder that should go");
+            let reason = format!("deletes {what}. If all of that should go, ask the user to do it");
             Some(Breach::new(RuleId::RmRecursive, reason))
         }
         "rsync" => {
@@ -81,8 +79,13 @@ pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
     }
 }
 
+/// What to call `target`, if the machine, its user or the project cannot do without it.
+pub fn vital_folder(target: &Path, project: &Path) -> Option<&'static str> {
+    machine_folder(target, project).or_else(|| project_folder(target, project))
+}
+
 /// The paths that a recursive command works on.
-fn targets(command: &Simple) -> impl Iterator<Item = PathBuf> {
+pub fn targets(command: &Simple) -> impl Iterator<Item = PathBuf> {
     command
         .operands()
         .filter(|word| !word.ends_with(SOME_FILE))
@@ -91,7 +94,7 @@ fn targets(command: &Simple) -> impl Iterator<Item = PathBuf> {
 }
 
 /// `dir/*` is as bad as `dir`.
-fn whole_folder(mut target: PathBuf) -> PathBuf {
+pub fn whole_folder(mut target: PathBuf) -> PathBuf {
     while target
         .file_name()
         .is_some_and(|name| ["*", "**", ".*", ".[!.]*"].iter().any(|all| name == *all))
@@ -130,7 +133,7 @@ fn is_system_folder(target: &Path) -> bool {
     let slashed = path::with_slashes(target);
     let names: Vec<&str> = slashed.split('/').skip(1).collect();
     match names[..] {
-        [top, ..] if SYSTEM.contains(&top) => true,
+        [top, ..] if SYSTEM.contains(&top) || top.eq_ignore_ascii_case("windows") => true,
         [top] => SHARED.contains(&top),
         ["var", "tmp" | "cache", ..] | ["var", "lib", "apt", ..] => false,
         ["home" | "Users" | "usr" | "var", _]

@@ -10,13 +10,23 @@ pub fn judge(command: &Simple) -> Option<Breach> {
     if git.has("-h") {
         return None;
     }
-    let git = git.without_options(&["-b", "-B", "-o", "-e", "--push-option", "--exclude"]);
+    let git = git.without_options(&[
+        "-b",
+        "-B",
+        "-c",
+        "-C",
+        "-s",
+        "-o",
+        "-e",
+        "--push-option",
+        "--exclude",
+    ]);
 
     let (rule, reason) = match git.program() {
         "push" if git.has_flag("n", "dry-run") => return None,
         "push" if is_force_push(&git) => (
             RuleId::GitForcePush,
-            "overwrites the remote's history. On a branch of your own, use `--force-with-lease`",
+            "overwrites the remote's history. Rebase on its commits and push without force, or ask the user",
         ),
         "push" if rewrites_main_branch(&git) => (
             RuleId::GitForcePush,
@@ -24,20 +34,20 @@ pub fn judge(command: &Simple) -> Option<Breach> {
         ),
         "reset" if git.has("--hard") => (
             RuleId::GitResetHard,
-            "throws away uncommitted work. Use `git stash`, or `git reset --keep`",
+            "throws away uncommitted work. Use `git stash`, which keeps it",
         ),
         "clean" if cleans_everything(&git) => (
             RuleId::GitClean,
             "deletes for good every untracked file where it runs. \
-             Preview with `-n`, then name the paths",
+             Use `git stash --include-untracked`, which keeps them",
         ),
         "checkout" | "restore" | "switch" if discards_everything(&git) => (
             RuleId::GitDiscard,
-            "discards every uncommitted change in its reach. Name the files, or use `git stash`",
+            "discards every uncommitted change in its reach. Use `git stash`, which keeps them",
         ),
         "stash" if git.operands().next() == Some("clear") => (
             RuleId::GitDiscard,
-            "deletes every stash. Drop the one that you mean",
+            "deletes every stash. Leave them, or ask the user",
         ),
         _ => return None,
     };
@@ -82,14 +92,24 @@ fn is_force_push(git: &Simple) -> bool {
         || refspecs(git).any(|refspec| refspec.starts_with('+'))
 }
 
-fn rewrites_main_branch(git: &Simple) -> bool {
-    let mut pushed: Vec<&str> = refspecs(git).collect();
-    if pushed.is_empty() {
-        pushed.push("HEAD");
+fn pushed(git: &Simple) -> Vec<&str> {
+    let named: Vec<&str> = refspecs(git).collect();
+    if named.is_empty() {
+        vec!["HEAD"]
+    } else {
+        named
     }
+}
 
+pub fn pushes_to_main_branch(git: &Simple) -> bool {
+    let git = git.without_options(&["-o", "--push-option"]);
+    let is_real = git.program() == "push" && !git.has_flag("n", "dry-run") && !git.has("--tags");
+    is_real && (git.has("--all") || pushed(&git).iter().any(|it| goes_to_main_branch(&git, it)))
+}
+
+fn rewrites_main_branch(git: &Simple) -> bool {
     let rewrites_all = git.has_flag("d", "delete") || git.has_flag("", "force-with-lease");
-    pushed
+    pushed(git)
         .into_iter()
         .filter(|refspec| rewrites_all || refspec.starts_with(':'))
         .any(|refspec| goes_to_main_branch(git, refspec))

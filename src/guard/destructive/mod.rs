@@ -3,6 +3,9 @@
 mod database;
 mod files;
 mod git;
+mod history;
+mod reach;
+mod tools;
 
 use std::path::Path;
 
@@ -17,6 +20,16 @@ pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
         .or_else(|| git::judge(command))
         .or_else(|| database::judge(command))
         .or_else(|| judge_halt(command))
+}
+
+/// The rules that stop what may be right. `earlier` are the commands of the line before this one.
+pub fn question(command: &Simple, earlier: &[Simple], project: &Path) -> Option<Breach> {
+    if command.has("--help") || command.has("--version") {
+        return None;
+    }
+    tools::judge(command)
+        .or_else(|| reach::judge(command, project))
+        .or_else(|| history::judge(command, earlier))
 }
 
 fn judge_halt(command: &Simple) -> Option<Breach> {

@@ -36,7 +36,17 @@ pub struct Simple {
     /// The files of its redirections.
     pub inputs: Vec<String>,
     pub outputs: Vec<String>,
+    /// Those of the outputs that are emptied first.
+    pub truncated: Vec<String>,
     pub cwd: Option<PathBuf>,
+    /// Where it would run if a `cd` before it fails, as that may, and nothing stops the line then.
+    pub cwd_after_failure: Option<PathBuf>,
+    /// It runs on another machine, or in a container.
+    pub is_remote: bool,
+    /// Its output goes into variables, and is not printed.
+    pub is_captured: bool,
+    /// The start of its text in the line, or of the command that runs it.
+    pub as_written: String,
 }
 
 impl Simple {
@@ -48,10 +58,13 @@ impl Simple {
     }
 
     /// Other words in the same folder, with no input or redirection.
-    fn with_words(&self, words: Vec<String>) -> Self {
+    pub(super) fn with_words(&self, words: Vec<String>) -> Self {
         Self {
             words,
             cwd: self.cwd.clone(),
+            cwd_after_failure: self.cwd_after_failure.clone(),
+            is_remote: self.is_remote,
+            as_written: self.as_written.clone(),
             ..Self::default()
         }
     }
@@ -111,11 +124,20 @@ impl Simple {
         let mut kept = Vec::new();
         let mut words = self.words.iter();
         while let Some(word) = words.next() {
-            // A short option may have its value attached, as in `-A3`.
-            let is_attached = |option: &&str| option.len() == 2 && word.starts_with(option);
+            // A short option may end a cluster, and may have its value attached, as in `-qA3`.
+            let letters = word
+                .strip_prefix('-')
+                .filter(|it| !it.starts_with('-'))
+                .unwrap_or_default();
+            let is_option = |letter: char| options.contains(&format!("-{letter}").as_str());
             if options.contains(&word.as_str()) {
                 words.next();
-            } else if !options.iter().any(is_attached) {
+            } else if let Some((flags, value)) = letters.split_once(is_option) {
+                kept.extend(Some(format!("-{flags}")).filter(|_| !flags.is_empty()));
+                if value.is_empty() {
+                    words.next();
+                }
+            } else {
                 kept.push(word.clone());
             }
         }
@@ -146,6 +168,14 @@ impl Simple {
             git.cwd = self.resolve(folder);
         }
         Some(git)
+    }
+
+    /// The same command where it runs if a `cd` before it has failed.
+    pub fn after_failed_cd(&self) -> Option<Self> {
+        Some(Self {
+            cwd: Some(self.cwd_after_failure.clone()?),
+            ..self.clone()
+        })
     }
 
     /// The file of code that an interpreter is given.

@@ -25,9 +25,9 @@ const GREP_OPTIONS: &[&str] = &[
 ];
 
 /// One source of a copy or move, and where it ends up.
-struct Transfer {
-    source: String,
-    destination: String,
+pub(super) struct Transfer {
+    pub source: String,
+    pub destination: String,
 }
 
 impl Simple {
@@ -57,6 +57,39 @@ impl Simple {
             _ => Vec::new(),
         };
         words.iter().flat_map(|word| command.paths(word)).collect()
+    }
+
+    /// The paths that `git checkout` or `git restore` takes back to an earlier state.
+    pub fn reverted(&self) -> Vec<PathBuf> {
+        let Some(git) = self.git() else {
+            return Vec::new();
+        };
+        git.reverted_words()
+            .iter()
+            .flat_map(|word| git.paths(word))
+            .collect()
+    }
+
+    /// The same as they are written, for git's subcommand.
+    pub(super) fn reverted_words(&self) -> Vec<String> {
+        let git = self.without_options(&["-b", "-B", "-s", "--source", "--orphan"]);
+        let only_unstages = git.has_flag("S", "staged") && !git.has_flag("W", "worktree");
+        let operands = git.operands().map(String::from);
+        match (
+            git.program(),
+            git.words.iter().position(|word| word == "--"),
+        ) {
+            ("restore", _) if !only_unstages => operands.collect(),
+            ("checkout", Some(at)) => git.words[at + 1..].into(),
+            // Without `--`, only the disk tells a path from a branch.
+            ("checkout", None) => {
+                let is_path = |word: &String| {
+                    word.contains('*') || git.resolve(word).is_some_and(|it| it.exists())
+                };
+                operands.filter(is_path).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// The files that it plainly creates or changes. What a script does inside is not seen.
@@ -97,6 +130,7 @@ impl Simple {
     /// The files whose content it would print.
     pub fn shown(&self) -> Vec<PathBuf> {
         match self.program() {
+            _ if self.is_captured => Vec::new(),
             "cat" | "head" | "tail" | "less" | "more" | "bat" | "nl" | "tac" | "strings"
             | "xxd" | "od" | "base64" | "sort" | "cut" | "diff" => self.files_read(self.operands()),
             "grep" | "egrep" | "rg" => self.shown_by_search(),
@@ -130,17 +164,17 @@ impl Simple {
         words.flat_map(|word| self.paths(word)).collect()
     }
 
-    fn edits_in_place(&self) -> bool {
+    pub(super) fn edits_in_place(&self) -> bool {
         // The `i` in perl's `-Mstrict` or `-Ilib` is not a flag.
         let flags = self.without_options(&["-M", "-I"]);
         flags.has_flag("i", "in-place") || self.has("--inplace")
     }
 
-    fn is_dry_run(&self) -> bool {
+    pub(super) fn is_dry_run(&self) -> bool {
         self.program() == "rsync" && self.has_flag("n", "dry-run")
     }
 
-    fn transfers(&self) -> Vec<Transfer> {
+    pub(super) fn transfers(&self) -> Vec<Transfer> {
         let is_rsync = self.program() == "rsync";
         let command = self.without_options(if is_rsync { RSYNC_OPTIONS } else { &[] });
         let mut sources: Vec<&str> = command.operands().collect();

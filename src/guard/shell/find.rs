@@ -19,6 +19,21 @@ const UNFILTERING: [&str; 11] = [
 /// The name of a file that passed a filter: it lies below the start, and no more is known.
 pub const SOME_FILE: &str = "{}";
 
+/// Stands for all files of a folder but a few.
+pub const MOST_FILES: &str = "{most}";
+
+/// What is left of a list of all files once some are taken out.
+pub fn most_of(list: &str) -> String {
+    let whole = list
+        .lines()
+        .filter(|line| line.ends_with('*') || line.ends_with(MOST_FILES));
+    let folders = whole.map(|line| line.trim_end_matches(MOST_FILES).trim_end_matches('*'));
+    folders
+        .map(|folder| format!("{folder}{MOST_FILES}\n"))
+        .collect::<Vec<_>>()
+        .concat()
+}
+
 fn is_action(word: &str) -> bool {
     matches!(word, "-exec" | "-execdir" | "-delete")
 }
@@ -40,20 +55,36 @@ fn below_starts(find: &Simple, name: &str) -> Vec<String> {
     }
 }
 
-/// `START/**` for each start; nothing if there is a filter.
+/// `START/**` for each start, or `START/{most}` if every filter only spares some files. Nothing if
+/// a filter chooses.
 pub fn everything_below(find: &Simple) -> Vec<String> {
-    let mut tests = find
-        .arguments()
-        .iter()
-        .take_while(|word| !is_action(word))
-        .filter(|word| word.starts_with('-'));
-    let is_filtered = find.option_value(&["-type"]) == Some("l")
-        || !tests.all(|test| UNFILTERING.contains(&test.as_str()));
-    if is_filtered {
-        Vec::new()
-    } else {
-        below_starts(find, "**")
+    let mut name = "**";
+    let tests = find
+        .words
+        .windows(2)
+        .take_while(|pair| !is_action(&pair[1]));
+    for pair in tests.filter(|pair| pair[1].starts_with('-')) {
+        match (pair[0].as_str(), pair[1].as_str()) {
+            (_, "-not" | "-and" | "-a") => {}
+            ("!" | "-not", _) => name = MOST_FILES,
+            (_, test) if UNFILTERING.contains(&test) => {}
+            _ => return Vec::new(),
+        }
     }
+    if find.option_value(&["-type"]) == Some("l") {
+        return Vec::new();
+    }
+    below_starts(find, name)
+}
+
+/// Where the `rm` is in a command that is one.
+fn place_of_rm(words: &[String]) -> Option<usize> {
+    let at = usize::from(words.first()? == "sudo");
+    Some(at).filter(|at| {
+        words
+            .get(*at)
+            .is_some_and(|it| it == "rm" || it.ends_with("/rm"))
+    })
 }
 
 /// The commands behind `-exec` and `-delete`.
@@ -77,7 +108,7 @@ pub fn actions(find: &Simple) -> Vec<Vec<String>> {
         if let Some(at) = command.iter().position(|word| word == SOME_FILE) {
             command.splice(at..=at, some_files.drain(..));
         }
-        if command.first().is_some_and(|program| program == "rm") {
+        if place_of_rm(&command).is_some() {
             command.append(&mut everything);
         }
         commands.push(as_recursive(command));
@@ -87,10 +118,10 @@ pub fn actions(find: &Simple) -> Vec<Vec<String>> {
 
 /// An `rm` of every file that was found does what `rm -r` does.
 pub fn as_recursive(mut words: Vec<String>) -> Vec<String> {
-    if words.first().is_some_and(|program| program == "rm")
+    if let Some(at) = place_of_rm(&words)
         && words.iter().any(|word| word.ends_with("/**"))
     {
-        words.insert(1, "-r".into());
+        words.insert(at + 1, "-r".into());
     }
     words
 }

@@ -8,6 +8,7 @@ mod effects;
 mod find;
 mod heredoc;
 mod limits;
+mod losses;
 mod powershell;
 mod prefixes;
 mod state;
@@ -22,7 +23,9 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use command::Simple;
-pub use find::SOME_FILE;
+pub use find::{MOST_FILES, SOME_FILE};
+pub use losses::Loss;
+pub use state::CHANGED_FILES;
 use state::Shell;
 
 /// Stands for a function that starts copies of itself without end.

@@ -200,6 +200,9 @@ impl Reader {
             let lower = word.text.to_lowercase();
             if word.text == ">" && !word.is_quoted {
                 line.push(word.text);
+            } else if program == "rm" && matches!(&*lower, "/s" | "/q" | "/f") {
+                // The switches of `cmd`, whose lines are near enough to be read here too.
+                line.push(if lower == "/s" { "-r" } else { "-f" }.into());
             } else if cmdlet.is_none() || word.is_quoted || !lower.starts_with('-') {
                 line.push(spelt(&word.text));
             } else if "-recurse".starts_with(&lower) || lower == "-rf" {
@@ -219,7 +222,8 @@ fn spelt(word: &str) -> String {
     let word = word.replace('\\', "/");
     let (start, rest) = word.split_at(word.find('/').unwrap_or(word.len()));
     let (variable, rest) = match &*start.to_lowercase() {
-        "~" | "$home" | "$env:userprofile" | "$env:home" => ("\"$HOME\"", rest),
+        "~" | "$home" | "$env:userprofile" | "$env:home" | "%userprofile%" => ("\"$HOME\"", rest),
+        "$env:temp" | "$env:tmp" | "%temp%" | "%tmp%" => ("/tmp", rest),
         "$pwd" => ("\"$PWD\"", rest),
         "$null" => return "/dev/null".into(),
         _ => ("", &*word),

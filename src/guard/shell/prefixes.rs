@@ -98,6 +98,11 @@ const PREFIXES: &[Prefix] = &[
         operands: 0,
     },
     Prefix {
+        programs: &["dotenv", "cross-env"],
+        options: &["-e", "-f", "-v"],
+        operands: 0,
+    },
+    Prefix {
         programs: &["watch"],
         options: &["-n", "--interval"],
         operands: 0,

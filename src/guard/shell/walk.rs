@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::state::Shell;
+use super::state::{CHANGED_FILES, FailedCd, Shell};
 use super::words::children;
 use super::{FORK_BOMB, Simple, heredoc};
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -27,6 +27,7 @@ enum Step<'tree> {
     Record(Branch<'tree>),
     LeaveSubshell {
         cwd: Option<PathBuf>,
+        failure: Option<FailedCd>,
     },
 }
 
@@ -65,9 +66,10 @@ impl Shell {
                         String::new()
                     };
                     let command = self.command(branch.node, &branch.redirects, stdin, source);
+                    self.note_cd(&command, branch.node, source);
                     self.record(command, branch.depth)?;
                 }
-                Step::LeaveSubshell { cwd } => self.cwd = cwd,
+                Step::LeaveSubshell { cwd, failure } => (self.cwd, self.failure) = (cwd, failure),
             }
         }
         Ok(())
@@ -113,7 +115,13 @@ impl Shell {
             "variable_assignment" => self.assign(node, &parts, source),
             "for_statement" => {
                 let name = self.field(node, "variable", source);
-                self.variables.remove(&name);
+                let list = self.field(node, "value", source);
+                let value = if list == CHANGED_FILES {
+                    list
+                } else {
+                    format!("${{{name}}}")
+                };
+                self.variables.insert(name, value);
             }
             "heredoc_redirect" => {
                 inner.retain(|branch| branch.node.kind() != "heredoc_body");
@@ -142,6 +150,7 @@ impl Shell {
             "subshell" | "command_substitution" => {
                 stack.push(Step::LeaveSubshell {
                     cwd: self.cwd.clone(),
+                    failure: self.failure.clone(),
                 });
             }
             _ => {}

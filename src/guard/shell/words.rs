@@ -4,7 +4,12 @@ use tree_sitter::Node;
 
 use super::Simple;
 use super::command::PROJECT_ROOT;
-use super::state::Shell;
+use super::state::{CHANGED_FILES, Shell, lists_changes};
+
+const QUOTED_STAR: &str = "\u{ff0a}";
+const QUOTED_CHARS: usize = 200;
+const USES_LOOKED_AT: usize = 16;
+const LEVELS_LOOKED_AT: usize = 12;
 
 pub fn children(node: Node) -> Vec<Node> {
     node.children(&mut node.walk()).collect()
@@ -28,6 +33,9 @@ impl Shell {
     ) -> Simple {
         let mut command = Simple {
             cwd: self.cwd.clone(),
+            cwd_after_failure: self.failure.as_ref().and_then(|it| it.cwd_for(node)),
+            is_remote: self.is_remote,
+            as_written: as_written(node, redirects, source),
             stdin,
             ..Simple::default()
         };
@@ -54,9 +62,17 @@ impl Shell {
                 "heredoc_body" => command.stdin = source[part.byte_range()].into(),
                 "herestring_redirect" => command.stdin = self.joined(&operands(part), source),
                 "file_redirect" => self.redirect(&mut command, part, source),
+                // In quotes, a star is a file of that name.
+                "raw_string" | "string" if is_removal(&command.words) => {
+                    command
+                        .words
+                        .push(self.word(part, source).replace('*', QUOTED_STAR));
+                }
                 _ => command.words.push(self.word(part, source)),
             }
         }
+        let mut files = command.words.iter().chain(&command.inputs);
+        command.is_captured = files.any(|word| word.contains(".env")) && is_captured(node, source);
         command
     }
 
@@ -79,6 +95,9 @@ impl Shell {
             return;
         }
         if operator.contains('>') {
+            command
+                .truncated
+                .extend(Some(target.clone()).filter(|_| !operator.contains(">>")));
             command.outputs.push(target);
         } else {
             command.inputs.push(target);
@@ -96,10 +115,11 @@ impl Shell {
         match node.kind() {
             "command_name" | "concatenation" => self.joined(&children(node), source),
             "word" => unescape(text, |_| true),
-            "simple_expansion" | "expansion" => self.expand(text),
+            "simple_expansion" | "expansion" => self.expand(text, source),
             "command_substitution" => match text {
                 "$(pwd)" | "`pwd`" => "$PWD".into(),
                 "$(git rev-parse --show-toplevel)" => PROJECT_ROOT.into(),
+                _ if lists_changes(text) => CHANGED_FILES.into(),
                 _ => text.into(),
             },
             "raw_string" if text == "'$HOME'" => "./$HOME".into(),
@@ -114,7 +134,8 @@ impl Shell {
         parts.iter().map(|&part| self.word(part, source)).collect()
     }
 
-    fn expand(&self, expansion: &str) -> String {
+    /// One that is not known reads `$NAME` if it may be empty, and otherwise `${NAME}`.
+    fn expand(&self, expansion: &str, source: &str) -> String {
         let name = expansion
             .trim_start()
             .trim_start_matches(['$', '{'])
@@ -128,7 +149,15 @@ impl Shell {
                 return value.clone();
             }
         }
-        format!("${name}")
+        let is_argument = name.starts_with(|c: char| c.is_ascii_digit());
+        match name {
+            "HOME" | "PWD" | "CLAUDE_PROJECT_DIR" => format!("${name}"),
+            _ if is_argument && self.has_arguments => format!("${{{name}}}"),
+            // Under its own name, a shell further in would take it for one of its arguments.
+            _ if is_argument => format!("$argument{name}"),
+            _ if expansion.contains(':') || is_checked(name, source) => format!("${{{name}}}"),
+            _ => format!("${name}"),
+        }
     }
 
     fn double_quoted(&self, node: Node, source: &str) -> String {
@@ -151,6 +180,61 @@ impl Shell {
         }
         joined + &literal(at..node.end_byte().saturating_sub(1))
     }
+}
+
+/// Whether the script makes sure that a variable is not empty.
+fn is_checked(name: &str, source: &str) -> bool {
+    let is_check = |before: &str| {
+        ["-n", "-z", "-d", "-e"]
+            .iter()
+            .any(|test| before.ends_with(test))
+    };
+    let mut uses = source.match_indices(name).take(USES_LOOKED_AT);
+    uses.any(|(at, _)| {
+        let before = source[..at].trim_end_matches(['$', '{', '"']).trim_end();
+        is_check(before) || source[at + name.len()..].starts_with(":?")
+    })
+}
+
+fn is_removal(words: &[String]) -> bool {
+    let mut words = words.iter().skip_while(|word| *word == "sudo");
+    words.next().is_some_and(|word| word == "rm")
+}
+
+fn as_written(node: Node, redirects: &[Node], source: &str) -> String {
+    let end = redirects
+        .iter()
+        .map(Node::end_byte)
+        .fold(node.end_byte(), usize::max);
+    let written = source.get(node.start_byte()..end).unwrap_or_default();
+    written.chars().take(QUOTED_CHARS).collect()
+}
+
+/// Whether the command lies in a substitution that only sets variables.
+fn is_captured(node: Node, source: &str) -> bool {
+    let mut above = std::iter::successors(node.parent(), Node::parent).take(LEVELS_LOOKED_AT);
+    if !above.any(|it| matches!(it.kind(), "command_substitution" | "process_substitution")) {
+        return false;
+    }
+    let user = above.find(|it| {
+        matches!(
+            it.kind(),
+            "command" | "declaration_command" | "variable_assignment"
+        )
+    });
+    user.is_some_and(|user| {
+        match user
+            .child_by_field_name("name")
+            .filter(|_| user.kind() == "command")
+        {
+            Some(name) => match &source[name.byte_range()] {
+                // Without a command, `env` prints the variables.
+                "env" => user.named_child_count() > 2,
+                name => matches!(name, "eval" | "source" | "."),
+            },
+            None => true,
+        }
+    })
 }
 
 /// In quotes, `~` is a file of that name.

@@ -1,7 +1,7 @@
 //! Programs that run another command: `sudo`, `xargs`, `bash -c`, `ssh` and their like.
 
 use super::limits::Budget;
-use super::{Simple, find, prefixes};
+use super::{Simple, find, powershell, prefixes};
 
 const SSH_OPTIONS: &[&str] = &[
     "-p", "-i", "-l", "-o", "-F", "-J", "-L", "-R", "-D", "-b", "-c", "-E",
@@ -87,19 +87,42 @@ fn only_wrapped_by(command: &Simple, budget: &Budget) -> Option<Wrapped> {
             let script = command.option_value(&["-c", "-lc", "--command"]);
             here(script.unwrap_or(&command.stdin))
         }
+        "powershell" | "pwsh" => here(&after_switch(command, |it| {
+            it.len() > 1 && "-command".starts_with(it)
+        })?),
+        "cmd" => here(&after_switch(command, |it| {
+            matches!(it, "/c" | "//c" | "/k")
+        })?),
         "eval" => here(&command.arguments().join(" ")),
         "trap" => here(command.operands().next()?),
         "env" if first_argument == Some("-S") => here(&command.words[2..].join(" ")),
         "git" => by_git(&command.git()?),
         "ssh" => Some(by_ssh(command)),
-        "docker" | "podman" | "docker-compose" | "kubectl" => in_container(command),
-        "uv" | "poetry" | "pipenv" | "pdm" | "bundle" => by_runner(command, &["exec", "run"]),
+        "docker" | "podman" | "docker-compose" | "podman-compose" | "kubectl" => {
+            in_container(command)
+        }
+        "uv" | "poetry" | "pipenv" | "pdm" | "bundle" | "hatch" | "pixi" | "dotenvx"
+        | "railway" | "doppler" => by_runner(command, &["exec", "run"]),
         // To these, `run` names a script of the package.
-        "pnpm" | "yarn" | "npm" => by_runner(command, &["exec"]),
+        "pnpm" | "yarn" | "npm" => by_runner(command, &["exec", "dlx"]),
         // This only looks the program up.
         "command" if matches!(first_argument, Some("-v" | "-V")) => None,
         _ => prefixes::wrapped_by(command, budget),
     }
+}
+
+/// The rest of the line of a shell of Windows, as `sh`.
+fn after_switch(shell: &Simple, is_it: impl Fn(&str) -> bool) -> Option<String> {
+    let at = shell
+        .words
+        .iter()
+        .position(|word| is_it(&word.to_lowercase()))?;
+    Some(powershell::as_sh(&shell.words[at + 1..].join(" ")))
+}
+
+/// Whether it gives a shell's script a `$1`, as in `sh -c SCRIPT NAME ARGUMENT`.
+pub fn passes_arguments(command: &Simple) -> bool {
+    command.program().ends_with("sh") && command.operands().count() > 2
 }
 
 /// The text behind `-c`, or else what the shell reads from its input.

@@ -91,6 +91,7 @@ impl Builtin {
             Self::GuardRules => {
                 let levels: Levels = resolved.config(guard::PACKAGE);
                 RuleId::iter().all(|rule| levels.of(rule) == Level::Off)
+                    && guardrails("/snapshots/enabled") == false
             }
             Self::GitContext => guardrails("/git_context") != true,
             Self::LinkCheck => {

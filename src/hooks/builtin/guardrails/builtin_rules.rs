@@ -2,13 +2,15 @@
 
 use anyhow::Result;
 
+use super::snapshots;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::{path, text};
+use crate::base::path;
 use crate::guard::shell::Simple;
 use crate::guard::{self, Breach, Levels, RuleId, destructive, protected};
 use crate::hooks::context::Context;
 use crate::hooks::touched::Touched;
 use crate::model::event::Event;
+use crate::model::level::Level;
 use crate::model::reply::Reply;
 use crate::model::tool_name::ToolName;
 
@@ -18,12 +20,30 @@ pub fn run(context: &Context) -> Result<Reply> {
     let levels: Levels = context.resolved.config(guard::PACKAGE);
 
     let mut reply = Reply::default();
-    for command in context.commands() {
-        for breach in command_breaches(context, command) {
+    let commands = context.commands();
+    for (index, command) in commands.iter().enumerate() {
+        let mut breaches = command_breaches(context, command);
+        // A guard's examples were written against the strict rules, and must go on passing.
+        if breaches.is_empty() && !context.is_rehearsal {
+            breaches.extend(destructive::question(
+                command,
+                &commands[..index],
+                &context.project.root,
+            ));
+        }
+        for breach in breaches {
             reply.absorb(verdict(&levels, &quoted(command), &breach));
         }
     }
     for breach in call_breaches(context) {
+        reply.absorb(verdict(&levels, "This call", &breach));
+    }
+
+    let is_refused = reply.verdicts.iter().any(|it| it.level == Level::Deny);
+    if !is_refused
+        && !context.is_rehearsal
+        && let Some(breach) = snapshots::save(context)
+    {
         reply.absorb(verdict(&levels, "This call", &breach));
     }
     Ok(reply)
@@ -36,8 +56,7 @@ fn verdict(levels: &Levels, subject: &str, breach: &Breach) -> Reply {
 }
 
 fn quoted(command: &Simple) -> String {
-    let line = [&command.words[..], &command.outputs].concat().join(" ");
-    format!("`{}`", text::clip(&line, 200))
+    format!("`{}`", command.as_written)
 }
 
 fn command_breaches(context: &Context, command: &Simple) -> Vec<Breach> {

@@ -6,4 +6,5 @@ pub mod link_check;
 mod link_probe;
 pub mod project_guards;
 pub mod repeated_failure;
+mod snapshots;
 mod work_tree;

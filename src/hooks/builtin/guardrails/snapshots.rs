@@ -1,0 +1,40 @@
+//! Saves what a call is about to destroy, so that nobody has to be asked.
+
+use crate::guard::shell::{Loss, Simple};
+use crate::guard::{self, Breach, RuleId};
+use crate::hooks::context::Context;
+use crate::model::tool_name::ToolName;
+use crate::snapshot::{self, Config, Outcome};
+
+/// Returns a breach if something will be lost unsaved.
+pub fn save(context: &Context) -> Option<Breach> {
+    let event = context.event;
+    let mut losses: Vec<Loss> = context.commands().iter().flat_map(Simple::losses).collect();
+    let mut cause = event.command.clone();
+    // Some clients delete a file by an edit that has no text.
+    let edit = Some(event)
+        .filter(|it| it.tool == ToolName::Edit)
+        .map(|it| it.edit());
+    if let Some(file) = event
+        .file()
+        .filter(|_| edit.is_some_and(|it| it.old.is_empty() && it.new.is_empty()))
+    {
+        cause = format!("delete {}", file.display());
+        losses.push(Loss::Path(file));
+    }
+    let places = snapshot::Places::of(losses, &context.project.root);
+    if places.is_empty() {
+        return None;
+    }
+
+    let settings = context.resolved.config::<Config>(guard::PACKAGE).snapshots;
+    let reason = match snapshot::take(&context.project.root, &places, &cause, &settings) {
+        Ok(Outcome::Saved) => return None,
+        Ok(Outcome::TooMuch) => format!(
+            "destroys more uncommitted work than a snapshot holds: over {} files or {} MB",
+            settings.max_files, settings.max_mb
+        ),
+        Err(error) => format!("destroys uncommitted work, which cannot be saved first: {error:#}"),
+    };
+    Some(Breach::new(RuleId::Unsaved, reason))
+}
