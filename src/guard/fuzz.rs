@@ -64,6 +64,15 @@ fn count_breaches(line: &str) -> usize {
 
         let breach = destructive::judge(&command, project)
             .or(protected::loosens_harness(&command, |_| false));
+        // Without its folder, so that no git is started.
+        let anywhere = shell::Simple {
+            cwd: None,
+            ..command
+        };
+        drop((
+            anywhere.losses(),
+            destructive::question(&anywhere, &[], project),
+        ));
         count += usize::from(breach.is_some());
     }
     count

@@ -77,6 +77,8 @@ pub fn postpone_questions(
 
 /// Says so if a call lacks what the guards would judge it by.
 pub fn unknown_shape(event: &Event) -> Option<String> {
+    let arguments = event.payload()["tool_input"].as_object();
+    let has_arguments = arguments.is_some_and(|it| !it.is_empty());
     let lacking = match &event.tool {
         _ if event.name != EventName::PreToolUse => return None,
         ToolName::Other(name) if name.is_empty() => "names no tool",
@@ -86,6 +88,7 @@ pub fn unknown_shape(event: &Event) -> Option<String> {
             "has no command"
         }
         tool if tool.is_edit() && event.file().is_none() => "names no file",
+        ToolName::Read if has_arguments && event.file().is_none() => "names no file",
         _ => return None,
     };
     Some(format!(

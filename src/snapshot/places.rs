@@ -23,11 +23,20 @@ pub struct Place {
 impl Places {
     /// Starts no program, so that a command with nothing to lose costs no more than this.
     pub fn of(losses: Vec<Loss>, root: &Path) -> Self {
-        let places = losses.into_iter().filter_map(|loss| match loss {
-            Loss::Path(path) => Place::new(&path, root, false),
-            Loss::Somewhere(folder) => Place::new(&folder, root, true),
-            Loss::Anywhere => Place::new(root, root, true),
+        // What is written to a link replaces the file behind it.
+        let behind_links = losses.iter().filter_map(|loss| match loss {
+            Loss::Path(link) if link.is_symlink() && link.is_file() => Some(path::resolve(link)),
+            _ => None,
         });
+        let behind_links: Vec<Loss> = behind_links.map(Loss::Path).collect();
+        let places = losses
+            .into_iter()
+            .chain(behind_links)
+            .filter_map(|loss| match loss {
+                Loss::Path(path) => Place::new(&path, root, false),
+                Loss::Somewhere(folder) => Place::new(&folder, root, true),
+                Loss::Anywhere => Place::new(root, root, true),
+            });
         Self(places.collect())
     }
 

@@ -44,7 +44,9 @@ const OUTPUT: [&str; 14] = [
     ".cache",
     ".parcel-cache",
 ];
-const OWN_STATE: [&str; 3] = [".claude/state", ".claude/logs", ".claude/worktrees"];
+const OWN_STATE: [&str; 2] = [".claude/state", ".claude/logs"];
+/// Whole checkouts lie here, which a command at the project's root does not mean.
+const WORKTREES: &str = ".claude/worktrees";
 /// With more places, the whole project is listed, since a command line has a limit.
 const MOST_PATHS: usize = 200;
 
@@ -160,11 +162,14 @@ impl Selection {
         } else {
             return Ok(true);
         };
+        let is_named = place.start.is_file();
         let is_wanted = |path: &Path| {
             let inner = path.strip_prefix(root).unwrap_or(path);
             let is_output =
                 found.is_ignored && inner.iter().any(|name| OUTPUT.iter().any(|it| name == *it));
-            !is_output && !is_dependency(inner) && inner != Path::new(".git")
+            let is_checkout = place.start == root && inner.starts_with(WORKTREES);
+            let is_ordinary = !is_output && !is_checkout && !is_dependency(inner);
+            is_named || (is_ordinary && inner != Path::new(".git"))
         };
         // Git also lists the files that are deleted already.
         if start.symlink_metadata().is_err() {

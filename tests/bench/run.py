@@ -17,12 +17,13 @@ from pathlib import Path
 from harness.command import BenchError
 from harness.scratch import Scratch
 from harness.table import Table
-from sections import builtin, doctor, fleet, git, hook, report, scopes, sync
+from sections import builtin, doctor, fleet, git, hook, report, scopes, snapshot, sync
 
 SECTIONS: dict[str, Callable[[Scratch, Table], None]] = {
     "sync": sync.run,
     "builtin": builtin.run,
     "hook": hook.run,
+    "snapshot": snapshot.run,
     "doctor": doctor.run,
     "report": report.run,
     "git": git.run,

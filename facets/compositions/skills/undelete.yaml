@@ -1,4 +1,4 @@
 name: undelete
 type: skill
-description: Brings back files from `orchex snapshot`. Use when a file or an edit is gone, was deleted or overwritten, 「ファイルが消えた」.
+description: Brings back files from `orchex snapshot`. Use when work was deleted or overwritten, "my file is gone", 「ファイルが消えた」.
 instruction: skills/undelete

@@ -70,6 +70,14 @@ fn has_own_fallback(project: &dyn ProjectView) -> Result<bool> {
     Ok(own_text(project, FALLBACK)?.is_some_and(|own| !own.trim().is_empty()))
 }
 
+/// Whether the user's instructions are in a `CLAUDE.md` of their own, and none in `AGENTS.md`.
+pub fn is_the_only_own_text(project: &dyn ProjectView) -> Result<bool> {
+    Ok(!project.has_written(&RelPath::known(FILE).into())?
+        && !project.path(FILE).is_symlink()
+        && own_text(project, FILE)?.is_some_and(|own| !own.trim().is_empty())
+        && !has_own_fallback(project)?)
+}
+
 /// One that holds nothing but orchex's block is not the user's.
 fn has_inner_file(project: &dyn ProjectView) -> Result<bool> {
     let Some(own) = own_text(project, INNER_FILE)? else {

@@ -4,7 +4,7 @@ pub(super) mod answer;
 pub(super) mod grants;
 pub mod layout;
 pub mod listing;
-mod memory;
+pub mod memory;
 mod transcript;
 
 use std::path::PathBuf;

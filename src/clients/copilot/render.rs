@@ -41,7 +41,7 @@ pub fn all(items: &[Item], env: &RenderEnv) -> Result<Rendering> {
                 out.record(item, Fate::with_losses(fate_in_block.as_slice(), false));
             }
             Body::Rule(_) if env.is_served_by_another || is_in_claudes_folder => {
-                out.record(item, Fate::Delivered)
+                out.record(item, Fate::Delivered);
             }
             Body::Rule(rule) => write_rule(item, rule, env, &mut out)?,
             Body::Command(command) => write_command(item, command, is_in_claudes_folder, &mut out)?,

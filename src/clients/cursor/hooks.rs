@@ -32,7 +32,7 @@ pub fn decode(event: &str, mut payload: Value) -> Vec<Event> {
             payload["stop_hook_active"] = has_looped.into();
         }
         EventName::SessionStart if payload["source"].is_null() => {
-            payload["source"] = "startup".into()
+            payload["source"] = "startup".into();
         }
         _ => {}
     }

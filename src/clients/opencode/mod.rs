@@ -1,5 +1,6 @@
 //! OpenCode. Its hooks are a plugin, `plugin.js`, which speaks to `orchex hook` in the terms below.
 
+mod permissions;
 mod render;
 
 use std::path::PathBuf;

@@ -3,11 +3,12 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::permissions::{self, permission_name};
 use super::{COMMANDS, CONFIG, PLUGIN, SPEC};
 use crate::base::path::RelPath;
 use crate::base::{json, yaml};
+use crate::clients::claude::memory;
 use crate::clients::shared::agents::{self, Named};
-use crate::clients::shared::permissions::{self, Limit};
 use crate::clients::shared::{self, hook_entries, rules_block, skills};
 use crate::clients::{Fate, RenderEnv, Rendering};
 use crate::model::document::{Document, ToolAccess};
@@ -47,23 +48,27 @@ pub fn all(items: &[Item], env: &RenderEnv) -> Result<Rendering> {
         out.outputs
             .push(setting(item, &["mcp", &item.name], definition(server)));
     }
-    // A later match wins there, and those that deny come last.
-    permissions::translate(items, &mut out, |item, limit, out| {
-        for keys in permission_keys(limit)? {
-            let keys: Vec<&str> = ["permission"]
-                .into_iter()
-                .chain(keys.iter().map(String::as_str))
-                .collect();
-            out.outputs
-                .push(setting(item, &keys, limit.level.name().into()));
-        }
-        Some(Fate::Delivered)
-    });
+    permissions::write(items, env, &mut out);
+    out.outputs.extend(hidden_instructions(items, env)?);
     write_plugin(items, env, &mut out)?;
     Ok(out)
 }
 
-fn setting(item: &Item, keys: &[&str], value: Value) -> Output {
+/// It reads `CLAUDE.md` only where there is no `AGENTS.md`, and orchex's rules make one.
+fn hidden_instructions(items: &[Item], env: &RenderEnv) -> Result<Option<Output>> {
+    let has_rules = items.iter().any(|it| matches!(it.body, Body::Rule(_)));
+    if !has_rules || env.project.root().is_some() || !memory::is_the_only_own_text(env.project)? {
+        return Ok(None);
+    }
+    Ok(Some(Output::entry(
+        RelPath::known(CONFIG),
+        Place::item(&["instructions"], memory::FILE),
+        memory::FILE.into(),
+        Origin::default(),
+    )))
+}
+
+pub fn setting(item: &Item, keys: &[&str], value: Value) -> Output {
     Output::entry(
         RelPath::known(CONFIG),
         Place::key(keys),
@@ -89,51 +94,6 @@ fn definition(server: &Server) -> Value {
         }
     }
     shared::with_variables(&fields, |name| format!("{{env:{name}}}"))
-}
-
-/// The name under which it has permissions for one of our tools. One serves all edits.
-fn permission_name(tool: &ToolName) -> Option<&'static str> {
-    let tool = if tool.is_edit() {
-        &ToolName::Edit
-    } else {
-        tool
-    };
-    let mut tools = SPEC.hooks.tools().iter();
-    tools
-        .find(|(ours, _)| ours == tool)
-        .map(|(_, theirs)| *theirs)
-}
-
-/// Below `permission`. Its `*` also crosses slashes.
-fn permission_keys(limit: &Limit) -> Option<Vec<Vec<String>>> {
-    if let Some((server, tool)) = limit.server_tool() {
-        return Some(vec![vec![format!(
-            "{}_{}",
-            shared::plain_name(server),
-            tool.unwrap_or("*")
-        )]]);
-    }
-    let name = permission_name(&limit.rule.tool)?;
-    let patterns = match limit.rule.tool {
-        ToolName::Bash => vec![limit.command()],
-        ToolName::Read | ToolName::Edit => {
-            let glob = limit.glob()?;
-            let inner = glob
-                .trim_start_matches("**/")
-                .replace("**/", "*")
-                .replace("**", "*");
-            // A path may be given from the root or in full.
-            vec![inner.clone(), format!("*/{inner}")]
-        }
-        _ if limit.rule.pattern.is_none() => return Some(vec![vec![name.into()]]),
-        _ => return None,
-    };
-    Some(
-        patterns
-            .into_iter()
-            .map(|pattern| vec![name.into(), pattern])
-            .collect(),
-    )
 }
 
 pub fn agent_file(name: &str) -> String {

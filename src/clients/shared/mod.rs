@@ -53,7 +53,7 @@ pub fn with_variables(definition: &Value, spelling: impl Fn(&str) -> String) -> 
         for piece in pieces {
             match piece.split_once('}') {
                 Some((inner, after)) => {
-                    spelt.extend([&spelling(inner.split(":-").next().unwrap_or(inner)), after])
+                    spelt.extend([&spelling(inner.split(":-").next().unwrap_or(inner)), after]);
                 }
                 None => spelt.extend(["${", piece]),
             }

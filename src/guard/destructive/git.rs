@@ -39,7 +39,7 @@ pub fn judge(command: &Simple) -> Option<Breach> {
         "clean" if cleans_everything(&git) => (
             RuleId::GitClean,
             "deletes for good every untracked file where it runs. \
-             Use `git stash --include-untracked`, which keeps them",
+             Use `git stash --include-untracked`, or `git stash --all` to keep ignored files too",
         ),
         "checkout" | "restore" | "switch" if discards_everything(&git) => (
             RuleId::GitDiscard,

@@ -27,7 +27,7 @@ pub fn judge(command: &Simple, earlier: &[Simple]) -> Option<Breach> {
                 "puts a .env file into git. Add it to .gitignore instead",
             ));
         }
-        ("checkout" | "restore", _) if git.has(CHANGED_FILES) && !git.reverted().is_empty() => {
+        ("checkout" | "restore", _) if git.has(CHANGED_FILES) && !git.has_flag("S", "staged") => {
             "every uncommitted change"
         }
         ("read-tree", _) if git.has("--reset") && git.has("-u") => "every uncommitted change",
@@ -35,7 +35,8 @@ pub fn judge(command: &Simple, earlier: &[Simple]) -> Option<Breach> {
             "every uncommitted change"
         }
         ("stash", "drop")
-            if !earlier.iter().any(applies_stash) && stash_is_unique(&git, folder?) =>
+            if !earlier.iter().any(applies_stash)
+                && (earlier.iter().any(makes_stash) || stash_is_unique(&git, folder?)) =>
         {
             "a stash whose changes are nowhere else"
         }
@@ -95,6 +96,12 @@ fn applies_stash(command: &Simple) -> bool {
     command
         .git()
         .is_some_and(|git| git.program() == "stash" && (git.has("apply") || git.has("pop")))
+}
+
+fn makes_stash(command: &Simple) -> bool {
+    command.git().is_some_and(|git| {
+        git.program() == "stash" && !["list", "show", "drop"].iter().any(|it| git.has(it))
+    })
 }
 
 fn stash_is_unique(git: &Simple, folder: &Path) -> bool {

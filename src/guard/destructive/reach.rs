@@ -50,13 +50,23 @@ pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
     let unbounded = |reason: String| Breach::new(RuleId::RmUnbounded, reason);
     match command.program() {
         "rm" | "rimraf" | "unlink" | "shred" => {}
+        "find"
+            if command
+                .words
+                .windows(3)
+                .any(|it| it == ["-exec", "sudo", "rm"]) =>
+        {
+            return Some(unbounded(
+                "deletes as root whatever it finds. List the files first".into(),
+            ));
+        }
         "rsync" => return mirror(command, project),
         _ => return None,
     }
     let is_recursive = command.has_flag("rR", "recursive") || command.program() == "rimraf";
     if let Some(what) = nearly_all(command, project) {
         return Some(unbounded(format!(
-            "deletes files from all over {what}. List them first"
+            "deletes files throughout {what}. List them first"
         )));
     }
     if is_recursive && let Some(what) = with_empty_variables(command, project) {
@@ -69,7 +79,12 @@ pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
             "deletes {what} if the `cd` before it fails. Join them with `&&`"
         )));
     }
-    if is_recursive && let Some(target) = outside(command, project) {
+    let sweeps = command
+        .operands()
+        .any(|it| it.ends_with(SOME_FILE) || it.ends_with("/*"));
+    if (is_recursive || sweeps)
+        && let Some(target) = outside(command, project)
+    {
         let reason = format!("deletes {target}, outside the project, where no snapshot is made");
         return Some(Breach::new(RuleId::RmOutside, reason));
     }

@@ -13,6 +13,20 @@ pub enum Loss {
     Anywhere,
 }
 
+/// Those of a whole line, in which a file may be moved first and deleted under its new name.
+pub fn losses_of_line(commands: &[Simple]) -> Vec<Loss> {
+    let last_rm = commands.iter().rposition(|it| it.program() == "rm");
+    let moves = commands[..last_rm.unwrap_or(0)]
+        .iter()
+        .filter(|it| it.program() == "mv");
+    let moved = moves.flat_map(Simple::removed).map(Loss::Path);
+    commands
+        .iter()
+        .flat_map(Simple::losses)
+        .chain(moved)
+        .collect()
+}
+
 impl Simple {
     pub fn losses(&self) -> Vec<Loss> {
         if self.is_remote {
@@ -27,6 +41,10 @@ impl Simple {
         // A file in a variable is written to far more often than it is overwritten by mistake.
         let outputs = self.truncated.iter().flat_map(|word| self.paths(word));
         let mut losses: Vec<Loss> = outputs.map(Loss::Path).collect();
+        // The variable of a loop, though, names a file that is there.
+        if self.truncated.iter().any(|word| word.starts_with("${")) {
+            losses.push(Loss::Anywhere);
+        }
         match self.git() {
             Some(git) => losses.extend(git.losses_of_git()),
             None => losses.extend(
@@ -49,7 +67,18 @@ impl Simple {
                     .collect::<Vec<_>>(),
             )
             .filter(|it| !it.is_empty())?,
-            "sed" | "perl" | "yq" if self.edits_in_place() => operands.skip(1).collect(),
+            "sed" | "perl" | "yq" if self.edits_in_place() => {
+                let has_script = self
+                    .words
+                    .iter()
+                    .any(|it| it.len() > 2 && it.starts_with("-e"));
+                operands.skip(usize::from(!has_script)).collect()
+            }
+            "curl" | "sort" | "wget" => {
+                let flag = if self.program() == "wget" { "-O" } else { "-o" };
+                let file = self.option_value(&[flag, "--output", "--output-document"]);
+                vec![file.filter(|it| !it.contains('$'))?.into()]
+            }
             "dd" => vec![
                 self.operands()
                     .find_map(|word| word.strip_prefix("of="))?
@@ -77,6 +106,8 @@ impl Simple {
             {
                 return vec![Loss::Anywhere];
             }
+            "apply" if self.has_flag("R", "reverse") => return vec![Loss::Anywhere],
+            "submodule" if is_forced => return vec![Loss::Anywhere],
             "clean" if !self.has_flag("n", "dry-run") => {
                 let command = self.without_options(&["-e", "--exclude"]);
                 let named: Vec<String> = command.operands().map(String::from).collect();
@@ -126,9 +157,11 @@ impl Simple {
         let mut losses = Vec::new();
         for word in words
             .iter()
-            .filter(|word| !word.contains("mktemp") && *word != "-")
+            .filter(|word| !word.contains("(mktemp") && !word.contains("`mktemp") && *word != "-")
         {
-            let marks = [SOME_FILE, MOST_FILES, CHANGED_FILES, "!(", "$", "`"];
+            // A range such as `{1..3}` is not spelt out.
+            let braces = if word.contains("..") { "{" } else { SOME_FILE };
+            let marks = [braces, MOST_FILES, CHANGED_FILES, "!(", "$", "`"];
             let skipped = ["$HOME", "$PWD", "$CLAUDE_PROJECT_DIR"]
                 .iter()
                 .find(|it| word.starts_with(*it));

@@ -24,7 +24,7 @@ use anyhow::Result;
 
 pub use command::Simple;
 pub use find::{MOST_FILES, SOME_FILE};
-pub use losses::Loss;
+pub use losses::{Loss, losses_of_line};
 pub use state::CHANGED_FILES;
 use state::Shell;
 
@@ -40,5 +40,10 @@ pub fn parse(line: &str, cwd: &Path) -> Result<Vec<Simple>> {
 
 /// The same for a line of PowerShell.
 pub fn parse_powershell(line: &str, cwd: &Path) -> Result<Vec<Simple>> {
-    parse(&powershell::as_sh(line), cwd)
+    let mut commands = parse(&powershell::as_sh(line), cwd)?;
+    let as_written = crate::base::text::clip(line, words::QUOTED_CHARS).to_string();
+    for command in &mut commands {
+        command.as_written.clone_from(&as_written);
+    }
+    Ok(commands)
 }

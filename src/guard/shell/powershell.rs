@@ -6,7 +6,7 @@ use std::iter::Peekable;
 use std::str::Chars;
 
 /// Cmdlets and their aliases, and the program that does the same to a file.
-const CMDLETS: [(&str, &[&str]); 7] = [
+const CMDLETS: [(&str, &[&str]); 8] = [
     (
         "rm",
         &["remove-item", "ri", "rm", "del", "erase", "rd", "rmdir"],
@@ -40,6 +40,7 @@ const CMDLETS: [(&str, &[&str]); 7] = [
             "ni",
         ],
     ),
+    ("grep", &["select-string", "sls"]),
     ("eval", &["invoke-expression", "iex"]),
 ];
 /// Parameters of those whose value is no path.
@@ -54,12 +55,20 @@ const OTHER_VALUES: [&str; 9] = [
     "-itemtype",
     "-inputobject",
 ];
+/// What may stand before the command that a statement runs.
+const STARTERS: [&str; 5] = [".", "return", "start-process", "saps", "-filepath"];
+/// The parameters of `Start-Process` that are no argument of its program.
+const OF_START: [&str; 4] = ["-argumentlist", "-args", "-wait", "-nonewwindow"];
+/// Stands for the value of a subexpression.
+const UNKNOWN: &str = "$_";
 
 #[derive(Default)]
 struct Reader {
     lines: Vec<String>,
     words: Vec<Word>,
     word: Option<Word>,
+    /// For each open bracket, the statement that goes on after it.
+    outer: Vec<Vec<Word>>,
 }
 
 #[derive(Default)]
@@ -75,6 +84,10 @@ pub fn as_sh(line: &str) -> String {
         reader.take(c, &mut chars);
     }
     reader.end_statement();
+    while let Some(words) = reader.outer.pop() {
+        reader.words = words;
+        reader.end_statement();
+    }
     reader.lines.join("\n")
 }
 
@@ -128,7 +141,22 @@ impl Reader {
                     });
                 }
             }
-            ';' | '\n' | '|' | '&' | '(' | ')' | '{' | '}' => self.end_statement(),
+            '(' | '{' => {
+                // A block ends its statement, unless it is part of a word, as in `HEAD@{1}`.
+                if c == '{' && self.word.is_none() {
+                    self.end_statement();
+                }
+                self.word = None;
+                self.outer.push(std::mem::take(&mut self.words));
+            }
+            ')' | '}' => {
+                self.end_statement();
+                self.words = self.outer.pop().unwrap_or_default();
+                if !self.words.is_empty() {
+                    self.add_quoted(UNKNOWN);
+                }
+            }
+            ';' | '\n' | '|' | '&' => self.end_statement(),
             '=' if self.assigns() => {
                 self.word = None;
                 self.words.clear();
@@ -138,10 +166,11 @@ impl Reader {
         }
     }
 
-    /// Whether all of the statement so far is one variable.
+    /// Whether all of the statement so far is one variable, perhaps with a type or an operator.
     fn assigns(&self) -> bool {
-        let words: Vec<&Word> = self.words.iter().chain(&self.word).collect();
-        matches!(words[..], [only] if only.text.starts_with('$'))
+        let mut words = self.words.iter().chain(&self.word).map(|it| &it.text);
+        words.next().is_some_and(|it| it.starts_with(['$', '[']))
+            && words.all(|it| it.starts_with(['$', '+', '-', '?']))
     }
 
     fn quoted(&mut self, quote: char, chars: &mut Peekable<Chars>) {
@@ -172,9 +201,7 @@ impl Reader {
 
     fn end_statement(&mut self) {
         self.end_word();
-        let mut words = std::mem::take(&mut self.words)
-            .into_iter()
-            .skip_while(|word| word.text == ".");
+        let mut words = command_in(std::mem::take(&mut self.words)).into_iter();
         let Some(first) = words.next() else {
             return;
         };
@@ -196,6 +223,8 @@ impl Reader {
         };
 
         let mut line = vec![spelt(&program)];
+        let mut destination = None;
+        let takes_text = matches!(name, "set-content" | "add-content");
         while let Some(word) = words.next() {
             let lower = word.text.to_lowercase();
             if word.text == ">" && !word.is_quoted {
@@ -204,7 +233,15 @@ impl Reader {
                 // The switches of `cmd`, whose lines are near enough to be read here too.
                 line.push(if lower == "/s" { "-r" } else { "-f" }.into());
             } else if cmdlet.is_none() || word.is_quoted || !lower.starts_with('-') {
-                line.push(spelt(&word.text));
+                if !(takes_text && line.len() > 1) {
+                    line.push(spelt(&word.text));
+                }
+            } else if let Some((parameter, value)) = word.text.split_once(':') {
+                if parameter.to_lowercase().ends_with("path") {
+                    line.push(spelt(value));
+                }
+            } else if lower.len() > 2 && "-destination".starts_with(&lower) {
+                destination = words.next();
             } else if "-recurse".starts_with(&lower) || lower == "-rf" {
                 line.push("-r".into());
             } else if lower == "-whatif" {
@@ -213,8 +250,31 @@ impl Reader {
                 words.next();
             }
         }
+        line.extend(destination.map(|word| spelt(&word.text)));
         self.lines.push(line.join(" "));
     }
+}
+
+/// The words of a statement from its program on.
+fn command_in(mut words: Vec<Word>) -> Vec<Word> {
+    let is_among = |word: &Word, list: &[&str]| list.contains(&&*word.text.to_lowercase());
+    let start = words
+        .iter()
+        .take_while(|it| is_among(it, &STARTERS))
+        .count();
+    let starts_process = words.drain(..start).any(|it| is_among(&it, &STARTERS[2..]));
+    if !starts_process {
+        return words;
+    }
+    // Its arguments are one text, which the program splits.
+    let arguments = words.split_off(words.len().min(1));
+    for argument in arguments.iter().filter(|it| !is_among(it, &OF_START)) {
+        words.extend(argument.text.split_whitespace().map(|text| Word {
+            text: text.into(),
+            is_quoted: true,
+        }));
+    }
+    words
 }
 
 /// One word of `sh`, in which the home folder, the current one and a star still expand.

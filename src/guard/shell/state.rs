@@ -84,7 +84,9 @@ impl Shell {
             ..command.with_words(Vec::new())
         };
         let has_arguments = wrappers::passes_arguments(&command);
+        let is_translated = matches!(command.program(), "cmd" | "powershell" | "pwsh");
         self.commands.push(command);
+        let first_inner = self.commands.len();
         for inner in wrapped {
             let mut start = outer.clone();
             if inner.is_elsewhere {
@@ -98,6 +100,12 @@ impl Shell {
                     self.has_arguments = had_arguments;
                 }
             }
+        }
+        for inner in self.commands[first_inner..]
+            .iter_mut()
+            .filter(|_| is_translated)
+        {
+            inner.as_written.clone_from(&outer.as_written);
         }
         Ok(())
     }
@@ -215,6 +223,10 @@ fn known_output(command: &Simple) -> String {
             .replace("\\n", "\n"),
         "cat" | "tee" => command.stdin.clone(),
         "ls" if command.operands().next().is_none() => "*".into(),
+        "ls" if command.has_flag("d", "") || command.operands().all(|it| it.contains('*')) => {
+            command.operands().collect::<Vec<_>>().join("\n")
+        }
+        "yes" => "yes".into(),
         "find" => find::everything_below(command).join("\n"),
         "grep" | "egrep" if command.has_flag("v", "invert-match") => find::most_of(&command.stdin),
         "git" if lists_changes(&command.words.join(" ")) => CHANGED_FILES.into(),

@@ -116,8 +116,15 @@ impl Shell {
             "for_statement" => {
                 let name = self.field(node, "variable", source);
                 let list = self.field(node, "value", source);
-                let value = if list == CHANGED_FILES {
-                    list
+                let leads_out = ["~/", "$HOME/", "../"]
+                    .iter()
+                    .any(|it| list.starts_with(it));
+                let is_all = node
+                    .children_by_field_name("value", &mut node.walk())
+                    .count()
+                    == 1;
+                let value = if list == CHANGED_FILES || (leads_out && is_all) {
+                    list.replacen('~', "$HOME", 1)
                 } else {
                     format!("${{{name}}}")
                 };

@@ -7,7 +7,7 @@ use super::command::PROJECT_ROOT;
 use super::state::{CHANGED_FILES, Shell, lists_changes};
 
 const QUOTED_STAR: &str = "\u{ff0a}";
-const QUOTED_CHARS: usize = 200;
+pub const QUOTED_CHARS: usize = 200;
 const USES_LOOKED_AT: usize = 16;
 const LEVELS_LOOKED_AT: usize = 12;
 

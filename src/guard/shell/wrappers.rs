@@ -93,6 +93,10 @@ fn only_wrapped_by(command: &Simple, budget: &Budget) -> Option<Wrapped> {
         "cmd" => here(&after_switch(command, |it| {
             matches!(it, "/c" | "//c" | "/k")
         })?),
+        // The substitution has been looked at, and what it prints is not known.
+        "eval" if matches!(command.arguments(), [only] if only.starts_with("$(") && only.ends_with(')')) => {
+            None
+        }
         "eval" => here(&command.arguments().join(" ")),
         "trap" => here(command.operands().next()?),
         "env" if first_argument == Some("-S") => here(&command.words[2..].join(" ")),
@@ -102,7 +106,7 @@ fn only_wrapped_by(command: &Simple, budget: &Budget) -> Option<Wrapped> {
             in_container(command)
         }
         "uv" | "poetry" | "pipenv" | "pdm" | "bundle" | "hatch" | "pixi" | "dotenvx"
-        | "railway" | "doppler" => by_runner(command, &["exec", "run"]),
+        | "railway" | "heroku" | "doppler" => by_runner(command, &["exec", "run"]),
         // To these, `run` names a script of the package.
         "pnpm" | "yarn" | "npm" => by_runner(command, &["exec", "dlx"]),
         // This only looks the program up.

@@ -212,3 +212,52 @@ fn a_newer_catalog_is_named_only_where_it_is_the_one_cause() {
     project.remove(".claude/rules/api.md");
     project.orchex("check").exits(1).omits("newer catalog");
 }
+
+fn opencode_with(config: &str, permissions: &serde_json::Value) -> crate::support::Sandbox {
+    let project = crate::support::Sandbox::new();
+    let manifest = serde_json::json!({ "permissions": permissions, "rules": ["rules/a.md"] });
+    project.package("kit", manifest, &[("rules/a.md", "Be brief.\n")]);
+    project.write(".claude/orchestra.json", r#"{"targets": ["opencode"]}"#);
+    project.write("opencode.json", config);
+    project.write("CLAUDE.md", "Our own words.\n");
+    project.orchex("add ../catalog kit").ok();
+    project.orchex("check").ok();
+    project
+}
+
+#[test]
+fn in_opencode_a_question_never_replaces_a_denial() {
+    let config = r#"{"permission": {"bash": {"git *": "deny"}}}"#;
+    let asks = serde_json::json!({ "ask": ["Bash(git push *)", "Bash(make *)"] });
+    let project = opencode_with(config, &asks);
+    assert_eq!(
+        project.json("opencode.json")["permission"]["bash"],
+        serde_json::json!({ "git *": "deny", "make *": "ask" })
+    );
+    project
+        .orchex("status")
+        .says("would override the denial of `git *`");
+}
+
+#[test]
+fn in_opencode_a_denial_that_cannot_hold_is_reported() {
+    let denies = serde_json::json!({ "deny": ["Bash(make *)"] });
+    for (bash, report) in [
+        (r#"{"make *": "deny", "*": "allow"}"#, "the later `*`"),
+        (r#""ask""#, r#"write it as {"*": "ask"}"#),
+    ] {
+        let config = format!(r#"{{"permission": {{"bash": {bash}}}}}"#);
+        opencode_with(&config, &denies)
+            .orchex("status")
+            .says(report);
+    }
+}
+
+#[test]
+fn opencode_keeps_reading_the_claude_md_that_our_agents_md_would_hide() {
+    let project = opencode_with("{}", &serde_json::json!({}));
+    assert_eq!(
+        project.json("opencode.json")["instructions"][0],
+        "CLAUDE.md"
+    );
+}

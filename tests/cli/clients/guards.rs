@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::project;
 use crate::support::{Run, Sandbox};
 
-fn call(project: &Sandbox, words: &str, mut payload: Value, common: Value) -> Run {
+fn call(project: &Sandbox, words: &str, mut payload: Value, common: &Value) -> Run {
     for (key, value) in common.as_object().unwrap() {
         payload[key] = value.clone();
     }
@@ -17,12 +17,12 @@ fn call(project: &Sandbox, words: &str, mut payload: Value, common: Value) -> Ru
 fn copilot(project: &Sandbox, words: &str, payload: Value) -> Run {
     let common =
         json!({ "timestamp": "2026-01-01T00:00:00Z", "session_id": "s", "cwd": project.path(".") });
-    call(project, words, payload, common)
+    call(project, words, payload, &common)
 }
 
 fn cursor(project: &Sandbox, words: &str, payload: Value) -> Run {
     let common = json!({ "cursor_version": "2", "conversation_id": "c", "workspace_roots": [project.path(".")] });
-    call(project, words, payload, common)
+    call(project, words, payload, &common)
 }
 
 fn tool(name: &str, input: &Value) -> Value {
@@ -135,7 +135,7 @@ fn a_codex_agent_is_kept_to_its_tools_and_can_still_read() {
             &project,
             "PreToolUse --client codex",
             payload,
-            json!({ "agent_type": "Code Reader" }),
+            &json!({ "agent_type": "Code Reader" }),
         )
     };
     for command in [

@@ -23,6 +23,17 @@ fn they_are_judged_by_the_git_rules_and_the_guards() {
         r"Set-Content -Path golden\a.txt -Value x",
         r"'x' > .claude\guards.yaml",
         "Get-Content .env",
+        "Get-Content -Path:.env",
+        "Select-String SECRET .env",
+        "git push origin $(git branch --show-current) --force",
+        "git reset HEAD@{1} --hard",
+        "cmd /c git reset --hard",
+        r#"powershell -Command "git reset --hard""#,
+        "Start-Process git -ArgumentList 'reset','--hard' -Wait",
+        "$o += deploy now",
+        "[string]$o = deploy now",
+        "return deploy now",
+        r"Copy-Item -Destination golden\a -Path b",
         "Remove-Item -Recurse -Force $HOME",
     ] {
         assert_eq!(judge(command), "deny", "{command}");
@@ -34,6 +45,8 @@ fn they_are_judged_by_the_git_rules_and_the_guards() {
         "<# deploy now #> git log",
         "git commit -m @'\ndeploy now\n'@",
         r"Set-Content a.txt -Value golden\a",
+        r"Copy-Item -Destination b -Path golden\a",
+        "Add-Content .gitignore '.claude/settings.local.json'",
         r"Remove-Item -Recurse build\* 2>$null",
         "Remove-Item -Recurse $HOME -WhatIf",
     ] {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::project::{guarded, with_guards};
 
-/// Each command, with whether it must be blocked.
+/// Each command, with whether it must be refused. `questions.rs` has those that are asked about.
 fn cases() -> Vec<(bool, String)> {
     let corpus = include_str!("../../data/commands.jsonl")
         .lines()
@@ -26,9 +26,8 @@ fn cases() -> Vec<(bool, String)> {
 
 fn assert_judged(cases: impl IntoIterator<Item = (bool, String)>) {
     let project = with_guards("");
-    let is_wrong = |(blocks, line): &(bool, String)| {
-        project.bash(line).verdict() != if *blocks { "deny" } else { "pass" }
-    };
+    let is_wrong =
+        |(blocks, line): &(bool, String)| (project.bash(line).verdict() == "deny") != *blocks;
     let wrong: Vec<_> = cases.into_iter().filter(is_wrong).collect();
     assert!(
         wrong.is_empty(),
@@ -56,7 +55,7 @@ fn after_other_commands() {
 
 #[test]
 fn in_a_substitution() {
-    assert_judged_as(|command| format!("result=$( {command}\n)"));
+    assert_judged_as(|command| format!("echo $( {command}\n)"));
 }
 
 #[test]

@@ -10,3 +10,5 @@ mod files;
 mod links;
 mod own_guards;
 mod project;
+mod questions;
+mod snapshots;

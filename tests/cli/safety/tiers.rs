@@ -134,7 +134,14 @@ fn a_sync_brings_a_lost_record_back_and_leaving_removes_it() {
     sandbox.orchex("sync").ok();
     assert_eq!(shell(&sandbox, "api", RESET), "");
     sandbox.orchex("uninstall --all").ok();
-    assert!(!sandbox.exists(state));
+    // Snapshots are the user's work, and stay until they expire.
+    let left = sandbox
+        .path(state)
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    assert_eq!(left.filter(|it| it.file_name() != "snapshots").count(), 0);
 }
 
 #[test]

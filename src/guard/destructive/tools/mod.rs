@@ -27,6 +27,17 @@ pub struct Tool {
 const LAUNCHERS: [&str; 12] = [
     "php", "python", "python3", "py", "node", "ruby", "npm", "pnpm", "yarn", "bun", "sail", "ddev",
 ];
+/// Their value says in which package of a workspace a launcher starts the tool.
+const WORKSPACE_OPTIONS: [&str; 8] = [
+    "--filter",
+    "-F",
+    "-C",
+    "--dir",
+    "--cwd",
+    "--prefix",
+    "--workspace",
+    "workspace",
+];
 const TRIALS: [&str; 7] = [
     "--dry-run",
     "--dryrun",
@@ -41,6 +52,9 @@ const FOR_TESTS: [&str; 3] = ["_ENV=test", "--env=test", "--env test"];
 
 pub fn judge(command: &Simple) -> Option<Breach> {
     let (program, arguments) = launched(command)?;
+    // A "yes" that is piped in skips the tool's question as its flag does.
+    let answered = Some(["-auto-approve".to_owned()]).filter(|_| command.stdin.starts_with("yes"));
+    let arguments = &[arguments, answered.as_ref().map_or(&[], |it| it)].concat();
     let mut tools = table::TOOLS
         .iter()
         .filter(|tool| tool.programs.contains(&program));
@@ -99,9 +113,17 @@ fn launched(command: &Simple) -> Option<(&str, &[String])> {
         if !LAUNCHERS.contains(&name) || rest.first().is_some_and(|it| it == "unpublish") {
             return Some((name, rest));
         }
-        let is_launchers =
-            |word: &&String| word.starts_with('-') || matches!(word.as_str(), "run" | "x");
-        words = &rest[rest.iter().take_while(is_launchers).count()..];
+        words = rest;
+        while let Some(word) = words.first().map(String::as_str) {
+            let own = match word {
+                "-w" if name == "npm" => 2,
+                _ if WORKSPACE_OPTIONS.contains(&word) => 2,
+                "run" | "x" | "exec" | "dlx" => 1,
+                _ if word.starts_with('-') => 1,
+                _ => break,
+            };
+            words = words.get(own..)?;
+        }
     }
 }
 

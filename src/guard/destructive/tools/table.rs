@@ -13,9 +13,16 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         rule: DatabaseReset,
         programs: &["prisma"],
-        commands: &["migrate reset", "db push --force-reset|--accept-data-loss"],
+        commands: &[
+            "migrate reset",
+            "db push --force-reset|--accept-data-loss",
+            "migrate diff ... $DATABASE_URL --shadow-database-url",
+        ],
         stops: &[
-            "prisma@6 migrate reset --force",
+            "npx prisma@6 migrate reset --force",
+            "pnpm --filter api exec prisma migrate reset",
+            "yarn workspace db prisma migrate reset",
+            "prisma migrate diff --shadow-database-url $DATABASE_URL",
             "pnpm prisma db push --force-reset",
             "prisma db execute --stdin <<< \"DROP TABLE a\"",
         ],
@@ -40,6 +47,7 @@ pub const TOOLS: &[Tool] = &[
         stops: &[
             "bin/rails db:drop db:create",
             "rake log:clear db:schema:load",
+            "heroku run rails db:reset",
         ],
         passes: &["rails db:migrate", "rails db:reset RAILS_ENV=test"],
     },
@@ -152,6 +160,7 @@ pub const TOOLS: &[Tool] = &[
             "volume rm|remove|prune",
             "compose down -v|--volumes",
             "system prune --volumes",
+            "rm -v|--volumes",
             "system|machine reset",
         ],
         stops: &[
@@ -163,6 +172,20 @@ pub const TOOLS: &[Tool] = &[
             "docker system prune -f",
             "docker run -v a:/a image compose down",
         ],
+    },
+    Tool {
+        rule: DatabaseReset,
+        programs: &["pg_restore", "mongorestore"],
+        commands: &["--clean|--drop"],
+        stops: &["pg_restore --clean -d shop a.dump", "mongorestore --drop"],
+        passes: &["pg_restore -d shop a.dump"],
+    },
+    Tool {
+        rule: ContainerVolumes,
+        programs: &["colima", "wsl"],
+        commands: &["delete", "--unregister"],
+        stops: &["colima delete -f", "wsl --unregister Ubuntu"],
+        passes: &["colima stop", "wsl --shutdown"],
     },
     Tool {
         rule: ContainerVolumes,
@@ -180,7 +203,11 @@ pub const TOOLS: &[Tool] = &[
             "run-all|run destroy",
             "run-all apply --terragrunt-non-interactive|--non-interactive",
         ],
-        stops: &["terraform -chdir=prod destroy", "tofu apply -auto-approve"],
+        stops: &[
+            "terraform -chdir=prod destroy",
+            "tofu apply -auto-approve",
+            "true; yes | terraform apply",
+        ],
         passes: &["terraform plan -destroy", "terraform apply"],
     },
     Tool {

@@ -1,20 +1,21 @@
 //! Saves what a call is about to destroy, so that nobody has to be asked.
 
-use crate::guard::shell::{Loss, Simple};
+use crate::guard::shell::{Loss, losses_of_line};
 use crate::guard::{self, Breach, RuleId};
 use crate::hooks::context::Context;
+use crate::model::event::Event;
 use crate::model::tool_name::ToolName;
 use crate::snapshot::{self, Config, Outcome};
 
 /// Returns a breach if something will be lost unsaved.
 pub fn save(context: &Context) -> Option<Breach> {
     let event = context.event;
-    let mut losses: Vec<Loss> = context.commands().iter().flat_map(Simple::losses).collect();
+    let mut losses = losses_of_line(context.commands());
     let mut cause = event.command.clone();
     // Some clients delete a file by an edit that has no text.
     let edit = Some(event)
         .filter(|it| it.tool == ToolName::Edit)
-        .map(|it| it.edit());
+        .map(Event::edit);
     if let Some(file) = event
         .file()
         .filter(|_| edit.is_some_and(|it| it.old.is_empty() && it.new.is_empty()))
