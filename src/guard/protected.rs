@@ -76,7 +76,7 @@ fn is_state_of_a_hook(path: &RelPath) -> bool {
     const SIGNS: [&str; 6] = ["state", "cache", "last", "count", "logs/", "session"];
     let Some(inner) = path
         .inside(".claude/hooks")
-        .filter(|it| !it.contains(['*', '{']))
+        .filter(|it| !it.contains(['*', ',']))
     else {
         return false;
     };

@@ -94,7 +94,8 @@ fn is_force_push(git: &Simple) -> bool {
 
 fn pushed(git: &Simple) -> Vec<&str> {
     let named: Vec<&str> = refspecs(git).collect();
-    if named.is_empty() {
+    // Git deletes only a branch that is named.
+    if named.is_empty() && !git.has_flag("d", "delete") {
         vec!["HEAD"]
     } else {
         named

@@ -169,7 +169,12 @@ fn outside(command: &Simple, project: &Path) -> Option<String> {
     if let Some(word) = on_drives.find(|it| !it.split(['/', '\\']).any(is_rebuilt_name)) {
         return Some(word.into());
     }
-    let target = targets(command).find(|it| is_outside(it, project))?;
+    let searched = command
+        .operands()
+        .filter_map(|it| command.resolve(it.strip_suffix(SOME_FILE)?));
+    let target = targets(command)
+        .chain(searched)
+        .find(|it| is_outside(it, project))?;
     Some(target.display().to_string())
 }
 
