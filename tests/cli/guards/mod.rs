@@ -11,4 +11,5 @@ mod links;
 mod own_guards;
 mod project;
 mod questions;
+#[cfg(unix)]
 mod snapshots;
