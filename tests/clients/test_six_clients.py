@@ -132,6 +132,16 @@ def test_opencode_runs_a_command_and_keeps_an_agent_to_its_tools(install, projec
     assert not (project.root / "a").exists()
 
 
+def test_opencode_still_reads_a_hand_written_claude_md(install, project, opencode: OpenCode):
+    project.write("CLAUDE.md", "Feed the albatross.\n")
+    install(["claude", "opencode"])
+
+    run = opencode.chat("hello")
+
+    assert run.requests[0].text.count("Feed the albatross") == 1
+    assert run.requests[0].text.count("Moor the zeppelin") == 1
+
+
 @pytest.mark.parametrize("name", ["codex", "gemini", "opencode"])
 def test_a_deny_rule_holds_without_orchex(request, install, project, name):
     client = request.getfixturevalue(name)
@@ -193,3 +203,16 @@ def test_gemini_gets_the_rules_in_the_file_that_its_settings_name(install, proje
     install(["gemini"])
 
     assert gemini.chat("hello").requests[0].text.count("Moor the zeppelin") == 1
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot", "opencode"])
+def test_a_file_that_the_agent_deletes_comes_back(request, install, project, orchex, name):
+    client = request.getfixturevalue(name)
+    install([name])
+    project.write("draft.txt", "unsaved work")
+
+    client.chat("hello", script=[client.shell("rm draft.txt")])
+
+    assert not (project.root / "draft.txt").exists()
+    orchex("snapshot", "restore")
+    assert (project.root / "draft.txt").read_text() == "unsaved work"
