@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::json;
 
 use super::Exit;
 use super::args::Common;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::{path, text, ui};
 use crate::snapshot::{self, Restoration, Snapshot, Store};
 
@@ -42,6 +43,11 @@ pub fn run(common: &Common, command: Command) -> Result<Exit> {
         Command::List { id } => {
             let mut all = store.all();
             all.retain(|snapshot| id.is_none_or(|id| snapshot.id == id));
+            if let Some(id) = id.filter(|_| all.is_empty()) {
+                let missing =
+                    Diagnostic::new(Code::Missing, format!("this project has no snapshot {id}"));
+                bail!(missing.help("`orchex snapshot list` shows what there is"));
+            }
             if common.json {
                 ui::json(&json!({ "snapshots": all }));
             } else {

@@ -22,6 +22,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::base::text;
+
 pub use command::Simple;
 pub use find::{MOST_FILES, SOME_FILE};
 pub use losses::{Loss, losses_of_line};
@@ -41,7 +43,7 @@ pub fn parse(line: &str, cwd: &Path) -> Result<Vec<Simple>> {
 /// The same for a line of PowerShell.
 pub fn parse_powershell(line: &str, cwd: &Path) -> Result<Vec<Simple>> {
     let mut commands = parse(&powershell::as_sh(line), cwd)?;
-    let as_written = crate::base::text::clip(line, words::QUOTED_CHARS).to_string();
+    let as_written = text::clip(line, words::QUOTED_CHARS);
     for command in &mut commands {
         command.as_written.clone_from(&as_written);
     }

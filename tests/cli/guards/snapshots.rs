@@ -144,6 +144,10 @@ fn a_restore_first_saves_what_it_replaces() {
         .orchex("snapshot restore 9")
         .exits(2)
         .says("no snapshot 9");
+    project
+        .orchex("snapshot list 9")
+        .exits(2)
+        .says("no snapshot 9");
 }
 
 #[test]
