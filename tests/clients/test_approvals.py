@@ -11,7 +11,7 @@ from rig import Call, Claude, Json, Orchex, Project, Run, Say, mcp_server
 from rig.claude import ACCEPT_EDITS
 
 # These write or start a program, and so should ask.
-ASKING = re.compile(r"orchex (delegate|guard add|config set|facet eject|sync|disable)\b")
+ASKING = re.compile(r"orchex (delegate|guard add|config set|facet eject|sync|disable|snapshot restore)\b")
 READING = re.compile(r"orchex |(ba)?sh |date$|mktemp|mkdir |git (status|diff|log|branch|merge-base|remote)\b")
 PLACE = re.compile(r"(\.claude|\.scratch|docs)/[^ ]*|Plans\.md")
 # Named as places to read or to leave alone.

@@ -88,6 +88,10 @@ pub fn adapt(text: &str, package: &Package, defines_item: bool, reader: &Reader)
     // A rule matches no command that holds a `$(…)`, so both start through orchex.
     for command in allowed_commands(&text) {
         let marked = command.replace(ROOT_VARIABLE, ROOT_MARK);
+        // A quote that opens the path must not take in the call as well.
+        if command.starts_with(ROOT_VARIABLE) {
+            text = text.replace(&format!("\"{command}"), &format!("{call} -- \"{marked}"));
+        }
         text = text.replace(&command, &format!("{call} -- {marked}"));
     }
     for opening in INLINE_SHELL.into_iter().chain([ALLOW_RULE]) {
