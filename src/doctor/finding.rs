@@ -13,7 +13,7 @@ pub enum Severity {
     Info,
 }
 
-/// Users silence findings by these ids, so they never change. `docs/doctor.md` explains each.
+/// Users silence findings by these ids, so they never change. `docs/reference/doctor.md` explains each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, VariantNames, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -183,7 +183,7 @@ mod tests {
 
     #[test]
     fn the_manual_lists_every_id_under_its_severity() {
-        let manual = include_str!("../../docs/doctor.md");
+        let manual = include_str!("../../docs/reference/doctor.md");
         let tables: Vec<&str> = manual.split("\n| Id |").skip(1).collect();
         let severities = [Severity::Error, Severity::Warning, Severity::Info];
         assert_eq!(tables.len(), severities.len());

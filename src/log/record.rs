@@ -1,4 +1,4 @@
-//! What the log can say. Users' scripts read these keys, and `docs/reports.md` lists them.
+//! What the log can say. Users' scripts read these keys, and `docs/reference/reports.md` lists them.
 //!
 //! Text that came from a person, a model or a program must have been through `excerpt`.
 

@@ -7,7 +7,7 @@ use crate::support::{Run, assert_same};
 
 #[test]
 fn each_case_has_its_findings_and_fix_settles_those_it_promises() {
-    let manual = include_str!("../../../docs/doctor.md");
+    let manual = include_str!("../../../docs/reference/doctor.md");
     let mut wrong = Vec::new();
     for case in cases::all() {
         let sandbox = project(&case.files);

@@ -51,7 +51,7 @@ fn every_command_has_a_group_and_an_example() {
 
 #[test]
 fn every_command_and_flag_is_in_the_manual() {
-    let (sandbox, page) = (Sandbox::new(), super::page("docs/commands.md"));
+    let (sandbox, page) = (Sandbox::new(), super::page("docs/reference/commands.md"));
     let flag = Regex::new(r"(?m)^ {2,6}(?:-\w, )?(--[a-z-]+)").unwrap();
     for command in commands(&sandbox) {
         assert!(

@@ -2,7 +2,7 @@ use std::fs;
 
 use regex_lite::Regex;
 
-use super::checkout;
+use super::{checkout, pages_in};
 
 fn prose(page: &str) -> String {
     page.split("```").step_by(2).collect()
@@ -34,14 +34,8 @@ fn every_relative_link_resolves() {
         Regex::new("`[^`\n]*`").unwrap(),
         Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap(),
     );
-    let docs = fs::read_dir(checkout("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
     let mut broken = Vec::new();
-    for page in docs
-        .filter(|path| path.extension().is_some_and(|end| end == "md"))
-        .chain([checkout("README.md")])
-    {
+    for page in pages_in("docs").into_iter().chain([checkout("README.md")]) {
         let text = prose(&fs::read_to_string(&page).unwrap());
         for found in link.captures_iter(&code.replace_all(&text, "")) {
             let target = if found[1].is_empty() {

@@ -1,12 +1,12 @@
-//! What a newcomer reads: the tutorial, the links of the manual, the help, and output outside a
+//! What a newcomer reads: the examples and links of the manual, the help, and output outside a
 //! terminal.
 
+#[cfg(unix)]
+mod examples;
 mod first_minutes;
 mod help;
 mod links;
 mod streams;
-#[cfg(unix)]
-mod tutorial;
 
 use std::path::{Path, PathBuf};
 
@@ -17,4 +17,13 @@ fn checkout(path: &str) -> PathBuf {
 #[track_caller]
 fn page(path: &str) -> String {
     std::fs::read_to_string(checkout(path)).expect(path)
+}
+
+/// The Markdown files in a folder and below it.
+fn pages_in(folder: &str) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(checkout(folder)).into_iter();
+    entries
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| path.extension().is_some_and(|end| end == "md"))
+        .collect()
 }
