@@ -17,11 +17,12 @@ from pathlib import Path
 from harness.command import BenchError
 from harness.scratch import Scratch
 from harness.table import Table
-from sections import builtin, doctor, fleet, git, hook, report, scopes, snapshot, sync
+from sections import builtin, doctor, fleet, git, hook, report, scopes, snapshot, source, sync
 
 SECTIONS: dict[str, Callable[[Scratch, Table], None]] = {
     "sync": sync.run,
     "builtin": builtin.run,
+    "source": source.run,
     "hook": hook.run,
     "snapshot": snapshot.run,
     "doctor": doctor.run,
@@ -35,20 +36,22 @@ SECTIONS: dict[str, Callable[[Scratch, Table], None]] = {
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)} (default: all)")
-    names = parser.parse_args().sections or list(SECTIONS)
+    parser.add_argument("--no-peers", action="store_true", help="measure only orchex and the floors")
+    options = parser.parse_args()
+    names = options.sections or list(SECTIONS)
     if unknown := [name for name in names if name not in SECTIONS]:
         parser.error(f"there is no section `{unknown[0]}`; choose from {', '.join(SECTIONS)}")
 
     print(machine(), flush=True)
-    succeeded = [run_section(name) for name in names]
+    succeeded = [run_section(name, with_peers=not options.no_peers) for name in names]
     return 0 if all(succeeded) else 1
 
 
-def run_section(name: str) -> bool:
+def run_section(name: str, with_peers: bool) -> bool:
     print(f"\n## {name}\n", flush=True)
     with tempfile.TemporaryDirectory(prefix="orchex-bench-") as folder:
         try:
-            SECTIONS[name](Scratch(Path(folder).resolve()), Table())
+            SECTIONS[name](Scratch(Path(folder).resolve(), with_peers), Table())
         except BenchError as error:
             print("\n**Failed.**", flush=True)
             print(f"error in section `{name}`: {error}", file=sys.stderr)

@@ -17,6 +17,8 @@ PACKAGE = "bench"
 OUTPUTS = {"skill": "skills/{}/SKILL.md", "rule": "rules/{}.md", "agent": "agents/{}.md"}
 RULESYNC_SOURCES = {"skill": "skills/{}/SKILL.md", "rule": "rules/{}.md", "agent": "subagents/{}.md"}
 APM_SOURCES = {"skill": "skills/{}/SKILL.md", "rule": "instructions/{}.instructions.md", "agent": "agents/{}.agent.md"}
+RULESYNC_TARGETS = {"claude": "claudecode", "codex": "codexcli", "gemini": "geminicli"}
+"""Where its names differ from ours."""
 POLICIES = {f"policy-{number}": prose.section(f"Policy {number}", 500) for number in range(10)}
 RULE_GLOB = "src/**"
 
@@ -26,10 +28,11 @@ class Item:
     kind: str
     name: str
     policies: Sequence[str]
+    revision: int = 0
 
     @functools.cached_property
     def instruction(self) -> str:
-        return prose.section(self.name, 1600)
+        return prose.section(self.name, 1600) + (f"\n- Revision {self.revision}." if self.revision else "")
 
     @property
     def body(self) -> str:
@@ -60,12 +63,25 @@ def write_catalog(root: Path, content: Sequence[Item]) -> Path:
         if item.kind == "rule":
             composition["frontmatter"] = {"paths": [RULE_GLOB]}
         write(root / f"facets/compositions/{item.name}.yaml", _yaml(composition))
-        write(root / f"facets/instructions/{item.name}.md", item.instruction + "\n")
+        write_instruction(root, item)
     return root
 
 
-def write_for_rulesync(project: Path, content: Sequence[Item]) -> Path:
-    settings = {"targets": ["claudecode"], "features": ["rules", "skills", "subagents"]}
+def write_instruction(catalog: Path, item: Item) -> None:
+    write(instruction_file(catalog, item), item.instruction + "\n")
+
+
+def instruction_file(catalog: Path, item: Item) -> Path:
+    return catalog / f"facets/instructions/{item.name}.md"
+
+
+def output_file(project: Path, item: Item) -> Path:
+    return project / ".claude" / OUTPUTS[item.kind].format(item.name)
+
+
+def write_for_rulesync(project: Path, content: Sequence[Item], targets: Sequence[str]) -> Path:
+    names = [RULESYNC_TARGETS.get(target, target) for target in targets]
+    settings = {"targets": names, "features": ["rules", "skills", "subagents"]}
     write(project / "rulesync.jsonc", json.dumps(settings))
     for item in content:
         fields = item.identity | ({"globs": [RULE_GLOB]} if item.kind == "rule" else {})
@@ -73,8 +89,8 @@ def write_for_rulesync(project: Path, content: Sequence[Item]) -> Path:
     return project
 
 
-def write_for_apm(project: Path, content: Sequence[Item]) -> Path:
-    write(project / "apm.yml", _yaml({"name": PACKAGE, "version": "1.0.0", "targets": ["claude"]}))
+def write_for_apm(project: Path, content: Sequence[Item], targets: Sequence[str]) -> Path:
+    write(project / "apm.yml", _yaml({"name": PACKAGE, "version": "1.0.0", "targets": targets}))
     for item in content:
         fields = item.identity | ({"applyTo": RULE_GLOB} if item.kind == "rule" else {})
         write(project / ".apm" / APM_SOURCES[item.kind].format(item.name), markdown(fields, item.body))
@@ -83,7 +99,7 @@ def write_for_apm(project: Path, content: Sequence[Item]) -> Path:
 
 def verify_outputs(project: Path, content: Sequence[Item]) -> None:
     for item in content:
-        output = project / ".claude" / OUTPUTS[item.kind].format(item.name)
+        output = output_file(project, item)
         if not output.is_file() or item.body not in output.read_text("utf-8"):
             raise BenchError(f"{output} is missing, or lacks its body")
 

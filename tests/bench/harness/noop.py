@@ -1,18 +1,15 @@
 """A sync with nothing to do, beside the floor: a program that only stats the same files and folders."""
 
-import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import programs
-from .command import Command
-from .scratch import Scratch, write
+from . import floors
+from .scratch import Scratch
 from .table import Table
 from .timing import Series, measure
 
 RUNS = 200
-NOT_OUTPUTS = (".git/", ".claude/state/", ".claude/logs/")
 
 
 def add_noop_sync(
@@ -25,9 +22,8 @@ def add_noop_sync(
     at_most: float = 2,
 ) -> Series:
     """`catalog` is None for the built-in one, which has no files to stat. `beside` is measured in the same rounds."""
-    paths = _outputs(project) + (_inputs(catalog, project) if catalog else [])
-    listing = write(scratch.root / "floor.txt", "\n".join(paths))
-    floor = Series(Command([programs.build("floor", scratch.bin)], project, scratch.env, listing), runs=RUNS)
+    paths = floors.paths_of(project, catalog)
+    floor = Series(floors.stat_each(scratch, project, paths), runs=RUNS)
     command = scratch.orchex(project, "sync")
     sync = Series(command, runs=RUNS)
 
@@ -43,16 +39,6 @@ def add_noop_sync(
     table.add(f"{case}: `orchex sync`, nothing to do", sync, against=("floor", floor), at_most=at_most, rss=True)
     table.add_count(f"{case}: paths that it wrote", len(written))
     return sync
-
-
-def _outputs(project: Path) -> list[str]:
-    files = (path.relative_to(project).as_posix() for path in project.rglob("*") if path.is_file())
-    return sorted(file for file in files if not file.startswith(NOT_OUTPUTS))
-
-
-def _inputs(catalog: Path, project: Path) -> list[str]:
-    paths = (path for path in [catalog, *catalog.rglob("*")] if ".git" not in path.relative_to(catalog).parts)
-    return sorted(os.path.relpath(path, project) for path in paths)
 
 
 def _snapshot(roots: list[Path]) -> set[tuple[Path, int, int, int]]:

@@ -7,14 +7,15 @@ from . import programs
 from .command import Command
 
 TARGET_SETS = {
-    "Claude": (),
-    "three targets": ("--target", "claude", "--target", "codex", "--target", "gemini"),
+    "Claude": ("claude",),
+    "six targets": ("claude", "codex", "gemini", "copilot", "cursor", "opencode"),
 }
 
 
 class Scratch:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, with_peers: bool = True) -> None:
         self.root = root
+        self.with_peers = with_peers
         self.home = root / "home"
         self.bin = root / "bin"
         self.env = {
@@ -39,11 +40,15 @@ class Scratch:
     def builtin_project(self, targets: str = "Claude") -> Path:
         """After `setup all` for one of `TARGET_SETS`."""
         project = self.project(targets.replace(" ", "-"))
-        self.orchex(project, "setup", "all", *TARGET_SETS[targets]).run()
+        self.orchex(project, "setup", "all", *(f"--target={name}" for name in TARGET_SETS[targets])).run()
         return project
 
     def git(self, cwd: Path, *args: str) -> None:
         Command([programs.system_program("git"), *args], cwd, self.env).run()
+
+    def commit(self, repository: Path) -> None:
+        self.git(repository, "add", "--all")
+        self.git(repository, "-c", "gc.auto=0", "commit", "--quiet", "--message=Save")
 
     def orchex(self, cwd: Path, *args: str | Path, exit_codes: tuple[int, ...] = (0,)) -> Command:
         return Command([programs.orchex(), *args], cwd, self.env, exit_codes=exit_codes)
@@ -60,3 +65,7 @@ def write(file: Path, text: str) -> Path:
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text, "utf-8")
     return file
+
+
+def append(file: Path, text: str) -> None:
+    write(file, file.read_text("utf-8") + text)

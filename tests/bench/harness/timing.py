@@ -17,13 +17,19 @@ class Series:
     """The runs of one command, or of several that are timed as their sum."""
 
     def __init__(
-        self, *commands: Command, runs: int, prepare: Callable[[], object] = lambda: None, may_time_out: bool = False
+        self,
+        *commands: Command,
+        runs: int,
+        prepare: Callable[[], object] = lambda: None,
+        verify: Callable[[str], object] = lambda _: None,
+        may_time_out: bool = False,
     ) -> None:
-        """`prepare` comes before each run, off the clock."""
+        """`prepare` comes before each run and `verify` after it, with all that it printed. Both are off the clock."""
         self.commands = commands
         self.runs = runs
         self.timed_out = False
         self._prepare = prepare
+        self._verify = verify
         self._may_time_out = may_time_out
         self._seconds: list[float] = []
         self._max_rss = 0
@@ -63,6 +69,7 @@ class Series:
     def _run(self) -> None:
         self._prepare()
         outcomes = [command.run() for command in self.commands]
+        self._verify("".join(outcome.stdout + outcome.stderr for outcome in outcomes))
         self._seconds.append(sum(outcome.seconds for outcome in outcomes))
         self._max_rss = max(self._max_rss, *(outcome.max_rss for outcome in outcomes))
 

@@ -1,7 +1,7 @@
 """`doctor` beside the agnix linter, on skills that orchex did not write."""
 
 from harness import content, prose
-from harness.command import BenchError
+from harness.command import BenchError, Command
 from harness.scratch import Scratch, write
 from harness.table import Table
 from harness.timing import Series, measure
@@ -19,13 +19,19 @@ def run(scratch: Scratch, table: Table) -> None:
         write(skills / name / "SKILL.md", content.markdown(frontmatter, prose.section(name, 3000)))
     write(skills / BROKEN / "SKILL.md", f"---\nname: [{BROKEN}\n---\n\n{prose.section(BROKEN, 3000)}\n")
 
-    ours = scratch.orchex(project, "doctor", exit_codes=(0, 1))
-    theirs = scratch.peer("agnix", project, ".", exit_codes=(0, 1))
-    for command in (ours, theirs):
-        if BROKEN not in command.run().stdout:
-            raise BenchError(f"`{command}` did not report the skill `{BROKEN}`")
+    doctor = series(scratch.orchex(project, "doctor", exit_codes=(0, 1)), runs=10)
+    against = None
+    if scratch.with_peers:
+        agnix = series(scratch.peer("agnix", project, ".", exit_codes=(0, 1)), runs=3)
+        measure(doctor, agnix)
+        table.add(f"{SKILLS:,} skills: `agnix .`", agnix, rss=True)
+        against = ("agnix", agnix)
+    else:
+        measure(doctor)
+    table.add(f"{SKILLS:,} skills: `orchex doctor`", doctor, against=against, at_most=1, rss=True)
 
-    doctor, agnix = Series(ours, runs=10), Series(theirs, runs=3)
-    measure(doctor, agnix)
-    table.add(f"{SKILLS:,} skills: `agnix .`", agnix, rss=True)
-    table.add(f"{SKILLS:,} skills: `orchex doctor`", doctor, against=("agnix", agnix), at_most=1, rss=True)
+
+def series(command: Command, runs: int) -> Series:
+    if BROKEN not in command.run().stdout:
+        raise BenchError(f"`{command}` did not report the skill `{BROKEN}`")
+    return Series(command, runs=runs)

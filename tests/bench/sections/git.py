@@ -14,8 +14,7 @@ SIZE = 300
 def run(scratch: Scratch, table: Table) -> None:
     items = content.items(SIZE)
     catalog = content.write_catalog(scratch.project("catalog"), items)
-    scratch.git(catalog, "add", ".")
-    scratch.git(catalog, "commit", "--quiet", "--message=Add the catalog")
+    scratch.commit(catalog)
 
     starts = write(scratch.root / "git-starts", "")
     real_git = shlex.quote(str(programs.system_program("git")))

@@ -1,8 +1,6 @@
 """The hooks around a tool call, beside an empty Rust program, with a short log and a long one."""
 
-from dataclasses import replace
-
-from harness import events, programs
+from harness import events, floors
 from harness.command import Command
 from harness.scratch import TARGET_SETS, Scratch
 from harness.table import Table
@@ -17,7 +15,7 @@ def run(scratch: Scratch, table: Table) -> None:
     for targets in TARGET_SETS:
         project = scratch.builtin_project(targets)
         calls = {name: events.hook_call(scratch, project, name) for name in PAYLOADS}
-        empty = replace(calls[PAYLOADS[0]], argv=[programs.build("empty", scratch.bin)])
+        empty = floors.empty(scratch, calls[PAYLOADS[0]])
         add_calls(table, f"{targets}, short log", calls, empty)
         events.grow_to_size(events.todays_log(project), LONG_LOG_MB * 1_000_000)
         add_calls(table, f"{targets}, {LONG_LOG_MB} MB log", calls, empty)

@@ -22,15 +22,16 @@ def run(scratch: Scratch, table: Table) -> None:
     if kpi.run().stdout == before:
         raise BenchError(f"`{kpi}` says the same after the log has grown, so it cannot have read it")
 
-    jq = Series(scratch.peer("jq", project, "-c", ".type", log), runs=RUNS)
+    jq = Series(scratch.peer("jq", project, "-c", ".type", log), runs=RUNS) if scratch.with_peers else None
     reports = {
         "kpi": Series(scratch.orchex(project, "report", "kpi"), runs=RUNS),
         # Anything unused is a finding.
         "usage": Series(scratch.orchex(project, "report", "usage", exit_codes=(0, 1)), runs=RUNS),
     }
-    measure(jq, *reports.values())
+    measure(*([jq] if jq else []), *reports.values())
 
     case = f"{EVENTS:,} events, {log.stat().st_size / 1e6:.0f} MB"
-    table.add(f"{case}: `jq -c .type`", jq, rss=True)
+    if jq:
+        table.add(f"{case}: `jq -c .type`", jq, rss=True)
     for name, series in reports.items():
-        table.add(f"{case}: `orchex report {name}`", series, against=("jq", jq), at_most=1, under_mb=64)
+        table.add(f"{case}: `orchex report {name}`", series, against=("jq", jq) if jq else None, at_most=1, under_mb=64)

@@ -5,7 +5,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from harness import programs
+from harness import floors
 from harness.command import BenchError
 from harness.scratch import Scratch, write
 from harness.table import Table
@@ -28,8 +28,7 @@ def committed_project(scratch: Scratch, size: int) -> Path:
     scratch.orchex(project, "setup", "essential").run()
     for number in range(size):
         write(project / f"src/{number // 50}/{number}.txt", f"{number}\n")
-    scratch.git(project, "add", "--all")
-    scratch.git(project, "-c", "gc.auto=0", "commit", "--quiet", "--message", "Start")
+    scratch.commit(project)
     return project
 
 
@@ -45,7 +44,7 @@ def add_case(scratch: Scratch, table: Table, project: Path, case: str, at_most: 
     payload = write(scratch.root / "call.json", json.dumps(call))
     hook = replace(scratch.orchex(project, "hook", "PreToolUse"), stdin=payload)
     saving = Series(hook, runs=RUNS, prepare=edit_drafts)
-    empty = Series(replace(hook, argv=[programs.build("empty", scratch.bin)]), runs=RUNS)
+    empty = Series(floors.empty(scratch, hook), runs=RUNS)
     measure(empty, saving)
 
     snapshots = json.loads(scratch.orchex(project, "snapshot", "list", "--json").run().stdout)["snapshots"]

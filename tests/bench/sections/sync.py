@@ -1,18 +1,17 @@
-"""Cold setup, a sync with nothing to do, and check, beside rulesync and APM on the same content."""
+"""Cold setup, a sync with nothing to do, and check, beside rulesync and APM on the same content.
 
-from dataclasses import replace
-from pathlib import Path
+A check of 3,000 outputs is in the section `source`, and the growth of a setup in `scaling`.
+"""
 
 from harness import content
 from harness.noop import add_noop_sync
+from harness.peers import peers_for, slow_series
 from harness.scratch import Scratch
 from harness.table import Table
 from harness.timing import Series, measure
 
 SMALL, LARGE = 300, 3000
 PEER_RUNS = {SMALL: 3, LARGE: 1}
-PEER_LIMIT = 90
-"""Seconds. A peer that cannot produce the outputs within it is left out of the rest at that size."""
 
 
 def run(scratch: Scratch, table: Table) -> None:
@@ -20,22 +19,9 @@ def run(scratch: Scratch, table: Table) -> None:
     measure(small.setup, large.setup, *(peer.cold for peer in small.peers + large.peers))
     table.add(f"{small.case}: `orchex setup`, cold", small.setup, rss=True)
     small.compare(table)
-    at_small = (f"setup at {SMALL}", small.setup)
-    table.add(f"{large.case}: `orchex setup`, cold", large.setup, against=at_small, at_most=12, under_mb=64)
+    small.add_check(table)
+    table.add(f"{large.case}: `orchex setup`, cold", large.setup, under_mb=64)
     large.compare(table)
-
-
-class Peer:
-    """Another tool, in a project that holds its sources."""
-
-    def __init__(self, scratch: Scratch, project: Path, name: str, verb: str) -> None:
-        scratch.peer(name, project, "--version").run()  # Brings the program itself into the page cache.
-        self.project = project
-        self.command = replace(scratch.peer(name, project, verb), limit=PEER_LIMIT)
-        self.cold = self.series(runs=1)
-
-    def series(self, *flags: str, runs: int) -> Series:
-        return Series(replace(self.command, argv=[*self.command.argv, *flags]), runs=runs, may_time_out=True)
 
 
 class Workload:
@@ -48,10 +34,7 @@ class Workload:
         self._project = scratch.project(f"orchex-{size}")
         setup = scratch.orchex(self._project, "setup", "all", "--source", self._catalog)
         self.setup = Series(setup, runs=7, prepare=lambda: scratch.project(self._project.name))
-        rulesync = content.write_for_rulesync(scratch.project(f"rulesync-{size}"), self._items)
-        apm = content.write_for_apm(scratch.project(f"apm-{size}"), self._items)
-        self._rulesync = Peer(scratch, rulesync, "rulesync", "generate")
-        self.peers = [self._rulesync, Peer(scratch, apm, "apm", "install")]
+        self.peers = peers_for(scratch, self._items)
 
     def compare(self, table: Table) -> None:
         """Follows the measurement of the cold runs."""
@@ -59,23 +42,17 @@ class Workload:
         for project in (self._project, *(peer.project for peer in finished)):
             content.verify_outputs(project, self._items)
         for peer in self.peers:
-            table.add(f"{self.case}: `{peer.command}`, cold", peer.cold, against=("orchex", self.setup), rss=True)
+            table.add(f"{self.case}: `{peer.sync}`, cold", peer.cold, against=("orchex", self.setup), rss=True)
 
-        reruns = {peer: peer.series(runs=self._peer_runs) for peer in finished}
+        reruns = {peer: slow_series(peer.sync, self._peer_runs) for peer in finished}
         sync = add_noop_sync(table, self._scratch, self.case, self._project, self._catalog, reruns.values())
         for peer, series in reruns.items():
-            table.add(f"{self.case}: `{peer.command}`, nothing to do", series, against=("orchex", sync), rss=True)
+            table.add(f"{self.case}: `{peer.sync}`, nothing to do", series, against=("orchex", sync), rss=True)
 
-        self._add_check(table)
-
-    def _add_check(self, table: Table) -> None:
+    def add_check(self, table: Table) -> None:
         check = Series(self._scratch.orchex(self._project, "check"), runs=20)
-        against = None
-        if self._rulesync.cold.timed_out:
-            measure(check)
-        else:
-            theirs = self._rulesync.series("--check", runs=self._peer_runs)
-            measure(check, theirs)
-            table.add(f"{self.case}: `rulesync generate --check`", theirs, rss=True)
-            against = ("rulesync", theirs)
-        table.add(f"{self.case}: `orchex check`", check, against=against, at_most=1 / 50, rss=True)
+        theirs = {peer: slow_series(peer.check, self._peer_runs) for peer in self.peers if not peer.cold.timed_out}
+        measure(check, *theirs.values())
+        table.add(f"{self.case}: `orchex check`", check, rss=True)
+        for peer, series in theirs.items():
+            table.add(f"{self.case}: `{peer.check}`", series, against=("orchex", check), rss=True)
