@@ -67,15 +67,13 @@ fn cleans_everything(git: &Simple) -> bool {
 
 fn discards_everything(git: &Simple) -> bool {
     let is_selective = git.has_flag("p", "patch") || git.has("--ours") || git.has("--theirs");
-    let only_unstages = git.has_flag("S", "staged") && !git.has_flag("W", "worktree");
     let names_everything = git.operands().any(is_everything);
     // After `--` come paths, and the force applies only to those.
-    let forces_switch =
-        (git.has_flag("f", "force") || git.has("--discard-changes")) && !git.has("--");
+    let forces_switch = git.overrides_changes() && !git.has("--");
 
     match git.program() {
         "checkout" => !is_selective && (names_everything || forces_switch),
-        "restore" => !is_selective && !only_unstages && names_everything,
+        "restore" => !is_selective && !git.only_unstages() && names_everything,
         "switch" => forces_switch,
         _ => false,
     }

@@ -27,7 +27,7 @@ pub fn judge(command: &Simple, earlier: &[Simple]) -> Option<Breach> {
                 "puts a .env file into git. Add it to .gitignore instead",
             ));
         }
-        ("checkout" | "restore", _) if git.has(CHANGED_FILES) && !git.has_flag("S", "staged") => {
+        ("checkout" | "restore", _) if git.has(CHANGED_FILES) && !git.only_unstages() => {
             "every uncommitted change"
         }
         ("read-tree", _) if git.has("--reset") && git.has("-u") => "every uncommitted change",

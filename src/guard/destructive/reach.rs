@@ -7,7 +7,7 @@ use super::files::{targets, vital_folder, whole_folder};
 use crate::base::folders;
 use crate::base::path::{self, has_drive};
 use crate::guard::protected::is_secret_file;
-use crate::guard::shell::{MOST_FILES, SOME_FILE, Simple};
+use crate::guard::shell::{KNOWN_VARIABLES, MOST_FILES, SOME_FILE, Simple};
 use crate::guard::{Breach, RuleId};
 
 const TEMPORARY: [&str; 8] = [
@@ -137,10 +137,7 @@ fn without_variables(word: &str) -> String {
         }
         if name == "USERPROFILE" {
             emptied.extend(["~", rest]);
-        } else if name.is_empty()
-            || matches!(name, "HOME" | "PWD" | "CLAUDE_PROJECT_DIR")
-            || is_set(name)
-        {
+        } else if name.is_empty() || KNOWN_VARIABLES.contains(&name) || is_set(name) {
             emptied.extend(["$", piece]);
         } else {
             emptied += rest;

@@ -7,6 +7,8 @@ use crate::base::path;
 
 /// The variable in which a hook finds the project's folder.
 pub(super) const PROJECT_ROOT: &str = "$CLAUDE_PROJECT_DIR";
+/// The variables that `resolve` knows.
+pub const KNOWN_VARIABLES: [&str; 3] = ["HOME", "PWD", "CLAUDE_PROJECT_DIR"];
 const SCRIPT_EXTENSIONS: &[&str] = &["sh", "py", "js", "mjs", "cjs", "ts", "mts"];
 /// The options that take a value and may stand before git's subcommand.
 const GIT_OPTIONS: &[&str] = &["-C", "-c", "--git-dir", "--work-tree", "--namespace"];

@@ -73,13 +73,12 @@ impl Simple {
     /// The same as they are written, for git's subcommand.
     pub(super) fn reverted_words(&self) -> Vec<String> {
         let git = self.without_options(&["-b", "-B", "-s", "--source", "--orphan"]);
-        let only_unstages = git.has_flag("S", "staged") && !git.has_flag("W", "worktree");
         let operands = git.operands().map(String::from);
         match (
             git.program(),
             git.words.iter().position(|word| word == "--"),
         ) {
-            ("restore", _) if !only_unstages => operands.collect(),
+            ("restore", _) if !git.only_unstages() => operands.collect(),
             ("checkout", Some(at)) => git.words[at + 1..].into(),
             // Without `--`, only the disk tells a path from a branch.
             ("checkout", None) => {
@@ -92,6 +91,16 @@ impl Simple {
         }
     }
 
+    /// Whether the flags of a `git restore` leave the work tree alone.
+    pub fn only_unstages(&self) -> bool {
+        self.has_flag("S", "staged") && !self.has_flag("W", "worktree")
+    }
+
+    /// Whether a `git checkout` or `git switch` goes ahead over uncommitted changes.
+    pub fn overrides_changes(&self) -> bool {
+        self.has_flag("f", "force") || self.has("--discard-changes")
+    }
+
     /// The files that it plainly creates or changes. What a script does inside is not seen.
     pub fn written(&self) -> Vec<PathBuf> {
         let mut words: Vec<String> = self.outputs.clone();
@@ -100,7 +109,7 @@ impl Simple {
                 words.extend(self.operands().map(Into::into));
             }
             "sed" | "perl" | "yq" if self.edits_in_place() => {
-                words.extend(self.operands().skip(1).map(Into::into));
+                words.extend(self.operands_after_script());
             }
             "cp" | "mv" | "install" | "ln" | "rsync" if !self.is_dry_run() => {
                 for Transfer {
@@ -168,6 +177,15 @@ impl Simple {
         // The `i` in perl's `-Mstrict` or `-Ilib` is not a flag.
         let flags = self.without_options(&["-M", "-I"]);
         flags.has_flag("i", "in-place") || self.has("--inplace")
+    }
+
+    /// The files of `sed` and its like. The first operand is the script, unless a flag holds that.
+    pub(super) fn operands_after_script(&self) -> Vec<String> {
+        let holds_script = |word: &String| {
+            (word.len() > 2 && word.starts_with("-e")) || word.starts_with("--expression=")
+        };
+        let scripts = usize::from(!self.words.iter().any(holds_script));
+        self.operands().skip(scripts).map(String::from).collect()
     }
 
     pub(super) fn is_dry_run(&self) -> bool {

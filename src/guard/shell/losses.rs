@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{CHANGED_FILES, MOST_FILES, SOME_FILE, Simple};
+use super::{CHANGED_FILES, KNOWN_VARIABLES, MOST_FILES, SOME_FILE, Simple};
 
 pub enum Loss {
     /// A file, or a folder with all in it. It may hold wildcards.
@@ -45,108 +45,93 @@ impl Simple {
         if self.truncated.iter().any(|word| word.starts_with("${")) {
             losses.push(Loss::Anywhere);
         }
-        match self.git() {
-            Some(git) => losses.extend(git.losses_of_git()),
-            None => losses.extend(
-                self.lost_words()
-                    .iter()
-                    .flat_map(|words| self.losses_at(words)),
-            ),
+        if let Some(git) = self.git() {
+            losses.extend(git.losses_of_git());
+        } else if let Some(words) = self.lost_words() {
+            losses.extend(self.losses_at(&words));
         }
         losses
     }
 
-    /// `None` for a program that destroys nothing.
+    /// `None` for a command that destroys nothing, and empty if its input names the files.
     fn lost_words(&self) -> Option<Vec<String>> {
         let operands = self.operands().map(String::from);
-        Some(match self.program() {
-            "rm" | "unlink" | "shred" | "rimraf" | "truncate" => operands.collect(),
-            "tee" | "sponge" if !self.has_flag("a", "append") => Some(
-                operands
-                    .filter(|word| !word.contains('$'))
-                    .collect::<Vec<_>>(),
-            )
-            .filter(|it| !it.is_empty())?,
-            "sed" | "perl" | "yq" if self.edits_in_place() => {
-                let has_script = self
-                    .words
-                    .iter()
-                    .any(|it| it.len() > 2 && it.starts_with("-e"));
-                operands.skip(usize::from(!has_script)).collect()
+        let if_any = |words: Vec<String>| if words.is_empty() { None } else { Some(words) };
+        match self.program() {
+            "rm" | "unlink" | "shred" | "rimraf" | "truncate" => Some(operands.collect()),
+            "tee" | "sponge" if !self.has_flag("a", "append") => {
+                if_any(operands.filter(|word| !word.contains('$')).collect())
             }
+            "sed" | "perl" | "yq" if self.edits_in_place() => Some(self.operands_after_script()),
             "curl" | "sort" | "wget" => {
                 let flag = if self.program() == "wget" { "-O" } else { "-o" };
                 let file = self.option_value(&[flag, "--output", "--output-document"]);
-                vec![file.filter(|it| !it.contains('$'))?.into()]
+                Some(vec![file.filter(|it| !it.contains('$'))?.into()])
             }
-            "dd" => vec![
-                self.operands()
-                    .find_map(|word| word.strip_prefix("of="))?
-                    .into(),
-            ],
-            "cp" | "mv" if self.has_flag("n", "no-clobber") => return None,
+            "dd" => {
+                let file = self.operands().find_map(|word| word.strip_prefix("of="))?;
+                Some(vec![file.into()])
+            }
+            "cp" | "mv" if self.has_flag("n", "no-clobber") => None,
             "cp" | "mv" | "install" | "ln" | "rsync" if !self.is_dry_run() => {
                 let transfers = self.transfers().into_iter();
-                Some(transfers.map(|it| it.destination).collect::<Vec<_>>())
-                    .filter(|it| !it.is_empty())?
+                if_any(transfers.map(|it| it.destination).collect())
             }
-            _ => return None,
-        })
+            _ => None,
+        }
     }
 
     fn losses_of_git(&self) -> Vec<Loss> {
-        let is_forced = self.has_flag("f", "force") || self.has("--discard-changes");
-        let words: Vec<String> = match self.program() {
-            "reset" if self.has("--hard") || self.has("--merge") => return vec![Loss::Anywhere],
-            "read-tree" | "checkout-index" if self.has_flag("uf", "force") => {
-                return vec![Loss::Anywhere];
+        if self.git_reaches_any_file() {
+            return vec![Loss::Anywhere];
+        }
+        let Some(pathspecs) = self.lost_pathspecs() else {
+            return Vec::new();
+        };
+        self.losses_at(&pathspecs.into_iter().map(widened).collect::<Vec<_>>())
+    }
+
+    fn git_reaches_any_file(&self) -> bool {
+        match self.program() {
+            "reset" => self.has("--hard") || self.has("--merge"),
+            "read-tree" | "checkout-index" => self.has_flag("uf", "force"),
+            "merge" | "rebase" | "cherry-pick" | "revert" | "am" => {
+                self.has("--abort") || self.has("--skip")
             }
-            "merge" | "rebase" | "cherry-pick" | "revert" | "am"
-                if self.has("--abort") || self.has("--skip") =>
-            {
-                return vec![Loss::Anywhere];
-            }
-            "apply" if self.has_flag("R", "reverse") => return vec![Loss::Anywhere],
-            "submodule" if is_forced => return vec![Loss::Anywhere],
+            "apply" => self.has_flag("R", "reverse"),
+            "submodule" => self.has_flag("f", "force"),
+            _ => false,
+        }
+    }
+
+    /// As `lost_words`, for git's subcommand.
+    fn lost_pathspecs(&self) -> Option<Vec<String>> {
+        let operands = self.operands().map(String::from);
+        match self.program() {
             "clean" if !self.has_flag("n", "dry-run") => {
                 let command = self.without_options(&["-e", "--exclude"]);
-                let named: Vec<String> = command.operands().map(String::from).collect();
+                let mut named: Vec<String> = command.operands().map(String::from).collect();
                 if named.is_empty() {
-                    vec![".".into()]
-                } else {
-                    named
+                    named.push(".".into());
                 }
+                Some(named)
             }
-            "rm" if !self.has("--cached") => self.operands().map(String::from).collect(),
-            "mv" if is_forced => self
-                .operands()
-                .last()
-                .map(String::from)
-                .into_iter()
-                .collect(),
+            "rm" if !self.has("--cached") => Some(operands.collect()),
+            "mv" if self.has_flag("f", "force") => Some(operands.last().into_iter().collect()),
             "checkout" | "switch" | "restore" => {
-                let switches = self.without_options(&["-b", "-B", "-c", "-C"]);
                 let words = self.reverted_words();
-                let is_forced = switches.has_flag("f", "force") || self.has("--discard-changes");
+                let flags = self.without_options(&["-b", "-B", "-c", "-C"]);
                 // The paths may come from `xargs`, or from a variable.
                 let is_open =
                     self.operands().next().is_none() || self.operands().any(|it| it.contains('$'));
-                if words.is_empty() && !is_forced && (!is_open || self.program() == "switch") {
-                    return Vec::new();
+                let may_hide_paths = is_open && self.program() != "switch";
+                if words.is_empty() && !flags.overrides_changes() && !may_hide_paths {
+                    return None;
                 }
-                words
+                Some(words)
             }
-            _ => return Vec::new(),
-        };
-        // Git's own wildcards cross folders.
-        let widened = |word: String| match word.split_once(['*', ':']) {
-            Some((start, _)) => format!(
-                "./{}/{SOME_FILE}",
-                start.rsplit_once('/').map_or("", |it| it.0)
-            ),
-            None => word,
-        };
-        self.losses_at(&words.into_iter().map(widened).collect::<Vec<_>>())
+            _ => None,
+        }
     }
 
     /// Without any word, they come from its input.
@@ -155,29 +140,18 @@ impl Simple {
             return vec![Loss::Anywhere];
         }
         let mut losses = Vec::new();
-        for word in words
-            .iter()
-            .filter(|word| !word.contains("(mktemp") && !word.contains("`mktemp") && *word != "-")
-        {
-            // A range such as `{1..3}` is not spelt out.
-            let braces = if word.contains("..") { "{" } else { SOME_FILE };
-            let marks = [braces, MOST_FILES, CHANGED_FILES, "!(", "$", "`"];
-            let skipped = ["$HOME", "$PWD", "$CLAUDE_PROJECT_DIR"]
-                .iter()
-                .find(|it| word.starts_with(*it));
-            let from = skipped.map_or(0, |start| start.len());
-            let unknown = marks
-                .iter()
-                .filter_map(|mark| word[from..].find(mark))
-                .min();
-            let found: Vec<Loss> = match unknown.map(|at| word[..from + at].rsplit_once('/')) {
-                None => self.paths(word).into_iter().map(Loss::Path).collect(),
-                Some(Some((folder, _))) => self
-                    .paths(&format!("{folder}/"))
-                    .into_iter()
-                    .map(Loss::Somewhere)
-                    .collect(),
-                Some(None) => Vec::new(),
+        for word in words {
+            if word == "-" || word.contains("(mktemp") || word.contains("`mktemp") {
+                continue;
+            }
+            let known = known_start(word);
+            let found: Vec<Loss> = if known.len() == word.len() {
+                self.paths(word).into_iter().map(Loss::Path).collect()
+            } else if let Some(slash) = known.rfind('/') {
+                let folders = self.paths(&known[..=slash]);
+                folders.into_iter().map(Loss::Somewhere).collect()
+            } else {
+                Vec::new()
             };
             if found.is_empty() {
                 losses.push(Loss::Anywhere);
@@ -185,5 +159,29 @@ impl Simple {
             losses.extend(found);
         }
         losses
+    }
+}
+
+/// Git's own wildcards cross folders.
+fn widened(pathspec: String) -> String {
+    let Some((start, _)) = pathspec.split_once(['*', ':']) else {
+        return pathspec;
+    };
+    let folder = start.rsplit_once('/').map_or("", |(folder, _)| folder);
+    format!("./{folder}/{SOME_FILE}")
+}
+
+/// The word up to the first part whose value cannot be known.
+fn known_start(word: &str) -> &str {
+    let rest = KNOWN_VARIABLES
+        .into_iter()
+        .find_map(|name| word.strip_prefix('$')?.strip_prefix(name))
+        .unwrap_or(word);
+    // A range such as `{1..3}` is not spelt out.
+    let braces = if word.contains("..") { "{" } else { SOME_FILE };
+    let marks = [braces, MOST_FILES, CHANGED_FILES, "!(", "$", "`"];
+    match marks.iter().filter_map(|mark| rest.find(mark)).min() {
+        Some(at) => &word[..word.len() - rest.len() + at],
+        None => word,
     }
 }

@@ -24,7 +24,7 @@ use anyhow::Result;
 
 use crate::base::text;
 
-pub use command::Simple;
+pub use command::{KNOWN_VARIABLES, Simple};
 pub use find::{MOST_FILES, SOME_FILE};
 pub use losses::{Loss, losses_of_line};
 pub use state::CHANGED_FILES;

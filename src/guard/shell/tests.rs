@@ -113,7 +113,7 @@ fn input_is_known_where_the_line_gives_it() {
 #[test]
 fn effects_name_their_files() {
     type Effect = fn(&Simple) -> Vec<PathBuf>;
-    let cases: [(Effect, &str, &str); 17] = [
+    let cases: [(Effect, &str, &str); 18] = [
         (Simple::removed, "rm -f -- -a {b,c}", "/p/-a /p/b /p/c"),
         (Simple::removed, "git -C d mv a b", "/p/d/a"),
         (Simple::removed, "git rm --cached a", ""),
@@ -123,6 +123,7 @@ fn effects_name_their_files() {
         (Simple::written, "{ a; b; } >> c", "/p/c"),
         (Simple::written, "cp -t d/ a b", "/p/d/a /p/d/b"),
         (Simple::written, "sed -i s/a/b/ c", "/p/c"),
+        (Simple::written, "sed -i -es/a/b/ c", "/p/c"),
         (Simple::written, "perl -Mstrict a b", ""),
         (Simple::written, "dd if=a of=b", "/p/b"),
         (Simple::shown, "cat a < b", "/p/a /p/b"),

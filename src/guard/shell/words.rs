@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::Simple;
-use super::command::PROJECT_ROOT;
+use super::command::{KNOWN_VARIABLES, PROJECT_ROOT};
 use super::state::{CHANGED_FILES, Shell, lists_changes};
 
 const QUOTED_STAR: &str = "\u{ff0a}";
@@ -151,7 +151,7 @@ impl Shell {
         }
         let is_argument = name.starts_with(|c: char| c.is_ascii_digit());
         match name {
-            "HOME" | "PWD" | "CLAUDE_PROJECT_DIR" => format!("${name}"),
+            _ if KNOWN_VARIABLES.contains(&name) => format!("${name}"),
             _ if is_argument && self.has_arguments => format!("${{{name}}}"),
             // Under its own name, a shell further in would take it for one of its arguments.
             _ if is_argument => format!("$argument{name}"),
