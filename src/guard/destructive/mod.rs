@@ -13,7 +13,7 @@ use super::shell::{FORK_BOMB, Simple};
 use super::{Breach, RuleId};
 
 pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
-    if command.has("--help") || command.has("--version") {
+    if only_informs(command) {
         return None;
     }
     files::judge(command, project)
@@ -24,12 +24,16 @@ pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
 
 /// The rules that stop what may be right. `earlier` are the commands of the line before this one.
 pub fn question(command: &Simple, earlier: &[Simple], project: &Path) -> Option<Breach> {
-    if command.has("--help") || command.has("--version") {
+    if only_informs(command) {
         return None;
     }
     tools::judge(command)
         .or_else(|| reach::judge(command, project))
         .or_else(|| history::judge(command, earlier))
+}
+
+fn only_informs(command: &Simple) -> bool {
+    command.has("--help") || command.has("--version")
 }
 
 fn judge_halt(command: &Simple) -> Option<Breach> {

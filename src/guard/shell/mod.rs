@@ -22,8 +22,6 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::base::text;
-
 pub use command::{KNOWN_VARIABLES, Simple};
 pub use find::{MOST_FILES, SOME_FILE};
 pub use losses::{Loss, losses_of_line};
@@ -43,7 +41,7 @@ pub fn parse(line: &str, cwd: &Path) -> Result<Vec<Simple>> {
 /// The same for a line of PowerShell.
 pub fn parse_powershell(line: &str, cwd: &Path) -> Result<Vec<Simple>> {
     let mut commands = parse(&powershell::as_sh(line), cwd)?;
-    let as_written = text::clip(line, words::QUOTED_CHARS);
+    let as_written = words::excerpt(line);
     for command in &mut commands {
         command.as_written.clone_from(&as_written);
     }

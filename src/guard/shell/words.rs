@@ -5,9 +5,10 @@ use tree_sitter::Node;
 use super::Simple;
 use super::command::{KNOWN_VARIABLES, PROJECT_ROOT};
 use super::state::{CHANGED_FILES, Shell, lists_changes};
+use crate::base::text;
 
 const QUOTED_STAR: &str = "\u{ff0a}";
-pub const QUOTED_CHARS: usize = 200;
+const QUOTED_CHARS: usize = 200;
 const USES_LOOKED_AT: usize = 16;
 const LEVELS_LOOKED_AT: usize = 12;
 
@@ -206,8 +207,12 @@ fn as_written(node: Node, redirects: &[Node], source: &str) -> String {
         .iter()
         .map(Node::end_byte)
         .fold(node.end_byte(), usize::max);
-    let written = source.get(node.start_byte()..end).unwrap_or_default();
-    written.chars().take(QUOTED_CHARS).collect()
+    excerpt(source.get(node.start_byte()..end).unwrap_or_default())
+}
+
+/// As much of a command as a message quotes.
+pub fn excerpt(written: &str) -> String {
+    text::clip(written, QUOTED_CHARS)
 }
 
 /// Whether the command lies in a substitution that only sets variables.

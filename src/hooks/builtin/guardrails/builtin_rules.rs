@@ -19,44 +19,50 @@ pub fn run(context: &Context) -> Result<Reply> {
     // the day that it matters.
     let levels: Levels = context.resolved.config(guard::PACKAGE);
 
+    // A guard's examples were written against the strict rules, and must go on passing.
+    if context.is_rehearsal {
+        return Ok(judge(context, &levels, |_, _| None));
+    }
+
+    let root = &context.project.root;
+    let mut reply = judge(context, &levels, |command, earlier| {
+        destructive::question(command, earlier, root)
+    });
+    let is_refused = reply.verdicts.iter().any(|it| it.level == Level::Deny);
+    if !is_refused && let Some(breach) = snapshots::save(context) {
+        reply.absorb(verdict(&levels, "This call", &breach));
+    }
+    Ok(reply)
+}
+
+/// `question` gets each command that breaks no strict rule, and the commands before it.
+fn judge(
+    context: &Context,
+    levels: &Levels,
+    question: impl Fn(&Simple, &[Simple]) -> Option<Breach>,
+) -> Reply {
     let mut reply = Reply::default();
     let commands = context.commands();
     for (index, command) in commands.iter().enumerate() {
         let mut breaches = command_breaches(context, command);
-        // A guard's examples were written against the strict rules, and must go on passing.
-        if breaches.is_empty() && !context.is_rehearsal {
-            breaches.extend(destructive::question(
-                command,
-                &commands[..index],
-                &context.project.root,
-            ));
+        if breaches.is_empty() {
+            breaches.extend(question(command, &commands[..index]));
         }
         for breach in breaches {
-            reply.absorb(verdict(&levels, &quoted(command), &breach));
+            let quoted = format!("`{}`", command.as_written);
+            reply.absorb(verdict(levels, &quoted, &breach));
         }
     }
     for breach in call_breaches(context) {
-        reply.absorb(verdict(&levels, "This call", &breach));
+        reply.absorb(verdict(levels, "This call", &breach));
     }
-
-    let is_refused = reply.verdicts.iter().any(|it| it.level == Level::Deny);
-    if !is_refused
-        && !context.is_rehearsal
-        && let Some(breach) = snapshots::save(context)
-    {
-        reply.absorb(verdict(&levels, "This call", &breach));
-    }
-    Ok(reply)
+    reply
 }
 
 fn verdict(levels: &Levels, subject: &str, breach: &Breach) -> Reply {
     let rule = breach.rule;
     let reason = format!("[orchex guard {rule}] {subject} {}.", breach.reason);
     Reply::verdict(rule.as_ref(), levels.of(rule), reason)
-}
-
-fn quoted(command: &Simple) -> String {
-    format!("`{}`", command.as_written)
 }
 
 fn command_breaches(context: &Context, command: &Simple) -> Vec<Breach> {
