@@ -1,5 +1,8 @@
 //! Saves what a call is about to destroy, so that nobody has to be asked.
 
+use std::path::PathBuf;
+
+use crate::base::text;
 use crate::guard::shell::{Loss, losses_of_line};
 use crate::guard::{self, Breach, RuleId};
 use crate::hooks::context::Context;
@@ -12,14 +15,7 @@ pub fn save(context: &Context) -> Option<Breach> {
     let event = context.event;
     let mut losses = losses_of_line(context.commands());
     let mut cause = event.command.clone();
-    // Some clients delete a file by an edit that has no text.
-    let edit = Some(event)
-        .filter(|it| it.tool == ToolName::Edit)
-        .map(Event::edit);
-    if let Some(file) = event
-        .file()
-        .filter(|_| edit.is_some_and(|it| it.old.is_empty() && it.new.is_empty()))
-    {
+    if let Some(file) = deleted_by_edit(event) {
         cause = format!("delete {}", file.display());
         losses.push(Loss::Path(file));
     }
@@ -32,10 +28,24 @@ pub fn save(context: &Context) -> Option<Breach> {
     let reason = match snapshot::take(&context.project.root, &places, &cause, &settings) {
         Ok(Outcome::Saved) => return None,
         Ok(Outcome::TooMuch) => format!(
-            "destroys more uncommitted work than a snapshot holds: over {} files or {} MB",
-            settings.max_files, settings.max_mb
+            "destroys more uncommitted work than a snapshot holds: over {} or {} MB",
+            text::count(settings.max_files, "file"),
+            settings.max_mb
         ),
         Err(error) => format!("destroys uncommitted work, which cannot be saved first: {error:#}"),
     };
     Some(Breach::new(RuleId::Unsaved, reason))
+}
+
+/// Some clients delete a file by an edit that has no text.
+fn deleted_by_edit(event: &Event) -> Option<PathBuf> {
+    if event.tool != ToolName::Edit {
+        return None;
+    }
+    let edit = event.edit();
+    if edit.old.is_empty() && edit.new.is_empty() {
+        event.file()
+    } else {
+        None
+    }
 }
