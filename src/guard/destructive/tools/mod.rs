@@ -14,7 +14,8 @@ pub struct Tool {
     /// Each is a list of words, and a word may have `*` and choices between `|`.
     ///
     /// A plain word is the next subcommand, and `...` stands for any further ones. A flag must be
-    /// there, anywhere, and one after `!` must not.
+    /// there, anywhere, and a word after `!` must not. `--flag=value` also stands for
+    /// `--flag value`. A word after `<` is how the command's input must start.
     commands: &'static [&'static str],
     /// Examples, which the tests try.
     #[cfg_attr(not(test), expect(dead_code, reason = "only the tests read them"))]
@@ -52,13 +53,11 @@ const FOR_TESTS: [&str; 3] = ["_ENV=test", "--env=test", "--env test"];
 
 pub fn judge(command: &Simple) -> Option<Breach> {
     let (program, arguments) = launched(command)?;
-    // A "yes" that is piped in skips the tool's question as its flag does.
-    let answered = Some(["-auto-approve".to_owned()]).filter(|_| command.stdin.starts_with("yes"));
-    let arguments = &[arguments, answered.as_ref().map_or(&[], |it| it)].concat();
-    let mut tools = table::TOOLS
+    let is_meant = |pattern: &&str| matches(pattern, arguments, &command.stdin);
+    let tool = table::TOOLS
         .iter()
-        .filter(|tool| tool.programs.contains(&program));
-    let rule = match tools.find(|tool| tool.commands.iter().any(|it| matches(it, arguments))) {
+        .find(|tool| tool.programs.contains(&program) && tool.commands.iter().any(is_meant));
+    let rule = match tool {
         Some(tool) => tool.rule,
         None if table::TAKE_SQL.contains(&program)
             && database::is_given_destructive_sql(command) =>
@@ -127,22 +126,27 @@ fn launched(command: &Simple) -> Option<(&str, &[String])> {
     }
 }
 
-fn matches(pattern: &str, arguments: &[String]) -> bool {
-    let (flags, verbs): (Vec<&str>, Vec<&str>) = pattern
+fn matches(pattern: &str, arguments: &[String], input: &str) -> bool {
+    let (conditions, verbs): (Vec<&str>, Vec<&str>) = pattern
         .split_whitespace()
-        .partition(|word| word.starts_with(['-', '!']));
-    let has = |choices: &str| {
-        choices
-            .split('|')
-            .any(|flag| arguments.iter().any(|it| is_flag(it, flag)))
-    };
-    let holds = |flag: &&str| {
-        flag.strip_prefix('!')
-            .map_or_else(|| has(flag), |absent| !has(absent))
+        .partition(|word| word.starts_with(['-', '!', '<']));
+    let has = |choices: &str| choices.split('|').any(|flag| has_flag(arguments, flag));
+    let holds = |condition: &str| match condition.split_at(1) {
+        ("<", answer) => input.starts_with(answer),
+        ("!", absent) => !has(absent),
+        _ => has(condition),
     };
     // No tool has its subcommand further on, and this bounds the search.
     let start = &arguments[..arguments.len().min(24)];
-    flags.iter().all(holds) && starts_with(start, &verbs, false)
+    conditions.into_iter().all(holds) && starts_with(start, &verbs, false)
+}
+
+fn has_flag(arguments: &[String], flag: &str) -> bool {
+    let stands_apart = flag.split_once('=').is_some_and(|(name, value)| {
+        let mut pairs = arguments.windows(2);
+        pairs.any(|pair| pair[0] == name && pair[1] == value)
+    });
+    stands_apart || arguments.iter().any(|word| is_flag(word, flag))
 }
 
 fn is_flag(word: &str, flag: &str) -> bool {

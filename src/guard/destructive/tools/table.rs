@@ -16,7 +16,7 @@ pub const TOOLS: &[Tool] = &[
         commands: &[
             "migrate reset",
             "db push --force-reset|--accept-data-loss",
-            "migrate diff ... $DATABASE_URL --shadow-database-url",
+            "migrate diff --shadow-database-url=$DATABASE_URL",
         ],
         stops: &[
             "npx prisma@6 migrate reset --force",
@@ -26,7 +26,11 @@ pub const TOOLS: &[Tool] = &[
             "pnpm prisma db push --force-reset",
             "prisma db execute --stdin <<< \"DROP TABLE a\"",
         ],
-        passes: &["prisma migrate dev", "prisma db push"],
+        passes: &[
+            "prisma migrate dev",
+            "prisma db push",
+            "prisma migrate diff --from-url $DATABASE_URL --shadow-database-url $SHADOW",
+        ],
     },
     Tool {
         rule: DatabaseReset,
@@ -200,6 +204,7 @@ pub const TOOLS: &[Tool] = &[
         commands: &[
             "destroy",
             "apply -auto-approve|--auto-approve|-destroy",
+            "apply <yes",
             "run-all|run destroy",
             "run-all apply --terragrunt-non-interactive|--non-interactive",
         ],
@@ -219,16 +224,13 @@ pub const TOOLS: &[Tool] = &[
             "stack rm -f|--force",
         ],
         stops: &["pulumi destroy", "pulumi up --yes"],
-        passes: &["pulumi up", "pulumi preview"],
+        // Without a terminal, Pulumi and the CDK fail rather than read an answer.
+        passes: &["pulumi up", "true; yes | pulumi up", "pulumi preview"],
     },
     Tool {
         rule: InfraDestroy,
         programs: &["cdk", "aws-cdk", "cdktf"],
-        commands: &[
-            "destroy",
-            "deploy --auto-approve|--require-approval=never",
-            "deploy ... never --require-approval",
-        ],
+        commands: &["destroy", "deploy --auto-approve|--require-approval=never"],
         stops: &["cdk destroy --all", "cdk deploy --require-approval never"],
         passes: &["cdk deploy", "cdk diff"],
     },
