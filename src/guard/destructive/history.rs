@@ -40,7 +40,7 @@ pub fn judge(command: &Simple, earlier: &[Simple]) -> Option<Breach> {
         {
             "a stash whose changes are nowhere else"
         }
-        ("branch", _) if forces_deletion(&git) && branch_is_unique(&git, folder?) => {
+        ("branch" | "update-ref", _) if deletes_unique_branch(&git, folder?) => {
             "commits that no other branch, tag or remote has"
         }
         ("worktree", "remove") if is_forced && worktree_has_work(&git) => {
@@ -137,14 +137,25 @@ fn stash_is_unique(git: &Simple, folder: &Path) -> bool {
         || (differs_from(&[]) && differs_from(&["HEAD"]))
 }
 
-fn forces_deletion(git: &Simple) -> bool {
+/// The branches that go whether or not they are merged. Empty if its input names them.
+fn deleted_branches(git: &Simple) -> Option<Vec<String>> {
+    if git.program() == "update-ref" {
+        let mut references = git.operands().filter(|_| git.has("-d"));
+        let name = references.find_map(|word| word.strip_prefix("refs/heads/"))?;
+        return Some(vec![name.into()]);
+    }
     let is_forced =
         git.has_flag("D", "") || (git.has_flag("d", "delete") && git.has_flag("f", "force"));
-    is_forced && !git.has_flag("r", "remotes")
+    if !is_forced || git.has_flag("r", "remotes") {
+        return None;
+    }
+    Some(git.operands().map(String::from).collect())
 }
 
-fn branch_is_unique(git: &Simple, folder: &Path) -> bool {
-    let mut names: Vec<String> = git.operands().map(String::from).collect();
+fn deletes_unique_branch(git: &Simple, folder: &Path) -> bool {
+    let Some(mut names) = deleted_branches(git) else {
+        return false;
+    };
     // Where the names cannot be known, it may be any but the current one.
     if names.is_empty() || !names.iter().all(|name| is_plain(name)) {
         let listed = git_query(

@@ -70,6 +70,7 @@ fn wrappers_are_seen_through() {
         ("git rebase -x 'a b' main", "a b", true),
         ("git submodule foreach a b", "a b", false),
         ("ssh -p 22 host a b", "a b", false),
+        ("fly ssh console -a app -C 'a b'", "a b", false),
         ("docker compose exec -u me db a b", "a b", false),
         ("echo x y | xargs a", "a x y", true),
         ("echo x y | xargs -I% a %.c", "a x.c y.c", true),

@@ -102,6 +102,10 @@ fn only_wrapped_by(command: &Simple, budget: &Budget) -> Option<Wrapped> {
         "env" if first_argument == Some("-S") => here(&command.words[2..].join(" ")),
         "git" => by_git(&command.git()?),
         "ssh" => Some(by_ssh(command)),
+        "fly" | "flyctl" if command.has("console") => {
+            let script = command.option_value(&["-C", "--command"])?;
+            Some(Run::Script(script.into()).elsewhere())
+        }
         "docker" | "podman" | "docker-compose" | "podman-compose" | "kubectl" => {
             in_container(command)
         }

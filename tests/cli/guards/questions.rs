@@ -65,7 +65,10 @@ fn a_stash_a_branch_or_a_worktree_is_asked_about_only_if_work_is_nowhere_else() 
         .decides("ask");
     project.git("-C ../side commit -qam work");
     project.bash("git branch -D side").decides("ask");
+    let by_plumbing = "git update-ref -d refs/heads/side";
+    project.bash(by_plumbing).decides("ask");
     project.git("tag kept side");
+    project.bash(by_plumbing).stays_silent();
     project.bash("git branch -D side").stays_silent();
 
     project.write("a.txt", "3");

@@ -264,6 +264,7 @@ pub const TOOLS: &[Tool] = &[
         commands: &[
             "s3 rb",
             "s3 rm --recursive",
+            "s3 sync * s3://* --delete",
             "s3api delete-bucket",
             "ec2 terminate-instances|delete-volume|delete-snapshot",
             "rds|docdb|neptune delete-db-instance|delete-db-cluster|delete-db-snapshot|delete-db-cluster-snapshot",
@@ -276,10 +277,13 @@ pub const TOOLS: &[Tool] = &[
         stops: &[
             "aws --profile p ec2 terminate-instances --instance-ids i-1",
             "aws s3 rb s3://a --force",
+            "aws s3 sync dist s3://a --delete",
         ],
         passes: &[
             "aws s3 rm s3://a/one.txt",
             "aws s3 rm s3://a --recursive --dryrun",
+            "aws s3 sync dist s3://a",
+            "aws s3 sync s3://a copy --delete",
         ],
     },
     Tool {
@@ -357,16 +361,37 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         rule: CloudDelete,
         programs: &["rclone"],
-        commands: &["purge"],
-        stops: &["rclone purge remote:photos"],
-        passes: &["rclone copy a remote:a"],
+        commands: &["purge", "sync * *:* !-n|-i|--interactive"],
+        stops: &[
+            "rclone purge remote:photos",
+            "rclone sync -P photos remote:photos",
+        ],
+        passes: &[
+            "rclone copy a remote:a",
+            "rclone sync -n a remote:a",
+            "rclone sync remote:a a",
+        ],
     },
     Tool {
         rule: HostedDelete,
         programs: &["gh", "glab"],
-        commands: &["repo|release delete"],
-        stops: &["gh repo delete a/b --yes"],
-        passes: &["gh repo view", "gh cache delete --all"],
+        commands: &[
+            "repo|release delete",
+            "api repos/*|/repos/* -X=DELETE|-XDELETE|--method=DELETE !*repos/*/*/*",
+            "api *repos/*/releases/* -X=DELETE|-XDELETE|--method=DELETE !*/releases/*/*",
+        ],
+        stops: &[
+            "gh repo delete a/b --yes",
+            "gh api -X DELETE repos/a/b",
+            "gh api /repos/a/b/releases/7 --method DELETE",
+        ],
+        passes: &[
+            "gh repo view",
+            "gh cache delete --all",
+            "gh api repos/a/b",
+            "gh api -X DELETE repos/a/b/issues/comments/7",
+            "gh api -X DELETE repos/a/b/releases/assets/7",
+        ],
     },
     Tool {
         rule: HostedDelete,
