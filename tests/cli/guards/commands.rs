@@ -4,14 +4,14 @@ use serde_json::{Value, json};
 
 use super::project::{guarded, with_guards};
 
-/// Each command, with whether it must be refused. `questions.rs` has those that are asked about.
-fn cases() -> Vec<(bool, String)> {
+/// Each command, after the verdict that it must get.
+fn cases() -> Vec<(&'static str, String)> {
     let corpus = include_str!("../../data/commands.jsonl")
         .lines()
         .map(|line| {
             let case: Value = serde_json::from_str(line).unwrap();
             (
-                case["verdict"] == "block",
+                verdict(case["verdict"].as_str().unwrap()),
                 case["command"].as_str().unwrap().to_owned(),
             )
         });
@@ -20,26 +20,36 @@ fn cases() -> Vec<(bool, String)> {
         .filter(|line| !line.starts_with('#'));
     let table = table.filter_map(|line| line.split_once(' '));
     corpus
-        .chain(table.map(|(verdict, command)| (verdict == "block", command.replace('⏎', "\n"))))
+        .chain(table.map(|(label, command)| (verdict(label), command.replace('⏎', "\n"))))
         .collect()
 }
 
-fn assert_judged(cases: impl IntoIterator<Item = (bool, String)>) {
+fn verdict(label: &str) -> &'static str {
+    match label {
+        "block" => "deny",
+        "ask" => "ask",
+        "pass" => "pass",
+        _ => panic!("`{label}` is no verdict"),
+    }
+}
+
+fn assert_judged(cases: impl IntoIterator<Item = (&'static str, String)>) {
     let project = with_guards("");
-    let is_wrong =
-        |(blocks, line): &(bool, String)| (project.bash(line).verdict() == "deny") != *blocks;
-    let wrong: Vec<_> = cases.into_iter().filter(is_wrong).collect();
-    assert!(
-        wrong.is_empty(),
-        "misjudged, each with whether it should be blocked: {wrong:#?}"
-    );
+    let mut wrong = Vec::new();
+    for (expected, line) in cases {
+        let actual = project.bash(&line).verdict();
+        if actual != expected {
+            wrong.push(format!("{actual} instead of {expected}: {line}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 fn assert_judged_as(wrap: fn(&str) -> String) {
     assert_judged(
         cases()
             .into_iter()
-            .map(|(blocks, command)| (blocks, wrap(&command))),
+            .map(|(expected, command)| (expected, wrap(&command))),
     );
 }
 
@@ -74,15 +84,16 @@ fn behind_each_wrapper() {
                     timeout -s KILL 5,nice -n 5,nohup,time,command,exec,uv run,ssh -p 22 host,\
                     docker exec -it app,kubectl exec pod --";
     let commands = [
-        (true, "rm -rf /"),
-        (true, "git push origin +main"),
-        (true, "git clean -fdx"),
-        (true, "mkfs.ext4 -L df /dev/sdb1"),
-        (false, "rm -rf target"),
-        (false, "git push --force-with-lease origin my-branch"),
-        (false, "echo git reset --hard"),
+        ("deny", "rm -rf /"),
+        ("deny", "git push origin +main"),
+        ("deny", "git clean -fdx"),
+        ("deny", "mkfs.ext4 -L df /dev/sdb1"),
+        ("pass", "rm -rf target"),
+        ("pass", "git push --force-with-lease origin my-branch"),
+        ("pass", "echo git reset --hard"),
     ];
-    let wrap = |wrapper| commands.map(|(blocks, command)| (blocks, format!("{wrapper} {command}")));
+    let wrap =
+        |wrapper| commands.map(|(expected, command)| (expected, format!("{wrapper} {command}")));
     assert_judged(wrappers.split(',').flat_map(wrap));
 }
 
