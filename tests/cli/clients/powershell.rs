@@ -35,6 +35,10 @@ fn they_are_judged_by_the_git_rules_and_the_guards() {
         "return deploy now",
         r"Copy-Item -Destination golden\a -Path b",
         "Remove-Item -Recurse -Force $HOME",
+        "Remove-Item -Recurse:$true $HOME",
+        "Remove-Item –Recurse $HOME",
+        "git status\rgit reset --hard",
+        "'a' >\ngit reset --hard",
     ] {
         assert_eq!(judge(command), "deny", "{command}");
     }
