@@ -1,5 +1,6 @@
 //! The places in a project at which a command may destroy something.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use globset::GlobMatcher;
@@ -37,7 +38,11 @@ impl Places {
                 Loss::Somewhere(folder) => Place::new(&folder, root, true),
                 Loss::Anywhere => Place::new(root, root, true),
             });
-        Self(places.collect())
+        // Each word that cannot be known names the whole project, and one look is enough.
+        let mut vague = BTreeSet::new();
+        let is_new =
+            |it: &Place| !it.is_vague || it.glob.is_some() || vague.insert(it.start.clone());
+        Self(places.filter(is_new).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -63,14 +68,14 @@ impl Place {
             (start, glob) = (root.into(), None);
         }
         let inner = start.strip_prefix(root).ok()?;
-        let is_worth_a_look =
-            start.symlink_metadata().is_ok() && !inner.starts_with(".git") && !is_dependency(inner);
+        if start.symlink_metadata().is_err() || inner.starts_with(".git") || is_dependency(inner) {
+            return None;
+        }
         Some(Self {
             start,
             glob,
             is_vague,
         })
-        .filter(|_| is_worth_a_look)
     }
 
     pub fn holds(&self, file: &Path) -> bool {

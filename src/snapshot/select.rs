@@ -62,7 +62,7 @@ struct Found {
     is_ignored: bool,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Selection {
     files: BTreeSet<PathBuf>,
     bytes: u64,
@@ -79,18 +79,19 @@ pub fn is_dependency(inner: &Path) -> bool {
 pub fn unrecoverable(root: &Path, places: &Places, limits: Limits) -> Result<Option<Vec<PathBuf>>> {
     let listed = by_git(root, places);
     let has_git = listed.is_some();
-    let found = listed.unwrap_or_else(|| {
+    let mut found = listed.unwrap_or_else(|| {
         vec![Found {
             path: root.into(),
             is_ignored: true,
         }]
     });
+    found.sort_by(|one, other| one.path.cmp(&other.path));
 
     // A folder of data that git ignores must not make every loop ask. It is saved if there is room.
     let mut selection = Selection::default();
     let mut if_there_is_room = Vec::new();
     for place in &places.0 {
-        for one in &found {
+        for one in overlapping(&found, &place.start) {
             if place.is_vague && one.is_ignored && has_git {
                 if_there_is_room.push((place, one));
             } else if !selection.add(root, place, one, limits)? {
@@ -100,12 +101,22 @@ pub fn unrecoverable(root: &Path, places: &Places, limits: Limits) -> Result<Opt
     }
     if_there_is_room.sort_by_cached_key(|(_, one)| one.path.is_dir());
     for (place, one) in if_there_is_room {
-        let before = Some(&selection).filter(|_| one.path.is_dir()).cloned();
-        if !selection.add(root, place, one, limits).unwrap_or(false) {
-            selection = before.unwrap_or(selection);
-        }
+        // What cannot be read is left out, like what does not fit.
+        _ = selection.add(root, place, one, limits);
     }
     Ok(Some(selection.files.into_iter().collect()))
+}
+
+/// What lies above `start`, at it or below it. `found` is sorted by path.
+fn overlapping<'a>(found: &'a [Found], start: &Path) -> Vec<&'a Found> {
+    let from = |path: &Path| &found[found.partition_point(|it| it.path.as_path() < path)..];
+    let mut all = Vec::new();
+    for above in start.ancestors().skip(1) {
+        all.extend(from(above).iter().take_while(|it| it.path == above));
+    }
+    let later = from(start).iter();
+    all.extend(later.take_while(|it| it.path.starts_with(start)));
+    all
 }
 
 /// `None` where git cannot speak for the project. It writes nothing, not even the index.
@@ -153,14 +164,13 @@ fn by_git(root: &Path, places: &Places) -> Option<Vec<Found>> {
 }
 
 impl Selection {
-    /// Adds what lies both at the place and in what was found. False if that would be too much.
+    /// Adds what lies both at the place and in what was found, which overlap.
+    /// If that would be too much, it adds nothing and returns false.
     fn add(&mut self, root: &Path, place: &Place, found: &Found, limits: Limits) -> Result<bool> {
         let start = if found.path.starts_with(&place.start) {
             &found.path
-        } else if place.start.starts_with(&found.path) {
-            &place.start
         } else {
-            return Ok(true);
+            &place.start
         };
         let is_named = place.start.is_file();
         let is_wanted = |path: &Path| {
@@ -175,6 +185,7 @@ impl Selection {
         if start.symlink_metadata().is_err() {
             return Ok(true);
         }
+        let (mut files, mut bytes) = (Vec::new(), self.bytes);
         let walk = WalkDir::new(start).follow_root_links(false).into_iter();
         for entry in walk.filter_entry(|entry| is_wanted(entry.path())) {
             let entry = entry?;
@@ -182,13 +193,14 @@ impl Selection {
             if !is_content || !place.holds(entry.path()) || self.files.contains(entry.path()) {
                 continue;
             }
-            let bytes = self.bytes + entry.metadata()?.len();
-            if bytes > limits.bytes || self.files.len() >= limits.files {
+            bytes += entry.metadata()?.len();
+            if bytes > limits.bytes || self.files.len() + files.len() >= limits.files {
                 return Ok(false);
             }
-            self.bytes = bytes;
-            self.files.insert(entry.into_path());
+            files.push(entry.into_path());
         }
+        self.bytes = bytes;
+        self.files.extend(files);
         Ok(true)
     }
 }

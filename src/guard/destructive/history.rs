@@ -1,5 +1,6 @@
 //! Git commands that may lose work which exists nowhere else. The repository is asked whether it does.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -9,7 +10,11 @@ use crate::guard::protected::is_secret_file;
 use crate::guard::shell::{CHANGED_FILES, Simple};
 use crate::guard::{Breach, RuleId};
 
+/// How far back in a line a command is looked for that makes or applies a stash.
+const EARLIER_LOOKED_AT: usize = 256;
+
 pub fn judge(command: &Simple, earlier: &[Simple]) -> Option<Breach> {
+    let earlier = &earlier[earlier.len().saturating_sub(EARLIER_LOOKED_AT)..];
     let git = command.git().filter(|git| !git.has("-h"))?;
     let action = git.operands().next().unwrap_or_default();
     let folder = git.cwd.as_deref();
@@ -189,11 +194,11 @@ fn is_merged_by_content(folder: &Path, branch: &str) -> bool {
     );
     let differing = git_query(folder, &["diff", "--name-only", "-z", "HEAD", branch, "--"]);
     changed.zip(differing).is_some_and(|(changed, differing)| {
-        let differing: Vec<&str> = differing.split_terminator('\0').collect();
+        let differing: BTreeSet<&str> = differing.split_terminator('\0').collect();
         !changed.is_empty()
             && !changed
                 .split_terminator('\0')
-                .any(|file| differing.contains(&file))
+                .any(|file| differing.contains(file))
     })
 }
 

@@ -1,5 +1,6 @@
 //! Loads a project's guards. A fault turns off as few of them as it can.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::sync::Arc;
 
@@ -102,9 +103,10 @@ impl GuardSet {
         };
         let unresolved = conflict::unresolved(&home.file, line);
         self.problems.push(unresolved.consequence(consequence));
+        let in_scope = self.guards.iter().filter(|it| it.home.scope == home.scope);
+        let mut ids: BTreeSet<String> = in_scope.map(|guard| guard.id.clone()).collect();
         for guard in ours.guards.into_iter().chain(theirs.guards) {
-            let is_same = |other: &Guard| other.id == guard.id && other.home.scope == home.scope;
-            if !self.guards.iter().any(is_same) {
+            if ids.insert(guard.id.clone()) {
                 self.guards.push(guard);
             }
         }

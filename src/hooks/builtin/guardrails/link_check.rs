@@ -102,8 +102,13 @@ fn link_in(word: &str) -> Option<&str> {
         .filter_map(|scheme| word.find(scheme))
         .min()?;
     let mut link = word[start..].trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', '*']);
-    while link.matches(')').count() > link.matches('(').count() {
-        (link, _) = link.rsplit_once(')')?;
+    let mut opened = link.matches('(').count();
+    let mut closed = link.matches(')').count();
+    while closed > opened {
+        let (kept, cut) = link.rsplit_once(')')?;
+        link = kept;
+        closed -= 1;
+        opened -= cut.matches('(').count();
     }
     Some(link)
 }

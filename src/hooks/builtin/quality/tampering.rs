@@ -1,5 +1,7 @@
 //! Notices when tests are skipped, silenced or deleted, and asks for the reason once.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use crate::base::path::RelPath;
@@ -156,7 +158,8 @@ fn added_line(change: &Replacement, sign: &str) -> Option<String> {
     if after.len() <= before.len() {
         return None;
     }
-    let unseen = after.iter().find(|line| !before.contains(line));
+    let known: BTreeSet<&str> = before.into_iter().collect();
+    let unseen = after.iter().find(|line| !known.contains(**line));
     Some(text::clip(unseen.or(after.last())?, 120))
 }
 

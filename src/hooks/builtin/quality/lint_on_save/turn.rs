@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -70,9 +70,11 @@ pub fn report(context: &Context) -> Result<Reply> {
     let mut news = Vec::new();
     for (linter, files) in runs.values() {
         if start.elapsed() < TIME_TO_START {
-            let found = lint(context, linter, files, &mut reply)?;
+            let found = by_file(lint(context, linter, files, &mut reply)?, &linter.folder);
             for one in files {
-                news.extend(news_in(context, one, &found, &linter.folder));
+                if let Some(own) = found.get(&path::resolve(&one.file.path)) {
+                    news.extend(news_in(context, one, own));
+                }
             }
         }
     }
@@ -158,18 +160,24 @@ fn lint(
     Ok(found)
 }
 
-fn news_in(context: &Context, changed: &Changed, found: &[Finding], folder: &Path) -> Vec<String> {
+/// By the real path of their file. `folder` is where the linter ran.
+fn by_file(found: Vec<Finding>, folder: &Path) -> BTreeMap<PathBuf, Vec<Finding>> {
+    let mut files: BTreeMap<PathBuf, Vec<Finding>> = BTreeMap::new();
+    for finding in found {
+        let file = path::resolve(&folder.join(&finding.file));
+        files.entry(file).or_default().push(finding);
+    }
+    files
+}
+
+fn news_in(context: &Context, changed: &Changed, found: &[Finding]) -> Vec<String> {
     let Changed { file, lines } = changed;
-    let real_path = path::resolve(&file.path);
     let mut seen: HashMap<String, usize> = HashMap::new();
     let mut news = Vec::new();
     for finding in found {
         let Some(line) = lines.get(&finding.line).map(|line| line.trim()) else {
             continue;
         };
-        if path::resolve(&folder.join(&finding.file)) != real_path {
-            continue;
-        }
         // A finding is known by its line's text, since the number moves.
         let key = format!("lint\n{}\n{line}\n{}", file.name, finding.message);
         let count = seen.entry(key.clone()).or_default();
