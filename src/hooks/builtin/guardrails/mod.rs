@@ -2,6 +2,7 @@
 
 pub mod builtin_rules;
 pub mod git_context;
+mod guard_checks;
 pub mod link_check;
 mod link_probe;
 pub mod project_guards;
