@@ -9,8 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::Tool;
-pub use super::words::occurs;
-use super::words::{self, Rest};
+use super::words::{self, Rest, occurs};
 use crate::base::lenient::List;
 use crate::base::text;
 

@@ -5,7 +5,7 @@ pub mod delegate;
 pub mod keywords;
 pub mod outbound;
 mod tool;
-mod words;
+pub mod words;
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -86,7 +86,7 @@ impl Builtin {
             config.pointer(pointer).cloned().unwrap_or_default()
         };
         let guardrails = |pointer| value(guard::PACKAGE, pointer);
-        let quality = |pointer| value("quality-gates", pointer);
+        let quality = |pointer| value(quality::PACKAGE, pointer);
         match self {
             Self::GuardRules => {
                 let levels: Levels = resolved.config(guard::PACKAGE);
@@ -102,7 +102,7 @@ impl Builtin {
             Self::LintOnSave => quality("/lint_on_save") == false,
             Self::Reminders => REMINDER_THRESHOLDS.iter().all(|key| quality(key) == 0),
             Self::McpLauncher => value("cocoindex", "/enabled") == false,
-            Self::LogRetention => value("cli-logging", "/retention_days") == 0,
+            Self::LogRetention => value(audit::CLI_LOGGING, "/retention_days") == 0,
             Self::CodexCheck => {
                 value(ROUTING, "/codex/enabled") == false
                     && value("codex-suggestions", "/block_paths") == Value::Array(Vec::new())
@@ -144,24 +144,11 @@ impl Builtin {
     }
 }
 
-/// Sees the merged answer and the handlers that ran, where its package is enabled.
-struct Observer {
-    package: &'static str,
-    observe: fn(&Context, &Reply, &[Ran]) -> Result<()>,
-}
-
-const OBSERVERS: &[Observer] = &[Observer {
-    package: "route-audit",
-    observe: audit::dispatch::record,
-}];
-
 /// The dispatcher calls this once an event's handlers have all run.
 pub fn after_dispatch(context: &Context, reply: &Reply, runs: &[Ran]) {
-    for observer in OBSERVERS {
-        if context.resolved.is_enabled(observer.package)
-            && let Err(error) = (observer.observe)(context, reply, runs)
-        {
-            context.resolved.problem(Diagnostic::from(error));
-        }
+    if context.resolved.is_enabled(audit::ROUTE_AUDIT)
+        && let Err(error) = audit::dispatch::record(context, reply, runs)
+    {
+        context.resolved.problem(Diagnostic::from(error));
     }
 }

@@ -12,7 +12,7 @@ use crate::log::{self, both_ends, excerpt};
 use crate::model::reply::Reply;
 use crate::resolve::Resolved;
 use crate::routing::Tool;
-use crate::routing::keywords::occurs;
+use crate::routing::words::occurs;
 
 const HOOK: &str = "cli-logging/log-cli-calls";
 
@@ -117,14 +117,13 @@ pub fn run(context: &Context) -> Result<Reply> {
 }
 
 fn model_of(command: &Simple) -> Option<&str> {
-    let words = &command.words;
-    let flagged = words
-        .windows(2)
-        .find(|pair| matches!(pair[0].as_str(), "-m" | "--model"));
-    match flagged {
-        Some(pair) => Some(&pair[1]),
-        None => words.iter().find_map(|word| word.strip_prefix("--model=")),
-    }
+    let attached = || {
+        command
+            .words
+            .iter()
+            .find_map(|word| word.strip_prefix("--model="))
+    };
+    command.option_value(&["-m", "--model"]).or_else(attached)
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use anyhow::Result;
 use crate::hooks::context::Context;
 use crate::log::record::Record;
 
-const CLI_LOGGING: &str = "cli-logging";
+pub const CLI_LOGGING: &str = "cli-logging";
 pub const ROUTE_AUDIT: &str = "route-audit";
 
 /// How much is kept of what was asked for in a failed call, and of its output.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use super::{is_code, is_test_path};
 use crate::base::path::RelPath;
 use crate::base::{process, text};
 use crate::guard::shell::Simple;
@@ -50,21 +51,6 @@ const SUPPRESSIONS: [&str; 7] = [
     "#[allow(",
 ];
 
-/// A test, a folder of tests, or a glob over them.
-pub fn is_test_path(path: &RelPath) -> bool {
-    let by_name = path.name().starts_with("test_")
-        || ["_test", ".test", ".spec", "_spec", "Test"]
-            .iter()
-            .any(|end| path.stem().ends_with(end));
-    let in_folder = path
-        .split('/')
-        .any(|part| matches!(part, "test" | "tests" | "__tests__" | "spec"));
-    let is_scratch = path.split('/').any(|part| {
-        matches!(part, "__pycache__" | "node_modules" | "target" | "tmp") || part.starts_with('.')
-    });
-    (by_name || in_folder) && !is_scratch
-}
-
 pub fn run(context: &Context) -> Result<Reply> {
     let mut findings = Vec::new();
     for touched in context.touched() {
@@ -73,7 +59,7 @@ pub fn run(context: &Context) -> Result<Reply> {
             for test in deleted_tests(context, file) {
                 findings.push(format!("{test} was deleted"));
             }
-        } else if super::is_code(file) && (context.event.is_edit() || is_test_path(file)) {
+        } else if is_code(file) && (context.event.is_edit() || is_test_path(file)) {
             for line in added_signs(context, file) {
                 findings.push(format!("{file} gained `{line}`"));
             }
@@ -117,7 +103,7 @@ fn deleted_tests(context: &Context, target: &RelPath) -> Vec<RelPath> {
     listed
         .lines()
         .filter_map(|line| RelPath::new(line).ok())
-        .filter(|file| super::is_code(file) && is_test_path(file))
+        .filter(|file| is_code(file) && is_test_path(file))
         .filter(|file| !context.project.path(file).exists())
         .collect()
 }

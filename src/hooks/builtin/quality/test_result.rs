@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 
-use super::Settings;
-use super::tampering::is_test_path;
+use super::{Settings, is_test_path};
 use crate::base::path::RelPath;
 use crate::guard::shell::Simple;
 use crate::hooks::context::Context;

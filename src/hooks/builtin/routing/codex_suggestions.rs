@@ -11,15 +11,14 @@ use crate::clients::ClientId;
 use crate::guard::own;
 use crate::guard::shell::Simple;
 use crate::hooks::builtin::core::plan_gate;
-use crate::hooks::builtin::quality::is_code;
-use crate::hooks::builtin::quality::tampering::is_test_path;
+use crate::hooks::builtin::quality::{is_code, is_test_path};
 use crate::hooks::context::Context;
 use crate::model::event_name::EventName;
 use crate::model::level::Level;
 use crate::model::reply::Reply;
 use crate::model::tool_name::ToolName;
 use crate::routing::Tool;
-use crate::routing::keywords::occurs;
+use crate::routing::words::occurs;
 
 const CONSULT: &str = "`orchex delegate architect --tool codex`";
 

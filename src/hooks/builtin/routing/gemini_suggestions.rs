@@ -6,7 +6,7 @@ use super::suggest;
 use crate::clients::ClientId;
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
-use crate::routing::keywords::occurs;
+use crate::routing::words::occurs;
 
 const RESEARCH: [&str; 15] = [
     "documentation",

@@ -52,8 +52,7 @@ pub fn delegation(context: &Context, command: &Simple) -> Option<(String, Tool)>
 
 fn chooses(call: &Simple, tool: Tool) -> bool {
     let name = tool.name();
-    call.words.windows(2).any(|pair| pair == ["--tool", name])
-        || call.has(&format!("--tool={name}"))
+    call.option_value(&["--tool"]) == Some(name) || call.has(&format!("--tool={name}"))
 }
 
 /// The CLI that a command prompts without orchex, if any.
