@@ -132,11 +132,10 @@ fn names_guards(action: &Simple, has_guards: impl Fn(&str) -> bool) -> bool {
 
 /// A read of an `.env` file.
 pub fn secret(path: &Path) -> Option<Breach> {
-    let name = path
-        .file_name()
-        .filter(|_| is_secret_file(path))?
-        .to_str()?
-        .to_lowercase();
+    if !is_secret_file(path) {
+        return None;
+    }
+    let name = path.file_name()?.to_str()?.to_lowercase();
     let reason = format!("reads {name}, which holds secrets. Read .env.example, or ask the user");
     Some(Breach::new(RuleId::ProtectEnv, reason))
 }

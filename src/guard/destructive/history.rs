@@ -145,8 +145,12 @@ fn stash_is_unique(git: &Simple, folder: &Path) -> bool {
 /// The branches that go whether or not they are merged. Empty if its input names them.
 fn deleted_branches(git: &Simple) -> Option<Vec<String>> {
     if git.program() == "update-ref" {
-        let mut references = git.operands().filter(|_| git.has("-d"));
-        let name = references.find_map(|word| word.strip_prefix("refs/heads/"))?;
+        if !git.has("-d") {
+            return None;
+        }
+        let name = git
+            .operands()
+            .find_map(|word| word.strip_prefix("refs/heads/"))?;
         return Some(vec![name.into()]);
     }
     let is_forced =

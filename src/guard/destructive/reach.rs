@@ -90,14 +90,11 @@ pub fn judge(command: &Simple, project: &Path) -> Option<Breach> {
     }
     let named = command.operands().flat_map(|word| command.paths(word));
     let mut removed = named.flat_map(|it| [path::expand_stars(&it), vec![it]].concat());
-    removed
-        .find(|file| is_secret_file(file) && !is_rebuilt(file, project))
-        .map(|_| {
-            Breach::new(
-                RuleId::EnvLoss,
-                "deletes a .env file, whose secrets are in no repository",
-            )
-        })
+    if !removed.any(|file| is_secret_file(&file) && !is_rebuilt(&file, project)) {
+        return None;
+    }
+    let reason = "deletes a .env file, whose secrets are in no repository";
+    Some(Breach::new(RuleId::EnvLoss, reason))
 }
 
 /// A search from the root, or a list of all files from which only a few are taken out.
@@ -110,13 +107,19 @@ fn nearly_all(command: &Simple, project: &Path) -> Option<&'static str> {
             return vital_folder(&command.resolve(&format!("{folder}."))?, project);
         }
         let start = command.resolve(word.strip_suffix(SOME_FILE)?)?;
-        Some("the machine").filter(|_| start.parent().is_none() && !command.is_remote)
+        if start.parent().is_some() || command.is_remote {
+            return None;
+        }
+        Some("the machine")
     })
 }
 
 fn with_empty_variables(command: &Simple, project: &Path) -> Option<&'static str> {
     command.operands().find_map(|word| {
-        let emptied = Some(without_variables(word)).filter(|it| it != word && !it.is_empty())?;
+        let emptied = without_variables(word);
+        if emptied == word || emptied.is_empty() {
+            return None;
+        }
         let target = whole_folder(command.resolve(&emptied)?);
         // `$PREFIX/lib` is rarely an accident, while `$PREFIX/` is.
         let is_whole = target.parent().is_none() || !emptied.starts_with('/');
@@ -228,8 +231,11 @@ fn mirror(command: &Simple, project: &Path) -> Option<Breach> {
         }
         None => command.resolve(target).is_some_and(|it| is_drive(&it)),
     };
+    if !is_whole {
+        return None;
+    }
     let reason = format!("deletes from {target} all that its source lacks");
-    Some(Breach::new(RuleId::RmOutside, reason)).filter(|_| is_whole)
+    Some(Breach::new(RuleId::RmOutside, reason))
 }
 
 fn is_drive(path: &Path) -> bool {

@@ -135,7 +135,9 @@ impl Simple {
             if options.contains(&word.as_str()) {
                 words.next();
             } else if let Some((flags, value)) = letters.split_once(is_option) {
-                kept.extend(Some(format!("-{flags}")).filter(|_| !flags.is_empty()));
+                if !flags.is_empty() {
+                    kept.push(format!("-{flags}"));
+                }
                 if value.is_empty() {
                     words.next();
                 }

@@ -80,11 +80,11 @@ pub fn everything_below(find: &Simple) -> Vec<String> {
 /// Where the `rm` is in a command that is one.
 fn place_of_rm(words: &[String]) -> Option<usize> {
     let at = usize::from(words.first()? == "sudo");
-    Some(at).filter(|at| {
-        words
-            .get(*at)
-            .is_some_and(|it| it == "rm" || it.ends_with("/rm"))
-    })
+    let program = words.get(at)?;
+    if program != "rm" && !program.ends_with("/rm") {
+        return None;
+    }
+    Some(at)
 }
 
 /// The commands behind `-exec` and `-delete`.

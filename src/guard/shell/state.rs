@@ -48,7 +48,10 @@ pub struct FailedCd {
 
 impl FailedCd {
     pub fn cwd_for(&self, command: Node) -> Option<PathBuf> {
-        Some(self.cwd.clone()).filter(|_| command.start_byte() >= self.guarded_until)
+        if command.start_byte() < self.guarded_until {
+            return None;
+        }
+        Some(self.cwd.clone())
     }
 }
 
@@ -101,11 +104,11 @@ impl Shell {
                 }
             }
         }
-        for inner in self.commands[first_inner..]
-            .iter_mut()
-            .filter(|_| is_translated)
-        {
-            inner.as_written.clone_from(&outer.as_written);
+        // A message quotes the line of Windows, not the `sh` that was made of it.
+        if is_translated {
+            for inner in &mut self.commands[first_inner..] {
+                inner.as_written.clone_from(&outer.as_written);
+            }
         }
         Ok(())
     }
@@ -139,11 +142,7 @@ impl Shell {
 
     /// Notes where the line would go on if this `cd` failed. `node` is the command in its script.
     pub fn note_cd(&mut self, command: &Simple, node: Node, source: &str) {
-        let Some(operand) = command
-            .operands()
-            .next()
-            .filter(|_| command.program() == "cd")
-        else {
+        let ("cd", Some(operand)) = (command.program(), command.operands().next()) else {
             return;
         };
         let name = operand

@@ -96,9 +96,9 @@ impl Shell {
             return;
         }
         if operator.contains('>') {
-            command
-                .truncated
-                .extend(Some(target.clone()).filter(|_| !operator.contains(">>")));
+            if !operator.contains(">>") {
+                command.truncated.push(target.clone());
+            }
             command.outputs.push(target);
         } else {
             command.inputs.push(target);

@@ -51,7 +51,11 @@ impl List {
                     .build()
                     .ok()?;
                 let path = format!("/{}", below.to_string_lossy().replace('\\', "/"));
-                Some(true).filter(|_| pattern.is_match(&path))
+                if pattern.is_match(&path) {
+                    Some(true)
+                } else {
+                    None
+                }
             }
         }
     }

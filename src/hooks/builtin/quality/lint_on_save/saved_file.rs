@@ -86,8 +86,10 @@ impl SavedFile {
             return None;
         }
         let distance = self.distance(signs)?;
-        let is_off = self.distance(tool.off).is_some_and(|off| off <= distance);
-        Some(distance).filter(|_| !is_off)
+        if self.distance(tool.off).is_some_and(|off| off <= distance) {
+            return None;
+        }
+        Some(distance)
     }
 
     /// The one formatter that the project uses for this file. Two would undo each other's work.
