@@ -25,9 +25,8 @@ pub struct Judge<'a> {
 
 impl Judge<'_> {
     pub fn breaches(&self) -> Vec<Diagnostic> {
-        let Requirements { require, allow } = self.requirements;
-        let requires = !require.packages.is_empty() || !require.guards.is_empty();
-        let limits = allow.sources.is_some() || allow.mcp_servers.is_some();
+        let requires = self.requirements.requires_anything();
+        let limits = self.requirements.limits_anything();
         let mut breaches = Vec::new();
         match &self.subject.desired {
             Ok(_) => breaches.extend(self.unmet()),

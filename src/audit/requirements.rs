@@ -74,6 +74,14 @@ impl Requirements {
         check_keys(&yaml::parse(&source, &file)?, place)?;
 
         let requirements = yaml::parse::<Option<Self>>(&source, &file)?.unwrap_or_default();
+        if !requirements.requires_anything() && !requirements.limits_anything() {
+            let message = "the requirements are empty, so every project would meet them";
+            bail!(
+                Diagnostic::new(Code::Invalid, message)
+                    .at(Location::line(&file, 1))
+                    .help("list something under `require` or `allow`")
+            );
+        }
         let Required { packages, guards } = &requirements.require;
         for (key, names) in [("packages", packages), ("guards", guards)] {
             if let Some(name) = names.iter().find(|name| name.contains('*')) {
@@ -86,6 +94,14 @@ impl Requirements {
             }
         }
         Ok(requirements)
+    }
+
+    pub(super) fn requires_anything(&self) -> bool {
+        !self.require.packages.is_empty() || !self.require.guards.is_empty()
+    }
+
+    pub(super) fn limits_anything(&self) -> bool {
+        self.allow.sources.is_some() || self.allow.mcp_servers.is_some()
     }
 }
 

@@ -159,3 +159,13 @@ fn a_missing_lock_is_named_as_such() {
     let audit = project.orchex(AGAINST).exits(1);
     audit.says("the lock is gone").says("1 breach");
 }
+
+#[test]
+fn requirements_that_ask_for_nothing_are_an_error() {
+    let project = Sandbox::new();
+    for text in ["", "# To do.\n", "{}", "require:\n  guards: []\nallow:\n"] {
+        project.write(REQUIRED, text);
+        let refused = project.orchex(AGAINST).exits(2);
+        refused.says("required.yaml:1").says("are empty");
+    }
+}
