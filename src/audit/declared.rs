@@ -30,7 +30,7 @@ const COMMAND_KEYS: [&str; 13] = [
     "mcp.serverCommand",
 ];
 /// Settings that let the agent do more without asking.
-const GRANT_KEYS: [&str; 19] = [
+const GRANT_KEYS: [&str; 18] = [
     "permissions.allow",
     "permissions.additionalDirectories",
     "permissions.defaultMode",
@@ -49,8 +49,9 @@ const GRANT_KEYS: [&str; 19] = [
     "tools.allowed",
     "general.defaultApprovalMode",
     "context.includeDirectories",
-    "permission",
 ];
+/// OpenCode keeps what it allows and what it restricts in this one map.
+const PERMISSION_MAP: &str = "permission";
 /// What a hook does, by its type.
 const ACTION_KEYS: [&str; 8] = [
     "command",
@@ -178,6 +179,20 @@ impl Declared<'_> {
                 let origin = self.origin(&[&keys[..], &[&text]].concat(), item);
                 grants.push(Entry::new(name, &text, origin));
             }
+        }
+        for (keys, level) in json::leaves(&self.config.value[PERMISSION_MAP]) {
+            let restricts = matches!(level.as_str(), Some("deny" | "ask"));
+            if restricts || level.is_null() || json::is_empty_collection(level) {
+                continue;
+            }
+            let mut place = vec![PERMISSION_MAP];
+            place.extend(keys.iter().map(String::as_str));
+            let rule = json::plain(&json::nest(&keys, level.clone()));
+            grants.push(Entry::new(
+                PERMISSION_MAP,
+                &rule,
+                self.origin(&place, level),
+            ));
         }
         // A variable can redirect the client, or load code into all that it starts.
         for (name, value) in members(&self.config.value["env"]) {

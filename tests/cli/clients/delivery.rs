@@ -261,3 +261,20 @@ fn opencode_keeps_reading_the_claude_md_that_our_agents_md_would_hide() {
         "CLAUDE.md"
     );
 }
+
+#[test]
+fn an_audit_lists_only_what_opencode_allows_as_a_grant() {
+    let project = project(&["opencode"]);
+    project.replace(
+        "opencode.json",
+        "\"make *\"",
+        r#""ls *": "allow", "make *""#,
+    );
+    let audit = project.orchex("audit --json").ok().json();
+    let grants = audit["grants"].as_array().unwrap().iter();
+    let listed: Vec<_> = grants
+        .filter(|grant| grant["name"] == "permission")
+        .map(|grant| grant["detail"].as_str().unwrap())
+        .collect();
+    assert_eq!(listed, [r#"{"bash":{"ls *":"allow"}}"#]);
+}
