@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 use super::guards::{self, Guards};
 use super::inventory::{Inventory, Source, SourceKind};
 use super::subject::Subject;
-use super::{Requirements, address};
+use super::{Requirements, address, in_other_files};
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::wildcard::wildcard;
 use crate::base::{path, spelling};
@@ -40,7 +40,7 @@ impl Judge<'_> {
             Err(_) => {}
         }
         if limits {
-            let unreadable = self.subject.files.unreadable.iter().cloned();
+            let unreadable = in_other_files(&self.subject.files.unreadable, &breaches).into_iter();
             let sentence = "Until then nothing shows that what it declares is allowed";
             breaches.extend(unreadable.map(|fault| fault.consequence(sentence)));
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::inventory::{self, Origin, without_secrets};
 use super::subject::Subject;
-use super::wiring;
+use super::{in_other_files, wiring};
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::FileData;
 use crate::base::yaml;
@@ -50,14 +50,16 @@ impl Guards {
         }
 
         let switches = wiring::switches(subject);
+        let ignored = wiring::ignored_settings(subject);
         let mut entries = BTreeMap::new();
         if let Ok(desired) = &subject.desired {
             for event in &EVENTS {
-                entries.insert(event.as_str(), wiring::entries(subject, desired, event));
+                let faults = wiring::entries(subject, desired, event);
+                entries.insert(event.as_str(), in_other_files(&faults, &ignored));
             }
         }
         let examine = |mut state: GuardState| {
-            let mut unreached = switches.clone();
+            let mut unreached = [switches.as_slice(), ignored.as_slice()].concat();
             // The entries of a hook that is off are gone for that reason.
             if state.level != Level::Off {
                 let needed = EVENTS.iter().filter(|event| needs(&state, event));

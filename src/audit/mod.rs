@@ -15,6 +15,8 @@ mod requirements;
 mod subject;
 mod wiring;
 
+use std::collections::BTreeSet;
+
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
@@ -70,14 +72,24 @@ pub fn run(project: &Project, requirements: &Requirements) -> Audit {
         problems.extend(subject.desired.as_ref().err().cloned());
     }
     problems.extend(guards.problems);
-    let file = |it: &Diagnostic| it.at.as_ref().map(|at| at.file.clone());
-    problems.retain(|problem| !breaches.iter().any(|breach| file(breach) == file(problem)));
     Audit {
         set_up: subject.is_set_up,
         inventory,
+        problems: in_other_files(&problems, &breaches),
         breaches,
-        problems,
     }
+}
+
+fn file_of(fault: &Diagnostic) -> Option<&str> {
+    fault.at.as_ref().map(|at| at.file.as_str())
+}
+
+/// The faults in files that none of `reported` is about, so that a broken file is named once.
+fn in_other_files(faults: &[Diagnostic], reported: &[Diagnostic]) -> Vec<Diagnostic> {
+    let named: BTreeSet<&str> = reported.iter().filter_map(file_of).collect();
+    let mut others = faults.to_vec();
+    others.retain(|fault| file_of(fault).is_none_or(|file| !named.contains(file)));
+    others
 }
 
 fn in_parts<S: Serializer>(breaches: &[Diagnostic], output: S) -> Result<S::Ok, S::Error> {

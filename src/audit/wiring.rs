@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::declared::items;
+use super::file_of;
 use super::files::{
     CODEX_CONFIG, COPILOT_LOCAL_SETTINGS, COPILOT_SETTINGS, Config, GEMINI_SETTINGS,
 };
@@ -75,9 +76,6 @@ pub fn switches(subject: &Subject) -> Vec<Diagnostic> {
             faults.extend(disabled_by_name(config));
         }
     }
-    if targets.contains(&ClientId::default()) {
-        faults.extend(ignored_settings(subject));
-    }
     faults
 }
 
@@ -115,8 +113,11 @@ fn disabled_by_name(config: &Config) -> Vec<Diagnostic> {
 }
 
 /// One value of the wrong type makes Claude Code drop its settings whole, with their hooks.
-fn ignored_settings(subject: &Subject) -> Vec<Diagnostic> {
+pub fn ignored_settings(subject: &Subject) -> Vec<Diagnostic> {
     let resolved = &subject.resolved;
+    if !resolved.intent.clients().contains(&ClientId::default()) {
+        return Vec::new();
+    }
     let scopes = resolved
         .intent
         .folders()
@@ -193,7 +194,11 @@ fn entry_fault(
         ));
     };
     let Some(config) = subject.files.config(file) else {
-        let message = "the file is gone or cannot be read, so the client does not call orchex";
+        let mut unreadable = subject.files.unreadable.iter();
+        if let Some(fault) = unreadable.find(|fault| file_of(fault) == Some(&**file)) {
+            return Some(fault.clone());
+        }
+        let message = "the file is gone, so the client does not call orchex";
         return Some(off(message, Location::line(file, 1), "run `orchex sync`"));
     };
     // The inventory reads more leniently than the client does.

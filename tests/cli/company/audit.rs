@@ -169,3 +169,21 @@ fn requirements_that_ask_for_nothing_are_an_error() {
         refused.says("required.yaml:1").says("are empty");
     }
 }
+
+#[test]
+fn a_settings_file_that_does_not_parse_is_one_breach() {
+    let project = compliant();
+    project.set_intent("targets", json!(["claude", "gemini"]));
+    project.orchex("sync --yes").ok();
+    let commented = format!("// Ours.\n{}", project.read(SETTINGS));
+    for (file, broken) in [
+        (SETTINGS, "{"),
+        (SETTINGS, commented.as_str()),
+        (".gemini/settings.json", "{"),
+    ] {
+        let sound = project.read(file);
+        project.write(file, broken);
+        project.orchex(AGAINST).exits(1).says(file).says("1 breach");
+        project.write(file, sound);
+    }
+}
