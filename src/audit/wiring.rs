@@ -128,7 +128,7 @@ pub fn ignored_settings(subject: &Subject) -> Vec<Diagnostic> {
         let Ok(project) = Project::at(&resolved.project.root.join(&folder)) else {
             continue;
         };
-        for finding in doctor::faults_that_drop_settings(&project).unwrap_or_default() {
+        for finding in doctor::faults_that_drop_settings(&project) {
             let at = Location::line(format!("{folder}{SETTINGS}"), finding.line);
             faults.push(off(finding.message, at, finding.fix));
         }

@@ -48,27 +48,32 @@ pub fn moved_user_folder() -> Option<PathBuf> {
 }
 
 impl Checker {
-    pub fn new(project: &Project, ignore: &[String]) -> Result<Self> {
-        let silences = ignore
-            .iter()
-            .map(|given| Silence::parse(given))
-            .collect::<Result<_>>()?;
+    /// With the default options, and nothing silenced.
+    pub fn new(project: &Project) -> Self {
         let user_folder = moved_user_folder().or_else(|| Some(folders::home()?.join(".claude")));
         let reader = Reader::stamping();
         // The check for drift reports a lock that cannot be read, and `--fix` then refuses to work.
         let lock = Lock::load(project, &reader).ok().flatten();
 
-        let mut checker = Self {
+        Self {
             project: project.clone(),
             user_folder: user_folder.map(|folder| path::resolve(&folder)),
             reader,
             resolved: Resolved::load(project.clone()),
             lock: lock.unwrap_or_default(),
             options: Options::default(),
-            silences,
+            silences: Vec::new(),
             findings: RefCell::default(),
             repairs: RefCell::default(),
-        };
+        }
+    }
+
+    /// With the project's options, and with the findings in `ignore` silenced too.
+    pub fn configured(project: &Project, ignore: &[String]) -> Result<Self> {
+        let mut checker = Self::new(project);
+        for given in ignore {
+            checker.silences.push(Silence::parse(given)?);
+        }
         checker.load_options();
         Ok(checker)
     }

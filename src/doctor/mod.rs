@@ -68,7 +68,7 @@ pub struct Outcome {
 
 /// Runs every check. Each of `ignore` is `ID` or `ID:GLOB`.
 pub fn examine(project: &Project, ignore: &[String]) -> Result<Diagnosis> {
-    let checker = Checker::new(project, ignore)?;
+    let checker = Checker::configured(project, ignore)?;
 
     // A repair may create this file, and must not overwrite one that appears in the meantime.
     _ = checker.reader.stat(&project.path(MCP_FILE));
@@ -94,13 +94,14 @@ pub fn examine(project: &Project, ignore: &[String]) -> Result<Diagnosis> {
     })
 }
 
-/// The faults for which Claude Code ignores the project's `settings.json` whole.
-pub fn faults_that_drop_settings(project: &Project) -> Result<Vec<Finding>> {
-    let checker = Checker::new(project, &[])?;
+/// The faults for which Claude Code ignores the project's `settings.json` whole. The project
+/// cannot silence them.
+pub fn faults_that_drop_settings(project: &Project) -> Vec<Finding> {
+    let checker = Checker::new(project);
     settings::check(&checker, None);
     let mut findings = checker.take_findings();
     findings.retain(|it| it.path == SETTINGS && it.message.contains(settings::DROPPED));
-    Ok(findings)
+    findings
 }
 
 /// Makes the repairs under the project's lock, and examines what is left.

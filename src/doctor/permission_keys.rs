@@ -7,7 +7,7 @@ use super::document::Document;
 use super::finding::FindingId;
 use super::json_repair::{extend_list, remove_key};
 use super::keys;
-use crate::base::json;
+use crate::base::{json, text};
 use crate::clients::claude::PERMISSION_KEYS;
 
 const MODES: [&str; 7] = [
@@ -125,7 +125,9 @@ fn check_mode(checker: &Checker, document: &Document, mode: &mut Value) {
         .into_iter()
         .find(|known| known.eq_ignore_ascii_case(&letters));
     let site = document.locate("/permissions/defaultMode");
-    let message = format!("`{given}` is no `defaultMode`: {}", document.if_dropped);
+    // A long message is cut, and the audit knows this finding by its end.
+    let shown = text::clip(&given, 100);
+    let message = format!("`{shown}` is no `defaultMode`: {}", document.if_dropped);
     let fix = match meant {
         Some(meant) => format!("write `{meant}`"),
         None => format!("write one of {}", MODES.join(", ")),

@@ -187,3 +187,14 @@ fn a_settings_file_that_does_not_parse_is_one_breach() {
         project.write(file, sound);
     }
 }
+
+#[test]
+fn settings_that_the_client_ignores_cannot_be_hidden() {
+    let project = compliant();
+    project.write(".claude/doctor.yaml", "ignore: [setting-type]\n");
+    for mode in ["x".to_owned(), "x".repeat(700)] {
+        set_setting(&project, "permissions", json!({ "defaultMode": mode }));
+        let audit = project.orchex(AGAINST).exits(1);
+        audit.says("ignores this whole file");
+    }
+}
