@@ -16,6 +16,8 @@ struct Bill {
     components: Vec<Value>,
     /// By reference, the references of what it brings.
     dependencies: BTreeMap<String, Vec<String>>,
+    /// The last number that each repeated name was given.
+    numbers: BTreeMap<String, usize>,
 }
 
 pub fn bill(project: &str, inventory: &Inventory) -> Value {
@@ -108,9 +110,9 @@ impl Bill {
         facts: &[(&str, Option<String>)],
     ) -> &mut Value {
         let mut reference = format!("{kind}:{name}");
-        let mut number = 1;
+        let number = self.numbers.entry(reference.clone()).or_insert(1);
         while self.dependencies.contains_key(&reference) {
-            number += 1;
+            *number += 1;
             reference = format!("{kind}:{name}#{number}");
         }
         let parents = [("package", &origin.package), ("source", &origin.source)];

@@ -7,6 +7,7 @@ use ignore::WalkBuilder;
 use serde_json::Value;
 use walkdir::WalkDir;
 
+use super::outline::Outline;
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::{Reader, TEXT_LIMIT};
@@ -69,10 +70,13 @@ pub struct Config {
     pub text: String,
     pub hash: String,
     pub value: Value,
+    /// `None` for a head, which is short.
+    outline: Option<Outline>,
 }
 
 #[derive(Default)]
 pub struct Files {
+    /// In the order of their paths.
     pub configs: Vec<Config>,
     /// Every file in a client's folder.
     pub all: Vec<RelPath>,
@@ -116,7 +120,10 @@ impl Files {
     }
 
     pub fn config(&self, path: &str) -> Option<&Config> {
-        self.configs.iter().find(|config| &*config.path == path)
+        let index = self
+            .configs
+            .binary_search_by_key(&path, |config| &*config.path);
+        self.configs.get(index.ok()?)
     }
 }
 
@@ -196,16 +203,23 @@ impl Config {
         };
         // A stray byte must not hide what the client would still read.
         let text = Text::lossy(&blob.bytes).into_lf();
-        let value = match &*path.extension() {
-            "md" => read_head(path, &text)?,
-            "toml" => edit::toml::read(path, &text)?,
-            _ => edit::json::read_with_trailing_commas(path, &text)?,
+        let (value, outline) = match &*path.extension() {
+            "md" => (read_head(path, &text)?, None),
+            "toml" => (
+                edit::toml::read(path, &text)?,
+                Some(Outline::of_toml(&text)),
+            ),
+            _ => (
+                edit::json::read_with_trailing_commas(path, &text)?,
+                Some(Outline::of_json(&text)),
+            ),
         };
         Ok(Some(Self {
             path: path.clone(),
             text,
             hash: text::hash(&blob.bytes),
             value,
+            outline,
         }))
     }
 
@@ -216,10 +230,9 @@ impl Config {
     }
 
     pub fn location(&self, keys: &[&str]) -> Location {
-        let line = match &*self.path.extension() {
-            "md" => 1 + locate::in_yaml(frontmatter::split(&self.text).0.unwrap_or(""), keys),
-            "toml" => line_in_toml(&self.text, keys),
-            _ => locate::in_json(&self.text, keys),
+        let line = match &self.outline {
+            Some(outline) => outline.line_of(keys),
+            None => 1 + locate::in_yaml(frontmatter::split(&self.text).0.unwrap_or(""), keys),
         };
         Location::line(&self.path, line)
     }
@@ -237,20 +250,4 @@ fn read_head(path: &RelPath, text: &str) -> Result<Value> {
         }
         None => Ok(Value::Null),
     }
-}
-
-fn line_in_toml(text: &str, keys: &[&str]) -> usize {
-    let Ok(document) = toml_edit::Document::parse(text) else {
-        return 1;
-    };
-    let mut item = document.as_item();
-    let mut offset = 0;
-    for key in keys {
-        let Some((key, child)) = item.as_table_like().and_then(|it| it.get_key_value(key)) else {
-            break;
-        };
-        offset = key.span().map_or(offset, |span| span.start);
-        item = child;
-    }
-    text::line_at(text, offset)
 }

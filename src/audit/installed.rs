@@ -1,5 +1,7 @@
 //! The sources and packages of a project, and the hooks, servers and scripts that they bring.
 
+use std::collections::BTreeSet;
+
 use super::declared::{SERVER_KEYS, server_entry};
 use super::inventory::{self, Entry, Inventory, Origin, Source, SourceKind};
 use super::subject::Subject;
@@ -160,6 +162,8 @@ fn add_shared_helpers(scripts: &mut Vec<Entry>, subject: &Subject) {
     let Ok(desired) = &subject.desired else {
         return;
     };
+    let files = scripts.iter().filter_map(|it| it.origin.file.clone());
+    let mut listed: BTreeSet<String> = files.collect();
     for source in &subject.resolved.catalog.sources {
         for code in desired
             .code
@@ -171,10 +175,7 @@ fn add_shared_helpers(scripts: &mut Vec<Entry>, subject: &Subject) {
                 continue;
             };
             let file = source.tree.show(path);
-            let is_listed = scripts
-                .iter()
-                .any(|it| it.origin.file.as_ref() == Some(&file));
-            if !is_listed && !desired.outputs.contains_key(&path.clone().into()) {
+            if !desired.outputs.contains_key(&path.clone().into()) && listed.insert(file.clone()) {
                 let origin = Origin {
                     source: Some(source.name.clone()),
                     ..Origin::at(Location::file(file))
@@ -192,8 +193,8 @@ fn scripts_in_project(subject: &Subject) -> Vec<Entry> {
     let resolved = &subject.resolved;
     let mut entries = Vec::new();
     for path in &subject.files.all {
-        if let Ok(Some(data)) = resolved.reader.data(&resolved.project.path(path))
-            && subject.files.config(path).is_none()
+        if subject.files.config(path).is_none()
+            && let Ok(Some(data)) = resolved.reader.data(&resolved.project.path(path))
             && is_script(path, &data)
         {
             let hash = data.hash();
@@ -209,6 +210,10 @@ fn scripts_in_project(subject: &Subject) -> Vec<Entry> {
 
 /// A server that is not written yet will be, by the sync at the start of the next session.
 pub fn add_pending_servers(servers: &mut Vec<Entry>, subject: &Subject) {
+    let mut listed: BTreeSet<(String, Option<String>)> = servers
+        .iter()
+        .map(|it| (it.name.clone(), it.origin.file.clone()))
+        .collect();
     let outputs = subject.desired.iter().flat_map(|it| it.outputs.values());
     for output in outputs {
         let file = output.slot.path.to_string();
@@ -216,9 +221,7 @@ pub fn add_pending_servers(servers: &mut Vec<Entry>, subject: &Subject) {
             (&output.slot.place, &output.content)
             && let [key, name] = &keys[..]
             && SERVER_KEYS.contains(&key.as_str())
-            && !servers
-                .iter()
-                .any(|it| it.name == *name && it.origin.file.as_ref() == Some(&file))
+            && listed.insert((name.clone(), Some(file.clone())))
         {
             let origin = subject.origin(Location::line(file, 1), &output.hash());
             servers.push(server_entry(name, server, origin));

@@ -11,6 +11,7 @@ mod files;
 mod guards;
 mod installed;
 pub mod inventory;
+mod outline;
 mod requirements;
 mod subject;
 mod wiring;

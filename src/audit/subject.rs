@@ -22,6 +22,8 @@ pub struct Subject {
     pub files: Files,
     /// By file and hash, the package behind each output.
     owners: BTreeMap<(String, String), Option<String>>,
+    /// By package, the name of its source.
+    sources: BTreeMap<String, String>,
 }
 
 impl Subject {
@@ -52,8 +54,13 @@ impl Subject {
         let lock = Lock::load(project, &Reader::default());
         let lock = lock.ok().flatten().unwrap_or_default();
         let scopes: Vec<String> = resolved.intent.scopes.keys().cloned().collect();
+        let mut sources = lock.packages.clone();
+        for package in &resolved.packages {
+            sources.insert(package.name.clone(), package.source.name.clone());
+        }
         Self {
             is_set_up,
+            sources,
             files: Files::find(project, &scopes, &resolved.reader),
             owners: owners(desired.as_ref().ok(), &lock),
             resolved,
@@ -75,10 +82,9 @@ impl Subject {
     }
 
     pub fn of_package(&self, name: &str, location: Option<Location>) -> Origin {
-        let loaded = self.resolved.package(name).map(|it| &it.source.name);
         Origin {
             package: Some(name.into()),
-            source: loaded.or(self.lock.packages.get(name)).cloned(),
+            source: self.sources.get(name).cloned(),
             ..location.map(Origin::at).unwrap_or_default()
         }
     }
