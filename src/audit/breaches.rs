@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 use super::guards::{self, Guards};
 use super::inventory::{Inventory, Source, SourceKind};
 use super::subject::Subject;
-use super::{Requirements, address, in_other_files};
+use super::{Requirements, address, in_other_files, off};
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::wildcard::wildcard;
 use crate::base::{path, spelling};
@@ -89,9 +89,6 @@ impl Judge<'_> {
     fn package_fault(&self, given: &str) -> Option<Diagnostic> {
         let resolved = &self.subject.resolved;
         let intent = &resolved.intent;
-        let fault = |message: String, at, fix: String| {
-            Some(Diagnostic::new(Code::Off, message).at(at).help(fix))
-        };
         let is_it =
             |it: &&Package| it.name == given || format!("{}/{}", it.source.name, it.name) == given;
         let Some(package) = resolved.packages_in(None).into_iter().find(is_it) else {
@@ -100,35 +97,29 @@ impl Judge<'_> {
             if let Some(successor) = resolved.packages.iter().find(replaces_it) {
                 let name = &successor.name;
                 let fix = format!("have the requirements name `{name}`");
-                return fault(format!("`{given}` is now `{name}`"), at, fix);
+                return Some(off(format!("`{given}` is now `{name}`"), at, fix));
             }
             let state = match resolved.packages.iter().find(is_it) {
                 Some(_) => "is installed only for a folder",
                 None => "is not installed",
             };
-            return fault(
-                format!("`{given}` {state}"),
-                at,
-                format!("run `orchex install {given}`"),
-            );
+            let fix = format!("run `orchex install {given}`");
+            return Some(off(format!("`{given}` {state}"), at, fix));
         };
         let name = &package.name;
         if let Some(id) = intent.disabled.iter().find(|id| id.name == *name) {
             let at = intent.location(&["disabled", &id.to_string()]);
-            return fault(
-                format!("`{name}` is disabled"),
-                at,
-                format!("run `orchex enable {name}`"),
-            );
+            let fix = format!("run `orchex enable {name}`");
+            return Some(off(format!("`{name}` is disabled"), at, fix));
         }
         if self.subject.lock.packages.get(name) != Some(&package.source.name) {
             let message = format!("`{name}` is listed, but its files were never installed");
-            return fault(message, Location::file(LOCK), "run `orchex sync`".into());
+            return Some(off(message, Location::file(LOCK), "run `orchex sync`"));
         }
         let (doubt, fix) = self.doubt_about(package)?;
         let source = &package.source.name;
         let message = format!("`{name}` comes from the source `{source}`, {doubt}");
-        fault(message, intent.location(&["sources", source]), fix.into())
+        Some(off(message, intent.location(&["sources", source]), fix))
     }
 
     /// Anybody can give a package the name that is required. Why this one may only borrow it.
@@ -144,22 +135,23 @@ impl Judge<'_> {
         let spec = resolved.intent.sources.get(name);
 
         if source::is_builtin_package(&package.name) {
-            let stands_in = is_allowed == Some(true) && spec.is_some_and(|it| it.replaces_builtin);
+            if is_allowed == Some(true) && spec.is_some_and(|it| it.replaces_builtin) {
+                return None;
+            }
             let fix = "uninstall it, and install the built-in one";
-            return Some(("and only has the name of the built-in package", fix))
-                .filter(|_| !stands_in);
+            return Some(("and only has the name of the built-in package", fix));
         }
         let fix =
             "install it from the organisation's catalog, or have `allow.sources` name this one";
-        if let Some(is_allowed) = is_allowed {
-            return Some(("which is not allowed", fix)).filter(|_| !is_allowed);
+        match is_allowed {
+            Some(true) => return None,
+            Some(false) => return Some(("which is not allowed", fix)),
+            None => {}
         }
-        let root = package
-            .source
-            .tree
-            .root()
-            .filter(|_| source.kind == SourceKind::Folder);
-        if root.is_some_and(|root| path::resolve(root).starts_with(&resolved.project.root)) {
+        if source.kind == SourceKind::Folder
+            && let Some(root) = package.source.tree.root()
+            && path::resolve(root).starts_with(&resolved.project.root)
+        {
             return Some(("a folder of this project", fix));
         }
         let others = resolved
@@ -168,8 +160,10 @@ impl Judge<'_> {
             .iter()
             .filter(|it| it.name != *name);
         let mut offered = others.flat_map(|it| resolved.catalog.offered_by(it).unwrap_or_default());
-        let is_contested = offered.any(|other| other.name == package.name);
-        Some(("while another source has a package of that name", fix)).filter(|_| is_contested)
+        if offered.any(|other| other.name == package.name) {
+            return Some(("while another source has a package of that name", fix));
+        }
+        None
     }
 
     fn guard_faults(&self, id: &str) -> Vec<Diagnostic> {
@@ -213,7 +207,7 @@ impl Judge<'_> {
     fn no_such_guard(&self, id: &str) -> Diagnostic {
         let own_file = crate::guard::own::file(&self.subject.resolved.project);
         let file = match id.split_once('/') {
-            Some((package, _)) => format!(".claude/guards/{package}.yaml"),
+            Some((package, _)) => guards::installed_file(package),
             None => own_file.to_owned(),
         };
         let mut problems = self.guards.problems.iter();

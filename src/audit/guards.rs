@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::inventory::{self, Origin, without_secrets};
 use super::subject::Subject;
-use super::{in_other_files, wiring};
-use crate::base::diagnostic::{Code, Diagnostic, Location};
+use super::{in_other_files, off, wiring};
+use crate::base::diagnostic::{Diagnostic, Location};
 use crate::base::disk::FileData;
 use crate::base::yaml;
 use crate::guard::PACKAGE;
@@ -131,6 +131,10 @@ impl Examined {
     }
 }
 
+pub fn installed_file(package: &str) -> String {
+    format!(".claude/guards/{package}.yaml")
+}
+
 /// What is wrong with the installed file of a package's guards, going by the source alone.
 pub fn file_fault(subject: &Subject, package: &str) -> Option<Diagnostic> {
     let resolved = &subject.resolved;
@@ -138,34 +142,28 @@ pub fn file_fault(subject: &Subject, package: &str) -> Option<Diagnostic> {
     if resolved.package(package)?.manifest.guards.is_empty() {
         return None;
     }
-    let file = format!(".claude/guards/{package}.yaml");
-    let fault =
-        |message: &str, at, fix: &str| Some(Diagnostic::new(Code::Off, message).at(at).help(fix));
+    let file = installed_file(package);
     let Some(output) = desired.outputs.values().find(|it| *it.slot.path == *file) else {
         let at = resolved.intent.location(&["exclude"]);
-        return fault(
-            &format!("{file} is excluded"),
-            at,
-            "take it off `exclude`, and run `orchex sync`",
-        );
+        let fix = "take it off `exclude`, and run `orchex sync`";
+        return Some(off(format!("{file} is excluded"), at, fix));
     };
-    let at = Location::line(&file, 1);
-    match resolved.reader.data(&resolved.project.path(&file)) {
-        Ok(Some(data)) if data.hash() == output.hash() => None,
-        Ok(None) => fault("the file is gone", at, "run `orchex sync` to restore it"),
-        _ => fault(
+    let (message, fix) = match resolved.reader.data(&resolved.project.path(&file)) {
+        Ok(Some(data)) if data.hash() == output.hash() => return None,
+        Ok(None) => ("the file is gone", "run `orchex sync` to restore it"),
+        _ => (
             "the file is not what its package gives",
-            at,
             "run `orchex sync --force` to restore it",
         ),
-    }
+    };
+    Some(off(message, Location::line(&file, 1), fix))
 }
 
 /// A patch is the project's own text, so one that touches a required guard could undo it.
 pub fn patch_fault(subject: &Subject, id: &str) -> Option<Diagnostic> {
     let (package, own_id) = id.split_once('/')?;
     let patches = &subject.desired.as_ref().ok()?.patches;
-    let file = format!(".claude/guards/{package}.yaml");
+    let file = installed_file(package);
     let original = patches.originals.iter().find(|it| *it.address == *file)?;
     let guard_in = |data: &FileData| {
         let text = text_of(data, &original.address).ok()?;
@@ -178,6 +176,6 @@ pub fn patch_fault(subject: &Subject, id: &str) -> Option<Diagnostic> {
     if given.is_some() && given == guard_in(&original.patched) {
         return None;
     }
-    let fault = Diagnostic::new(Code::Off, "a patch changes it").at(Location::line(patch, 1));
-    Some(fault.help("delete the patch, and run `orchex sync`"))
+    let fix = "delete the patch, and run `orchex sync`";
+    Some(off("a patch changes it", Location::line(patch, 1), fix))
 }

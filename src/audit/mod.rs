@@ -17,11 +17,12 @@ mod subject;
 mod wiring;
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::project::Project;
 use breaches::Judge;
 use declared::Declared;
@@ -79,6 +80,11 @@ pub fn run(project: &Project, requirements: &Requirements) -> Audit {
         problems: in_other_files(&problems, &breaches),
         breaches,
     }
+}
+
+/// Something that should run, and does not.
+fn off(message: impl Display, at: Location, fix: impl Display) -> Diagnostic {
+    Diagnostic::new(Code::Off, message).at(at).help(fix)
 }
 
 fn file_of(fault: &Diagnostic) -> Option<&str> {

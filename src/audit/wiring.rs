@@ -3,18 +3,18 @@
 use serde_json::Value;
 
 use super::declared::items;
-use super::file_of;
 use super::files::{
     CODEX_CONFIG, COPILOT_LOCAL_SETTINGS, COPILOT_SETTINGS, Config, GEMINI_SETTINGS,
 };
 use super::subject::Subject;
-use crate::base::diagnostic::{Code, Diagnostic, Location};
+use super::{file_of, off};
+use crate::base::diagnostic::{Diagnostic, Location};
 use crate::base::{edit, json};
-use crate::clients::ClientId;
 use crate::clients::claude::{LOCAL_SETTINGS, SETTINGS};
+use crate::clients::{self, ClientId};
 use crate::doctor;
 use crate::model::event_name::EventName;
-use crate::model::output::Content;
+use crate::model::output::{Content, Output};
 use crate::model::place::HANDLERS;
 use crate::model::slot::Slot;
 use crate::project::Project;
@@ -51,10 +51,6 @@ const DIVERTING_VARIABLES: [&str; 5] = [
     "CLAUDE_CODE_SHELL_PREFIX",
     "CLAUDE_CODE_SIMPLE",
 ];
-
-fn off(message: impl std::fmt::Display, at: Location, fix: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::new(Code::Off, message).at(at).help(fix)
-}
 
 /// What keeps a target from running any hook of orchex.
 pub fn switches(subject: &Subject) -> Vec<Diagnostic> {
@@ -169,22 +165,13 @@ fn entry_fault(
     event: &str,
 ) -> Option<Diagnostic> {
     let file = &slot.path;
-    if let Some(output) = desired.outputs.get(slot).filter(|_| slot.place.is_none()) {
-        let resolved = &subject.resolved;
-        let actual = resolved
-            .reader
-            .data(&resolved.project.path(file))
-            .ok()
-            .flatten();
-        let message = "the file by which the client calls orchex is gone or changed";
-        let fault = off(
-            message,
-            Location::line(file, 1),
-            "run `orchex sync --force`",
-        );
-        return Some(fault).filter(|_| actual.is_none_or(|data| data.hash() != output.hash()));
+    let output = desired.outputs.get(slot);
+    if let Some(output) = output
+        && slot.place.is_none()
+    {
+        return own_file_fault(subject, output);
     }
-    let Some(Content::Entry(wanted)) = desired.outputs.get(slot).map(|it| &it.content) else {
+    let Some(Content::Entry(wanted)) = output.map(|it| &it.content) else {
         let message = format!("the entry that calls orchex on {event} is left out of {file}");
         let at = subject.resolved.intent.location(&["exclude"]);
         return Some(off(
@@ -202,7 +189,7 @@ fn entry_fault(
         return Some(off(message, Location::line(file, 1), "run `orchex sync`"));
     };
     // The inventory reads more leniently than the client does.
-    let strict = if ClientId::all().any(|it| allows_comments(it, config)) {
+    let strict = if clients::allows_comments(file) {
         edit::json::read_with_comments(file, &config.text)
     } else {
         edit::json::read(file, &config.text)
@@ -235,12 +222,18 @@ fn entry_fault(
     })
 }
 
-fn allows_comments(client: ClientId, config: &Config) -> bool {
-    client
-        .spec()
-        .json_with_comments
-        .iter()
-        .any(|file| config.is(file))
+/// For a client whose file of hooks is orchex's as a whole.
+fn own_file_fault(subject: &Subject, wanted: &Output) -> Option<Diagnostic> {
+    let resolved = &subject.resolved;
+    let file = &wanted.slot.path;
+    match resolved.reader.data(&resolved.project.path(file)) {
+        Ok(Some(actual)) if actual.hash() == wanted.hash() => None,
+        _ => Some(off(
+            "the file by which the client calls orchex is gone or changed",
+            Location::line(file, 1),
+            "run `orchex sync --force`",
+        )),
+    }
 }
 
 /// A group may match every tool, wait longer, and hold further handlers. Any other key, such as
