@@ -160,17 +160,15 @@ fn check_overrides(checker: &Checker) -> Result<()> {
 
 fn check_override_names(checker: &Checker, package: &str) {
     let folder = format!(".claude/config/{package}");
-    let installed = checker
-        .lock
-        .files
-        .keys()
-        .filter(|file| file.inside(&folder).is_some());
-    let stems: Vec<&str> = installed.map(RelPath::stem).collect();
-
     for file in checker.walk(&checker.project.path(&folder), 1) {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        if let Some((stem, extension)) = name.split_once(".local.")
-            && !stems.contains(&stem)
+        let Some((stem, extension)) = name.split_once(".local.") else {
+            continue;
+        };
+        let installed = checker.lock.files.keys();
+        let in_folder = installed.filter(|path| path.inside(&folder).is_some());
+        let stems: Vec<&str> = in_folder.map(RelPath::stem).collect();
+        if !stems.contains(&stem)
             && let Some(near) = spelling::nearest(stem, &stems)
         {
             checker.report(

@@ -16,6 +16,10 @@ pub struct Enforcement<'a> {
     checker: &'a Checker,
     settings: &'a Settings,
     guard_targets: Vec<&'a Target>,
+    /// These three are what the deny and ask rules stop.
+    commands: Target,
+    reads: Vec<String>,
+    edits: Vec<String>,
     /// `None` where the built-in rules do not run.
     levels: Option<Levels>,
 }
@@ -27,10 +31,14 @@ impl<'a> Enforcement<'a> {
         } else {
             None
         };
+        let commands = patterns(settings, &ToolName::Bash);
         Self {
             checker,
             settings,
             guard_targets: checker.guard_targets(),
+            commands: Target::of_bash_rules(commands.iter().map(String::as_str)),
+            reads: patterns(settings, &ToolName::Read),
+            edits: patterns(settings, &ToolName::Edit),
             levels,
         }
     }
@@ -63,26 +71,13 @@ impl<'a> Enforcement<'a> {
         levels.of(breach.rule) != Level::Off
     }
 
-    /// The patterns of the deny and ask rules for a tool.
-    fn patterns(&self, tool: &ToolName) -> Vec<String> {
-        self.settings
-            .limits
-            .iter()
-            .map(|rule| PermissionRule::parse(rule))
-            .filter(|rule| rule.tool == *tool)
-            .map(|rule| rule.pattern.unwrap_or("*").into())
-            .collect()
-    }
-
     fn stops_command(&self, line: &str) -> bool {
         let root = &self.checker.project.root;
-        let patterns = self.patterns(&ToolName::Bash);
-        let denied = Target::of_bash_rules(patterns.iter().map(String::as_str));
         // A ban often leaves the operand out.
         let mut commands = shell::parse(line, root).unwrap_or_default();
         commands.extend(shell::parse(&format!("{line} x"), root).unwrap_or_default());
         commands.iter().any(|command| {
-            denied.matches_command(command)
+            self.commands.matches_command(command)
                 || self
                     .guard_targets
                     .iter()
@@ -92,7 +87,7 @@ impl<'a> Enforcement<'a> {
     }
 
     fn stops_read(&self, file: &RelPath) -> bool {
-        own::covers(&self.patterns(&ToolName::Read), file)
+        own::covers(&self.reads, file)
             || self.is_enforced(protected::secret(&self.checker.project.path(file)))
     }
 
@@ -105,7 +100,7 @@ impl<'a> Enforcement<'a> {
                 .ok()
                 .flatten()
         };
-        own::covers(&self.patterns(&ToolName::Edit), file)
+        own::covers(&self.edits, file)
             || self
                 .guard_targets
                 .iter()
@@ -114,6 +109,17 @@ impl<'a> Enforcement<'a> {
                 protected::changes_harness(file, Change::Write, &[]).or_else(generated),
             )
     }
+}
+
+/// The patterns of the deny and ask rules for a tool.
+fn patterns(settings: &Settings, tool: &ToolName) -> Vec<String> {
+    settings
+        .limits
+        .iter()
+        .map(|rule| PermissionRule::parse(rule))
+        .filter(|rule| rule.tool == *tool)
+        .map(|rule| rule.pattern.unwrap_or("*").into())
+        .collect()
 }
 
 /// Files that a banned path stands for, whether it names a folder or a file.
