@@ -2,7 +2,6 @@
 
 pub mod events;
 pub mod failures;
-mod history;
 pub mod html;
 pub mod kpi;
 pub mod markdown;

@@ -10,7 +10,7 @@ use crate::log::DAY_SECONDS;
 pub struct Span {
     pub events: usize,
     /// How many events each day has. Days are counted from 1970.
-    pub by_day: BTreeMap<i64, usize>,
+    by_day: BTreeMap<i64, usize>,
 }
 
 pub fn day_of(second: i64) -> i64 {

@@ -1,6 +1,7 @@
 //! `report usage`: what has lain unused, what that costs, and how to remove it.
 
 mod advice;
+mod history;
 mod page;
 
 use std::cmp::Reverse;
@@ -10,7 +11,6 @@ use std::fmt::{self, Display};
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
-use super::history::{Activity, History};
 use super::{OTHERS, Report, date};
 use crate::base::json;
 use crate::clients::ClientId;
@@ -23,6 +23,7 @@ use crate::project::SETTINGS;
 use crate::project::lock::Lock;
 use crate::resolve::Resolved;
 use advice::Removals;
+use history::{Activity, History};
 
 /// The idle days after which a hook is unused, and after which anything else is.
 const HOOK_DAYS: i64 = 90;

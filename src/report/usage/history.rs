@@ -5,12 +5,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::entry;
-use super::span::Span;
 use crate::log::DAY_SECONDS;
 use crate::log::inventory::{self, Category};
 use crate::log::read::Line;
 use crate::log::record::RecordKind;
+use crate::report::entry;
+use crate::report::span::Span;
 
 /// A longer silence may mean that logging was off, so it counts as this much.
 const LONGEST_GAP: i64 = 30 * DAY_SECONDS;
