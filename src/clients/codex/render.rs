@@ -1,5 +1,7 @@
 //! Items in the formats of Codex.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -70,9 +72,10 @@ fn check_length(block_size: usize, env: &RenderEnv, out: &mut Rendering) -> Resu
 
 /// A skill that brings such a file was written for Codex too, and keeps its own.
 fn write_invocation_policies(items: &[Item], folder: &str, out: &mut Rendering) -> Result<()> {
+    let names: BTreeSet<&str> = items.iter().map(|item| item.name.as_str()).collect();
     for skill in skills::by_user_only(items) {
         let file = format!("{}/agents/openai.yaml", skill.name);
-        if items.iter().all(|item| item.name != file) {
+        if !names.contains(file.as_str()) {
             let policy = "policy:\n  allow_implicit_invocation: false\n".to_owned();
             let origin = Origin {
                 parts: [].into(),

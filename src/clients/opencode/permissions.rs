@@ -67,17 +67,16 @@ fn standing(permission: &Value, keys: &[&str], level: Level) -> Standing {
     let siblings: Vec<_> = siblings.as_object().into_iter().flatten().collect();
     let position = siblings.iter().position(|(other, _)| *other == key);
     for (index, (other, value)) in siblings.into_iter().enumerate() {
-        if other == key || !(wildcard(other, key) || wildcard(key, other)) {
-            continue;
-        }
+        // Matching is the costly part, and most pairs of rules never need it.
+        let overlaps = || other != key && (wildcard(other, key) || wildcard(key, other));
         let is_later = position.is_some_and(|own| index > own);
         let is_weaker = value == "allow" || (value == "ask" && level == Level::Deny);
-        if is_later && is_weaker {
+        if is_later && is_weaker && overlaps() {
             return Standing::Disturbed(format!(
                 "the later `{other}` in {CONFIG} overrides it; move `{key}` after that"
             ));
         }
-        if !is_later && value == "deny" && level == Level::Ask {
+        if !is_later && value == "deny" && level == Level::Ask && overlaps() {
             return Standing::LeftOut(format!(
                 "it would override the denial of `{other}` in {CONFIG}; \
                  add `\"{key}\": \"ask\"` before that"

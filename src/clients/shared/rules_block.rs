@@ -1,5 +1,6 @@
 //! Rules as one marked block in an instruction file, which no client gets twice.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -173,6 +174,7 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<Opt
 /// for its rules.
 fn pointers_to_scopes(env: &RenderEnv, file: &str) -> Option<String> {
     let mut lines = Vec::new();
+    let mut seen = BTreeSet::new();
     for item in env.below {
         let folder = item.scope.folder()?;
         let line = match item.body {
@@ -185,7 +187,7 @@ fn pointers_to_scopes(env: &RenderEnv, file: &str) -> Option<String> {
             }
             _ => continue,
         };
-        if !lines.contains(&line) {
+        if seen.insert(line.clone()) {
             lines.push(line);
         }
     }
