@@ -30,15 +30,27 @@ const TOOLS: [ToolName; 10] = [
     ToolName::Agent,
 ];
 
+const TWICE_BY_IMPORT: &str =
+    "it arrives twice, since CLAUDE.md imports AGENTS.md; remove that line";
+const TWICE_BY_SHARING: &str =
+    "it arrives twice, from your file and from its shared copy; make it a facet";
+
 pub fn all(items: &[Item], env: &RenderEnv) -> Result<Rendering> {
     let mut out = Rendering::default();
     let has_claude = env.project.targets().contains(&ClientId::default());
-    let fate_in_block = fate_in_block(env)?;
+    let is_block_imported = is_block_imported(env)?;
     for item in items {
         let is_in_claudes_folder = has_claude || item.origin.is_hand_made();
         match &item.body {
             Body::Rule(rule) if env.is_served_by_another && rule.paths().is_empty() => {
-                out.record(item, Fate::with_losses(fate_in_block.as_slice(), false));
+                let mut losses = Vec::new();
+                if is_block_imported {
+                    losses.push(TWICE_BY_IMPORT);
+                }
+                if item.origin.is_hand_made() {
+                    losses.push(TWICE_BY_SHARING);
+                }
+                out.record(item, Fate::with_losses(&losses, false));
             }
             Body::Rule(_) if env.is_served_by_another || is_in_claudes_folder => {
                 out.record(item, Fate::Delivered);
@@ -66,20 +78,17 @@ pub fn all(items: &[Item], env: &RenderEnv) -> Result<Rendering> {
     Ok(out)
 }
 
-/// What is amiss with the rules that it gets from another target's block.
-fn fate_in_block(env: &RenderEnv) -> Result<Option<&'static str>> {
+/// Whether another target's block reaches it through `CLAUDE.md` too.
+fn is_block_imported(env: &RenderEnv) -> Result<bool> {
     let project = env.project;
-    if !env.is_served_by_another || project.path("CLAUDE.md").is_symlink() {
-        return Ok(None);
+    let memory = project.path(claude::memory::FILE);
+    if !env.is_served_by_another || memory.is_symlink() {
+        return Ok(false);
     }
-    let imported = imports::follow(&[project.path("CLAUDE.md")], project.reader())?;
-    let is_twice = imported
+    let imported = imports::follow(&[memory], project.reader())?;
+    Ok(imported
         .iter()
-        .any(|file| file.ends_with(rules_block::COMMON_FILE));
-    Ok(
-        Some("it arrives twice, since CLAUDE.md imports AGENTS.md; remove that line")
-            .filter(|_| is_twice),
-    )
+        .any(|file| file.ends_with(rules_block::COMMON_FILE)))
 }
 
 fn write_rule(item: &Item, rule: &Rule, env: &RenderEnv, out: &mut Rendering) -> Result<()> {

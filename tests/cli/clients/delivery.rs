@@ -278,3 +278,14 @@ fn an_audit_lists_only_what_opencode_allows_as_a_grant() {
         .collect();
     assert_eq!(listed, [r#"{"bash":{"ls *":"allow"}}"#]);
 }
+
+#[test]
+fn a_shared_rule_that_reaches_copilot_twice_is_reported() {
+    let project = project(&["claude", "codex", "copilot"]);
+    project.write(".claude/rules/mine.md", "My rule.\n");
+    project.orchex("status").ok().omits("arrives twice");
+
+    project.set_intent("share_own", json!(true));
+    project.orchex("sync").ok();
+    project.orchex("status").ok().says("arrives twice");
+}
