@@ -8,7 +8,6 @@ use serde_json::json;
 
 use super::{CONFIG, INSTRUCTIONS, rules, servers};
 use crate::base::diagnostic::{Code, Diagnostic, Location};
-
 use crate::base::edit::{block, toml};
 use crate::base::path::{self, RelPath};
 use crate::clients::shared::agents::{self, Named};
@@ -18,7 +17,6 @@ use crate::model::item::{Body, Item};
 use crate::model::output::{Origin, Output};
 use crate::model::place::Place;
 use crate::model::server::Server;
-use crate::model::tool_name::ToolName;
 
 /// Codex cuts `AGENTS.md` here, unless `project_doc_max_bytes` says otherwise.
 const INSTRUCTIONS_LIMIT: usize = 32_768;
@@ -106,11 +104,11 @@ struct AgentFile<'a> {
 
 fn write_agent(named: &Named, out: &mut Rendering) -> Result<()> {
     let tools = named.agent.tools();
-    let may_write = tools.allows(&ToolName::Edit) || tools.allows(&ToolName::Write);
+    let may_edit = agents::may_edit(&tools);
     let fields = AgentFile {
         name: &named.name,
         description: named.description,
-        sandbox_mode: if may_write { None } else { Some("read-only") },
+        sandbox_mode: if may_edit { None } else { Some("read-only") },
         developer_instructions: format!("{}\n", named.agent.own_instructions()),
     };
     let mut text = toml::to_string(&json!(fields))?;

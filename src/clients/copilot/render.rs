@@ -5,8 +5,8 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{AGENTS, COMMANDS, HOOKS, RULES};
+use crate::base::json;
 use crate::base::path::RelPath;
-use crate::base::{json, yaml};
 use crate::clients::claude::{self, layout};
 use crate::clients::shared::agents::{self, Named};
 use crate::clients::shared::{self, hook_entries, imports, permissions, rules_block, skills};
@@ -126,9 +126,7 @@ fn write_command(
         return Ok(());
     }
     let name = item.name.replace('/', "-");
-    let description = command
-        .field("description")
-        .map_or_else(|| name.clone(), json::plain);
+    let description = shared::description_or(command, &name);
     let head = json!({ "name": name, "description": description, skills::BY_USER_ONLY: true });
     let path = RelPath::new(&format!("{COMMANDS}{name}/SKILL.md"))?;
     out.outputs.push(translated(item, path, &head, command)?);
@@ -136,11 +134,7 @@ fn write_command(
 }
 
 fn translated(item: &Item, path: RelPath, head: &Value, document: &Document) -> Result<Output> {
-    let text = format!(
-        "---\n{}---\n\n{}\n",
-        yaml::to_string(head)?,
-        document.body()
-    );
+    let text = shared::markdown(head, &document.body())?;
     Ok(Output::file(path, text, item.origin.translated()))
 }
 
@@ -160,17 +154,12 @@ fn write_agent(named: &Named, out: &mut Rendering) -> Result<()> {
     if access.is_restricted() {
         head["tools"] = json!(tools);
     }
-    let path = RelPath::new(&agent_file(&named.name))?;
-    out.outputs.push(Output::file(
-        path,
-        named.markdown(&head)?,
-        named.item.origin.translated(),
-    ));
+    named.write(&agent_file(&named.name), &head, out)?;
 
     let is_narrower =
         access.is_restricted() && (access.allows_all || tools.len() < access.allowed.len());
     let loss = "tools that Copilot lacks, or cannot narrow to a pattern, are left out";
-    named.record(Some(loss).filter(|_| is_narrower), false, out);
+    named.record(if is_narrower { Some(loss) } else { None }, false, out);
     Ok(())
 }
 
@@ -178,13 +167,12 @@ fn tools(access: &ToolAccess) -> Vec<String> {
     let own = TOOLS.iter().filter(|tool| access.allows(tool));
     let mut names: Vec<String> = own.map(|tool| tool.as_str().into()).collect();
     for entry in &access.allowed {
-        if let Some(rest) = entry.strip_prefix("mcp__")
+        if let Some((server, tool)) = shared::server_and_tool(entry)
             && !access
                 .denied
                 .iter()
                 .any(|it| it.starts_with(entry.trim_end_matches('*')) || entry.starts_with(it))
         {
-            let (server, tool) = rest.split_once("__").unwrap_or((rest, "*"));
             names.push(format!("{server}/{tool}"));
         }
     }

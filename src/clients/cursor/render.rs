@@ -70,8 +70,12 @@ fn write_command(item: &Item, command: &Document, out: &mut Rendering) -> Result
     let is_lossy = ["$ARGUMENTS", "$1", "!`"]
         .iter()
         .any(|syntax| body.contains(syntax));
-    let loss = Some("arguments and inline shell are not expanded").filter(|_| is_lossy);
-    out.record(item, Fate::with_losses(loss.as_slice(), false));
+    let fate = if is_lossy {
+        Fate::degraded("arguments and inline shell are not expanded")
+    } else {
+        Fate::Delivered
+    };
+    out.record(item, fate);
     let path = RelPath::new(&format!(".cursor/commands/{}.md", item.name))?;
     out.outputs
         .push(Output::file(path, body + "\n", item.origin.translated()));
@@ -90,18 +94,13 @@ fn write_agent(named: &Named, out: &mut Rendering) -> Result<()> {
         .collect::<Vec<_>>()
         .join(" ");
     let mut head = json!({ "name": named.name, "description": description });
-    if !access.allows(&ToolName::Edit) && !access.allows(&ToolName::Write) {
+    if !agents::may_edit(&access) {
         head["readonly"] = true.into();
     }
-    let path = RelPath::new(&agent_file(&named.name))?;
-    out.outputs.push(Output::file(
-        path,
-        named.markdown(&head)?,
-        named.item.origin.translated(),
-    ));
-    let loss =
-        Some("of its list of tools, only `readonly` is kept").filter(|_| access.is_restricted());
-    named.record(loss, access.is_restricted(), out);
+    named.write(&agent_file(&named.name), &head, out)?;
+    let is_wider = access.is_restricted();
+    let loss = "of its list of tools, only `readonly` is kept";
+    named.record(if is_wider { Some(loss) } else { None }, is_wider, out);
     Ok(())
 }
 
@@ -111,7 +110,10 @@ fn write_permissions(items: &[Item], out: &mut Rendering) {
         Output::entry(RelPath::known(PERMISSIONS), place, rule.into(), origin)
     };
     permissions::translate(items, out, |item, limit, out| {
-        let rule = permission(limit).filter(|_| limit.level == Level::Deny)?;
+        if limit.level != Level::Deny {
+            return None;
+        }
+        let rule = permission(limit)?;
         out.outputs
             .push(entry("allow", HARMLESS_GRANT, Origin::default()));
         out.outputs.push(entry("deny", &rule, item.origin.clone()));
@@ -124,7 +126,7 @@ fn write_permissions(items: &[Item], out: &mut Rendering) {
 
 fn permission(limit: &Limit) -> Option<String> {
     if let Some((server, tool)) = limit.server_tool() {
-        return Some(format!("Mcp({server}:{})", tool.unwrap_or("*")));
+        return Some(format!("Mcp({server}:{tool})"));
     }
     Some(match limit.rule.tool {
         ToolName::Bash => match limit.command().split_once(' ') {

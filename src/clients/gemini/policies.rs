@@ -54,13 +54,16 @@ pub fn write(items: &[Item], out: &mut Rendering) -> Result<()> {
 /// The keys that say which calls a rule is for. Patterns are held against the arguments as JSON.
 fn subject(limit: &Limit) -> Option<Value> {
     if let Some((server, tool)) = limit.server_tool() {
-        return Some(json!({ "mcpName": server, "toolName": tool.unwrap_or("*") }));
+        return Some(json!({ "mcpName": server, "toolName": tool }));
     }
     let tool = &limit.rule.tool;
     let is_meant = |ours: &ToolName| ours == tool || (*tool == ToolName::Edit && ours.is_edit());
     let tools = SPEC.hooks.tools().iter().filter(|(ours, _)| is_meant(ours));
     let names: Vec<&str> = tools.map(|(_, theirs)| *theirs).collect();
-    let mut rule = Some(json!({ "toolName": names })).filter(|_| !names.is_empty())?;
+    if names.is_empty() {
+        return None;
+    }
+    let mut rule = json!({ "toolName": names });
     if limit.rule.pattern.is_none() {
         return Some(rule);
     }

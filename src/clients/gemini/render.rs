@@ -4,9 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{OWN_SKILLS, SETTINGS, SPEC, context, policies};
-
 use crate::base::edit::toml;
-use crate::base::json;
 use crate::base::path::RelPath;
 use crate::clients::shared::agents::{self, Named};
 use crate::clients::shared::{self, hook_entries, rules_block, skills};
@@ -61,15 +59,14 @@ fn write_agent(named: &Named, out: &mut Rendering) -> Result<()> {
     if access.is_restricted() {
         head["tools"] = tools.names.into();
     }
-    let path = RelPath::new(&agent_file(&named.name))?;
-    out.outputs.push(Output::file(
-        path,
-        named.markdown(&head)?,
-        named.item.origin.translated(),
-    ));
+    named.write(&agent_file(&named.name), &head, out)?;
 
     let loss = "tools that Gemini lacks, or cannot narrow to a pattern, are left out";
-    named.record(Some(loss).filter(|_| tools.is_narrower), false, out);
+    named.record(
+        if tools.is_narrower { Some(loss) } else { None },
+        false,
+        out,
+    );
     Ok(())
 }
 
@@ -127,8 +124,7 @@ fn translate_tools(access: &ToolAccess) -> Tools {
 
 /// Gemini's spelling of `mcp__SERVER__TOOL` or `mcp__SERVER`.
 fn server_tool(entry: &str) -> Option<String> {
-    let rest = entry.strip_prefix("mcp__")?;
-    Some(match rest.split_once("__").unwrap_or((rest, "*")) {
+    Some(match shared::server_and_tool(entry)? {
         ("*", _) => "mcp_*".into(),
         (server, tool) => format!("mcp_{server}_{tool}"),
     })
@@ -151,9 +147,7 @@ fn write_command(item: &Item, command: &Document, out: &mut Rendering) -> Result
         return Ok(());
     }
 
-    let description = command
-        .field("description")
-        .map_or_else(|| item.name.clone(), json::plain);
+    let description = shared::description_or(command, &item.name);
     let fields =
         json!({ "description": description, "prompt": body.replace("$ARGUMENTS", "{{args}}") });
     let path = RelPath::new(&format!(".gemini/commands/{}.toml", item.name))?;

@@ -102,11 +102,8 @@ pub fn permission_name(tool: &ToolName) -> Option<&'static str> {
 /// Below `permission`. Its `*` also crosses slashes.
 fn permission_keys(limit: &Limit) -> Option<Vec<Vec<String>>> {
     if let Some((server, tool)) = limit.server_tool() {
-        return Some(vec![vec![format!(
-            "{}_{}",
-            shared::plain_name(server),
-            tool.unwrap_or("*")
-        )]]);
+        let server = shared::plain_name(server);
+        return Some(vec![vec![format!("{server}_{tool}")]]);
     }
     let name = permission_name(&limit.rule.tool)?;
     let patterns = match limit.rule.tool {

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::permissions::{self, permission_name};
 use super::{COMMANDS, CONFIG, PLUGIN, SPEC};
+use crate::base::json;
 use crate::base::path::RelPath;
-use crate::base::{json, yaml};
 use crate::clients::claude::memory;
 use crate::clients::shared::agents::{self, Named};
 use crate::clients::shared::{self, hook_entries, rules_block, skills};
@@ -17,7 +17,6 @@ use crate::model::item::{Body, Item};
 use crate::model::output::{Origin, Output};
 use crate::model::place::Place;
 use crate::model::server::Server;
-use crate::model::tool_name::ToolName;
 
 const TEMPLATE: &str = include_str!("plugin.js");
 const SETTINGS_MARK: &str = "\"__SETTINGS__\"";
@@ -106,20 +105,15 @@ fn write_agent(named: &Named, servers: &[&str], out: &mut Rendering) -> Result<(
     for name in denied_tools(&access, servers) {
         head["permission"][name] = "deny".into();
     }
-    let path = RelPath::new(&agent_file(&named.name))?;
-    out.outputs.push(Output::file(
-        path,
-        named.markdown(&head)?,
-        named.item.origin.translated(),
-    ));
+    named.write(&agent_file(&named.name), &head, out)?;
 
     let has_pattern = access
         .allowed
         .iter()
         .chain(&access.denied)
         .any(|entry| entry.contains('('));
-    let loss = Some("a tool that is narrowed to a pattern is left out").filter(|_| has_pattern);
-    named.record(loss, false, out);
+    let loss = "a tool that is narrowed to a pattern is left out";
+    named.record(if has_pattern { Some(loss) } else { None }, false, out);
     Ok(())
 }
 
@@ -127,8 +121,7 @@ fn write_agent(named: &Named, servers: &[&str], out: &mut Rendering) -> Result<(
 fn denied_tools(access: &ToolAccess, servers: &[&str]) -> Vec<String> {
     let mut denied = Vec::new();
     for (ours, _) in SPEC.hooks.tools() {
-        let may_edit =
-            ours.is_edit() && (access.allows(&ToolName::Edit) || access.allows(&ToolName::Write));
+        let may_edit = ours.is_edit() && agents::may_edit(access);
         if !access.allows(ours) && !may_edit {
             denied.extend(permission_name(ours).map(String::from));
         }
@@ -146,12 +139,9 @@ fn denied_tools(access: &ToolAccess, servers: &[&str]) -> Vec<String> {
 
 fn write_command(item: &Item, command: &Document, out: &mut Rendering) -> Result<()> {
     out.record(item, Fate::Delivered);
-    let description = command
-        .field("description")
-        .map_or_else(|| item.name.clone(), json::plain);
-    let head = yaml::to_string(&json!({ "description": description }))?;
+    let head = json!({ "description": shared::description_or(command, &item.name) });
     let path = RelPath::new(&format!("{COMMANDS}{}.md", item.name))?;
-    let text = format!("---\n{head}---\n\n{}\n", command.body());
+    let text = shared::markdown(&head, &command.body())?;
     out.outputs
         .push(Output::file(path, text, item.origin.translated()));
     Ok(())

@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::base::yaml;
+use crate::base::path::RelPath;
 use crate::clients::{DeliveryKind, Fate, Rendering};
-use crate::model::document::Agent;
+use crate::model::document::{Agent, ToolAccess};
 use crate::model::item::{Body, Item};
+use crate::model::output::Output;
+use crate::model::tool_name::ToolName;
 
 /// An agent under the name that it has in one client.
 pub struct Named<'a> {
@@ -19,7 +21,7 @@ pub struct Named<'a> {
 }
 
 /// Lower case, digits, `_` and `-`.
-pub fn slug(name: &str) -> String {
+fn slug(name: &str) -> String {
     let plain = super::plain_name(&name.to_lowercase());
     let words: Vec<&str> = plain.split('-').filter(|word| !word.is_empty()).collect();
     words.join("-")
@@ -28,7 +30,7 @@ pub fn slug(name: &str) -> String {
 /// The agents that can be delivered. A name that the client would not take is made plain.
 pub fn named<'a>(
     items: &'a [Item],
-    is_taken: impl Fn(&str) -> bool,
+    accepts: impl Fn(&str) -> bool,
     out: &mut Rendering,
 ) -> Vec<Named<'a>> {
     let agents = items.iter().filter_map(|item| match &item.body {
@@ -39,7 +41,7 @@ pub fn named<'a>(
     let mut named = Vec::new();
     for (item, agent, stated) in agents {
         let mut name = Some(stated.to_owned());
-        if !is_taken(stated) {
+        if !accepts(stated) {
             let mut plain = [stated, &item.name].into_iter().map(slug);
             name = plain.find(|name| !name.is_empty() && used.insert(name.clone()));
         }
@@ -65,10 +67,18 @@ pub fn is_slug(name: &str) -> bool {
             .all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-' | '_'))
 }
 
+pub fn may_edit(access: &ToolAccess) -> bool {
+    access.allows(&ToolName::Edit) || access.allows(&ToolName::Write)
+}
+
 impl Named<'_> {
-    pub fn markdown(&self, head: &Value) -> Result<String> {
-        let text = self.agent.own_instructions();
-        Ok(format!("---\n{}---\n\n{text}\n", yaml::to_string(head)?))
+    /// Writes its instructions to `file`, with `head` as their frontmatter.
+    pub fn write(&self, file: &str, head: &Value, out: &mut Rendering) -> Result<()> {
+        let text = super::markdown(head, &self.agent.own_instructions())?;
+        let origin = self.item.origin.translated();
+        out.outputs
+            .push(Output::file(RelPath::new(file)?, text, origin));
+        Ok(())
     }
 
     /// `loss` is what this client does to its list of tools, if anything.

@@ -10,16 +10,35 @@ pub mod rules_block;
 pub mod skills;
 mod text_link;
 
+use anyhow::Result;
 use serde_json::Value;
 
 use super::{Fate, RenderEnv};
-use crate::base::placeholder;
+use crate::base::{json, placeholder, yaml};
+use crate::model::document::Document;
 use crate::model::item::{Body, Item, Setting};
 use crate::model::server::Server;
 
 /// Letters, digits, `_` and `-`, which every client takes in a name.
 pub fn plain_name(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-")
+}
+
+/// A document with `head` as its frontmatter.
+pub fn markdown(head: &Value, body: &str) -> Result<String> {
+    Ok(format!("---\n{}---\n\n{body}\n", yaml::to_string(head)?))
+}
+
+/// A command need not have one, and the other clients ask for it.
+pub fn description_or(command: &Document, name: &str) -> String {
+    let stated = command.field("description");
+    stated.map_or_else(|| name.to_owned(), json::plain)
+}
+
+/// The server and the tool in `mcp__SERVER__TOOL`. For `mcp__SERVER`, the tool is `*`.
+pub fn server_and_tool(name: &str) -> Option<(&str, &str)> {
+    let rest = name.strip_prefix("mcp__")?;
+    Some(rest.split_once("__").unwrap_or((rest, "*")))
 }
 
 /// The servers that this client is to get.

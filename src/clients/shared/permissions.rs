@@ -67,10 +67,8 @@ impl Limit<'_> {
         )
     }
 
-    /// The server, and the tool unless all are meant.
-    pub fn server_tool(&self) -> Option<(&str, Option<&str>)> {
-        let rest = self.rule.tool.as_str().strip_prefix("mcp__")?;
-        let (server, tool) = rest.split_once("__").unwrap_or((rest, "*"));
-        Some((server, Some(tool).filter(|tool| *tool != "*")))
+    /// The server and the tool, which is `*` where all are meant.
+    pub fn server_tool(&self) -> Option<(&str, &str)> {
+        super::server_and_tool(self.rule.tool.as_str())
     }
 }

@@ -125,7 +125,7 @@ fn loadable(name: &str, skill: &Document) -> Result<String> {
             head[key] = value.clone();
         }
     }
-    Ok(format!("---\n{}---\n\n{body}\n", yaml::to_string(&head)?))
+    super::markdown(&head, &body)
 }
 
 /// Records the fate of each skill in a client that, of the keys that only Claude Code was made
