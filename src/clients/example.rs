@@ -1,16 +1,13 @@
 //! A client that exists only in this test. It is the whole of what a new client takes, apart from
 //! its row in `ALL`, and so also the example to start from.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::shared::{hook_entries, hook_io, rules_block};
 use super::spec::{HookSpec, Names};
-use super::{Client, ClientSpec, Fate, ProjectView, RenderEnv, Rendering};
-
-use crate::base::path::{self, RelPath};
+use super::{Client, ClientSpec, Fate, RenderEnv, Rendering};
+use crate::base::path::RelPath;
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
 use crate::model::item::{Body, Item};
@@ -95,10 +92,6 @@ impl Client for Example {
             |reason| json!({ "no": reason }),
             |_| None,
         )
-    }
-
-    fn loaded_instructions(&self, project: &dyn ProjectView) -> Result<Vec<PathBuf>> {
-        Ok(vec![path::resolve(&project.path(SPEC.instructions))])
     }
 }
 

@@ -27,7 +27,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::base::path::RelPath;
+use crate::base::path::{self, RelPath};
 use crate::model::document::ToolAccess;
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
@@ -39,6 +39,7 @@ pub use rendering::{
     Delivery, DeliveryKind, DeliveryState, Fate, Grant, ProjectView, RenderEnv, Rendering,
 };
 pub use scoped::{reserved_part, split_scoped};
+pub use shared::imports::imports;
 pub use shared::rules_block::served_by_another;
 pub use spec::ClientSpec;
 
@@ -90,7 +91,11 @@ pub trait Client: Sync {
     /// The file that takes its block of rules, if any does.
     fn block_file(&self, _project: &dyn ProjectView) -> Result<Option<&'static str>> {
         let spec = self.spec();
-        Ok(Some(spec.instructions).filter(|_| spec.takes_rules_block))
+        if spec.takes_rules_block {
+            Ok(Some(spec.instructions))
+        } else {
+            Ok(None)
+        }
     }
 
     /// The text of a rule, written so that it reads nothing into it.
@@ -102,7 +107,9 @@ pub trait Client: Sync {
     fn encode(&self, event: &str, reply: &Reply) -> Value;
 
     /// The real paths of the instruction files that it loads, so that no rule reaches it twice.
-    fn loaded_instructions(&self, project: &dyn ProjectView) -> Result<Vec<PathBuf>>;
+    fn loaded_instructions(&self, project: &dyn ProjectView) -> Result<Vec<PathBuf>> {
+        Ok(vec![path::resolve(&project.path(self.spec().instructions))])
+    }
 
     /// The answer of `sync --hook`, which has written these paths.
     fn encode_sync(&self, message: &str, _written: &[&RelPath]) -> Value {

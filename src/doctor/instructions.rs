@@ -11,7 +11,7 @@ use super::finding::{FindingId, Site};
 use crate::base::edit::block;
 use crate::base::path::{self, RelPath};
 use crate::base::{markdown, text};
-use crate::clients::claude::imports::imports;
+use crate::clients::imports;
 use crate::model::item::Kind;
 
 const MEMORY: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];

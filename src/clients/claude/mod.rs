@@ -12,15 +12,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-pub mod imports {
-    pub use crate::clients::shared::imports::imports;
-}
 use super::shared::{self, hook_entries, rules_block};
 use super::spec::{HookSpec, Names};
 use super::transcript::Step;
 use super::{Client, ClientSpec, Fate, Grant, ProjectView, ReadFile, RenderEnv, Rendering};
 use crate::base::diagnostic::{Code, Diagnostic};
-
 use crate::base::path::RelPath;
 use crate::model::document::Agent;
 use crate::model::event::Event;
@@ -137,7 +133,11 @@ impl Client for Claude {
             .targets()
             .iter()
             .any(|it| it.spec().takes_rules_block);
-        Ok(Some(INNER_INSTRUCTIONS).filter(|_| has_block && project.has_reader_of_all_rules()))
+        if has_block && project.has_reader_of_all_rules() {
+            Ok(Some(INNER_INSTRUCTIONS))
+        } else {
+            Ok(None)
+        }
     }
 
     fn loaded_instructions(&self, project: &dyn ProjectView) -> Result<Vec<PathBuf>> {

@@ -5,8 +5,6 @@ mod render;
 mod rules;
 mod servers;
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -14,7 +12,7 @@ use super::delegation::Cli;
 use super::shared::{hook_io, patch, rules_block, skills};
 use super::spec::{HookSpec, Names};
 use super::transcript::{self, Step};
-use super::{Client, ClientSpec, ProjectView, ReadFile, RenderEnv, Rendering};
+use super::{Client, ClientSpec, ReadFile, RenderEnv, Rendering};
 use crate::base::edit::toml;
 use crate::base::{json, path};
 use crate::model::document::ToolAccess;
@@ -132,8 +130,11 @@ impl Client for Codex {
         };
         // An edit is one part of a patch there, and has no input of its own.
         let rewrite = |input: &Value| {
-            let fields = json!({ "permissionDecision": "allow", "updatedInput": input });
-            Some(fields).filter(|_| input["file_path"].is_null())
+            if input["file_path"].is_null() {
+                Some(json!({ "permissionDecision": "allow", "updatedInput": input }))
+            } else {
+                None
+            }
         };
         hook_io::answer(&SPEC, event, reply, refuse, rewrite)
     }
@@ -142,10 +143,6 @@ impl Client for Codex {
         path::check_name(agent).ok()?;
         let source = read(&render::agent_file(agent)).ok()??;
         serde_json::from_str(source.lines().next()?.strip_prefix(render::TOOLS_NOTE)?).ok()
-    }
-
-    fn loaded_instructions(&self, project: &dyn ProjectView) -> Result<Vec<PathBuf>> {
-        Ok(vec![path::resolve(&project.path(INSTRUCTIONS))])
     }
 
     fn installed_agent(&self, name: &str, read: ReadFile) -> Result<Option<String>> {

@@ -15,7 +15,10 @@ const FILE: &str = ".codex/rules/orchex.rules";
 pub fn write(items: &[Item], out: &mut Rendering) {
     let mut lines = Vec::new();
     permissions::translate(items, out, |item, limit, _| {
-        let command = Some(limit.command()).filter(|_| limit.rule.tool == ToolName::Bash)?;
+        if limit.rule.tool != ToolName::Bash {
+            return None;
+        }
+        let command = limit.command();
         let start = command.trim_end_matches(['*', ' ']);
         let words = shlex::split(start).filter(|it| !it.is_empty() && !start.contains('*'))?;
         let decision = if limit.level == Level::Deny {

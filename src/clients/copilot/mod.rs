@@ -202,8 +202,11 @@ impl Client for Copilot {
     /// It honours a skill's `allowed-tools`.
     fn grant(&self, output: &Output) -> Option<Grant> {
         let path = &output.slot.path;
-        let is_skill = path.contains(skills::PLACE) && path.name() == "SKILL.md";
-        grants::of_document(Some(output).filter(|_| is_skill)?)
+        if path.contains(skills::PLACE) && path.name() == "SKILL.md" {
+            grants::of_document(output)
+        } else {
+            None
+        }
     }
 
     fn installed_agent(&self, name: &str, read: ReadFile) -> Result<Option<String>> {

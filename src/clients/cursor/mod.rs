@@ -124,8 +124,11 @@ impl Client for Cursor {
     }
 
     fn asks_on(&self, event: &Event) -> Option<EventName> {
-        let is_command = event.name == EventName::PreToolUse && event.tool == ToolName::Bash;
-        Some(EventName::PreSkillShellCommand).filter(|_| is_command)
+        if event.name == EventName::PreToolUse && event.tool == ToolName::Bash {
+            Some(EventName::PreSkillShellCommand)
+        } else {
+            None
+        }
     }
 
     fn encode(&self, event: &str, reply: &Reply) -> Value {

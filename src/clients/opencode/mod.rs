@@ -3,8 +3,6 @@
 mod permissions;
 mod render;
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use serde_json::Value;
 
@@ -12,8 +10,7 @@ use super::claude::grants;
 use super::shared::hook_io::{self, CANNOT_ASK};
 use super::shared::{patch, rules_block, skills};
 use super::spec::{HookSpec, Names};
-use super::{Client, ClientSpec, Grant, ProjectView, ReadFile, RenderEnv, Rendering};
-use crate::base::path;
+use super::{Client, ClientSpec, Grant, ReadFile, RenderEnv, Rendering};
 use crate::model::document::Agent;
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
@@ -167,13 +164,13 @@ impl Client for OpenCode {
         answer
     }
 
-    fn loaded_instructions(&self, project: &dyn ProjectView) -> Result<Vec<PathBuf>> {
-        Ok(vec![path::resolve(&project.path(SPEC.instructions))])
-    }
-
     /// It runs a command's inline shell.
     fn grant(&self, output: &Output) -> Option<Grant> {
-        grants::of_document(Some(output).filter(|it| it.slot.path.starts_with(COMMANDS))?)
+        if output.slot.path.starts_with(COMMANDS) {
+            grants::of_document(output)
+        } else {
+            None
+        }
     }
 
     fn installed_agent(&self, name: &str, read: ReadFile) -> Result<Option<String>> {

@@ -89,6 +89,9 @@ impl Block {
     }
 
     fn into_output(self, file: &'static str) -> Option<Output> {
+        if self.sections.is_empty() {
+            return None;
+        }
         let path = RelPath::known(file);
         let content = block::content(&path, &self.sections.join("\n\n"));
         let origin = Origin {
@@ -97,7 +100,6 @@ impl Block {
             ..Origin::default()
         };
         Some(Output::entry(path, Place::Block, content, origin))
-            .filter(|_| !self.sections.is_empty())
     }
 }
 
