@@ -67,6 +67,8 @@ pub struct HookSpec {
     pub timeout_units: u64,
     /// It reads a plain name in a matcher as a regular expression, which also finds longer names.
     pub needs_anchors: bool,
+    /// Before a tool call, it drops an answer that has `continue`, and runs the tool.
+    pub cannot_stop_before_tool: bool,
     /// What a `PreToolUse` hook cannot do there.
     pub loss_before_tool: Option<&'static str>,
 }

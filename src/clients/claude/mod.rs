@@ -78,6 +78,7 @@ static SPEC: ClientSpec = ClientSpec {
         session_end_limit: None,
         timeout_units: 1,
         needs_anchors: false,
+        cannot_stop_before_tool: false,
         loss_before_tool: None,
     },
 };

@@ -79,6 +79,7 @@ static SPEC: ClientSpec = ClientSpec {
         session_end_limit: Some(3),
         timeout_units: 1,
         needs_anchors: false,
+        cannot_stop_before_tool: true,
         loss_before_tool: Some("it can block, but `ask` becomes `deny`"),
     },
 };

@@ -84,6 +84,7 @@ static SPEC: ClientSpec = ClientSpec {
         session_end_limit: None,
         timeout_units: 1000,
         needs_anchors: true,
+        cannot_stop_before_tool: false,
         loss_before_tool: Some(
             "it can block, but `ask` becomes `deny` and hints do not reach the model",
         ),

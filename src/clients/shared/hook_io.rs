@@ -16,9 +16,6 @@ use crate::model::tool_name::ToolName;
 pub const CANNOT_ASK: &str =
     " This needs the user's approval, which cannot be asked for here: ask them to do it.";
 
-/// Before a tool call, these drop an answer that has `continue`, and run the tool.
-const CANNOT_STOP_BEFORE_TOOL: [&str; 1] = ["codex"];
-
 /// What a call of several files comes to for one of them.
 pub struct FileCall {
     pub tool: ToolName,
@@ -107,7 +104,7 @@ pub fn answer(
     }
 
     if let Some(reason) = reply.stop_reason() {
-        if ours != PreToolUse || !CANNOT_STOP_BEFORE_TOOL.contains(&spec.name) {
+        if ours != PreToolUse || !spec.hooks.cannot_stop_before_tool {
             output["continue"] = false.into();
             output["stopReason"] = reason.into();
         } else if output.is_null() {
