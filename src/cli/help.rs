@@ -5,18 +5,25 @@ use clap::{Command, CommandFactory};
 use super::args::Cli;
 use crate::base::ui::BOLD;
 
-const GROUPS: [(&str, &[&str]); 6] = [
-    (
-        "Set up and keep current",
-        &["setup", "sync", "check", "diff", "status"],
-    ),
-    (
-        "Packages",
-        &[
-            "list",
+struct Group {
+    title: &'static str,
+    /// Each of these gets a line, with what it does.
+    everyday: &'static [&'static str],
+    /// These share one line, so that the whole fits a screen.
+    rarer: &'static [&'static str],
+}
+
+const GROUPS: [Group; 6] = [
+    Group {
+        title: "Set up and keep current",
+        everyday: &["setup", "sync", "check", "diff", "status"],
+        rarer: &[],
+    },
+    Group {
+        title: "Packages",
+        everyday: &["list", "add", "install"],
+        rarer: &[
             "show",
-            "add",
-            "install",
             "uninstall",
             "enable",
             "disable",
@@ -24,44 +31,54 @@ const GROUPS: [(&str, &[&str]); 6] = [
             "scripts",
             "run",
         ],
-    ),
-    (
-        "Write your own",
-        &["new", "guard", "import", "facet", "patch", "why", "context"],
-    ),
-    (
-        "Share with a team",
-        &["source", "outdated", "update", "fleet", "export"],
-    ),
-    (
-        "Check and recover",
-        &["doctor", "audit", "report", "snapshot"],
-    ),
-    (
-        "Clients and shells",
-        &["route", "delegate", "hook", "completions"],
-    ),
+    },
+    Group {
+        title: "Write your own",
+        everyday: &["new", "guard", "patch"],
+        rarer: &["import", "facet", "why", "context"],
+    },
+    Group {
+        title: "Share with a team",
+        everyday: &["update"],
+        rarer: &["source", "outdated", "fleet", "export"],
+    },
+    Group {
+        title: "Check and recover",
+        everyday: &["doctor", "snapshot"],
+        rarer: &["audit", "report"],
+    },
+    Group {
+        title: "Clients and shells",
+        everyday: &[],
+        rarer: &["route", "delegate", "hook", "completions"],
+    },
 ];
 
 const FOOTER: &str = "Example: orchex setup all --project\n\
+                      `orchex COMMAND --help` describes any command, with an example.\n\
                       Exit status: 0 done, 1 drift, conflicts or findings, 2 could not run.";
 
 pub fn command() -> Command {
     let command = Cli::command();
     let mut lines = Vec::new();
-    for (title, names) in GROUPS {
-        lines.push(format!("\n{BOLD}{title}:{BOLD:#}"));
-        for sub in names
-            .iter()
-            .filter_map(|name| command.find_subcommand(name))
-        {
-            let about = sub.get_about().unwrap_or_default();
-            lines.push(format!("  {:12} {about}", sub.get_name()));
+    for group in GROUPS {
+        lines.push(format!("{BOLD}{}:{BOLD:#}", group.title));
+        for name in group.everyday {
+            let about = command.find_subcommand(name).and_then(Command::get_about);
+            lines.push(format!("  {name:9} {}", about.unwrap_or_default()));
+        }
+        if !group.rarer.is_empty() {
+            let also = if group.everyday.is_empty() {
+                ""
+            } else {
+                "Also: "
+            };
+            lines.push(format!("  {also}{}", group.rarer.join(", ")));
         }
     }
     let groups = lines.join("\n");
     command.help_template(format!(
-        "{{about}}\n\n{{usage-heading}} {{usage}}\n{groups}\n\n\
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}\n\n\
          {BOLD}Options:{BOLD:#}\n{{options}}\n\n{FOOTER}"
     ))
 }

@@ -29,12 +29,21 @@ fn the_top_level_help_reads_as_recorded() {
 }
 
 #[test]
+fn the_top_level_help_fits_a_screen() {
+    let help = Sandbox::new().orchex("--help").ok().stdout;
+    assert!(help.lines().count() <= 40, "{help}");
+    assert!(help.lines().all(|line| line.len() <= 100), "{help}");
+}
+
+#[test]
 fn every_command_has_a_group_and_an_example() {
     let sandbox = Sandbox::new();
     let top = sandbox.orchex("--help").ok().stdout;
     for command in commands(&sandbox) {
+        // It starts a line of its own, or stands in a list of names.
+        let named = format!(r"(?m)^  (Also: )?([a-z]+, )*{command}(,|$|  )");
         assert!(
-            command.contains(' ') || top.contains(&format!("\n  {command} ")),
+            command.contains(' ') || Regex::new(&named).unwrap().is_match(&top),
             "{command} is in no group"
         );
         let help = sandbox.orchex(&format!("{command} --help")).ok().stdout;
