@@ -1,5 +1,7 @@
 //! Prints a plan, as lines or as JSON.
 
+use std::path::Path;
+
 use serde::Serialize;
 
 use super::args::Common;
@@ -106,6 +108,13 @@ pub fn say_dry_run(written: usize, deleted: usize) {
     ui::say(format_args!("Dry run: {effect}."));
 }
 
+pub fn say_backups(folder: Option<&Path>) {
+    if let Some(folder) = folder {
+        let folder = folder.display();
+        ui::say(format_args!("What was replaced is saved in {folder}"));
+    }
+}
+
 fn say_done(outcome: &Outcome) {
     let plan = &outcome.plan;
     let has_headline = !outcome.headline.is_empty();
@@ -125,10 +134,7 @@ fn say_done(outcome: &Outcome) {
         }
     }
 
-    if let Some(folder) = &outcome.backups {
-        let folder = folder.display();
-        ui::say(format_args!("What was replaced is saved in {folder}"));
-    }
+    say_backups(outcome.backups.as_deref());
     for change in plan.conflicts() {
         if has_left {
             let verb = past_tense(change.action);

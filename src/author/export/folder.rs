@@ -62,7 +62,7 @@ impl Folder {
         serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default()
     }
 
-    /// With `force`, a file that no export wrote is replaced too.
+    /// With `force`, a file that no export wrote is replaced too, after a backup.
     pub fn compare(&self, export: &Export, force: bool) -> Result<Vec<Difference>> {
         let paths: BTreeSet<&RelPath> = export.files.keys().chain(self.written.keys()).collect();
         let mut differences = Vec::new();
@@ -126,14 +126,15 @@ impl Folder {
         warnings
     }
 
-    pub fn write(&self, export: &Export, differences: &[Difference]) -> Result<()> {
-        let write = |path: &RelPath, data: Option<FileData>| FileWrite {
+    /// Returns the folder of any backups.
+    pub fn write(&self, export: &Export, differences: &[Difference]) -> Result<Option<PathBuf>> {
+        let write = |path: &RelPath, data: Option<FileData>, backup: bool| FileWrite {
             data,
-            ..FileWrite::deletion(path.clone(), false)
+            ..FileWrite::deletion(path.clone(), backup)
         };
         let mut writes: Vec<FileWrite> = differences
             .iter()
-            .map(|it| write(&it.path, it.wanted.clone()))
+            .map(|it| write(&it.path, it.wanted.clone(), it.state == State::Conflict))
             .collect();
         // A folder can take the place of a file only once that is gone.
         writes.sort_by_key(|write| write.data.is_some());
@@ -143,22 +144,20 @@ impl Folder {
             .map(|(path, data)| (path.clone(), data.hash()))
             .collect();
         if hashes != self.written {
-            writes.push(write(
-                &RelPath::known(RECORD),
-                Some(json_file(&json!(hashes))),
-            ));
+            let record = json_file(&json!(hashes));
+            writes.push(write(&RelPath::known(RECORD), Some(record), false));
         }
 
         let made = fs::create_dir_all(&self.root);
         made.with_context(|| format!("cannot make {}", self.root.display()))?;
         let project = Project::at(&self.root)?;
-        files::carry_out(&project, writes, &self.reader, &project.lock()?)?;
+        let backups = files::carry_out(&project, writes, &self.reader, &project.lock()?)?;
         for gone in differences.iter().filter(|it| it.action == Action::Delete) {
             // This fails for a folder that still holds something.
             for folder in gone.path.ancestors().skip(1) {
                 _ = fs::remove_dir(self.root.join(folder));
             }
         }
-        Ok(())
+        Ok(backups)
     }
 }

@@ -31,7 +31,7 @@ pub struct Export {
     /// Show what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
-    /// Also replace files that were edited, or that no export wrote
+    /// Also replace files that were edited, or that no export wrote, after a backup
     #[arg(long)]
     force: bool,
 }
@@ -53,9 +53,11 @@ pub fn export(common: &Common, args: &Export) -> Result<Exit> {
         .filter(|it| it.action == Action::Keep)
         .count();
     let is_writing = conflicts == 0 && !args.check && !args.dry_run;
-    if is_writing {
-        folder.write(&export, &differences)?;
-    }
+    let backups = if is_writing {
+        folder.write(&export, &differences)?
+    } else {
+        None
+    };
 
     changes::warn(&warnings);
     let into = args.into.display();
@@ -65,6 +67,7 @@ pub fn export(common: &Common, args: &Export) -> Result<Exit> {
             "plugins": export.plugins,
             "changes": differences,
             "conflicts": conflicts,
+            "backups": backups.map(|folder| folder.display().to_string()),
             "warnings": warnings,
         }));
     } else if differences.is_empty() {
@@ -76,6 +79,7 @@ pub fn export(common: &Common, args: &Export) -> Result<Exit> {
             "Exported {plugins} to {into}, as the marketplace `{}`. {files} changed.",
             export.name
         ));
+        changes::say_backups(backups.as_deref());
     } else {
         list(&differences, conflicts);
     }

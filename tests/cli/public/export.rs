@@ -118,6 +118,23 @@ fn a_file_that_is_not_as_an_export_left_it_stops_the_run() {
 }
 
 #[test]
+fn force_saves_the_edit_that_it_replaces() {
+    let project = with_catalog();
+    project.orchex(EXPORT).ok();
+    let skill = "plugins/team/skills/ship/SKILL.md";
+    project.append(&format!("../out/{skill}"), "Mine.\n");
+
+    let done = project
+        .orchex(&format!("{EXPORT} --force --json"))
+        .ok()
+        .json();
+    let backups = std::path::Path::new(done["backups"].as_str().unwrap());
+    let saved = std::fs::read_to_string(backups.join(skill)).unwrap();
+    assert!(saved.contains("Mine."), "{saved}");
+    project.orchex(&format!("{EXPORT} --check")).ok();
+}
+
+#[test]
 fn outside_a_catalog_or_without_a_required_value_nothing_is_written() {
     let project = with_catalog();
     project
