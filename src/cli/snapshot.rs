@@ -8,11 +8,13 @@ use serde_json::json;
 use super::Exit;
 use super::args::Common;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::table::printable;
 use crate::base::{path, text, ui};
 use crate::snapshot::{self, Restoration, Snapshot, Store};
 
 /// Of each snapshot, in a list of them all.
 const FILES_SHOWN: usize = 8;
+const SEE_THE_LIST: &str = "`orchex snapshot list` shows what there is";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -37,41 +39,68 @@ pub enum Command {
 }
 
 pub fn run(common: &Common, command: Command) -> Result<Exit> {
-    let root = common.project()?.root;
-    let store = Store::of(&root)?;
     match command {
-        Command::List { id } => {
-            let mut all = store.all();
-            all.retain(|snapshot| id.is_none_or(|id| snapshot.id == id));
-            if let Some(id) = id.filter(|_| all.is_empty()) {
-                let missing =
-                    Diagnostic::new(Code::Missing, format!("this project has no snapshot {id}"));
-                bail!(missing.help("`orchex snapshot list` shows what there is"));
-            }
-            if common.json {
-                ui::json(&json!({ "snapshots": all }));
-            } else {
-                list(
-                    &all,
-                    if id.is_some() {
-                        usize::MAX
-                    } else {
-                        FILES_SHOWN
-                    },
-                );
-            }
+        Command::List { id } => list(common, id),
+        Command::Restore { id, path, dry_run } => restore(common, id, &path, dry_run),
+    }
+}
+
+fn list(common: &Common, id: Option<u64>) -> Result<Exit> {
+    let mut all = Store::of(&common.project()?.root)?.all();
+    let mut shown = FILES_SHOWN;
+    if let Some(id) = id {
+        shown = usize::MAX;
+        all.retain(|snapshot| snapshot.id == id);
+        if all.is_empty() {
+            let message = format!("this project has no snapshot {id}");
+            bail!(Diagnostic::new(Code::Missing, message).help(SEE_THE_LIST));
         }
-        Command::Restore { id, path, dry_run } => {
-            let paths: Vec<PathBuf> = path.iter().flat_map(|it| spellings(it, &root)).collect();
-            let done = snapshot::restore(&store, id, &paths, dry_run)?;
-            if common.json {
-                ui::json(&done);
-            } else {
-                report(&done, dry_run);
-            }
+    }
+
+    if common.json {
+        ui::json(&json!({ "snapshots": all }));
+    } else if all.is_empty() {
+        ui::say("No snapshot. One is taken when a command would destroy what git does not have.");
+    } else {
+        for snapshot in &all {
+            print(snapshot, shown);
         }
     }
     Ok(Exit::DONE)
+}
+
+fn restore(common: &Common, id: Option<u64>, given: &[PathBuf], dry_run: bool) -> Result<Exit> {
+    let root = common.project()?.root;
+    let store = Store::of(&root)?;
+    let paths: Vec<PathBuf> = given.iter().flat_map(|it| spellings(it, &root)).collect();
+    // A restore takes a snapshot of its own, for which an old one may have to go.
+    let before = store.all();
+    let done = snapshot::restore(&store, id, &paths, dry_run)?;
+    if let Some(used) = before.iter().find(|it| it.id == done.id) {
+        for path in given {
+            warn_if_absent(used, path, &root);
+        }
+    }
+
+    if common.json {
+        ui::json(&done);
+    } else {
+        report(&done, dry_run);
+    }
+    Ok(Exit::DONE)
+}
+
+/// A snapshot is chosen if it has any one of the paths.
+fn warn_if_absent(snapshot: &Snapshot, given: &Path, root: &Path) {
+    let has = |path: &PathBuf| {
+        let mut files = snapshot.files.iter();
+        files.any(|file| Path::new(&file.path).starts_with(path))
+    };
+    if !spellings(given, root).iter().any(has) {
+        let (id, given) = (snapshot.id, given.display());
+        let message = format!("snapshot {id} has no {given}, so that is not restored");
+        ui::warn(Diagnostic::new(Code::Missing, message).help(SEE_THE_LIST));
+    }
 }
 
 /// A path may start at the project's root, as the list shows it, or at the current folder.
@@ -85,35 +114,20 @@ fn spellings(given: &Path, root: &Path) -> Vec<PathBuf> {
 }
 
 /// Names and commands are the agent's text, and must not steer the terminal.
-fn plain(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-fn list(all: &[Snapshot], shown: usize) {
-    if all.is_empty() {
-        ui::say("No snapshot. One is taken when a command would destroy what git does not have.");
+fn print(snapshot: &Snapshot, shown: usize) {
+    let Snapshot {
+        id, time, files, ..
+    } = snapshot;
+    let command = text::clip(&printable(&snapshot.command), 120);
+    ui::out(format_args!("{id}  {time}  {command}"));
+    for file in files.iter().take(shown) {
+        ui::out(format_args!("     {}", printable(&file.path)));
     }
-    for Snapshot {
-        id,
-        time,
-        command,
-        files,
-        ..
-    } in all
-    {
+    if files.len() > shown {
+        let more = files.len() - shown;
         ui::out(format_args!(
-            "{id}  {time}  {}",
-            text::clip(&plain(command), 120)
+            "     and {more} more: `orchex snapshot list {id}`"
         ));
-        for file in files.iter().take(shown) {
-            ui::out(format_args!("     {}", plain(&file.path)));
-        }
-        if files.len() > shown {
-            ui::out(format_args!(
-                "     and {} more: `orchex snapshot list {id}`",
-                files.len() - shown
-            ));
-        }
     }
 }
 
@@ -125,7 +139,7 @@ fn report(done: &Restoration, dry_run: bool) {
     };
     for (verb, files) in verbs.iter().zip([&done.created, &done.replaced]) {
         for file in files {
-            ui::out(format_args!("{verb:9}{}", plain(file)));
+            ui::out(format_args!("{verb:9}{}", printable(file)));
         }
     }
     let (id, count) = (done.id, done.created.len() + done.replaced.len());

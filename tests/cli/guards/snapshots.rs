@@ -119,6 +119,20 @@ fn so_are_the_file_behind_a_link_and_the_work_in_a_clients_worktree() {
 }
 
 #[test]
+fn a_restore_names_each_path_that_the_snapshot_lacks() {
+    let project = at_work();
+    saved_by(&project, "rm -rf src");
+    project.remove("src");
+
+    project
+        .orchex("snapshot restore --path src/dev.db --path src/typo.py")
+        .ok()
+        .says("snapshot 1 has no src/typo.py")
+        .omits("has no src/dev.db");
+    assert!(project.exists("src/dev.db"));
+}
+
+#[test]
 fn a_restore_first_saves_what_it_replaces() {
     let project = at_work();
     project.program("src/run.sh", "true");
