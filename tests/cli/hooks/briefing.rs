@@ -43,6 +43,14 @@ fn only_an_agent_that_hands_its_work_over_hears_of_a_route() {
 }
 
 #[test]
+fn show_names_the_cli_that_auto_stands_for() {
+    let with_gemini = with_clis(&["gemini"]).orchex("show ai-architect");
+    with_gemini.ok().says("ai-architect is routed to gemini");
+    let with_another = with_clis(&["other"]).orchex("show ai-architect");
+    with_another.ok().says("falls back to claude-direct");
+}
+
+#[test]
 fn delegated_work_is_not_handed_on() {
     let sandbox = with_clis(&["codex"]);
     let payload = sandbox.payload("SubagentStart", json!({ "agent_type": "debugger" }));
