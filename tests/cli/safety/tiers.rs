@@ -340,3 +340,13 @@ fn an_inner_project_that_would_start_unguarded_says_so() {
     let cured = sandbox.orchex("install guardrails --project web");
     cured.ok().omits(warning);
 }
+
+#[test]
+fn an_inner_project_is_not_warned_where_the_user_tier_guards_it() {
+    let sandbox = Sandbox::new();
+    sandbox.orchex("install guardrails").ok();
+    sandbox.orchex("install guardrails --global").ok();
+    sandbox.write("web/file", "");
+    let inner = sandbox.orchex("install core --project web");
+    inner.ok().omits("without the guards of");
+}
