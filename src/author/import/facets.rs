@@ -10,6 +10,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Blob;
 use crate::base::placeholder;
 use crate::catalog::facets::{Facet, Facets, PROJECT};
+use crate::catalog::inherited;
 use crate::ops::workspace::Workspace;
 use crate::project::FACETS;
 use crate::project::intent::Values;
@@ -26,10 +27,13 @@ impl Import<'_> {
         // An override changes another catalog's item only as long as it lies in a project.
         let (own, others): (Vec<Facet>, Vec<Facet>) = facets.all().partition(|it| is_own(it.layer));
         let mut overrides: BTreeSet<_> = others.into_iter().map(|facet| facet.path).collect();
+        let foreign = facets.compositions.iter().filter(|it| !is_own(it.layer));
+        let foreign: BTreeSet<_> = foreign
+            .map(|it| (it.recipe.kind, &it.recipe.name))
+            .collect();
         for composition in facets.compositions.iter().filter(|it| is_own(it.layer)) {
             let recipe = &composition.recipe;
-            let mut others = facets.compositions.iter().filter(|it| !is_own(it.layer));
-            if others.any(|it| it.recipe.name == recipe.name && it.recipe.kind == recipe.kind) {
+            if foreign.contains(&(recipe.kind, &recipe.name)) {
                 overrides.insert(composition.path.clone());
                 continue;
             }
@@ -70,7 +74,6 @@ impl Import<'_> {
 }
 
 fn inherits(facets: &Facets, facet: &Facet) -> bool {
-    let is_marker = |line: &str| line.split_whitespace().collect::<String>() == "{{inherited}}";
     let blob = facets.blob(facet);
-    blob.is_ok_and(|blob| String::from_utf8_lossy(&blob.bytes).lines().any(is_marker))
+    blob.is_ok_and(|blob| inherited::first_line(&String::from_utf8_lossy(&blob.bytes)).is_some())
 }

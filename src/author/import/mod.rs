@@ -8,7 +8,7 @@ mod hook_files;
 mod hooks;
 mod settings;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Display;
 use std::path::Path;
 
@@ -44,6 +44,7 @@ pub fn package(project: &Project, name: &str) -> Result<Imported> {
         name,
         lock: Lock::load(project, &reader)?.unwrap_or_default(),
         contents: json::Map::new().into(),
+        listed: HashSet::new(),
         copies: BTreeMap::new(),
         facets: Files::new(),
     };
@@ -70,6 +71,8 @@ struct Import<'a> {
     lock: Lock,
     /// The keys of the manifest that list what has been taken, in the order in which it was found.
     contents: Value,
+    /// Each item of those lists, with the keys of its list.
+    listed: HashSet<(Vec<String>, Value)>,
     /// Each path in the package, with the project's file that it is a copy of.
     copies: BTreeMap<RelPath, RelPath>,
     /// These lie beside the packages.
@@ -129,13 +132,18 @@ impl Import<'_> {
 
     /// Adds an item to a list of the manifest, unless it is there.
     fn list(&mut self, keys: &[impl AsRef<str>], item: Value) {
-        let mut items = json::at(&self.contents, keys)
-            .and_then(Value::as_array)
-            .cloned()
-            .unwrap_or_default();
-        if !items.contains(&item) {
+        let keys: Vec<String> = keys.iter().map(|key| key.as_ref().to_owned()).collect();
+        if !self.listed.insert((keys.clone(), item.clone())) {
+            return;
+        }
+        let mut list = &mut self.contents;
+        for key in &keys {
+            list = &mut list[key.as_str()];
+        }
+        if let Some(items) = list.as_array_mut() {
             items.push(item);
-            self.set(keys, items.into());
+        } else {
+            *list = Value::Array(vec![item]);
         }
     }
 
