@@ -1,11 +1,13 @@
 //! Holds the variables that a package uses against those that it declares.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::{json, placeholder, spelling, text};
-use crate::catalog::facets::{Facets, PROJECT};
+use crate::catalog::facets::{Facet, Facets, PROJECT};
 use crate::catalog::package::Package;
 use crate::render::{preview, variables};
 use crate::resolve::Resolved;
@@ -13,9 +15,25 @@ use crate::resolve::Resolved;
 /// Each placeholder in the package's text: its name, and where it is written.
 pub struct Uses(Vec<(String, Location)>);
 
-impl Uses {
-    pub fn of(package: &Package, resolved: &Resolved, facets: &Facets) -> Result<Self> {
-        let mut uses = Self(Vec::new());
+/// Finds the placeholders of one package after another.
+pub struct Scanner<'a> {
+    pub facets: &'a Facets,
+    /// Each facet, by the name under which a part of an item cites it.
+    cited: HashMap<String, Facet>,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(facets: &'a Facets) -> Self {
+        let cited = facets.all().map(|facet| (facets.show(&facet), facet));
+        Self {
+            facets,
+            cited: cited.collect(),
+        }
+    }
+
+    pub fn uses(&self, package: &Package, resolved: &Resolved) -> Result<Uses> {
+        let facets = self.facets;
+        let mut uses = Uses(Vec::new());
         for item in preview::of(package, resolved, facets)? {
             let data = variables::prose_of(&item);
             let Some(blob) = data.map(|it| it.load()).transpose()?.flatten() else {
@@ -26,9 +44,8 @@ impl Uses {
                 continue;
             }
             for part in item.origin.parts.iter().filter(|it| it.source != PROJECT) {
-                let is_it = |it: &_| facets.show(it) == part.from;
-                match facets.all().find(is_it) {
-                    Some(facet) => uses.add(&facets.text(&facet)?, &part.from),
+                match self.cited.get(&part.from) {
+                    Some(facet) => uses.add(&facets.text(facet)?, &part.from),
                     None => uses.add(&built, &part.from),
                 }
             }
@@ -51,7 +68,9 @@ impl Uses {
         }
         Ok(uses)
     }
+}
 
+impl Uses {
     fn add(&mut self, content: &str, file: &str) {
         let is_yaml = matches!(file.rsplit('.').next(), Some("yaml" | "yml"));
         for found in placeholder::all(content) {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::scripts;
-use super::undeclared::Uses;
+use super::undeclared::{Scanner, Uses};
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::base::path::{self, RelPath};
@@ -77,8 +77,8 @@ fn inspect(workspace: &mut Workspace, findings: &mut Findings) -> Result<()> {
     let facets = workspace.facets(&catalog)?;
     let used = find_used_facets(&facets, findings);
     // A build would only repeat the report of a facet that is missing.
-    let buildable = if findings.errors.is_empty() {
-        Some(&facets)
+    let scanner = if findings.errors.is_empty() {
+        Some(Scanner::new(&facets))
     } else {
         None
     };
@@ -98,7 +98,7 @@ fn inspect(workspace: &mut Workspace, findings: &mut Findings) -> Result<()> {
             .note(found.context(format!("package `{id}`")))
             .is_some()
         {
-            let uses = try_installing(workspace, Some(package), buildable);
+            let uses = try_installing(workspace, Some(package), scanner.as_ref());
             if let Some(Some(uses)) = findings.note(uses) {
                 findings.warnings.extend(uses.unused(package));
                 // In a catalog without variables, the placeholder may be some other program's.
@@ -116,7 +116,7 @@ fn inspect(workspace: &mut Workspace, findings: &mut Findings) -> Result<()> {
             .extend(missing_scripts(package, &workspace.reader));
     }
     // With no package at all, the compositions that none names are built.
-    findings.note(try_installing(workspace, None, buildable));
+    findings.note(try_installing(workspace, None, scanner.as_ref()));
 
     check_presets(&catalog, findings)?;
     findings.warnings.extend(unused_facets(&facets, &used));
@@ -168,21 +168,19 @@ fn find_used_facets(facets: &Facets, findings: &mut Findings) -> BTreeSet<RelPat
     used
 }
 
-/// Resolves a package, and renders it if there are facets to build from. Nothing is written.
+/// Resolves a package, and with a scanner renders it too. Nothing is written.
 fn try_installing(
     workspace: &mut Workspace,
     package: Option<&Package>,
-    facets: Option<&Facets>,
+    scanner: Option<&Scanner>,
 ) -> Result<Option<Uses>> {
     workspace.intent.installed_packages.0 = package.map(Package::id).into_iter().collect();
     let resolved = workspace.resolve()?;
-    let Some(facets) = facets else {
+    let Some(scanner) = scanner else {
         return Ok(None);
     };
-    let (resolved, _) = workspace.render_with(resolved, facets)?;
-    package
-        .map(|it| Uses::of(it, &resolved, facets))
-        .transpose()
+    let (resolved, _) = workspace.render_with(resolved, scanner.facets)?;
+    package.map(|it| scanner.uses(it, &resolved)).transpose()
 }
 
 fn check_presets(catalog: &Catalog, findings: &mut Findings) -> Result<()> {
