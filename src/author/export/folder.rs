@@ -101,18 +101,18 @@ impl Folder {
         export: &Export,
         differences: &[Difference],
     ) -> Vec<Diagnostic> {
+        let changed: BTreeSet<&str> = differences
+            .iter()
+            .filter_map(|it| it.path.inside("plugins")?.split('/').next())
+            .collect();
         let mut warnings = Vec::new();
         for name in &export.plugins {
-            let folder = format!("plugins/{name}");
-            let manifest = format!("{folder}/.claude-plugin/plugin.json");
-            let new = export.files.iter().find(|(path, _)| ***path == *manifest);
-            let new = new.and_then(|(_, data)| {
-                serde_json::from_slice::<Value>(&data.in_memory()?.bytes).ok()
+            let manifest = format!("plugins/{name}/.claude-plugin/plugin.json");
+            let new = RelPath::new(&manifest).ok().and_then(|path| {
+                let blob = export.files.get(&path)?.in_memory()?;
+                serde_json::from_slice::<Value>(&blob.bytes).ok()
             });
-            let has_changed = differences
-                .iter()
-                .any(|it| it.path.inside(&folder).is_some());
-            if has_changed
+            if changed.contains(name.as_str())
                 && new.is_some_and(|new| new["version"] == self.stated(&manifest)["version"])
             {
                 let message = format!(

@@ -3,6 +3,7 @@
 mod folder;
 mod hooks;
 mod plugin;
+mod relocate;
 mod rules;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::relocate::Relocator;
 use super::{Files, json_file, plain_name, rules};
 use crate::author::validate::THIS;
 use crate::base::disk::Reader;
@@ -25,14 +26,6 @@ use crate::render::Desired;
 const VERSION: &str = "0.1.0";
 /// The client ignores these in a plugin's agent.
 const INERT_IN_AGENT: [&str; 3] = ["hooks", "mcpServers", "permissionMode"];
-/// How a command line or a text may start a path in the project's `.claude/`, the longest first.
-const CLAUDE_FOLDER: [(&str, &str); 5] = [
-    ("\"$CLAUDE_PROJECT_DIR\"/.claude/", "\""),
-    ("${CLAUDE_PROJECT_DIR}/.claude/", ""),
-    ("$CLAUDE_PROJECT_DIR/.claude/", ""),
-    ("./.claude/", ""),
-    (".claude/", ""),
-];
 
 pub struct Plugin<'a> {
     pub package: &'a Package,
@@ -132,6 +125,7 @@ impl<'a> Plugin<'a> {
     }
 
     fn adapt_markdown(&mut self) -> Result<()> {
+        let relocator = Relocator::new(&self.files);
         let mut adapted = Files::new();
         for (path, data) in &self.files {
             let Some((kind, _)) = layout::item_at(&path.under(".claude")) else {
@@ -141,7 +135,7 @@ impl<'a> Plugin<'a> {
             let mut calls_orchex = false;
             body.edit(|text| {
                 calls_orchex = text.contains("`orchex ") || text.contains("\norchex ");
-                self.with_plugins_tool_names(&self.relocate(text))
+                self.with_plugins_tool_names(&relocator.in_text(text))
             })?;
             if calls_orchex {
                 self.lost.push(format!("orchex itself, which {path} runs"));
@@ -162,40 +156,8 @@ impl<'a> Plugin<'a> {
         Ok(())
     }
 
-    /// Has each path of a file that would lie in the project's `.claude/` lead into the plugin.
-    fn relocate(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        for (start, quote) in CLAUDE_FOLDER {
-            let mut pieces = text.split(start);
-            let mut moved = pieces.next().unwrap_or_default().to_owned();
-            for after in pieces {
-                let is_ours = self.files.keys().any(|file| after.starts_with(&**file));
-                if is_ours && !moved.ends_with(['/', '.']) {
-                    moved = format!("{moved}{quote}{ROOT_VARIABLE}{quote}/{after}");
-                } else {
-                    moved = format!("{moved}{start}{after}");
-                }
-            }
-            text = moved;
-        }
-        text
-    }
-
     pub(super) fn relocate_in(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => *text = self.relocate(text),
-            Value::Array(list) => {
-                for inner in list {
-                    self.relocate_in(inner);
-                }
-            }
-            Value::Object(map) => {
-                for inner in map.values_mut() {
-                    self.relocate_in(inner);
-                }
-            }
-            _ => {}
-        }
+        Relocator::new(&self.files).in_json(value);
     }
 
     pub(super) fn with_plugins_tool_names(&self, text: &str) -> String {
