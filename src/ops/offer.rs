@@ -1,5 +1,7 @@
 //! Describes the skills, rules, agents and commands on offer, installed or not.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use serde::Serialize;
 
@@ -115,11 +117,19 @@ impl Shelf {
             self.resolved.reader.warn(Diagnostic::from(error));
             Vec::new()
         });
-        let described = items.iter().map(|it| self.describe(it, &items, package));
+        let attachments = attachments(&items);
+        let described = items
+            .iter()
+            .map(|it| self.describe(it, &attachments, package));
         described.flatten().collect()
     }
 
-    fn describe(&self, item: &Item, all: &[Item], package: Option<&Package>) -> Option<Entry> {
+    fn describe(
+        &self,
+        item: &Item,
+        attachments: &Attachments,
+        package: Option<&Package>,
+    ) -> Option<Entry> {
         let (kind, document) = item.body.document()?;
         let slot = layout::address(item).ok()??;
         let Weight {
@@ -133,11 +143,7 @@ impl Shelf {
         let output = Output::file(slot.path, document.data.clone(), item.origin.clone());
         let grant = ClientId::all().find_map(|client| client.grant(&output));
         let shown = grant.map(|grant| grant.shown).unwrap_or_default();
-        let folder = format!("{}/", item.name);
-        let is_beside =
-            |it: &&Item| matches!(&it.body, Body::Attachment(file) if file.beside == kind);
-        let beside = all.iter().filter(is_beside);
-        let files = beside.filter_map(|other| other.name.strip_prefix(&folder));
+        let files = attachments.get(&(kind, item.name.as_str()));
         Some(Entry {
             kind: kind.noun(),
             name: item.name.clone(),
@@ -152,9 +158,26 @@ impl Shelf {
                 _ => Vec::new(),
             },
             runs: shown.lines().map(String::from).collect(),
-            files: files.map(String::from).collect(),
+            files: files.cloned().unwrap_or_default(),
         })
     }
+}
+
+/// By kind and folder, the attached files at any depth in that folder.
+type Attachments<'a> = BTreeMap<(Kind, &'a str), Vec<String>>;
+
+fn attachments(items: &[Item]) -> Attachments<'_> {
+    let mut all = Attachments::new();
+    for Item { name, body, .. } in items {
+        let Body::Attachment(file) = body else {
+            continue;
+        };
+        for (slash, _) in name.match_indices('/') {
+            let files = all.entry((file.beside, &name[..slash])).or_default();
+            files.push(name[slash + 1..].to_owned());
+        }
+    }
+    all
 }
 
 impl Entry {
