@@ -16,7 +16,7 @@ use crate::resolve::config::{Config, Layer};
 
 /// An installed package's config, with all three layers.
 pub struct Layered {
-    package: String,
+    pub package: String,
     config: Config,
     pub warnings: Vec<Diagnostic>,
 }
@@ -43,9 +43,26 @@ pub struct Setting<'a> {
 impl Layered {
     pub fn load(project: &Project, name: &str) -> Result<Self> {
         let workspace = Workspace::open(project)?;
-        let package = installed(&workspace, name)?;
+        Self::of(installed(&workspace, name)?, &workspace)
+    }
+
+    /// That of each installed package.
+    pub fn load_all(project: &Project) -> Result<Vec<Self>> {
+        let workspace = Workspace::open(project)?;
+        workspace.require_setup()?;
+        let mut all = Vec::new();
+        for package in workspace.resolve()?.packages {
+            all.push(Self::of(package, &workspace)?);
+        }
+        Ok(all)
+    }
+
+    fn of(package: Package, workspace: &Workspace) -> Result<Self> {
         let mut config = Config::committed(&package, &workspace.intent, &workspace.reader)?;
-        if let Some(problem) = config.add_local(project, &workspace.reader).pop() {
+        if let Some(problem) = config
+            .add_local(&workspace.project, &workspace.reader)
+            .pop()
+        {
             bail!(problem);
         }
 

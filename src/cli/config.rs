@@ -7,7 +7,6 @@ use super::args::{Common, Writing};
 use super::{Exit, changes, converge};
 use crate::author::config::{self, Layered, Lookup, Setting};
 use crate::base::ui;
-use crate::ops::workspace::Workspace;
 use crate::resolve::config::Layer;
 
 #[derive(clap::Subcommand)]
@@ -55,9 +54,7 @@ pub fn run(common: &Common, command: Command) -> Result<Exit> {
 
 fn get(common: &Common, package: &str, key: Option<&str>) -> Result<Exit> {
     let config = Layered::load(&common.project()?, package)?;
-    for warning in &config.warnings {
-        ui::warn(warning);
-    }
+    changes::warn(&config.warnings);
 
     let lookup = config.get(key)?;
     if common.json {
@@ -76,26 +73,18 @@ struct AllJson<'a> {
 }
 
 fn get_all(common: &Common) -> Result<Exit> {
-    let project = common.project()?;
-    let workspace = Workspace::open(&project)?;
-    workspace.require_setup()?;
-    let mut configs = Vec::new();
-    let mut warnings = Vec::new();
-    for package in workspace.resolve()?.packages {
-        let mut config = Layered::load(&project, &package.name)?;
-        warnings.append(&mut config.warnings);
-        configs.push((package.name, config));
-    }
+    let configs = Layered::load_all(&common.project()?)?;
+    let mut warnings: Vec<_> = configs.iter().flat_map(|it| it.warnings.clone()).collect();
     warnings.sort();
     warnings.dedup();
     changes::warn(&warnings);
 
     let mut packages = Vec::new();
-    for (name, config) in &configs {
+    for config in &configs {
         let lookup = config.get(None)?;
         if !common.json {
             for setting in &lookup.values {
-                ui::out(format_args!("{name} {}", line(setting)));
+                ui::out(format_args!("{} {}", config.package, line(setting)));
             }
         }
         packages.push(lookup);
