@@ -1,7 +1,7 @@
 //! `status`: what needs attention, and then what this project has.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -56,14 +56,22 @@ struct Installed<'a> {
 }
 
 impl<'a> Installed<'a> {
-    fn new(package: &'a Package, intent: &Intent, plan: &Plan) -> Self {
-        let records = plan.lock.files.values();
-        let own = records.filter(|record| record.package.as_ref() == Some(&package.name));
-        Self {
+    fn all(packages: &'a [Package], intent: &Intent, plan: &Plan) -> Vec<Self> {
+        let mut files: BTreeMap<&str, usize> = BTreeMap::new();
+        for owner in plan
+            .lock
+            .files
+            .values()
+            .filter_map(|it| it.package.as_deref())
+        {
+            *files.entry(owner).or_default() += 1;
+        }
+        let all = packages.iter().map(|package| Self {
             about: About::package(package),
             enabled: !intent.is_disabled(&package.name),
-            files: own.count(),
-        }
+            files: files.get(package.name.as_str()).copied().unwrap_or(0),
+        });
+        all.collect()
     }
 
     fn row(&self) -> Vec<String> {
@@ -90,11 +98,7 @@ pub fn run(common: &Common, verbose: bool) -> Result<Exit> {
 
     let intent = &workspace.intent;
     let hooks = hook_state::of(&resolved, &outcome)?;
-    let packages: Vec<Installed> = resolved
-        .packages
-        .iter()
-        .map(|package| Installed::new(package, intent, plan))
-        .collect();
+    let packages = Installed::all(&resolved.packages, intent, plan);
     let delegation = outbound::of(&resolved, desired);
     let unshared = unshared(&resolved);
     changes::warn(&resolved.take_problems());
@@ -116,7 +120,8 @@ pub fn run(common: &Common, verbose: bool) -> Result<Exit> {
         return Ok(Exit::DONE);
     }
 
-    print_attention(&hooks, &outcome, if verbose { usize::MAX } else { NAMED });
+    let named = if verbose { usize::MAX } else { NAMED };
+    print_attention(&hooks, &outcome, named);
     ui::out("");
     if verbose {
         let rows: Vec<_> = packages.iter().map(Installed::row).collect();
@@ -126,10 +131,10 @@ pub fn run(common: &Common, verbose: bool) -> Result<Exit> {
     } else {
         print_summary(&packages, &hooks);
     }
-    print_scopes(&desired.scopes, if verbose { usize::MAX } else { NAMED });
+    print_scopes(&desired.scopes, named);
     print_origins_and_targets(&outcome, &delegation);
     if !unshared.is_empty() {
-        let names = few(&unshared, if verbose { usize::MAX } else { NAMED });
+        let names = few(&unshared, named);
         ui::paragraph(&format!(
             "Made by hand for Claude Code, and not given to the other targets: {names}. \
              To give them these, set `\"share_own\": true` in {INTENT}."
@@ -270,14 +275,12 @@ fn is_by_choice(hook: &HookStatus) -> bool {
 
 /// `PACKAGE/HOOK`, once for each hook whatever its events.
 fn ids(hooks: &[HookStatus], is_wanted: impl Fn(&HookStatus) -> bool) -> Vec<String> {
-    let mut ids = Vec::new();
-    for hook in hooks {
-        let id = format!("{}/{}", hook.package, hook.name);
-        if is_wanted(hook) && !ids.contains(&id) {
-            ids.push(id);
-        }
-    }
-    ids
+    let mut seen = BTreeSet::new();
+    let wanted = hooks.iter().filter(|hook| is_wanted(hook));
+    wanted
+        .map(HookStatus::id)
+        .filter(|id| seen.insert(id.clone()))
+        .collect()
 }
 
 fn few(ids: &[String], limit: usize) -> String {
@@ -299,39 +302,29 @@ fn verdict(plan: &Plan) -> String {
     }
 }
 
-/// One hook, with all the events for which it is in the same state.
-struct HookRow<'a> {
-    id: String,
-    state: HookState,
-    events: Vec<&'a str>,
-}
-
+/// A row for each hook, with all the events for which it is in the same state.
 fn print_hooks(hooks: &[HookStatus]) {
-    let mut rows: Vec<HookRow> = Vec::new();
+    let mut order = Vec::new();
+    let mut events: BTreeMap<(String, &str), Vec<&str>> = BTreeMap::new();
     for hook in hooks {
-        let id = format!("{}/{}", hook.package, hook.name);
-        let event = hook.event.as_str();
-        let same = rows
-            .iter_mut()
-            .find(|row| row.id == id && row.state == hook.state);
-        match same {
-            Some(row) if row.events.contains(&event) => {}
-            Some(row) => row.events.push(event),
-            None => rows.push(HookRow {
-                id,
-                state: hook.state,
-                events: vec![event],
-            }),
+        let key: (String, &str) = (hook.id(), hook.state.into());
+        let known = events.entry(key.clone()).or_default();
+        if known.is_empty() {
+            order.push(key);
+        }
+        if !known.contains(&hook.event.as_str()) {
+            known.push(hook.event.as_str());
         }
     }
-    if rows.is_empty() {
+    if order.is_empty() {
         return;
     }
 
-    let cells = rows.into_iter().map(|row| {
-        let state: &str = row.state.into();
-        vec![row.id, state.into(), row.events.join(", ")]
-    });
+    let mut rows = Vec::new();
+    for key in order {
+        let listed = events[&key].join(", ");
+        rows.push(vec![key.0, key.1.into(), listed]);
+    }
     ui::out("");
-    ui::table(&["HOOK", "STATE", "EVENTS"], &cells.collect::<Vec<_>>());
+    ui::table(&["HOOK", "STATE", "EVENTS"], &rows);
 }

@@ -1,5 +1,7 @@
 //! Whether each installed hook would fire.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde::Serialize;
 use strum::IntoStaticStr;
@@ -10,6 +12,7 @@ use crate::hooks::builtin::Builtin;
 use crate::hooks::handler::{Action, Handler};
 use crate::model::event_name::EventName;
 use crate::model::slot::Slot;
+use crate::render::Desired;
 use crate::resolve::Resolved;
 
 #[derive(Clone, Copy, PartialEq, IntoStaticStr, Serialize)]
@@ -45,16 +48,24 @@ pub struct HookStatus {
     pub state: HookState,
 }
 
+impl HookStatus {
+    /// `PACKAGE/HOOK`, as `disable` takes it.
+    pub fn id(&self) -> String {
+        format!("{}/{}", self.package, self.name)
+    }
+}
+
 /// Each hook that is installed. `outcome` is the plan of a sync that has not been applied.
 pub fn of(resolved: &Resolved, outcome: &Outcome) -> Result<Vec<HookStatus>> {
     let is_on_path = which::which("orchex").is_ok();
     let are_all_disabled = resolved.intent.clients().contains(&ClientId::default())
         && resolved.project.has_all_hooks_disabled();
+    let changing: BTreeSet<&Slot> = outcome.plan.changes.iter().map(|it| &it.slot).collect();
     let mut hooks = Vec::new();
     for package in &resolved.packages {
         for handler in Handler::of([package], None) {
             let handler = handler?;
-            let state = match state(&handler, resolved, outcome) {
+            let state = match state(&handler, resolved, &outcome.desired, &changing) {
                 HookState::Live if are_all_disabled => HookState::AllDisabled,
                 HookState::Live if !is_on_path => HookState::NotOnPath,
                 state => state,
@@ -72,10 +83,14 @@ pub fn of(resolved: &Resolved, outcome: &Outcome) -> Result<Vec<HookStatus>> {
     Ok(hooks)
 }
 
-fn state(handler: &Handler, resolved: &Resolved, outcome: &Outcome) -> HookState {
+fn state(
+    handler: &Handler,
+    resolved: &Resolved,
+    desired: &Desired,
+    changing: &BTreeSet<&Slot>,
+) -> HookState {
     let intent = &resolved.intent;
-    let changes = &outcome.plan.changes;
-    let outputs = &outcome.desired.outputs;
+    let outputs = &desired.outputs;
     let clients = intent.clients().into_iter();
     let calls: Vec<Slot> = clients
         .filter_map(|client| handler.hook_slot(client, |slot| outputs.contains_key(slot)))
@@ -93,7 +108,7 @@ fn state(handler: &Handler, resolved: &Resolved, outcome: &Outcome) -> HookState
     } else if handler.builtin() == Some(Builtin::ProjectGuards) && has_only_broken_guards(resolved)
     {
         HookState::GuardsBroken
-    } else if changes.iter().any(|change| calls.contains(&change.slot)) {
+    } else if calls.iter().any(|call| changing.contains(call)) {
         HookState::OutOfDate
     } else if !calls.iter().any(|call| outputs.contains_key(call)) {
         HookState::NotCalled
