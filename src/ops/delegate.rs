@@ -1,5 +1,6 @@
 //! Runs an agent in the CLI that it is routed to.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -121,10 +122,8 @@ impl<'a> Delegation<'a> {
 
 /// Codex repeats the prompt on standard error, and only the last lines say what went wrong.
 fn complaint(stderr: &str, prompt: &str) -> String {
-    let lines: Vec<&str> = stderr
-        .lines()
-        .filter(|line| !prompt.lines().any(|sent| sent == *line))
-        .collect();
+    let sent: HashSet<&str> = prompt.lines().collect();
+    let lines: Vec<&str> = stderr.lines().filter(|line| !sent.contains(line)).collect();
     lines[lines.len().saturating_sub(COMPLAINT_LINES)..].join("\n")
 }
 

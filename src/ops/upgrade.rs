@@ -1,6 +1,8 @@
 //! Takes over a project that the Python tool set up. That tool kept no hashes, so what it
 //! generated is backed up and replaced.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde_json::Value;
 use walkdir::WalkDir;
@@ -78,12 +80,13 @@ pub(super) fn take_over(workspace: &mut Workspace) -> Result<String> {
         let built = desired.outputs.values().filter(|output| was_built(output));
         generated.extend(built.map(|output| output.slot.path.clone()));
     }
-    let skills: Vec<&str> = generated
+    let files: BTreeSet<&str> = generated.iter().map(|path| &**path).collect();
+    let skills: BTreeSet<&str> = generated
         .iter()
         .filter_map(|path| path.strip_suffix("/SKILL.md"))
         .collect();
     for output in desired.outputs.values() {
-        if was_generated(output, &generated, &skills) {
+        if was_generated(output, &files, &skills) {
             workspace.allow_replacing(output.slot.path.clone());
         }
     }
@@ -163,15 +166,18 @@ fn was_built(output: &Output) -> bool {
     output.origin.source.as_deref() != Some(BUILTIN) || PYTHON_COMPOSITIONS.contains(&&**name)
 }
 
-fn was_generated(output: &Output, generated: &[RelPath], skills: &[&str]) -> bool {
+fn was_generated(output: &Output, files: &BTreeSet<&str>, skills: &BTreeSet<&str>) -> bool {
     let path = &output.slot.path;
     // The Python tool's cocoindex hook wrote that server's entry.
     let is_cocoindex_entry =
         output.origin.package.as_deref() == Some("cocoindex") && output.slot.place.is_some();
     is_cocoindex_entry
         || path.starts_with(".claude/config/")
-        || generated.contains(path)
-        || skills.iter().any(|skill| path.inside(skill).is_some())
+        || files.contains(&**path)
+        || path
+            .ancestors()
+            .skip(1)
+            .any(|folder| skills.contains(folder))
 }
 
 /// A personal override has no effect once its base file is gone. Nor has one of cocoindex's config

@@ -1,5 +1,7 @@
 //! Lists the built-in rules, the project's own guards and those of packages alike.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
@@ -38,7 +40,7 @@ pub struct ListedGuard {
 
 pub fn all(place: &Place) -> Result<Listing> {
     let mut listing = Listing::default();
-    let mut states = Vec::new();
+    let mut states: Vec<GuardState> = Vec::new();
     if place.bare_catalog().is_none() {
         let in_force = InForce::load(&place.project)?;
         states = in_force.states;
@@ -46,8 +48,9 @@ pub fn all(place: &Place) -> Result<Listing> {
     }
     if let Some(catalog) = &place.catalog {
         let mut bench = Bench::of(catalog)?;
+        let mut ids: BTreeSet<String> = states.iter().map(|state| state.id.clone()).collect();
         for guard in bench.guards().into_iter().flatten() {
-            if states.iter().all(|state| state.id != guard.id) {
+            if ids.insert(guard.id.clone()) {
                 states.push(GuardState::of_guard(guard, &Levels::default()));
             }
         }
