@@ -1,5 +1,7 @@
 //! Adds packages, and all that they depend on, to the intent.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use anyhow::{Result, bail};
 
 use super::workspace::Workspace;
@@ -43,23 +45,14 @@ pub fn add_in(
 
     let had = catalog.load_each(&before).packages;
     let wanted = catalog.with_dependencies(&listed)?;
-    // Each package comes before its dependencies here, so it is known by then whether it is listed.
-    for package in wanted.iter().rev() {
-        let lists_it = |user: &Package| {
-            has(&listed, &user.name)
-                && has(&user.manifest.depends, &package.name)
-                && !follows_catalog(user, package)
-        };
-        if scope.is_none() && !has(&listed, &package.name) && wanted.iter().any(lists_it) {
-            let short = PackageId::named(&package.name);
-            let is_unambiguous = catalog.find(&short, None).is_ok();
-            listed.push(if is_unambiguous { short } else { package.id() });
-        }
+    if scope.is_none() {
+        list_dependencies(&mut listed, &catalog, &wanted);
     }
+    let (was_listed, is_listed) = (names_of(&before), names_of(&listed));
+    let was_needed: BTreeSet<String> = had.into_iter().map(|package| package.name).collect();
     let mut arriving: Vec<String> = wanted.into_iter().map(|package| package.name).collect();
     arriving.retain(|name| {
-        let was_needed = had.iter().any(|package| package.name == *name);
-        !has(&before, name) && (has(&listed, name) || !was_needed)
+        !was_listed.contains(name) && (is_listed.contains(name) || !was_needed.contains(name))
     });
     workspace.note_arriving(&arriving);
 
@@ -82,6 +75,27 @@ pub fn add_in(
         Some(folder) => format!("Installed {names} in {folder}."),
         None => format!("Installed {names}."),
     })
+}
+
+/// Lists what the listed packages depend on. In `wanted`, each comes after its dependencies.
+fn list_dependencies(listed: &mut Vec<PackageId>, catalog: &Catalog, wanted: &[Package]) {
+    let already = names_of(listed);
+    // By the name of a dependency, the listed packages that have it.
+    let mut users: BTreeMap<&str, Vec<&Package>> = BTreeMap::new();
+    for package in wanted.iter().rev() {
+        if !already.contains(&package.name) {
+            let mut its_users = users.get(package.name.as_str()).into_iter().flatten();
+            if its_users.all(|user| follows_catalog(user, package)) {
+                continue;
+            }
+            let short = PackageId::named(&package.name);
+            let is_unambiguous = catalog.find(&short, None).is_ok();
+            listed.push(if is_unambiguous { short } else { package.id() });
+        }
+        for id in package.manifest.depends.iter() {
+            users.entry(id.name.as_str()).or_default().push(package);
+        }
+    }
 }
 
 /// Whether the intent leaves a dependency unlisted, so that it goes once the catalog drops it.
@@ -125,8 +139,8 @@ fn in_scope(scope: Option<&RelPath>, pattern: &str) -> String {
     }
 }
 
-fn has(listed: &[PackageId], name: &str) -> bool {
-    listed.iter().any(|id| id.name == name)
+fn names_of(ids: &[PackageId]) -> BTreeSet<String> {
+    ids.iter().map(|id| id.name.clone()).collect()
 }
 
 /// A plugin in a repository of its own becomes a source, and so is pinned like any other.
@@ -189,7 +203,7 @@ fn list(listed: &mut Vec<PackageId>, catalog: &Catalog, id: &PackageId) -> Resul
         if id.source.is_some() {
             listed.retain(|old| old.name != package.name);
             listed.push(package.id());
-        } else if !has(listed, &package.name) {
+        } else if listed.iter().all(|old| old.name != package.name) {
             listed.push(PackageId::named(&package.name));
         }
     }
