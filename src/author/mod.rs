@@ -5,6 +5,7 @@ pub mod config;
 pub mod export;
 pub mod extract;
 pub mod facets;
+pub mod folders;
 pub mod guards;
 pub mod import;
 pub mod new;

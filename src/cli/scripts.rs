@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Exit;
 use super::args::Common;
+use crate::author::folders;
 use crate::author::scripts::{self, OfferedScript};
 use crate::base::ui;
 use crate::model::ids::PackageId;
@@ -40,11 +41,11 @@ pub fn run(common: &Common, package: &str, name: &str, arguments: &[OsString]) -
 
 /// Prints a plugin's folder, or runs a command that needs it.
 pub fn root(common: &Common, package: &str, words: &[String]) -> Result<Exit> {
-    let folder = scripts::package_folder(&common.project()?, package)?;
+    let found = folders::of_package(&common.project()?, package)?;
     let Some((program, arguments)) = words.split_first() else {
-        ui::out(folder.display());
+        ui::out(found.root.display());
         return Ok(Exit::DONE);
     };
-    let status = scripts::run_with_folder(&folder, program, arguments)?;
+    let status = folders::run_with(&found, program, arguments)?;
     Ok(Exit::of_child(status.code()))
 }
