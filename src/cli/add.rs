@@ -8,7 +8,7 @@ use super::args::{Common, Writing};
 use super::values::Values;
 use super::{Exit, converge};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::{text, ui};
+use crate::base::{table, text, ui};
 use crate::ops::add::{self, Choice, Wanted};
 use crate::ops::workspace::Workspace;
 
@@ -51,7 +51,7 @@ fn choose(choices: &[Choice]) -> Result<Vec<String>> {
     for (index, Choice { name, description }) in choices.iter().enumerate() {
         let line = format!("{:>3}  {name:width$}  {description}", index + 1);
         // The text is somebody else's, and must not steer the terminal.
-        let line = line.replace(char::is_control, " ");
+        let line = table::printable(&line);
         ui::say(text::clip(line.trim_end(), 100));
     }
     ui::say("Install which? Give numbers or names, or `all`.");

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::Exit;
 use super::args::Common;
-use super::github::{Annotator, Level};
+use super::github::{self, Annotator, Level};
 use crate::audit::inventory::{Entry, Inventory, Origin};
 use crate::audit::{self, Audit, Requirements, cyclonedx};
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::{table, text, ui};
 
 const TITLE: &str = "orchex audit";
@@ -31,9 +31,8 @@ enum Format {
 }
 
 pub fn run(common: &Common, args: &Args) -> Result<Exit> {
-    if args.format.is_some() && common.json {
-        let message = "`--format` and `--json` each choose the output";
-        bail!(Diagnostic::new(Code::Usage, message).help("give one of them"));
+    if args.format.is_some() {
+        github::refuse_json(common)?;
     }
     let project = common.project()?;
     let annotator = Annotator::of(&project);

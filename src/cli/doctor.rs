@@ -9,6 +9,7 @@ use super::Exit;
 use super::args::Common;
 use super::github::{Annotator, Formatting, Level};
 use crate::base::diagnostic::Location;
+use crate::base::table::printable;
 use crate::base::{text, ui};
 use crate::doctor::cost::Cost;
 use crate::doctor::finding::{Finding, Severity};
@@ -84,11 +85,6 @@ fn annotate(annotator: &Annotator, findings: &[Finding]) {
         let message = format!("{}\nfix: {}", finding.message, finding.fix);
         annotator.print(level, &finding.id.to_string(), Some(&at), message);
     }
-}
-
-/// Findings quote files, which may hold anything.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 fn place_and_id(finding: &Finding) -> String {

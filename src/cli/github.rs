@@ -26,12 +26,20 @@ pub struct Formatting {
 
 impl Formatting {
     pub fn is_github(&self, common: &Common) -> Result<bool> {
-        if self.format.is_some() && common.json {
-            let message = "`--format` and `--json` each choose the output";
-            bail!(Diagnostic::new(Code::Usage, message).help("give one of them"));
+        if self.format.is_some() {
+            refuse_json(common)?;
         }
         Ok(self.format == Some(Format::Github))
     }
+}
+
+/// For a command that was given `--format`.
+pub fn refuse_json(common: &Common) -> Result<()> {
+    if common.json {
+        let message = "`--format` and `--json` each choose the output";
+        bail!(Diagnostic::new(Code::Usage, message).help("give one of them"));
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy, Display)]

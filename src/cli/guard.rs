@@ -161,9 +161,7 @@ fn add(common: &Common, mut new: NewGuard) -> Result<Exit> {
 
 fn list(common: &Common) -> Result<Exit> {
     let listing = guards::list::all(&place(common)?)?;
-    for problem in &listing.problems {
-        ui::warn(problem);
-    }
+    changes::warn(&listing.problems);
 
     if common.json {
         ui::json(&listing);

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::args::Common;
 use super::{Exit, changes};
 use crate::base::ui;
+use crate::catalog::Offer;
 use crate::catalog::package::Package;
 use crate::model::ids::PackageId;
 use crate::ops::offer::{Entry, Shelf};
@@ -70,10 +71,7 @@ pub fn run(common: &Common, word: Option<&str>) -> Result<Exit> {
     let installed: Vec<PackageId> = installed.iter().map(Package::id).collect();
     let offer = catalog.offer();
     let items = word.map(|word| search(&workspace, &offer.packages, word));
-    let mut warnings = workspace.reader.take_warnings();
-    warnings.retain(|warning| !offer.faults.contains(warning));
-    changes::warn(&offer.faults);
-    changes::warn(&warnings);
+    warn_of_faults(&workspace, &offer);
 
     let packages = offer
         .packages
@@ -98,6 +96,14 @@ pub fn run(common: &Common, word: Option<&str>) -> Result<Exit> {
         });
     }
     Ok(Exit::DONE)
+}
+
+/// Building the items meets the faults of the offer again, and each is said once.
+pub fn warn_of_faults(workspace: &Workspace, offer: &Offer) {
+    let mut warnings = workspace.reader.take_warnings();
+    warnings.retain(|warning| !offer.faults.contains(warning));
+    changes::warn(&offer.faults);
+    changes::warn(&warnings);
 }
 
 /// Those that have the word in their name come first.

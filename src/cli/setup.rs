@@ -14,6 +14,7 @@ use crate::clients::{ClientId, Delivery};
 use crate::model::ids::PackageId;
 use crate::model::item::Kind;
 use crate::ops::setup::{self, Setup};
+use crate::ops::transaction::Outcome;
 use crate::ops::workspace::Workspace;
 use crate::resolve::Resolved;
 
@@ -69,31 +70,35 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
             ui::say(outbound::sentence(&one));
         }
         mention_other_clients(&resolved, preset, &args.target);
+        say_next_steps(common, &outcome, args.writing.dry_run);
     }
+    Ok(exit)
+}
 
+fn say_next_steps(common: &Common, outcome: &Outcome, dry_run: bool) {
     let deliveries = &outcome.desired.deliveries;
     let is_for_claude = deliveries.iter().any(|it| it.target == ClientId::default());
-    if is_for_claude && !common.json && !common.global && !setup::covers_subfolders() {
+    if is_for_claude && !common.global && !setup::covers_subfolders() {
         ui::say(
             "To have these hooks in sessions that start in a subfolder, \
              run `orchex install guardrails --global` once.",
         );
     }
-
-    let has_written = !args.writing.dry_run && !outcome.plan.writes.is_empty();
-    if has_written && !common.json && !common.global {
-        let first = match exit {
-            Exit::DONE => "",
-            _ => "settle each conflict, ",
+    if dry_run || outcome.plan.writes.is_empty() {
+        return;
+    }
+    if !common.global {
+        let has_conflicts = outcome.plan.conflicts().next().is_some();
+        let first = if has_conflicts {
+            "settle each conflict, "
+        } else {
+            ""
         };
         ui::say(format_args!(
             "Next: {first}commit these files, and run `orchex check` in CI."
         ));
     }
-    if has_written && !common.json {
-        suggest_skills(deliveries, is_for_claude);
-    }
-    Ok(exit)
+    suggest_skills(deliveries, is_for_claude);
 }
 
 fn mention_other_clients(resolved: &Resolved, preset: &str, named: &[ClientId]) {
@@ -122,12 +127,7 @@ fn mention_other_clients(resolved: &Resolved, preset: &str, named: &[ClientId]) 
 }
 
 fn suggest_skills(deliveries: &[Delivery], is_for_claude: bool) {
-    let target = deliveries.first().map(|first| first.target);
-    let mut skills: Vec<&str> = deliveries
-        .iter()
-        .filter(|one| Some(one.target) == target && one.kind == Kind::Skill.into())
-        .map(|one| one.name.as_str())
-        .collect();
+    let mut skills = names_on_first_target(deliveries, Kind::Skill);
     skills.sort_by_key(|name| (!FIRST_SKILLS.contains(name), *name));
     skills.truncate(FIRST_SKILLS.len());
     if skills.is_empty() {
@@ -162,16 +162,21 @@ fn list_presets(common: &Common, source: Option<&str>) -> Result<Exit> {
 
 /// Counts what the first target got, such as "9 skills, 8 rules, 0 agents".
 fn contents(deliveries: &[Delivery]) -> String {
-    let target = deliveries.first().map(|first| first.target);
     let mut parts = Vec::new();
     for kind in Kind::ALL {
-        let count = deliveries
-            .iter()
-            .filter(|one| Some(one.target) == target && one.kind == kind.into())
-            .count();
+        let count = names_on_first_target(deliveries, kind).len();
         if count > 0 || kind != Kind::Command {
             parts.push(text::count(count, kind.noun()));
         }
     }
     parts.join(", ")
+}
+
+fn names_on_first_target(deliveries: &[Delivery], kind: Kind) -> Vec<&str> {
+    let target = deliveries.first().map(|first| first.target);
+    deliveries
+        .iter()
+        .filter(|one| Some(one.target) == target && one.kind == kind.into())
+        .map(|one| one.name.as_str())
+        .collect()
 }

@@ -4,9 +4,9 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::json;
 
+use super::Exit;
 use super::args::Common;
-use super::list::About;
-use super::{Exit, changes};
+use super::list::{self, About};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{json, ui};
 use crate::catalog::manifest::command_line;
@@ -84,10 +84,7 @@ pub fn run(common: &Common, name: &str) -> Result<Exit> {
             packages.push(describe(package, &mut shelf)?);
         }
     }
-    let mut warnings = workspace.reader.take_warnings();
-    warnings.retain(|warning| !offer.faults.contains(warning));
-    changes::warn(&offer.faults);
-    changes::warn(&warnings);
+    list::warn_of_faults(&workspace, &offer);
     if packages.is_empty() && items.is_empty() {
         let known = offer.packages.iter().map(|it| &it.name);
         let known = known.chain(all.iter().map(|it| &it.name));
@@ -161,17 +158,14 @@ fn servers(package: &Package, shelf: &mut Shelf) -> Result<Vec<Item>> {
 fn hooks(package: &Package) -> Result<Vec<Runnable>> {
     let mut hooks: Vec<Runnable> = Vec::new();
     let mut add = |name: &str, event: &str, command: String| {
-        if !hooks
-            .iter()
-            .any(|it| it.name == name && it.command == command)
-        {
-            hooks.push(Runnable::new("hook", name, command.clone()));
+        let is_same = |it: &Runnable| it.name == name && it.command == command;
+        let index = hooks.iter().position(is_same).unwrap_or(hooks.len());
+        if index == hooks.len() {
+            hooks.push(Runnable::new("hook", name, command));
         }
-        for hook in &mut hooks {
-            let is_new = !hook.events.iter().any(|known| known == event);
-            if hook.name == name && hook.command == command && is_new {
-                hook.events.push(event.into());
-            }
+        let events = &mut hooks[index].events;
+        if !events.iter().any(|known| known == event) {
+            events.push(event.into());
         }
     };
     for handler in Handler::of([package], None) {

@@ -4,17 +4,15 @@ use anyhow::Result;
 
 use crate::author::validate;
 use crate::base::{text, ui};
-use crate::cli::Exit;
 use crate::cli::args::Common;
 use crate::cli::check::TITLE;
 use crate::cli::github::{Annotator, Level};
+use crate::cli::{Exit, changes};
 use crate::project::Project;
 
 pub fn check(common: &Common, catalog: &Project) -> Result<Exit> {
     let findings = validate::catalog(catalog)?;
-    for warning in &findings.warnings {
-        ui::warn(warning);
-    }
+    changes::warn(&findings.warnings);
 
     if common.json {
         ui::json(&findings);

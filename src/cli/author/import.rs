@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::addition::finish;
 use crate::author::{self, addition::Addition};
-use crate::base::{path, ui};
-use crate::cli::Exit;
+use crate::base::path;
 use crate::cli::args::Common;
+use crate::cli::{Exit, changes};
 
 #[derive(clap::Args)]
 pub struct Import {
@@ -29,9 +29,7 @@ pub fn import(common: &Common, args: &Import) -> Result<Exit> {
     let root = std::path::absolute(into)?;
 
     let imported = author::import::package(&common.project()?, name)?;
-    for warning in &imported.warnings {
-        ui::warn(warning);
-    }
+    changes::warn(&imported.warnings);
 
     let into = into.display();
     let next = format!("Next: `orchex source add {into}`, then `orchex install {name}`.");

@@ -1,4 +1,4 @@
-//! The commands that work on a catalog: `new`, `import` and `check`.
+//! The commands that work on a catalog: `new`, `import`, `export` and `check`.
 
 pub(super) mod addition;
 mod check;

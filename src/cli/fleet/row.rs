@@ -51,6 +51,20 @@ struct SourceJson {
 }
 
 impl Row {
+    fn new(project: String, state: &'static str, exit_code: Exit, detail: String) -> Self {
+        Self {
+            project,
+            state,
+            exit_code,
+            diff: None,
+            plan: None,
+            installed: None,
+            audit: None,
+            error: None,
+            detail,
+        }
+    }
+
     pub fn of_visit(project: String, visit: Visit) -> Self {
         let detail = detail(&visit);
         let plan = PlanJson::of(&visit.outcome);
@@ -58,16 +72,12 @@ impl Row {
             packages: visit.outcome.plan.lock.packages,
             sources: standings.into_iter().map(SourceJson::of).collect(),
         });
+        let exit = Exit::unless(visit.has_findings);
         Self {
-            project,
-            state: visit.state.into(),
-            exit_code: Exit::unless(visit.has_findings),
             diff: visit.patch.filter(|patch| !patch.is_empty()),
             plan: Some(plan),
             installed,
-            audit: None,
-            error: None,
-            detail,
+            ..Self::new(project, visit.state.into(), exit, detail)
         }
     }
 
@@ -84,31 +94,18 @@ impl Row {
             count => parts.push(format!("{count} breaches")),
         }
         parts.extend(audit.problems.iter().map(ToString::to_string));
+        let exit = Exit::unless(!audit.breaches.is_empty());
         Self {
-            project,
-            state,
-            exit_code: Exit::unless(!audit.breaches.is_empty()),
-            diff: None,
-            plan: None,
-            installed: None,
             audit: Some(audit),
-            error: None,
-            detail: parts.join("; "),
+            ..Self::new(project, state, exit, parts.join("; "))
         }
     }
 
     pub fn of_error(project: String, error: &anyhow::Error) -> Self {
         let detail = format!("{error:#}");
         Self {
-            project,
-            state: "error",
-            exit_code: Exit::FAILED,
-            diff: None,
-            plan: None,
-            installed: None,
-            audit: None,
             error: Some(detail.clone()),
-            detail,
+            ..Self::new(project, "error", Exit::FAILED, detail)
         }
     }
 }
