@@ -24,7 +24,7 @@ use crate::render::Desired;
 use crate::source::BUILTIN;
 
 /// A copy of the personal settings without the Python tool's hooks.
-pub const CLEANED: &str = ".claude/state/settings-cleaned.json";
+const CLEANED: &str = ".claude/state/settings-cleaned.json";
 const BUILT_NAMES: &str = ".claude/.facet-manifest.json";
 /// Under any other name of the built-in catalog, an existing file is the user's.
 const PYTHON_COMPOSITIONS: [&str; 28] = [

@@ -54,9 +54,12 @@ pub fn require_target(guard: &Guard) -> Result<()> {
 
 /// Drafts the file with the guard in it, and installs what enforces it. Returns the headline.
 pub fn draft(workspace: &mut Workspace, guard: &Guard) -> Result<String> {
+    let existing = GuardSet::of_project(&workspace.project, &workspace.reader).guards;
+    let namesake = existing.iter().find(|old| old.id == guard.id);
     if workspace.is_rerun()
         && !workspace.intent.is_disabled(PACKAGE)
-        && is_in_file(workspace, guard)?
+        && let Some(old) = namesake
+        && entry(old)? == entry(guard)?
     {
         let installed = install::add(workspace, &[PackageId::named(PACKAGE)])?;
         return Ok(headline(&installed, guard));
@@ -65,7 +68,11 @@ pub fn draft(workspace: &mut Workspace, guard: &Guard) -> Result<String> {
     let file = own::file(&workspace.project);
     let path = workspace.project.path(file);
     let old = workspace.reader.editable(&path)?.unwrap_or_default();
-    refuse_taken_id(workspace, &guard.id, file)?;
+    if namesake.is_some() || RuleId::iter().any(|rule| rule.as_ref() == guard.id) {
+        let message = format!("there is already a guard `{}`", guard.id);
+        let help = format!("choose another id, or edit it in {file}");
+        bail!(Diagnostic::new(Code::Exists, message).help(help));
+    }
     let edited = edit::yaml::append(file, &old.content, "guards", &entry(guard)?)?;
 
     if workspace.intent.is_disabled(PACKAGE) {
@@ -96,27 +103,6 @@ pub(super) fn appended(file: &str, source: &str, guard: &Guard) -> Result<String
 fn headline(installed: &str, guard: &Guard) -> String {
     let headline = format!("{installed} The guard `{}` is in force.", guard.id);
     headline.trim().into()
-}
-
-fn is_in_file(workspace: &Workspace, guard: &Guard) -> Result<bool> {
-    let existing = GuardSet::of_project(&workspace.project, &workspace.reader);
-    match existing.guards.iter().find(|old| old.id == guard.id) {
-        Some(old) => Ok(entry(old)? == entry(guard)?),
-        None => Ok(false),
-    }
-}
-
-fn refuse_taken_id(workspace: &Workspace, id: &str, file: &str) -> Result<()> {
-    let existing = GuardSet::of_project(&workspace.project, &workspace.reader);
-    if existing.guards.iter().any(|guard| guard.id == id)
-        || RuleId::iter().any(|rule| rule.as_ref() == id)
-    {
-        bail!(
-            Diagnostic::new(Code::Exists, format!("there is already a guard `{id}`"))
-                .help(format!("choose another id, or edit it in {file}"))
-        );
-    }
-    Ok(())
 }
 
 /// The guard as a person would write it: without empty fields, and a lone pattern without a list.

@@ -33,7 +33,7 @@ pub enum Job<'a> {
 }
 
 impl Job<'_> {
-    pub fn writes(self) -> bool {
+    fn writes(self) -> bool {
         matches!(self, Self::Sync | Self::Update(_) | Self::Edit(_))
     }
 }

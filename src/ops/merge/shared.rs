@@ -12,7 +12,7 @@ use crate::base::{conflict, json};
 use crate::model::place::{Found, Place};
 use crate::model::slot::Slot;
 use crate::project::lock::Lock;
-use crate::reconcile::entries;
+use crate::reconcile::entries::{self, read};
 
 pub struct Merged {
     pub text: String,
@@ -71,10 +71,6 @@ pub fn untouched_blocks(file: &Contested, locks: &[&Lock]) -> Option<Vec<String>
         }
     }
     Some(hashes)
-}
-
-fn read(path: &RelPath, text: &str) -> Result<Value> {
-    entries::read(path, text)
 }
 
 fn is_recorded(path: &RelPath, place: &Place, value: &Value, locks: &[&Lock]) -> bool {

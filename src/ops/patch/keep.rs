@@ -93,17 +93,24 @@ pub fn keep_edits(workspace: &mut Workspace, choice: &Choice) -> Result<String> 
 fn is_named(path: &RelPath, output: &Output, originals: &[&Original]) -> bool {
     let addresses = originals.iter().map(|original| &original.address);
     let mut names = addresses.chain([&output.slot.path]);
-    names.any(|name| name.ancestors().any(|above| above == &**path))
+    names.any(|name| is_within(name, path))
+}
+
+fn is_within(name: &RelPath, path: &RelPath) -> bool {
+    name == path || name.inside(path).is_some()
 }
 
 fn require_patchable(path: &RelPath, desired: &Desired) -> Result<()> {
-    let is_below = |name: &RelPath| name.ancestors().any(|above| above == &**path);
     let patches = &desired.patches;
-    if patches.originals.iter().any(|it| is_below(&it.address)) {
+    if patches
+        .originals
+        .iter()
+        .any(|it| is_within(&it.address, path))
+    {
         return Ok(());
     }
     let mut outputs = desired.outputs.values();
-    if outputs.any(|it| is_below(&it.slot.path) && !patches.originals_of(it).is_empty()) {
+    if outputs.any(|it| is_within(&it.slot.path, path) && !patches.originals_of(it).is_empty()) {
         return Ok(());
     }
     if desired.outputs.keys().any(|slot| slot.path == *path) {
