@@ -51,6 +51,15 @@ pub struct Guards {
 
 /// Whether the clients' settings still call the hooks is a question for `hook_state`.
 pub fn of(resolved: &Resolved) -> Result<Guards> {
+    let mut all = without_lines(resolved)?;
+    for state in &mut all.guards {
+        state.at = state.guard.as_ref().map(|guard| guard.home.location());
+    }
+    Ok(all)
+}
+
+/// The same, with only the file of each guard. Finding its line takes a parse of that whole file.
+pub fn without_lines(resolved: &Resolved) -> Result<Guards> {
     let levels: Levels = resolved.config(PACKAGE);
     let set = resolved.guards();
     let mut all = Guards {
@@ -118,7 +127,7 @@ impl GuardState {
                 Some(Level::Ask) if !guard.stops_calls() => declared,
                 chosen => chosen.unwrap_or(declared),
             },
-            at: Some(home.location()),
+            at: Some(Location::file(&home.file)),
             weakened: None,
             guard: Some(guard),
         }

@@ -46,7 +46,7 @@ impl InForce {
             resolved.take_problems();
         }
 
-        let mut all = guard_state::of(&resolved)?;
+        let mut all = guard_state::without_lines(&resolved)?;
         all.problems.extend(resolved.take_problems());
         Ok(Self {
             resolved,
