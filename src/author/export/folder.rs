@@ -152,11 +152,11 @@ impl Folder {
         made.with_context(|| format!("cannot make {}", self.root.display()))?;
         let project = Project::at(&self.root)?;
         let backups = files::carry_out(&project, writes, &self.reader, &project.lock()?)?;
-        for gone in differences.iter().filter(|it| it.action == Action::Delete) {
-            // This fails for a folder that still holds something.
-            for folder in gone.path.ancestors().skip(1) {
-                _ = fs::remove_dir(self.root.join(folder));
-            }
+        let gone = differences.iter().filter(|it| it.action == Action::Delete);
+        let folders: BTreeSet<&str> = gone.flat_map(|it| it.path.ancestors().skip(1)).collect();
+        // The inner ones go first. One that still holds something stays.
+        for folder in folders.into_iter().rev() {
+            _ = fs::remove_dir(self.root.join(folder));
         }
         Ok(backups)
     }
