@@ -17,8 +17,8 @@ PACKAGE = "bench"
 OUTPUTS = {"skill": "skills/{}/SKILL.md", "rule": "rules/{}.md", "agent": "agents/{}.md"}
 RULESYNC_SOURCES = {"skill": "skills/{}/SKILL.md", "rule": "rules/{}.md", "agent": "subagents/{}.md"}
 APM_SOURCES = {"skill": "skills/{}/SKILL.md", "rule": "instructions/{}.instructions.md", "agent": "agents/{}.agent.md"}
-RULESYNC_TARGETS = {"claude": "claudecode", "codex": "codexcli", "gemini": "geminicli"}
-"""Where its names differ from ours."""
+RULESYNC_TARGETS = {"claude": "claudecode", "codex": "codexcli"} | {n: n for n in ("copilot", "cursor", "opencode")}
+"""It has no target for Gemini CLI. APM has all six, under our names."""
 POLICIES = {f"policy-{number}": prose.section(f"Policy {number}", 500) for number in range(10)}
 RULE_GLOB = "src/**"
 
@@ -80,7 +80,7 @@ def output_file(project: Path, item: Item) -> Path:
 
 
 def write_for_rulesync(project: Path, content: Sequence[Item], targets: Sequence[str]) -> Path:
-    names = [RULESYNC_TARGETS.get(target, target) for target in targets]
+    names = [RULESYNC_TARGETS[target] for target in targets if target in RULESYNC_TARGETS]
     settings = {"targets": names, "features": ["rules", "skills", "subagents"]}
     write(project / "rulesync.jsonc", json.dumps(settings))
     for item in content:

@@ -1,4 +1,7 @@
-"""Hooks, syncs and check where teams are: all built-in packages, and a source of 3,000 outputs."""
+"""Hooks, syncs and check where teams are: all built-in packages, and a source of 3,000 outputs.
+
+The peers get the same source, without the built-in packages. Of the six targets, rulesync lacks Gemini.
+"""
 
 import itertools
 from dataclasses import replace
