@@ -17,7 +17,7 @@ from pathlib import Path
 from harness.command import BenchError
 from harness.scratch import Scratch
 from harness.table import Table
-from sections import builtin, doctor, fleet, git, hook, report, scopes, snapshot, source, sync
+from sections import builtin, doctor, fleet, git, hook, report, scaling, scopes, snapshot, source, sync
 
 SECTIONS: dict[str, Callable[[Scratch, Table], None]] = {
     "sync": sync.run,
@@ -30,6 +30,7 @@ SECTIONS: dict[str, Callable[[Scratch, Table], None]] = {
     "git": git.run,
     "scopes": scopes.run,
     "fleet": fleet.run,
+    "scaling": scaling.run,
 }
 
 

@@ -14,6 +14,10 @@ BASH_COMMAND = (
     "grep -rn 'TODO' src 2>/dev/null | sort > todo.txt && RUST_BACKTRACE=1 cargo test --quiet 2>&1 | tail -n 30"
 )
 """Only ever parsed, never run."""
+DELETING_COMMAND = "rm -rf drafts"
+"""Only ever parsed, never run."""
+TOOL_CALLS = [f"{when}ToolUse-{tool}" for tool in ("Bash", "Edit", "Skill", "Agent") for when in ("Pre", "Post")]
+TURN = ["UserPromptSubmit", *TOOL_CALLS]
 
 
 def hook_call(scratch: Scratch, project: Path, name: str) -> Command:
@@ -29,10 +33,19 @@ def hook_call(scratch: Scratch, project: Path, name: str) -> Command:
     command = replace(
         scratch.orchex(project, "hook", payload["hook_event_name"]),
         env=scratch.env | {"CLAUDE_PROJECT_DIR": str(project)},
-        stdin=write(scratch.root / "payloads" / project.name / f"{name}.json", json.dumps(payload)),
+        stdin=write(
+            scratch.root / "payloads" / project.relative_to(scratch.root) / f"{name}.json", json.dumps(payload)
+        ),
     )
     require_success(command)
     return command
+
+
+def deleting_call(scratch: Scratch, project: Path) -> Command:
+    """The call before a command that would delete `drafts/`, which takes a snapshot of it."""
+    call = {"cwd": str(project), "tool_name": "Bash", "tool_input": {"command": DELETING_COMMAND}}
+    payload = write(scratch.root / "call.json", json.dumps(call))
+    return replace(scratch.orchex(project, "hook", "PreToolUse"), stdin=payload)
 
 
 def require_success(hook: Command) -> None:

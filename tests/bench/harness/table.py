@@ -23,7 +23,7 @@ class Table:
         under_mb: float | None = None,
     ) -> None:
         """`at_most` bounds the ratio of this median to that of `against`, a named baseline."""
-        median = f"over {_duration(series.median)}" if series.timed_out else _duration(series.median)
+        median = f"over {duration(series.median)}" if series.timed_out else duration(series.median)
         ratio_text = rss_text = ""
         targets: dict[str, bool] = {}
         if against:
@@ -50,7 +50,7 @@ def _print_row(*cells: str) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     return f"{_rounded(seconds * 1000)} ms" if seconds < 1 else f"{_rounded(seconds)} s"
 
 

@@ -8,12 +8,11 @@ from harness.timing import Series, measure
 
 EVENTS = 1_000_000
 RUNS = 3
-TOOL_CALLS = [f"{when}ToolUse-{tool}" for tool in ("Bash", "Edit", "Skill", "Agent") for when in ("Pre", "Post")]
 
 
 def run(scratch: Scratch, table: Table) -> None:
     project = scratch.builtin_project()
-    for name in ("UserPromptSubmit", *TOOL_CALLS):
+    for name in events.TURN:
         events.hook_call(scratch, project, name)
     log = events.todays_log(project)
     kpi = scratch.orchex(project, "report", "kpi", "--json")

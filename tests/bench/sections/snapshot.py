@@ -2,10 +2,9 @@
 
 import itertools
 import json
-from dataclasses import replace
 from pathlib import Path
 
-from harness import floors
+from harness import events, floors
 from harness.command import BenchError
 from harness.scratch import Scratch, write
 from harness.table import Table
@@ -14,8 +13,6 @@ from harness.timing import Series, measure
 AT_MOST = {1_000: 10, 50_000: 30}
 SAVED = 15
 RUNS = 60
-COMMAND = "rm -rf drafts"
-"""Only ever parsed, never run."""
 
 
 def run(scratch: Scratch, table: Table) -> None:
@@ -40,9 +37,7 @@ def add_case(scratch: Scratch, table: Table, project: Path, case: str, at_most: 
         for number in range(SAVED):
             write(project / f"drafts/{number}.txt", f"{next(versions)}\n" * 500)
 
-    call = {"cwd": str(project), "tool_name": "Bash", "tool_input": {"command": COMMAND}}
-    payload = write(scratch.root / "call.json", json.dumps(call))
-    hook = replace(scratch.orchex(project, "hook", "PreToolUse"), stdin=payload)
+    hook = events.deleting_call(scratch, project)
     saving = Series(hook, runs=RUNS, prepare=edit_drafts)
     empty = Series(floors.empty(scratch, hook), runs=RUNS)
     measure(empty, saving)
