@@ -1,5 +1,6 @@
 //! Embeds `packages/` and `facets/` as one sorted table, with a digest of both.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Range;
 use std::path::Path;
@@ -14,20 +15,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut paths = String::new();
     let mut contents = String::new();
     let mut table = String::new();
-    for name in file_names()? {
+    let mut digest = Sha256::new();
+    for (name, text) in with_parsed_config(files()?)? {
+        digest.update([&name, "\0", &text, "\0"].concat());
         let path = append(&mut paths, &name);
-        let content = append(
-            &mut contents,
-            &fs::read_to_string(&name)?.replace("\r\n", "\n"),
-        );
+        let content = append(&mut contents, &text);
         write!(table, "({path:?}, {content:?}),")?;
     }
-
-    let digest = Sha256::new()
-        .chain_update(&paths)
-        .chain_update(&contents)
-        .finalize();
-    let digest = u64::from_be_bytes(digest[..8].try_into()?);
+    let digest = u64::from_be_bytes(digest.finalize()[..8].try_into()?);
 
     let out = env::var("OUT_DIR")?;
     let out = Path::new(&out);
@@ -38,20 +33,36 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn file_names() -> Result<Vec<String>, walkdir::Error> {
-    let mut names = Vec::new();
+/// The text of each file, by its path.
+fn files() -> Result<BTreeMap<String, String>, Box<dyn Error>> {
+    let mut files = BTreeMap::new();
     for folder in ["packages", "facets"] {
         println!("cargo::rerun-if-changed={folder}");
         for entry in WalkDir::new(folder) {
             let entry = entry?;
             if entry.file_type().is_file() && !entry.file_name().to_string_lossy().starts_with('.')
             {
-                names.push(entry.path().to_string_lossy().replace('\\', "/"));
+                let name = entry.path().to_string_lossy().replace('\\', "/");
+                let text = fs::read_to_string(entry.path())?.replace("\r\n", "\n");
+                files.insert(name, text);
             }
         }
     }
-    names.sort();
-    Ok(names)
+    Ok(files)
+}
+
+/// Adds each config file as JSON, below `parsed/`. A hook reads that in a fraction of the time.
+fn with_parsed_config(
+    mut files: BTreeMap<String, String>,
+) -> Result<BTreeMap<String, String>, Box<dyn Error>> {
+    for (name, text) in files.clone() {
+        let is_yaml = Path::new(&name).extension().is_some_and(|it| it == "yaml");
+        if is_yaml && name.starts_with("packages/") && name.contains("/config/") {
+            let value: serde_json::Value = serde_yaml::from_str(&text)?;
+            files.insert(format!("parsed/{name}"), value.to_string());
+        }
+    }
+    Ok(files)
 }
 
 /// Returns where in `whole` the part now stands.

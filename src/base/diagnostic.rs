@@ -1,5 +1,6 @@
 //! Errors and warnings as values. Code branches on the parts of one, and never on its sentences.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::sync::Mutex;
 
@@ -231,13 +232,13 @@ pub struct Diagnostics(Mutex<Vec<Diagnostic>>);
 
 impl Diagnostics {
     pub fn add(&self, diagnostic: Diagnostic) {
-        let mut noticed = locked(&self.0);
-        if !noticed.contains(&diagnostic) {
-            noticed.push(diagnostic);
-        }
+        locked(&self.0).push(diagnostic);
     }
 
     pub fn take(&self) -> Vec<Diagnostic> {
-        std::mem::take(&mut locked(&self.0))
+        let mut noticed = std::mem::take(&mut *locked(&self.0));
+        let mut seen = BTreeSet::new();
+        noticed.retain(|diagnostic| seen.insert(diagnostic.clone()));
+        noticed
     }
 }

@@ -23,6 +23,11 @@ pub fn parse<T: DeserializeOwned>(source: &str, file: impl Display) -> Result<T>
             .help("flatten it")
         );
     }
+    parse_flat(source, file)
+}
+
+/// For a type that holds no `Value`, and so cannot nest without end. It saves a pass over the text.
+pub fn parse_flat<T: DeserializeOwned>(source: &str, file: impl Display) -> Result<T> {
     serde_json::from_str(source).map_err(|error| explain(&error, source, &file).into())
 }
 
@@ -61,6 +66,10 @@ fn unexpected_character(error: &serde_json::Error, source: &str) -> Option<char>
 
 /// The offset of the first bracket that passes the nesting limit.
 fn too_deep_at(source: &str) -> Option<usize> {
+    // Few texts have that many brackets in all, and to count them is quick.
+    if source.matches('[').count() + source.matches('{').count() <= NESTING_LIMIT {
+        return None;
+    }
     let mut depth = 0_usize;
     let mut quoted = false;
     let mut escaped = false;

@@ -22,6 +22,7 @@ pub mod table;
 #[cfg(test)]
 mod tests;
 pub mod text;
+pub mod texts;
 pub mod ui;
 pub mod unified;
 pub mod wildcard;

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::base::json;
 use crate::base::lenient::{List, Scalar, Short, or_default};
+use crate::base::texts::Texts;
 use crate::model::hook_options::HookOptions;
 use crate::model::ids::PackageId;
 use crate::model::item::Kind;
@@ -77,16 +78,20 @@ pub struct Manifest {
     pub depends: List<PackageId>,
     /// Names of compositions, or folders in the package.
     #[serde(default)]
-    pub skills: List<String>,
+    #[cfg_attr(test, schemars(with = "List<String>"))]
+    pub skills: Texts,
     /// Names of compositions, or files and folders in the package.
     #[serde(default)]
-    pub rules: List<String>,
+    #[cfg_attr(test, schemars(with = "List<String>"))]
+    pub rules: Texts,
     /// Names of compositions, or files and folders in the package.
     #[serde(default)]
-    pub agents: List<String>,
+    #[cfg_attr(test, schemars(with = "List<String>"))]
+    pub agents: Texts,
     /// Names of compositions, or files and folders in the package.
     #[serde(default)]
-    pub commands: List<String>,
+    #[cfg_attr(test, schemars(with = "List<String>"))]
+    pub commands: Texts,
     /// Files installed to `.claude/config/PACKAGE/`; the first config layer.
     #[serde(default)]
     pub config: List<String>,
@@ -170,7 +175,7 @@ impl Manifest {
         }
     }
 
-    pub fn items(&self) -> impl Iterator<Item = (Kind, &String)> {
+    pub fn items(&self) -> impl Iterator<Item = (Kind, &str)> {
         let lists = [
             (Kind::Skill, &self.skills),
             (Kind::Rule, &self.rules),

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use serde::Serialize;
 use strum::Display;
 
@@ -20,7 +19,7 @@ pub trait ProjectView {
     /// Whether the project does without this output, which belongs to no package.
     fn excludes(&self, slot: &Slot) -> bool;
     /// Whether the lock records that orchex has written this.
-    fn has_written(&self, slot: &Slot) -> Result<bool>;
+    fn has_written(&self, slot: &Slot) -> bool;
     fn targets(&self) -> Vec<ClientId>;
     /// What a teammate without orchex is told to do, if the project says.
     fn install_hint(&self) -> Option<&str>;

@@ -5,18 +5,18 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::call::Call;
 use super::handler::{Handler, Selection};
 use super::journal::{self, Journal};
 use super::session::Session;
 use super::touched::{self, Touched};
-use crate::base::path::{self, RelPath};
+use crate::base::path::RelPath;
 use crate::clients::ClientId;
 use crate::guard::own::GuardSet;
-use crate::guard::shell::{self, Simple};
+use crate::guard::shell::Simple;
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
 use crate::model::reply::Reply;
-use crate::model::tool_name::ToolName;
 use crate::project::Project;
 use crate::resolve::Resolved;
 
@@ -31,10 +31,9 @@ pub struct Context<'a> {
     pub is_rehearsal: bool,
     pub(super) selection: &'a Selection,
 
-    parsed: OnceCell<Result<Vec<Simple>>>,
+    call: &'a Call<'a>,
     edited: OnceCell<Option<RelPath>>,
     touched: OnceCell<Vec<Touched>>,
-
     journal: OnceCell<Journal>,
 }
 
@@ -42,22 +41,20 @@ impl<'a> Context<'a> {
     pub fn new(
         resolved: &'a Resolved,
         selection: &'a Selection,
-        client: ClientId,
-        event: &'a Event,
+        call: &'a Call<'a>,
         session: Session,
     ) -> Self {
         Self {
             resolved,
             project: &resolved.project,
-            client,
-            event,
+            client: call.client,
+            event: call.event,
             session,
             is_rehearsal: false,
             selection,
-            parsed: OnceCell::new(),
+            call,
             edited: OnceCell::new(),
             touched: OnceCell::new(),
-
             journal: OnceCell::new(),
         }
     }
@@ -69,25 +66,12 @@ impl<'a> Context<'a> {
 
     /// The same as `commands`, with the reason where a command line cannot be read.
     pub fn parsed(&self) -> &Result<Vec<Simple>> {
-        self.parsed.get_or_init(|| {
-            let (line, cwd) = (&self.event.command, || path::resolve(&self.event.cwd()));
-            match self.event.tool {
-                // On Windows, the other clients' one tool for commands may be either shell.
-                ToolName::Bash if cfg!(windows) && self.client != ClientId::default() => {
-                    let mut commands = shell::parse(line, &cwd())?;
-                    commands.extend(shell::parse_powershell(line, &cwd())?);
-                    Ok(commands)
-                }
-                ToolName::Bash | ToolName::Monitor => shell::parse(line, &cwd()),
-                ToolName::PowerShell => shell::parse_powershell(line, &cwd()),
-                _ => Ok(Vec::new()),
-            }
-        })
+        self.call.parsed()
     }
 
     /// The simple commands of a shell call; none for any other tool.
     pub fn commands(&self) -> &[Simple] {
-        self.parsed().as_deref().unwrap_or_default()
+        self.call.commands()
     }
 
     /// The file in the project that an edit tool is called on.

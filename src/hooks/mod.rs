@@ -5,6 +5,7 @@
 
 mod agent_tools;
 pub mod builtin;
+mod call;
 pub mod caller;
 mod condition;
 pub mod context;
@@ -35,6 +36,7 @@ use crate::project::Project;
 use crate::project::intent::package_of_hook;
 use crate::resolve::Resolved;
 use builtin::Ran;
+use call::Call;
 use context::Context;
 use env_file::EnvFile;
 use handler::{Handler, Selection};
@@ -69,14 +71,15 @@ pub fn answer(
     events: &[Event],
     part: &Part,
 ) -> Result<Answer> {
-    let tiers = tier::for_events(project, origin, events, part)?;
+    let calls: Vec<Call> = events.iter().map(|it| Call::new(client, it)).collect();
+    let tiers = tier::for_calls(project, origin, &calls, part)?;
 
     let mut reply = Reply::default();
-    for event in events {
-        reply.notices.extend(caller::unknown_shape(event));
+    for call in &calls {
+        reply.notices.extend(caller::unknown_shape(call.event));
         for tier in &tiers {
-            let session = Session::open(&tier.resolved.project, &event.session_id);
-            let context = Context::new(&tier.resolved, &tier.selection, client, event, session);
+            let session = Session::open(&tier.resolved.project, &call.event.session_id);
+            let context = Context::new(&tier.resolved, &tier.selection, call, session);
             match part {
                 Part::AllBut(keys) => reply.absorb(dispatch(&context, keys)),
                 Part::Only(key) => {
@@ -161,8 +164,8 @@ pub fn rehearse(resolved: &Resolved, event: &Event) -> Reply {
     handlers.retain(|handler| handler.builtin().is_some());
 
     let selection = Selection::default();
-    let client = ClientId::default();
-    let mut context = Context::new(resolved, &selection, client, event, Session::none());
+    let call = Call::new(ClientId::default(), event);
+    let mut context = Context::new(resolved, &selection, &call, Session::none());
     context.is_rehearsal = true;
     let (reply, _) = run(&context, &handlers);
     reply

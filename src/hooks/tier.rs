@@ -11,6 +11,7 @@ use anyhow::Result;
 
 use super::Part;
 use super::builtin::Builtin;
+use super::call::Call;
 use super::handler::Selection;
 use super::session::Session;
 use crate::base::path;
@@ -59,18 +60,18 @@ impl Tier {
     }
 }
 
-pub fn for_events(
+pub fn for_calls(
     project: &Project,
     origin: Origin,
-    events: &[Event],
+    calls: &[Call],
     part: &Part,
 ) -> Result<Vec<Tier>> {
-    let Some(event) = events.first() else {
+    let Some(Call { event, .. }) = calls.first() else {
         return Ok(Vec::new());
     };
     let mut tiers = match origin {
-        Origin::Project => for_project(project, event, events, part),
-        Origin::User => for_user(project, event, events, part)?,
+        Origin::Project => for_project(project, event, calls, part),
+        Origin::User => for_user(project, event, calls, part)?,
     };
     for tier in &mut tiers {
         tier.enter_worktree_of(event);
@@ -87,7 +88,7 @@ fn told(caller: &Project, event: &Event, part: &Part) -> Session {
     }
 }
 
-fn for_project(project: &Project, event: &Event, events: &[Event], part: &Part) -> Vec<Tier> {
+fn for_project(project: &Project, event: &Event, calls: &[Call], part: &Part) -> Vec<Tier> {
     let enclosing = project.enclosing();
     // The client has loaded this project's settings, and so runs its code in any case.
     let mut members = vec![Member {
@@ -97,13 +98,13 @@ fn for_project(project: &Project, event: &Event, events: &[Event], part: &Part) 
     for outer in &enclosing {
         join(&mut members, outer.clone(), event);
     }
-    for inner in neighbours::inner(project, &enclosing, project, events) {
+    for inner in neighbours::inner(project, &enclosing, project, calls) {
         join_with_guards(&mut members, inner, event);
     }
     into_tiers(members, &told(project, event, part), event)
 }
 
-fn for_user(project: &Project, event: &Event, events: &[Event], part: &Part) -> Result<Vec<Tier>> {
+fn for_user(project: &Project, event: &Event, calls: &[Call], part: &Part) -> Result<Vec<Tier>> {
     let home = Project::user_tier()?;
     let mut user = load(home.clone(), event).at_work_in(project.clone());
     if project.is_user_tier() {
@@ -132,7 +133,7 @@ fn for_user(project: &Project, event: &Event, events: &[Event], part: &Part) -> 
         selection: Selection::only_guards_of(trusted.flat_map(|it| it.resolved.enabled())),
     }];
     if own_calls != Calls::Dispatcher {
-        for inner in neighbours::inner(project, &enclosing, &home, events) {
+        for inner in neighbours::inner(project, &enclosing, &home, calls) {
             join_with_guards(&mut members, inner, event);
         }
         members.retain(|it| !is_loaded || it.resolved.project.root != project.root);

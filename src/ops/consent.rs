@@ -71,7 +71,7 @@ impl<'a> Pending<'a> {
     /// Compares a script with the version that was agreed to, where that is at hand, because its
     /// first lines may not be the ones that changed.
     fn diff(&self, workspace: &Workspace) -> Option<String> {
-        let lock = workspace.recorded.lock.as_ref()?;
+        let lock = workspace.recorded.lock.as_deref()?;
         let path = self.code.script.as_deref()?;
         let agreed = agreed_hash(lock, self.source, self.label)?;
         let old_checkout = source::pinned_folder(lock.sources.get(self.source)?).ok()?;
@@ -99,7 +99,7 @@ pub fn obtain(
     options: Options,
     warnings: &[Diagnostic],
 ) -> Result<Consent> {
-    let mut pending = pending(desired, workspace.recorded.lock.as_ref());
+    let mut pending = pending(desired, workspace.recorded.lock.as_deref());
     let Some(first) = pending.first() else {
         return Ok(Consent::AtOnce);
     };

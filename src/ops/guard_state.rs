@@ -12,7 +12,6 @@ use crate::hooks::builtin::Builtin;
 use crate::hooks::handler::Handler;
 use crate::model::level::Level;
 use crate::project::SETTINGS;
-use crate::project::lock::Lock;
 use crate::resolve::Resolved;
 
 #[derive(Clone, Copy, PartialEq, Serialize, strum::Display)]
@@ -73,7 +72,7 @@ pub fn without_lines(resolved: &Resolved) -> Result<Guards> {
     for state in &mut all.guards {
         state.explain_choice(resolved);
     }
-    let lock = Lock::load(&resolved.tier, &resolved.reader)?.unwrap_or_default();
+    let lock = resolved.lock()?;
     for (path, record) in &lock.files {
         if let Some(home) = Home::installed_at(path) {
             let data = resolved

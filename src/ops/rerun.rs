@@ -16,6 +16,6 @@ impl Workspace {
 
     /// Whether that run wrote everything, and stopped before it could delete its ledger.
     pub(super) fn has_only_ledger_left(&self) -> bool {
-        self.is_rerun() && self.recorded.ledger.last() == self.recorded.lock.as_ref()
+        self.is_rerun() && self.recorded.ledger.last() == self.recorded.lock.as_deref()
     }
 }

@@ -166,6 +166,7 @@ impl Workspace {
             intent: &self.intent,
             pins: &self.pins,
             chosen: lock.map_or(&NONE, |lock| &lock.packages),
+            lock,
             access: self.access,
             reader: &self.reader,
             opened: &self.opened,

@@ -223,7 +223,7 @@ impl Lock {
     }
 
     pub fn parse(source: &str) -> Result<Self> {
-        let parsed = json::parse::<Self>(source, LOCK);
+        let parsed = json::parse_flat::<Self>(source, LOCK);
         // A lock can be large, so one of a known format is parsed only once.
         if !parsed.as_ref().is_ok_and(|lock| lock.format <= FORMAT) {
             json::check_format(source, LOCK, FORMAT)?;

@@ -24,7 +24,7 @@ use crate::base::lenient::List;
 use crate::model::ids::PackageId;
 
 /// Enough bytes for the head of nearly every lock.
-const USUAL_HEAD: u64 = 16 << 10;
+const USUAL_HEAD: u64 = 8 << 10;
 
 /// What the lock says before its records.
 #[derive(Default)]

@@ -60,7 +60,7 @@ pub fn run(
         if let Some(recovery) = &plan.recovery {
             keep_ledger(project, plan, recovery, step)?;
         }
-        if !carry_out(project, write, step, planned_with).map_err(advise_rerun)? {
+        if !carry_out(project, &plan.writes, step, planned_with).map_err(advise_rerun)? {
             let path = write.path.clone();
             return Ok(Applied {
                 backups,
@@ -78,7 +78,7 @@ pub fn run(
         if plan.removes_state {
             state::remove(project);
         }
-        delete(project, &recorded::ledger_path(project))?;
+        delete(project, &recorded::ledger_path(project), None)?;
     }
     Ok(Applied {
         backups,
@@ -112,10 +112,11 @@ fn keep_ledger(project: &Project, plan: &Plan, recovery: &Recovery, step: usize)
 /// Returns whether the file was still what the plan saw. If not, nothing is done to it.
 fn carry_out(
     project: &Project,
-    write: &FileWrite,
+    writes: &[FileWrite],
     step: usize,
     planned_with: &Reader,
 ) -> Result<bool> {
+    let write = &writes[step];
     let path = project.path(&write.path);
     let staged = write
         .data
@@ -128,7 +129,10 @@ fn carry_out(
     }
     match staged {
         Some(staged) => staged.commit()?,
-        None => delete(project, &path)?,
+        None => {
+            let next = writes.get(step + 1).map(|next| project.path(&next.path));
+            delete(project, &path, next.as_deref().and_then(Path::parent))?;
+        }
     }
     Ok(true)
 }
@@ -143,17 +147,21 @@ fn advise_rerun(error: anyhow::Error) -> Diagnostic {
 }
 
 /// Deletes the file that `path` leads to, and the folders that this leaves empty.
-fn delete(project: &Project, path: &Path) -> Result<()> {
+///
+/// Those around `next`, where the next write goes, are left to that write. To try a large folder
+/// after each of its files would take quadratic time.
+fn delete(project: &Project, path: &Path, next: Option<&Path>) -> Result<()> {
     if_present(fs::remove_file(path::resolve(path)))
         .with_context(|| format!("cannot delete {}", path.display()))?;
-    prune(project, path.parent().unwrap_or(path));
+    let is_done_with = |folder: &&Path| next.is_none_or(|next| !next.starts_with(folder));
+    prune(project, path.ancestors().skip(1).take_while(is_done_with));
     Ok(())
 }
 
-/// Removes a client's folder, and those above it, for as long as they are empty. The folder of a
+/// Removes a client's folders, the innermost first, for as long as they are empty. The folder of a
 /// scope is the user's, and stays.
-pub(super) fn prune(project: &Project, innermost: &Path) {
-    for folder in innermost.ancestors() {
+pub(super) fn prune<'a>(project: &Project, folders: impl Iterator<Item = &'a Path>) {
+    for folder in folders {
         let inside = RelPath::below(&project.root, folder);
         let is_ours = inside.is_ok_and(|path| clients::reserved_part(&path).is_some());
         if !is_ours || if_present(fs::remove_dir(folder)).is_err() {
@@ -183,9 +191,7 @@ fn sweep(project: &Project, plan: &Plan) {
         }
     }
     for file in files {
-        if let Some(folder) = project.path(file).parent() {
-            prune(project, folder);
-        }
+        prune(project, project.path(file).ancestors().skip(1));
     }
 }
 

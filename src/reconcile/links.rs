@@ -1,6 +1,6 @@
 //! Finds where the user's symlinks lead: into a source, or from one output to another.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -10,8 +10,8 @@ use super::plan::Bar;
 use super::planner::Request;
 use super::recorded::Recorded;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::json;
 use crate::base::path::{self, RelPath};
+use crate::base::{json, parallel};
 use crate::model::output::{Content, Output};
 use crate::model::slot::Slot;
 use crate::project::intent::Intent;
@@ -31,13 +31,12 @@ pub fn follow(
     request: &Request,
     recorded: &Recorded,
 ) -> Result<()> {
-    let mut paths = RealPaths {
-        project,
-        known: HashMap::new(),
-    };
-    for slot in actual.slots.keys() {
-        actual.real.insert(slot.path.clone(), paths.of(&slot.path));
-    }
+    let names: Vec<&RelPath> = actual.slots.keys().map(|slot| &slot.path).collect();
+    let folders = RealFolders::around(&names, project);
+    let real = parallel::map(&names, parallel::FILES, |&name| {
+        (name.clone(), folders.file(name))
+    });
+    actual.real = real.into_iter().collect();
     let wanted = wanted_files(request.desired, &actual.real)?;
     let sources = Sources::of(project, request, recorded);
 
@@ -60,7 +59,7 @@ pub fn follow(
             other.slot.path != slot.path
                 && (is_whole || request.desired.outputs.contains_key(&same_entry))
         });
-        if source.is_some() || is_wanted || paths.has_inner_link(slot) {
+        if source.is_some() || is_wanted || folders.has_inner_link(slot, real) {
             *seen = Seen::Linked;
         }
     }
@@ -94,35 +93,41 @@ fn wanted_files<'a>(
     Ok(wanted)
 }
 
-/// Resolves paths with one look at each file and folder.
-struct RealPaths<'a> {
+/// Where the folders of the slots really are, by one look at each.
+struct RealFolders<'a> {
     project: &'a Project,
     known: HashMap<String, PathBuf>,
 }
 
-impl RealPaths<'_> {
-    fn of(&mut self, name: &str) -> PathBuf {
-        if let Some(real) = self.known.get(name) {
-            return real.clone();
+impl<'a> RealFolders<'a> {
+    fn around(files: &[&RelPath], project: &'a Project) -> Self {
+        let known = HashMap::from([(String::new(), path::resolve(&project.root))]);
+        let mut folders = Self { project, known };
+        // In this order a folder comes before those in it.
+        let above = files.iter().flat_map(|file| file.ancestors().skip(1));
+        for folder in above.collect::<BTreeSet<_>>() {
+            folders.known.insert(folder.into(), folders.file(folder));
         }
+        folders
+    }
+
+    fn file(&self, name: &str) -> PathBuf {
         let path = self.project.path(name);
-        let real = match name.rsplit_once('/') {
-            Some((folder, last)) if !path.is_symlink() => self.of(folder).join(last),
+        match name.rsplit_once('/') {
+            Some((folder, last)) if !path.is_symlink() => self.known[folder].join(last),
             _ => path::resolve(&path),
-        };
-        self.known.insert(name.into(), real.clone());
-        real
+        }
     }
 
     /// `.claude/skills` may be a link into dotfiles. A link further down is the user's own
     /// arrangement, and what it leads to is theirs.
-    fn has_inner_link(&mut self, slot: &Slot) -> bool {
+    fn has_inner_link(&self, slot: &Slot, real: &Path) -> bool {
         let mut folders = slot.path.ancestors().skip(1);
         let anchor = folders
             .find(|folder| folder.matches('/').count() <= 1)
             .unwrap_or_default();
         let below = slot.path.inside(anchor).unwrap_or(&slot.path);
-        slot.place.is_none() && self.of(&slot.path) != self.of(anchor).join(below)
+        slot.place.is_none() && real != self.known[anchor].join(below)
     }
 }
 

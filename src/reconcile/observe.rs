@@ -94,10 +94,11 @@ impl Actual {
 
     /// The other paths among the slots that lead to the same file.
     pub fn other_names<'a>(&'a self, path: &'a RelPath) -> impl Iterator<Item = &'a RelPath> {
-        let file = self.real.get(path);
+        let file = self.real.get(path).map(|it| it.as_os_str());
+        let file = file.unwrap_or_default();
         let names = self.real.iter();
         names
-            .filter(move |(name, real)| *name != path && Some(*real) == file)
+            .filter(move |(name, real)| real.as_os_str() == file && *name != path)
             .map(|(name, _)| name)
     }
 }

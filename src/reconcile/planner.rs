@@ -81,7 +81,7 @@ pub fn plan(request: &Request, recorded: &Recorded, actual: &Actual) -> Result<P
     writes::add(&mut plan, desired, recorded, actual)?;
 
     plan.lock.packages.clone_from(&desired.packages);
-    plan.lock.builtin = version::stamp(desired, recorded.lock.as_ref(), &plan.lock)?;
+    plan.lock.builtin = version::stamp(desired, recorded.lock.as_deref(), &plan.lock)?;
     plan.lock.sources.clone_from(&desired.pins);
     plan.lock.agreed = agreed_code(desired);
     report_edited_sources(&mut plan, request);
@@ -194,7 +194,7 @@ fn add_other_files(
             }
         }
     }
-    if *request.goal != Goal::Leave && recorded.lock.as_ref() != Some(&plan.lock) {
+    if *request.goal != Goal::Leave && recorded.lock.as_deref() != Some(&plan.lock) {
         after.push(text_write(LOCK, plan.lock.to_text()?));
     }
 

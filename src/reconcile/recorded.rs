@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
@@ -18,7 +19,7 @@ use crate::project::lock::{self, Lock, Record};
 pub(super) const LEDGER: &str = "ledger.json";
 
 pub struct Recorded {
-    pub lock: Option<Lock>,
+    pub lock: Option<Arc<Lock>>,
     pub ledger: Vec<Lock>,
 }
 
@@ -39,12 +40,12 @@ fn load_ledger(project: &Project, reader: &Reader) -> Result<Vec<Lock>> {
 impl Recorded {
     pub fn load(project: &Project, reader: &Reader) -> Result<Self> {
         let ledger = load_ledger(project, reader)?;
-        let lock = Lock::load_whole(project, reader)?;
+        let lock = Lock::load_whole(project, reader)?.map(Arc::new);
         Ok(Self { lock, ledger })
     }
 
     fn locks(&self) -> impl Iterator<Item = &Lock> {
-        self.lock.iter().chain(&self.ledger)
+        self.lock.as_deref().into_iter().chain(&self.ledger)
     }
 
     /// The slot's records, the oldest first.

@@ -32,5 +32,5 @@ pub fn remove(project: &Project) {
             _ = fs::remove_file(day.path);
         }
     }
-    prune(project, &project.path(log::FOLDER));
+    prune(project, project.path(log::FOLDER).ancestors());
 }

@@ -13,6 +13,7 @@ use crate::base::disk::{FileData, TEXT_LIMIT};
 use crate::base::path::RelPath;
 use crate::model::output::{Content, Output};
 use crate::model::place::Found;
+use crate::model::slot::Slot;
 use crate::render::Desired;
 
 /// Adds the writes of all outputs. New files come before the shared files, and deletions after
@@ -112,10 +113,8 @@ fn edit_document(
 ) -> Result<FileWrite> {
     // Additions come first, in their rendered order, so that a container is not removed and then
     // made anew.
-    changes.sort_by_cached_key(|change| {
-        let position = desired.order.iter().position(|slot| *slot == change.slot);
-        position.unwrap_or(usize::MAX)
-    });
+    let positions: BTreeMap<&Slot, usize> = desired.order.iter().zip(0..).collect();
+    changes.sort_by_key(|change| positions.get(&change.slot).copied().unwrap_or(usize::MAX));
 
     let document = actual.documents.get(path);
     let mut content = document.map(|text| text.content.clone());

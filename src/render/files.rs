@@ -206,8 +206,8 @@ fn unclaimed(
     for fault in offer.faults {
         resolved.reader.warn(fault);
     }
-    let lock = Lock::load(&resolved.project, &resolved.reader)?.unwrap_or_default();
-    unclaimed.retain(|index| was_built(&facets.compositions[*index], facets, &lock));
+    let lock = resolved.lock()?;
+    unclaimed.retain(|index| was_built(&facets.compositions[*index], facets, lock));
     Ok(unclaimed)
 }
 

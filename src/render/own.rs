@@ -13,7 +13,6 @@ use crate::clients::claude::MCP_FILE;
 use crate::model::item::{Body, Item, Kind, McpServer, Scope};
 use crate::model::output::{HAND_MADE, Origin, Output, Part, Role};
 use crate::model::slot::Slot;
-use crate::project::lock::Lock;
 use crate::resolve::Resolved;
 use crate::source::tree::Tree;
 
@@ -25,7 +24,7 @@ pub fn items(installed: &[Item], resolved: &Resolved) -> Result<Vec<Item>> {
     if resolved.intent.clients() == [ClientId::default()] {
         return Ok(Vec::new());
     }
-    let lock = Lock::load(&resolved.project, &resolved.reader)?.unwrap_or_default();
+    let lock = resolved.lock()?;
     let mut taken: BTreeSet<Slot> = lock.slots().collect();
     for item in installed {
         taken.extend(exclude::address(item)?);

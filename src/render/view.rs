@@ -2,19 +2,21 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-
 use super::exclude::Excludes;
 use crate::base::disk::Reader;
 use crate::clients::{ClientId, ProjectView};
 use crate::model::item::Scope;
 use crate::model::slot::Slot;
+use crate::project::Project;
+use crate::project::intent::Intent;
 use crate::project::lock::Lock;
-use crate::resolve::Resolved;
 
 /// Every path starts at the scope's folder.
 pub struct View<'a> {
-    pub resolved: &'a Resolved,
+    pub project: &'a Project,
+    pub intent: &'a Intent,
+    pub lock: &'a Lock,
+    pub reader: &'a Reader,
     pub excludes: &'a Excludes,
     pub scope: &'a Scope,
     pub root: Option<&'a View<'a>>,
@@ -22,15 +24,14 @@ pub struct View<'a> {
 
 impl ProjectView for View<'_> {
     fn path(&self, relative: &str) -> PathBuf {
-        let project = &self.resolved.project;
         match self.scope.folder() {
-            Some(folder) => project.path(folder).join(relative),
-            None => project.path(relative),
+            Some(folder) => self.project.path(folder).join(relative),
+            None => self.project.path(relative),
         }
     }
 
     fn reader(&self) -> &Reader {
-        &self.resolved.reader
+        self.reader
     }
 
     fn excludes(&self, slot: &Slot) -> bool {
@@ -40,21 +41,19 @@ impl ProjectView for View<'_> {
         })
     }
 
-    fn has_written(&self, slot: &Slot) -> Result<bool> {
-        let slot = Slot {
-            path: self.scope.place(&slot.path)?,
-            place: slot.place.clone(),
-        };
-        let lock = Lock::load(&self.resolved.project, self.reader())?;
-        Ok(lock.is_some_and(|lock| lock.get(&slot).is_some()))
+    fn has_written(&self, slot: &Slot) -> bool {
+        self.scope.place(&slot.path).is_ok_and(|path| {
+            let place = slot.place.clone();
+            self.lock.get(&Slot { path, place }).is_some()
+        })
     }
 
     fn targets(&self) -> Vec<ClientId> {
-        self.resolved.intent.clients()
+        self.intent.clients()
     }
 
     fn install_hint(&self) -> Option<&str> {
-        self.resolved.intent.install_hint.as_deref()
+        self.intent.install_hint.as_deref()
     }
 
     fn root(&self) -> Option<&dyn ProjectView> {

@@ -26,7 +26,7 @@ use crate::model::ids::PackageId;
 use crate::model::item::Scope;
 use crate::project::Project;
 use crate::project::intent::Intent;
-use crate::project::lock::Pin;
+use crate::project::lock::{Lock, Pin};
 use crate::project::salvage::LockHead;
 use crate::source::{self, Access, OpenSources, Opener, Source};
 use config::Config;
@@ -45,6 +45,7 @@ pub struct Resolved {
     pub off: Vec<String>,
     pub started: Instant,
     pub intent: Intent,
+    lock: OnceCell<Arc<Lock>>,
     guards: OnceCell<GuardSet>,
     /// The first fault that leaves a source or a package out.
     fault: Option<Diagnostic>,
@@ -59,6 +60,8 @@ pub struct Request<'a> {
     pub pins: &'a BTreeMap<String, Pin>,
     /// The source that each package came from last time.
     pub chosen: &'a BTreeMap<String, String>,
+    /// The whole lock, if the caller has read it already.
+    pub lock: Option<&'a Arc<Lock>>,
     pub access: Access,
     pub reader: &'a Arc<Reader>,
     pub opened: &'a OpenSources,
@@ -127,6 +130,7 @@ impl Resolved {
             intent: &intent,
             pins: &lock.sources,
             chosen: &lock.packages,
+            lock: None,
             access: Access::Cached,
             reader: &Arc::default(),
             opened: &OpenSources::default(),
@@ -196,6 +200,11 @@ impl Resolved {
             off,
             started,
             intent: request.intent.clone(),
+            lock: request
+                .lock
+                .cloned()
+                .map(OnceCell::from)
+                .unwrap_or_default(),
             guards: OnceCell::new(),
             fault,
             configs: RefCell::default(),
@@ -227,6 +236,15 @@ impl Resolved {
     /// The layers of a package's config that are committed, and so may shape what is installed.
     pub fn committed_config(&self, package: &Package) -> Result<Config> {
         Config::committed(package, &self.intent, &self.reader)
+    }
+
+    /// What orchex has written in this tier, read on first use. It is empty where there is no lock.
+    pub fn lock(&self) -> Result<&Lock> {
+        if let Some(lock) = self.lock.get() {
+            return Ok(lock);
+        }
+        let lock = Lock::load(&self.tier, &self.reader)?.unwrap_or_default();
+        Ok(self.lock.get_or_init(|| lock.into()))
     }
 
     /// The guards that users wrote, read on first use.

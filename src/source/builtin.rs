@@ -21,3 +21,27 @@ pub fn files_in(folder: &str) -> impl Iterator<Item = &'static str> {
         .iter()
         .filter_map(move |(name, _)| PATHS[name.clone()].strip_prefix(folder)?.strip_prefix('/'))
 }
+
+/// The values of a config file, as JSON.
+pub fn parsed(path: &str) -> Option<&'static [u8]> {
+    file(&["parsed/", path].concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+    use crate::base::yaml;
+
+    #[test]
+    fn parsed_config_is_what_the_yaml_reader_makes_of_it() {
+        let paths: Vec<&str> = files_in("parsed").collect();
+        assert!(paths.contains(&"packages/guardrails/config/guardrails.yaml"));
+        for path in paths {
+            let text = str::from_utf8(file(path).unwrap()).unwrap();
+            let read: Value = yaml::parse(text, path).unwrap();
+            assert_eq!(read.to_string().as_bytes(), parsed(path).unwrap(), "{path}");
+        }
+    }
+}

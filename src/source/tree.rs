@@ -162,6 +162,14 @@ impl Tree {
         self.listed_text(path, reader)
     }
 
+    /// The values of a config file as JSON, where the tree has them ready.
+    pub fn parsed(&self, path: &RelPath) -> Option<&'static [u8]> {
+        match self {
+            Self::Builtin => builtin::parsed(path),
+            _ => None,
+        }
+    }
+
     /// Only for a path that `files` gave. It skips the check of links, which the walk has made, and
     /// which costs more than the read.
     pub fn listed_blob(&self, path: &RelPath, reader: &Reader) -> Result<Blob> {

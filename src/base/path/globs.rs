@@ -13,8 +13,13 @@ pub const LOOK_LIMIT: usize = 128;
 
 /// `*` stays within a folder and `**` crosses folders.
 pub fn glob(pattern: &str) -> Result<GlobMatcher> {
+    Ok(parse_glob(pattern)?.compile_matcher())
+}
+
+/// The same, to be compiled in a set with others.
+pub fn parse_glob(pattern: &str) -> Result<Glob> {
     let bare = pattern.trim_start_matches("./").trim_matches('/');
-    Ok(build(GlobBuilder::new(bare).literal_separator(true))?.compile_matcher())
+    build(GlobBuilder::new(bare).literal_separator(true))
 }
 
 /// Checks the syntax alone, which is much cheaper than compiling the pattern.

@@ -6,7 +6,7 @@ mod relative;
 
 use std::path::{Component, Path, PathBuf};
 
-pub use globs::{LOOK_LIMIT, check_glob, expand_stars, glob};
+pub use globs::{LOOK_LIMIT, check_glob, expand_stars, glob, parse_glob};
 pub use portable::unportable;
 pub use relative::{RelPath, check_name, has_drive, is_local};
 
@@ -33,7 +33,6 @@ pub fn normalize(path: &Path) -> PathBuf {
 
 /// Where a write to `path` lands. Links are followed even if the file or its folder is missing.
 pub fn resolve(path: &Path) -> PathBuf {
-    // Each missing part costs a level of recursion.
     if path.as_os_str().len() > LENGTH_LIMIT {
         normalize(path)
     } else {
@@ -42,14 +41,29 @@ pub fn resolve(path: &Path) -> PathBuf {
 }
 
 fn follow(path: &Path, links_left: u8) -> PathBuf {
-    if let Ok(real) = dunce::canonicalize(path) {
-        return real;
+    // One `lstat` for each missing part is much cheaper than to resolve each.
+    let mut there = path;
+    while there.symlink_metadata().is_err() {
+        if there.ends_with("..") {
+            return follow(&normalize(path), links_left);
+        }
+        let Some(parent) = there.parent() else {
+            return normalize(path);
+        };
+        there = parent;
     }
-    let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
-        return normalize(path);
+    let mut real = dunce::canonicalize(there).unwrap_or_else(|_| dangling(there, links_left));
+    real.extend(path.strip_prefix(there).into_iter().flatten());
+    real
+}
+
+/// Where a link leads whose target is missing.
+fn dangling(link: &Path, links_left: u8) -> PathBuf {
+    let (Some(parent), Some(name)) = (link.parent(), link.file_name()) else {
+        return normalize(link);
     };
     let parent = follow(parent, links_left);
-    match parent.join(name).read_link() {
+    match link.read_link() {
         Ok(target) if links_left > 0 => follow(&parent.join(target), links_left - 1),
         _ => parent.join(name),
     }

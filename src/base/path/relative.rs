@@ -16,6 +16,9 @@ pub struct RelPath(String);
 impl RelPath {
     /// Accepts `/` and `\` as separators, and drops `.` and empty parts.
     pub fn new(text: &str) -> Result<Self> {
+        if is_plain(text) {
+            return Ok(Self(text.into()));
+        }
         let parts: Vec<&str> = text
             .split(['/', '\\'])
             .filter(|part| !matches!(*part, "" | "."))
@@ -56,7 +59,7 @@ impl RelPath {
     }
 
     pub fn join(&self, rest: &str) -> Result<Self> {
-        Ok(Self(format!("{}/{}", self.0, Self::new(rest)?)))
+        Ok(Self([self, "/", &Self::new(rest)?].concat()))
     }
 
     /// This path below a folder that is spelt out in this program; an empty one changes nothing.
@@ -64,7 +67,7 @@ impl RelPath {
         if folder.is_empty() {
             self.clone()
         } else {
-            Self(format!("{folder}/{self}"))
+            Self([folder, "/", self].concat())
         }
     }
 
@@ -100,6 +103,13 @@ impl RelPath {
     }
 }
 
+/// Whether there is nothing to drop or to refuse. That holds for nearly all of a run's many paths.
+fn is_plain(text: &str) -> bool {
+    let is_usual = |byte: &u8| byte.is_ascii_graphic() && !matches!(byte, b':' | b'\\');
+    let mut parts = text.as_bytes().split(|byte| *byte == b'/');
+    parts.all(|part| !matches!(part, b"" | b"." | b"..") && part.iter().all(is_usual))
+}
+
 /// Whether Windows would read the start of this name as a drive, like `C:`.
 pub fn has_drive(name: &str) -> bool {
     name.as_bytes().get(1) == Some(&b':')
@@ -107,7 +117,9 @@ pub fn has_drive(name: &str) -> bool {
 
 /// `*.local.*`: the user's personal files, which orchex never writes.
 pub fn is_local(file_name: &str) -> bool {
-    file_name.to_lowercase().contains(".local.")
+    const MARK: &[u8] = b".local.";
+    let mut runs = file_name.as_bytes().windows(MARK.len());
+    runs.any(|run| run[0] == b'.' && run.eq_ignore_ascii_case(MARK))
 }
 
 /// A name that becomes one file or folder.
@@ -122,6 +134,9 @@ pub fn check_name(name: &str) -> Result<()> {
 impl TryFrom<String> for RelPath {
     type Error = anyhow::Error;
     fn try_from(text: String) -> Result<Self> {
+        if is_plain(&text) {
+            return Ok(Self(text));
+        }
         Self::new(&text)
     }
 }

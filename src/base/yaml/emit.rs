@@ -6,7 +6,10 @@ use anyhow::Result;
 use regex_lite::Regex;
 use serde_yaml::Value;
 
-const BOOLEANS: &str = "y Y yes Yes YES n N no No NO on On ON off Off OFF";
+const BOOLEANS: [&str; 16] = [
+    "y", "Y", "yes", "Yes", "YES", "n", "N", "no", "No", "NO", "on", "On", "ON", "off", "Off",
+    "OFF",
+];
 const NUMBER_OR_DATE: &str = r"(?x) ^(
       [-+]? ( 0b[01_]+ | 0x[0-9a-fA-F_]+ )
     | [-+]? [0-9][0-9_]* (:[0-5]?[0-9])* (\.[0-9_]*)? ([eE][-+]?[0-9]+)?
@@ -19,19 +22,26 @@ const NUMBER_OR_DATE: &str = r"(?x) ^(
 /// The library quotes only what version 1.2 would misread, and cannot be told to quote more. So
 /// each such text is printed between two marks, which then become its quotes.
 pub fn to_string(value: &impl serde::Serialize) -> Result<String> {
-    let printed = serde_yaml::to_string(value)?;
+    let plain = serde_yaml::to_value(value)?;
+    let printed = serde_yaml::to_string(&plain)?;
+    if !has_misread(&plain) {
+        return Ok(printed);
+    }
     let mut mark = String::from("Quote");
     while printed.contains(&mark) {
         mark.push('x');
     }
     mark.push('Z');
+    Ok(serde_yaml::to_string(&with_marks(plain, &mark))?.replace(&mark, "'"))
+}
 
-    let plain = serde_yaml::to_value(value)?;
-    let marked = with_marks(plain.clone(), &mark);
-    if marked == plain {
-        return Ok(printed);
+fn has_misread(value: &Value) -> bool {
+    match value {
+        Value::String(text) => is_misread(text),
+        Value::Sequence(items) => items.iter().any(has_misread),
+        Value::Mapping(fields) => fields.keys().chain(fields.values()).any(has_misread),
+        _ => false,
     }
-    Ok(serde_yaml::to_string(&marked)?.replace(&mark, "'"))
 }
 
 fn with_marks(value: Value, mark: &str) -> Value {
@@ -53,5 +63,5 @@ fn is_misread(text: &str) -> bool {
     if text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) {
         return PATTERN.as_ref().is_some_and(|it| it.is_match(text));
     }
-    BOOLEANS.split(' ').any(|word| word == text)
+    BOOLEANS.contains(&text)
 }

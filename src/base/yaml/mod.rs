@@ -74,7 +74,8 @@ fn read(
     first_reading: Option<&Value>,
 ) -> Result<Value> {
     // The scanner takes quadratic time on deep brackets, long before any value is built.
-    if text::bracket_depth(source, b"[{", b"]}") > 16 * NESTING_LIMIT {
+    let limit = 16 * NESTING_LIMIT;
+    if source.len() > limit && text::bracket_depth(source, b"[{", b"]}") > limit {
         let message = format!("nested deeper than the limit of {NESTING_LIMIT}");
         bail!(
             Diagnostic::new(Code::Limit, message)

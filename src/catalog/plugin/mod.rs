@@ -143,12 +143,12 @@ impl<'a> PluginReader<'a> {
         match self.plugin.shape {
             Shape::Apm => self.add_apm_parts(&mut manifest)?,
             Shape::Plugin => {
-                manifest.skills = self.skills()?;
+                manifest.skills = self.skills()?.iter().collect();
                 self.add_usual_parts(&mut manifest)?;
                 self.add_parts_of_a_true_plugin(&mut manifest)?;
             }
             Shape::Repository => {
-                manifest.skills = self.searched_skills()?;
+                manifest.skills = self.searched_skills()?.iter().collect();
                 self.add_usual_parts(&mut manifest)?;
                 for folder in ["bin", "workflows", "output-styles"] {
                     if self.is(folder, Node::Folder) && !self.is("SKILL.md", Node::File) {
@@ -159,7 +159,7 @@ impl<'a> PluginReader<'a> {
                 }
             }
             Shape::Skills | Shape::OneSkill => {
-                manifest.skills = self.searched_skills()?;
+                manifest.skills = self.searched_skills()?.iter().collect();
                 self.note_what_lies_beside_skills()?;
             }
         }
@@ -167,8 +167,8 @@ impl<'a> PluginReader<'a> {
     }
 
     fn add_usual_parts(&mut self, manifest: &mut Manifest) -> Result<()> {
-        manifest.agents = self.markdown_files(Kind::Agent)?;
-        manifest.commands = self.markdown_files(Kind::Command)?;
+        manifest.agents = self.markdown_files(Kind::Agent)?.iter().collect();
+        manifest.commands = self.markdown_files(Kind::Command)?.iter().collect();
         manifest.mcp_servers = self.servers()?;
         self.add_hooks(manifest)?;
 

@@ -8,7 +8,6 @@ use super::ROOT_VARIABLE;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Reader;
 use crate::base::frontmatter;
-use crate::base::lenient::List;
 use crate::base::path::RelPath;
 use crate::catalog::package::{Package, Plugin};
 use crate::model::item::Kind;
@@ -60,12 +59,11 @@ fn package(whole: &Package, name: &str, file: &RelPath, text: &str) -> Package {
     };
     let inner = file.inside(&package.folder).unwrap_or(file);
     package.manifest.name = name.into();
-    package.manifest.skills = List(vec![format!("./{inner}")]);
+    package.manifest.skills = [&format!("./{inner}")].into_iter().collect();
     if let Some(description) = frontmatter::fields(text).get("description") {
         package.manifest.description = description.as_str().unwrap_or_default().into();
     }
-    let name_of =
-        |(kind, given): (Kind, &String)| Some(whole.name_of(kind, &whole.path(given).ok()?));
+    let name_of = |(kind, given): (Kind, &str)| Some(whole.name_of(kind, &whole.path(given).ok()?));
     package.plugin = Some(Plugin {
         shape: Shape::OneSkill,
         prefix: Some(whole.name.clone()),

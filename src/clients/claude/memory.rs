@@ -38,9 +38,7 @@ pub fn starter(project: &dyn ProjectView) -> Result<Option<Output>> {
     }
     // The manifests matter only to the run that writes the file. Later runs do not watch them.
     let is_due = matches!(project.reader().stat(&project.path(FILE)), Ok(None))
-        && !project
-            .has_written(&RelPath::known(FILE).into())
-            .unwrap_or(false);
+        && !project.has_written(&RelPath::known(FILE).into());
     let commands = if is_due {
         commands::list(project)
     } else {
@@ -72,7 +70,7 @@ fn has_own_fallback(project: &dyn ProjectView) -> Result<bool> {
 
 /// Whether the user's instructions are in a `CLAUDE.md` of their own, and none in `AGENTS.md`.
 pub fn is_the_only_own_text(project: &dyn ProjectView) -> Result<bool> {
-    Ok(!project.has_written(&RelPath::known(FILE).into())?
+    Ok(!project.has_written(&RelPath::known(FILE).into())
         && !project.path(FILE).is_symlink()
         && own_text(project, FILE)?.is_some_and(|own| !own.trim().is_empty())
         && !has_own_fallback(project)?)
@@ -87,7 +85,7 @@ fn has_inner_file(project: &dyn ProjectView) -> Result<bool> {
         path: RelPath::known(INNER_FILE),
         place: Some(Place::Block),
     };
-    Ok(!own.trim().is_empty() || !project.has_written(&block)?)
+    Ok(!own.trim().is_empty() || !project.has_written(&block))
 }
 
 fn own_text(project: &dyn ProjectView, file: &'static str) -> Result<Option<String>> {
@@ -128,6 +126,6 @@ fn has_file(project: &dyn ProjectView) -> Result<bool> {
 /// A starter that the user has deleted is not written again.
 fn gets_starter(project: &dyn ProjectView) -> Result<bool> {
     let starter = RelPath::known(FILE).into();
-    let is_barred = project.has_written(&starter)? || project.excludes(&starter);
+    let is_barred = project.has_written(&starter) || project.excludes(&starter);
     Ok(!is_barred && !leaves_fallback_alone(project)?)
 }

@@ -31,7 +31,7 @@ fn chosen(project: &dyn ProjectView) -> Result<Option<Vec<String>>> {
         edit::json::read_with_comments(&path, &text.unwrap_or_default()).unwrap_or_default();
     let names = frontmatter::list(&settings[KEYS[0]][KEYS[1]]);
     let place = Some(Place::key(&KEYS));
-    let is_ours = names == SHARED && project.has_written(&Slot { path, place })?;
+    let is_ours = names == SHARED && project.has_written(&Slot { path, place });
     Ok(Some(names).filter(|names| !names.is_empty() && !is_ours))
 }
 

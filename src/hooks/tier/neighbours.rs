@@ -1,12 +1,12 @@
 //! The projects around the one that a session starts in, and those inside it that a call reaches.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::base::path;
-use crate::guard::shell;
+use crate::hooks::call::Call;
 use crate::hooks::session::Session;
-use crate::model::event::Event;
 use crate::model::event_name::EventName;
 use crate::project::Project;
 use crate::project::nesting::set_up_at;
@@ -20,9 +20,9 @@ pub fn inner(
     project: &Project,
     enclosing: &[Project],
     caller: &Project,
-    events: &[Event],
+    calls: &[Call],
 ) -> Vec<Project> {
-    let Some(event) = events.first() else {
+    let Some(Call { event, .. }) = calls.first() else {
         return Vec::new();
     };
     let session = Session::open(caller, &event.session_id);
@@ -33,20 +33,26 @@ pub fn inner(
     }
 
     let top = &enclosing.last().unwrap_or(project).root;
-    let places: BTreeSet<PathBuf> = events.iter().flat_map(places).collect();
-    let mut folders = BTreeSet::new();
+    // Paths as plain text, since a long command line may name thousands, and these compare faster.
+    let places: BTreeSet<OsString> = calls.iter().flat_map(places).map(Into::into).collect();
+    let mut folders: BTreeSet<OsString> = BTreeSet::new();
     for place in places {
         if project.root.starts_with(&place) {
             continue;
         }
-        let place = path::resolve(&place);
-        let below_top = place.ancestors().take_while(|it| it.starts_with(top));
-        let others = below_top.filter(|folder| !project.root.starts_with(folder));
-        folders.extend(others.map(PathBuf::from));
+        for folder in path::resolve(place.as_ref()).ancestors() {
+            let is_other = folder.starts_with(top) && !project.root.starts_with(folder);
+            if !is_other || !folders.insert(folder.into()) {
+                break;
+            }
+        }
     }
 
     let mut found = Vec::new();
-    for inner in folders.iter().filter_map(|folder| set_up_at(folder)) {
+    for inner in folders
+        .iter()
+        .filter_map(|folder| set_up_at(folder.as_ref()))
+    {
         // A tier enters the client's own worktrees by itself.
         let mut outers = std::iter::once(project).chain(enclosing);
         let is_entered = outers.any(|outer| {
@@ -65,7 +71,8 @@ pub fn inner(
 }
 
 /// Where a tool call works, and what it reads or changes.
-fn places(event: &Event) -> Vec<PathBuf> {
+fn places(call: &Call) -> Vec<PathBuf> {
+    let event = call.event;
     let is_guarded =
         matches!(event.name, EventName::PreSkillShellCommand) || event.name.is_tool_use();
     if !is_guarded {
@@ -73,8 +80,8 @@ fn places(event: &Event) -> Vec<PathBuf> {
     }
     let mut places = vec![event.cwd()];
     places.extend(event.file());
-    if !event.command.is_empty() && !matches!(event.name, EventName::PostToolUse) {
-        for command in shell::parse(&event.command, &event.cwd()).unwrap_or_default() {
+    if event.name != EventName::PostToolUse {
+        for command in call.commands() {
             places.extend(command.resolve("."));
             places.extend(command.written());
             places.extend(command.removed());

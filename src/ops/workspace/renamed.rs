@@ -3,6 +3,8 @@
 use serde_json::Value;
 
 use super::Workspace;
+use std::sync::Arc;
+
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::json;
 use crate::catalog::Catalog;
@@ -36,7 +38,7 @@ pub(super) fn follow(workspace: &mut Workspace, catalog: &Catalog) -> Vec<String
         if let Some(lock) = &mut workspace.recorded.lock
             && lock.packages.contains_key(old)
         {
-            rename.in_consent(lock);
+            rename.in_consent(Arc::make_mut(lock));
             was_here = true;
         }
         if was_here {

@@ -94,7 +94,7 @@ fn recorded(slot: &Slot, cell: &[&str]) -> Recorded {
         lock.insert(slot.clone(), record(cell));
     }
     Recorded {
-        lock: Some(lock),
+        lock: Some(lock.into()),
         ledger: vec![interrupted],
     }
 }

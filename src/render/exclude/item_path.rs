@@ -13,6 +13,11 @@ pub struct ItemPath<'a> {
 }
 
 impl<'a> ItemPath<'a> {
+    /// The same for a skill and for each of its files.
+    pub fn top_name(&self) -> &'a str {
+        self.name.split('/').next().unwrap_or_default()
+    }
+
     pub fn of(path: &'a str) -> Option<Self> {
         let inner_starts = path.match_indices('/').map(|(at, _)| at + 1);
         [0].into_iter().chain(inner_starts).find_map(|start| {

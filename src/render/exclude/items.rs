@@ -3,7 +3,7 @@
 //! To exclude an item is to do without it. But where the user has a version of their own at the
 //! excluded place, the exclude only keeps orchex off that place, and other clients keep theirs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde_json::Value;
@@ -28,15 +28,19 @@ pub fn without(
     if excludes.is_empty() {
         return Ok(items);
     }
-    let judge = Judge {
+    let addresses: Vec<Option<Slot>> = items.iter().map(address).collect::<Result<_>>()?;
+    let mut judge = Judge {
         excludes,
         resolved,
-        lock: Lock::load(&resolved.project, &resolved.reader)?.unwrap_or_default(),
-        addresses: items.iter().map(address).collect::<Result<_>>()?,
+        lock: resolved.lock()?,
+        claims: BTreeMap::new(),
     };
+    for address in addresses.iter().flatten() {
+        *judge.claims.entry(address).or_default() += 1;
+    }
     let mut wanted = Vec::new();
     let mut handed_over = BTreeSet::new();
-    for (item, address) in items.into_iter().zip(&judge.addresses) {
+    for (item, address) in items.into_iter().zip(&addresses) {
         match address {
             Some(address) if judge.is_gone(&item, address, &mut handed_over)? => {}
             _ => wanted.push(item),
@@ -60,16 +64,27 @@ pub fn address(item: &Item) -> Result<Option<Slot>> {
 struct Judge<'a> {
     excludes: &'a Excludes,
     resolved: &'a Resolved,
-    lock: Lock,
-    addresses: Vec<Option<Slot>>,
+    lock: &'a Lock,
+    /// How many items have each address.
+    claims: BTreeMap<&'a Slot, usize>,
 }
 
 impl Judge<'_> {
     /// `kept` gains the places that now belong to the user's own version.
     fn is_gone(&self, item: &Item, address: &Slot, kept: &mut BTreeSet<Slot>) -> Result<bool> {
         let package = item.origin.package.as_deref();
-        for exclude in self.excludes.all.iter().filter(|it| it.is_for(package)) {
-            let Some(slot) = exclude.place_of(item, address) else {
+        let covering = self.excludes.covering(address, package);
+        for &index in covering.union(&self.naming(item, address)) {
+            let exclude = &self.excludes.all[index];
+            if !exclude.is_for(package) {
+                continue;
+            }
+            let place = if covering.contains(&index) && !matches!(item.body, Body::Server(_)) {
+                Some(address.clone())
+            } else {
+                exclude.place_in_another_client(item, address)
+            };
+            let Some(slot) = place else {
                 continue;
             };
             exclude.note_match();
@@ -79,9 +94,10 @@ impl Judge<'_> {
             // An exclude of another client's copy that is in effect already takes nothing more.
             let is_settled = self.lock.get(address).is_some() && self.lock.get(&slot).is_none();
             // Of two packages that ship the same, the excluded one must go everywhere.
-            let namesakes = self.addresses.iter().flatten().filter(|it| *it == address);
-            let deciding = skill_file(&slot).filter(|main| exclude.covers(main, package));
-            if namesakes.count() > 1
+            let has_namesake = self.claims[address] > 1;
+            let is_covered = |main: &Slot| self.excludes.covering(main, package).contains(&index);
+            let deciding = skill_file(&slot).filter(is_covered);
+            if has_namesake
                 || !(is_settled || self.is_the_users(deciding.as_ref().unwrap_or(&slot))?)
             {
                 return Ok(true);
@@ -89,6 +105,18 @@ impl Judge<'_> {
             kept.insert(slot);
         }
         Ok(false)
+    }
+
+    /// The indexes of the excludes that may name the item by its place in another client.
+    fn naming(&self, item: &Item, address: &Slot) -> BTreeSet<usize> {
+        let mut names = Vec::from_iter(ItemPath::of(&address.path).map(|it| it.top_name()));
+        match &item.body {
+            Body::Server(_) => return (0..self.excludes.all.len()).collect(),
+            Body::Agent(agent) => names.extend(agent.name()),
+            _ => {}
+        }
+        let found = names.iter().filter_map(|it| self.excludes.by_item.get(*it));
+        found.flatten().copied().collect()
     }
 
     /// Whether something is there other than what orchex last wrote.
@@ -126,9 +154,9 @@ fn skill_file(slot: &Slot) -> Option<Slot> {
 }
 
 impl Exclude {
-    /// The slot of the item that this names. Claude Code's paths may be globs and folders. Another
-    /// client's must name the one item, since `.agents/` is about a client and not about skills.
-    fn place_of(&self, item: &Item, address: &Slot) -> Option<Slot> {
+    /// The slot of the item that this names. It must name the one item, and no folder above it,
+    /// since `.agents/` is about a client and not about skills. So must any exclude of a server.
+    fn place_in_another_client(&self, item: &Item, address: &Slot) -> Option<Slot> {
         if let Body::Server(_) = item.body {
             let (file, entry) = self.pattern.split_once("#/")?;
             let (table, _) = entry.split_once('/')?;
@@ -138,9 +166,6 @@ impl Exclude {
             };
             let is_of_servers = table.replace('_', "").eq_ignore_ascii_case("mcpServers");
             return Some(slot).filter(|slot| is_of_servers && slot.to_string() == self.pattern);
-        }
-        if self.covers(address, item.origin.package.as_deref()) {
-            return Some(address.clone());
         }
 
         let named = ItemPath::of(&self.pattern)?;

@@ -3,11 +3,11 @@
 mod item_path;
 mod items;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
-use globset::GlobMatcher;
+use globset::{Glob, GlobSet};
 
 use super::Desired;
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};
@@ -21,6 +21,12 @@ pub use items::{address, without};
 #[derive(Default)]
 pub struct Excludes {
     all: Vec<Exclude>,
+    /// The patterns that are paths, and the index in `all` of each.
+    globs: GlobSet,
+    of_globs: Vec<usize>,
+    /// Indexes in `all`: by the pattern as it is written, and by the name of the item that it names.
+    by_pattern: HashMap<String, Vec<usize>>,
+    by_item: HashMap<String, Vec<usize>>,
     /// The files of an excluded skill that the user has edited: they stay together.
     handed_over: BTreeSet<Slot>,
 }
@@ -32,21 +38,30 @@ struct Exclude {
     package: Option<String>,
     pattern: String,
     /// `None` for an entry, which is compared as it is written.
-    glob: Option<GlobMatcher>,
+    glob: Option<Glob>,
 }
 
 impl Excludes {
     pub fn new(patterns: &[String]) -> Result<Self> {
-        let mut excludes = Vec::new();
-        for given in patterns {
+        let mut excludes = Self::default();
+        for (index, given) in patterns.iter().enumerate() {
             let exclude =
                 Exclude::parse(given).with_context(|| format!("cannot exclude `{given}`"));
-            excludes.push(exclude.at(|| Location::file(INTENT))?);
+            let exclude = exclude.at(|| Location::file(INTENT))?;
+            if exclude.glob.is_some() {
+                excludes.of_globs.push(index);
+            }
+            let alike = excludes.by_pattern.entry(exclude.pattern.clone());
+            alike.or_default().push(index);
+            if let Some(named) = ItemPath::of(&exclude.pattern) {
+                let alike = excludes.by_item.entry(named.top_name().into());
+                alike.or_default().push(index);
+            }
+            excludes.all.push(exclude);
         }
-        Ok(Self {
-            all: excludes,
-            ..Self::default()
-        })
+        let globs = excludes.all.iter().filter_map(|it| it.glob.as_ref());
+        excludes.globs = GlobSet::new(globs).at(|| Location::file(INTENT))?;
+        Ok(excludes)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -58,29 +73,49 @@ impl Excludes {
     }
 
     pub fn covers(&self, slot: &Slot, package: Option<&str>) -> bool {
-        let mut is_covered = false;
-        for exclude in self.all.iter().filter(|it| it.covers(slot, package)) {
-            exclude.note_match();
-            is_covered = true;
+        let covering = self.covering(slot, package);
+        for index in &covering {
+            self.all[*index].note_match();
         }
-        is_covered
+        !covering.is_empty()
+    }
+
+    /// The indexes of those that name the slot, or a folder above it.
+    fn covering(&self, slot: &Slot, package: Option<&str>) -> BTreeSet<usize> {
+        let mut found = BTreeSet::new();
+        if self.is_empty() {
+            return found;
+        }
+        found.extend(self.by_pattern.get(&slot.to_string()).into_iter().flatten());
+        for path in slot.path.ancestors() {
+            for spelling in [path].into_iter().chain(path.strip_prefix(".claude/")) {
+                let matches = self.globs.matches(spelling).into_iter();
+                found.extend(matches.map(|glob| self.of_globs[glob]));
+            }
+        }
+        found.retain(|index| self.all[*index].is_for(package));
+        found
     }
 }
 
 /// Once all is rendered, reports each exclude that nothing has met, as after a rename upstream.
 pub fn warn_of_unmatched(desired: &Desired, resolved: &Resolved) {
-    for exclude in &desired.excludes.all {
-        if exclude.has_matched.load(Ordering::Relaxed) {
-            continue;
+    let all = desired.excludes.all.iter();
+    let unmatched: Vec<&Exclude> = all
+        .filter(|it| !it.has_matched.load(Ordering::Relaxed))
+        .collect();
+    if unmatched.is_empty() {
+        return;
+    }
+    let mut names = BTreeSet::new();
+    for slot in desired.outputs.keys() {
+        names.insert(slot.to_string());
+        for path in slot.path.ancestors() {
+            names.insert(path.into());
+            names.extend(path.strip_prefix(".claude/").map(String::from));
         }
-        let mut names = BTreeSet::new();
-        for slot in desired.outputs.keys() {
-            names.insert(slot.to_string());
-            for path in slot.path.ancestors() {
-                names.insert(path.into());
-                names.extend(path.strip_prefix(".claude/").map(String::from));
-            }
-        }
+    }
+    for exclude in unmatched {
         let help = match spelling::nearest(&exclude.pattern, &names) {
             Some(near) if *near == exclude.pattern => "correct the package before the colon".into(),
             Some(near) => format!("did you mean `{near}`?"),
@@ -104,7 +139,7 @@ impl Exclude {
         let glob = if pattern.contains("#/") {
             None
         } else {
-            Some(path::glob(&pattern.replace('\\', "/"))?)
+            Some(path::parse_glob(&pattern.replace('\\', "/"))?)
         };
         Ok(Self {
             given: given.into(),
@@ -121,21 +156,5 @@ impl Exclude {
 
     fn note_match(&self) {
         self.has_matched.store(true, Ordering::Relaxed);
-    }
-
-    fn covers(&self, slot: &Slot, package: Option<&str>) -> bool {
-        if !self.is_for(package) {
-            return false;
-        }
-        if self.pattern == slot.to_string() {
-            return true;
-        }
-        let Some(glob) = &self.glob else { return false };
-        slot.path.ancestors().any(|path| {
-            glob.is_match(path)
-                || path
-                    .strip_prefix(".claude/")
-                    .is_some_and(|short| glob.is_match(short))
-        })
     }
 }

@@ -14,7 +14,6 @@ use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::path::RelPath;
 use crate::model::output::{Content, Origin, Output};
 use crate::model::place::Place;
-use crate::project::lock::Lock;
 use crate::project::tool_files::{MARKDOWNLINT_IGNORE, MARKDOWNLINT_OPTIONS, PRETTIER_IGNORE};
 use crate::project::{INTENT, LOCK};
 use crate::resolve::Resolved;
@@ -94,7 +93,7 @@ fn written_paths(outputs: &[Output], resolved: &Resolved) -> Result<Vec<RelPath>
         let path = &output.slot.path;
         let is_users = matches!(output.content, Content::Seed(_))
             && reader.stat(&project.path(path))?.is_some()
-            && !Lock::load(project, reader)?.is_some_and(|lock| lock.files.contains_key(path));
+            && !resolved.lock()?.files.contains_key(path);
         if !is_users && output.slot.place != Some(Place::Block) {
             paths.push(path.clone());
         }

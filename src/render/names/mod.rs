@@ -136,8 +136,8 @@ fn divide(
     if wanted.values().all(|count| *count == 1) {
         return Ok(twins);
     }
-    let lock = Lock::load(&resolved.project, &resolved.reader)?.unwrap_or_default();
-    claims.sort_by_cached_key(|(unit, _)| rank(unit, items, resolved, &lock));
+    let lock = resolved.lock()?;
+    claims.sort_by_cached_key(|(unit, _)| rank(unit, items, resolved, lock));
 
     let mut holders: BTreeMap<_, &Unit> = BTreeMap::new();
     for (unit, own) in claims {

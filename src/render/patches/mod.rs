@@ -17,7 +17,6 @@ use crate::clients::claude::layout;
 use crate::model::item::Item;
 use crate::model::output::{Output, Part};
 use crate::model::slot::Slot;
-use crate::project::lock::Lock;
 use crate::resolve::Resolved;
 use files::PatchFile;
 pub use original::{Original, text_of};
@@ -116,7 +115,7 @@ fn installed(address: &RelPath, resolved: &Resolved) -> Result<Option<FileData>>
     if !original::is_rule(address) {
         return Ok(None);
     }
-    let lock = Lock::load(&resolved.project, &resolved.reader)?.unwrap_or_default();
+    let lock = resolved.lock()?;
     let Some(record) = lock.files.get(address) else {
         return Ok(None);
     };

@@ -3,12 +3,16 @@
 use anyhow::Result;
 
 use super::{Report, repeated, unit};
+use crate::base::parallel;
 use crate::clients::{self, ClientId, Delivery, RenderEnv};
 use crate::model::item::{Item, Kind, Scope};
 use crate::model::output::Output;
 use crate::render::Desired;
 use crate::render::view::View;
 use crate::resolve::Resolved;
+
+/// From this many on, the targets render side by side.
+const MANY_ITEMS: usize = 200;
 
 /// `items` has those of the root first, and those of each scope together.
 pub fn for_targets(
@@ -18,7 +22,10 @@ pub fn for_targets(
     desired: &mut Desired,
 ) -> Result<Vec<Output>> {
     let root = View {
-        resolved,
+        project: &resolved.project,
+        intent: &resolved.intent,
+        lock: resolved.lock()?,
+        reader: &resolved.reader,
         excludes: &desired.excludes,
         scope: tier,
         root: None,
@@ -45,7 +52,7 @@ struct Done {
 
 impl Done {
     fn add(&mut self, items: &[Item], view: &View, inherited: &[&Item]) -> Result<()> {
-        let targets = view.resolved.intent.clients();
+        let targets = view.intent.clients();
         let served = clients::served_by_another(view)?;
         let (of_root, of_scopes) = items.split_at(items.partition_point(is_of_root));
         let folder = view.scope.folder();
@@ -56,7 +63,8 @@ impl Done {
         };
         let repeated = folder.map(|folder| repeated::items(of_root, folder));
 
-        for client in targets {
+        let own = own.unwrap_or_default();
+        let render = |&client: &ClientId| -> Result<Self> {
             let env = RenderEnv {
                 client,
                 scope: view.scope.clone(),
@@ -65,16 +73,28 @@ impl Done {
                 below: if folder.is_none() { of_scopes } else { &[] },
                 inherited,
             };
-            let rendering = client.render(own.unwrap_or_default(), &env)?;
-            self.deliveries.extend(rendering.deliveries(client, folder));
-            self.place(rendering.outputs, client, view.scope)?;
+            let mut done = Self::default();
+            let rendering = client.render(own, &env)?;
+            done.deliveries.extend(rendering.deliveries(client, folder));
+            done.place(rendering.outputs, client, view.scope)?;
             if let Some(repeated) = &repeated {
                 let env = RenderEnv {
                     inherited: &[],
                     ..env
                 };
-                self.place(client.render(repeated, &env)?.outputs, client, view.scope)?;
+                done.place(client.render(repeated, &env)?.outputs, client, view.scope)?;
             }
+            Ok(done)
+        };
+        let targets_a_thread = if own.len() < MANY_ITEMS {
+            targets.len()
+        } else {
+            1
+        };
+        for done in parallel::map(&targets, targets_a_thread, render) {
+            let mut done = done?;
+            self.outputs.append(&mut done.outputs);
+            self.deliveries.append(&mut done.deliveries);
         }
         Ok(())
     }

@@ -20,7 +20,6 @@ use crate::log::inventory::{Category, Usable};
 use crate::log::read;
 use crate::model::hook_call;
 use crate::project::SETTINGS;
-use crate::project::lock::Lock;
 use crate::resolve::Resolved;
 use advice::Removals;
 use history::{Activity, History};
@@ -121,7 +120,7 @@ pub fn report(resolved: &Resolved, since: i64) -> Result<Report<Usage>> {
 }
 
 fn rows(resolved: &Resolved, history: &History) -> Result<Vec<Row>> {
-    let lock = Lock::load(&resolved.project, &resolved.reader)?.unwrap_or_default();
+    let lock = resolved.lock()?;
     let things = audit::usage::usable(resolved, crate::hooks::handler::reached(resolved, None));
     let removals = Removals::new(&lock);
     let footprints: Vec<_> = things

@@ -98,7 +98,10 @@ impl Config {
                     );
                 };
                 let file = package.source.tree.show(&source);
-                let values = parse(&text, &file)?;
+                let values = match package.source.tree.parsed(&source) {
+                    Some(ready) => serde_json::from_slice(ready)?,
+                    None => parse(&text, &file)?,
+                };
                 top_level_keys = values.keys().cloned().collect();
                 let defaults = LayerFile::new(Layer::Package, file, values.into(), text.into());
                 self.layers.push(defaults);
