@@ -1,20 +1,21 @@
-//! What orchex 0.3.0 wrote, which every later version must open.
-//! Never regenerate `tests/fixtures/format-1`.
+//! What released versions wrote, which every later version must open. This file is about 0.3.0.
+//! Never regenerate a folder of `tests/fixtures`.
 
 mod damage;
+mod format_2;
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use crate::support::{Run, Sandbox, assert_same};
+use crate::support::{INTENT, LOCK, Run, SETTINGS, Sandbox, assert_same};
 use serde_json::{Value, json};
 
 /// Names are stored with `dot-` and `.stored`, so that neither git nor an agent acts on them in
 /// this repository.
 fn restore(sandbox: &Sandbox, fixture: &str, to: &str) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/fixtures/format-1")
+        .join("tests/fixtures")
         .join(fixture);
     for file in walkdir::WalkDir::new(&folder)
         .into_iter()
@@ -37,8 +38,8 @@ fn restore(sandbox: &Sandbox, fixture: &str, to: &str) {
 
 fn project() -> Sandbox {
     let sandbox = Sandbox::new();
-    restore(&sandbox, "catalog", "../catalog");
-    restore(&sandbox, "project", ".");
+    restore(&sandbox, "format-1/catalog", "../catalog");
+    restore(&sandbox, "format-1/project", ".");
     sandbox
 }
 
@@ -90,10 +91,36 @@ fn the_recorded_hook_commands_still_guard() {
     project.orchex("guard test").ok().says("2 of 2");
 }
 
+/// The fixture has a `guardrails` of its own, which here becomes the built-in one of 0.3.0.
+#[test]
+fn one_sync_upgrades_a_project_with_a_built_in_package() {
+    let project = project();
+    project.remove("../catalog/packages/guardrails");
+    let mut intent = project.json(INTENT);
+    intent["sources"]["catalog"] = json!({ "dir": "../catalog" });
+    project.write(INTENT, format!("{intent:#}\n"));
+    let mut lock = project.json(LOCK);
+    lock["packages"]["guardrails"] = "builtin".into();
+    lock["builtin"] = json!({ "version": "0.3.0", "digest": "another" });
+    project.write(LOCK, format!("{lock:#}\n"));
+
+    project.orchex("check").exits(1).says("orchex sync");
+    project.orchex("sync").ok().omits("warning");
+    project.assert_settled();
+    assert_eq!(project.json(INTENT), intent);
+    assert_eq!(
+        project.json(LOCK)["builtin"]["version"],
+        env!("CARGO_PKG_VERSION")
+    );
+    assert!(!project.read(SETTINGS).contains("||"));
+    assert_eq!(project.json(SETTINGS)["model"], "opus");
+    project.bash("deploy prod").decides("deny");
+}
+
 #[test]
 fn uninstalling_gives_the_original_back() {
     let (project, original) = (project(), Sandbox::new());
-    restore(&original, "original", ".");
+    restore(&original, "format-1/original", ".");
     project.orchex("uninstall --all").ok();
     assert_same(&project.snapshot(), &original.snapshot());
 }
@@ -101,7 +128,7 @@ fn uninstalling_gives_the_original_back() {
 #[test]
 fn reports_count_every_line_of_the_log() {
     let project = project();
-    restore(&project, "logs", ".claude/logs");
+    restore(&project, "format-1/logs", ".claude/logs");
     let [kpi, usage, log] = ["kpi", "usage", "log"]
         .map(|it| project.orchex(&format!("report {it} --json")).ok().json());
     let lines = project
