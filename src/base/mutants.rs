@@ -12,13 +12,18 @@ const PIECES: &[&str] = &[
 ];
 
 pub fn mutants(samples: &[&str]) -> impl Iterator<Item = String> {
+    mutants_with(samples, PIECES)
+}
+
+/// The same, with the pieces that mean something in one syntax.
+pub fn mutants_with(samples: &[&str], pieces: &[&str]) -> impl Iterator<Item = String> {
     (0..SEEDS).map(move |seed| {
         let rng = &mut Rng::with_seed(seed as u64);
         let mut text: Vec<char> = rng.choice(samples).unwrap().chars().collect();
         for _ in 0..rng.usize(1..4) {
             let at = rng.usize(..=text.len());
             let end = text.len().min(at + rng.usize(..3));
-            text.splice(at..end, rng.choice(PIECES).unwrap().chars());
+            text.splice(at..end, rng.choice(pieces).unwrap().chars());
         }
         text.into_iter().collect()
     })

@@ -29,7 +29,7 @@ pub fn apply<'h>(text: &str, hunks: &'h [Hunk]) -> Result<String, &'h Hunk> {
             if range.end == lines.len() {
                 ends_in_break = hunk.final_break.unwrap_or(ends_in_break);
             }
-            if !is_added_already(&lines, at, hunk, change) {
+            if !is_added_already(&lines, at, hunk, change, exact.is_some()) {
                 placed.push((range, change, hunk));
             }
         }
@@ -112,10 +112,16 @@ fn is_applied(lines: &[&str], hunk: &Hunk) -> bool {
 }
 
 /// Whether lines that the change only adds are at its place, and were not when the diff was made.
-fn is_added_already(lines: &[&str], at: usize, hunk: &Hunk, change: &Change) -> bool {
+///
+/// Where the whole hunk fits, they cannot have come in on a side that has its full context. Equal
+/// lines there are the ones that the change repeats.
+fn is_added_already(lines: &[&str], at: usize, hunk: &Hunk, change: &Change, fits: bool) -> bool {
+    let may_precede = !fits || change.old.start < CONTEXT;
+    let may_follow = !fits || hunk.old.len() - change.old.end < CONTEXT;
     let is_beside = |lines: &[&str], at: usize| {
         let before = at.saturating_sub(change.new.len());
-        starts_with(&lines[at..], &change.new) || starts_with(&lines[before..at], &change.new)
+        (may_follow && starts_with(&lines[at..], &change.new))
+            || (may_precede && starts_with(&lines[before..at], &change.new))
     };
     let old: Vec<&str> = hunk.old.iter().map(String::as_str).collect();
     change.old.is_empty() && is_beside(lines, at) && !is_beside(&old, change.old.start)

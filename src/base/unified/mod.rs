@@ -3,6 +3,8 @@
 mod apply;
 mod merge;
 mod parse;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use std::ops::Range;

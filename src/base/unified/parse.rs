@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use anyhow::{Result, bail};
 
 use super::{Change, Hunk, Section};
-use crate::base::conflict;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
+use crate::base::{conflict, decode};
 
 /// What git writes for changes other than those of lines.
 const NOT_OF_LINES: [&str; 4] = [
@@ -155,7 +155,12 @@ impl<'a> Parser<'a> {
 impl Hunk {
     fn add(&mut self, line: &str, is_old: bool, is_new: bool) {
         let at = self.old.len();
-        let line = line.trim_start_matches('\u{feff}');
+        // Git shows a file's byte order mark in its first line. Further down, it is text.
+        let line = if self.is_at_top(is_old) {
+            decode::without_mark(line)
+        } else {
+            line
+        };
         if is_old {
             self.old.push(line.into());
         }
@@ -172,6 +177,20 @@ impl Hunk {
             change.new.push(line.into());
         }
         self.changes.push(change);
+    }
+
+    /// Whether the next line is the first of the old text, or else of the new one.
+    fn is_at_top(&self, is_old: bool) -> bool {
+        let is_first = if is_old {
+            self.old.is_empty()
+        } else {
+            match self.changes.as_slice() {
+                [] => self.old.is_empty(),
+                [only] => only.old.len() == self.old.len() && only.new.is_empty(),
+                _ => false,
+            }
+        };
+        self.start == 0 && is_first
     }
 }
 
