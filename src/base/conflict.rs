@@ -51,11 +51,16 @@ pub fn sides(text: &str) -> [String; 2] {
     let mut ours = String::new();
     let mut theirs = String::new();
     let mut part = Part::Shared;
+    // As long as the opening marker, which `conflict-marker-size` can make longer than 7.
+    let mut divider = String::new();
     for line in text.split_inclusive('\n') {
         match part {
-            Part::Shared if is_marker(line, '<') => part = Part::Ours,
+            Part::Shared if is_marker(line, '<') => {
+                divider = "=".repeat(line.len() - line.trim_start_matches('<').len());
+                part = Part::Ours;
+            }
             Part::Ours if is_marker(line, '|') => part = Part::Base,
-            Part::Ours | Part::Base if line.trim_end() == "=======" => part = Part::Theirs,
+            Part::Ours | Part::Base if line.trim_end() == divider => part = Part::Theirs,
             Part::Theirs if is_marker(line, '>') => part = Part::Shared,
             Part::Shared => {
                 ours.push_str(line);
