@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::base::edit::{self, Overwritten, block};
-use crate::base::mutants::{SEEDS, mutants};
+use crate::base::mutants::{SEEDS, mutants, mutants_with};
 use crate::base::path::RelPath;
-use crate::base::{frontmatter, yaml};
+use crate::base::{conflict, frontmatter, placeholder, yaml};
 
 #[test]
 fn setting_a_field_changes_no_other_and_not_the_body() {
@@ -178,4 +178,72 @@ fn a_no_break_space_is_named() {
         .unwrap_err()
         .to_string();
     assert!(message.contains("no-break space"), "{message}");
+}
+
+#[test]
+fn only_placeholders_are_replaced_and_masks_come_off() {
+    let samples = [
+        "Run `{{ vars.a }}`{{vars.b-é}}\n",
+        "a: ${{ vars.a }} {{ b }} {{\tvars.c }}",
+    ];
+    let pieces = ["{{", "}}", "{", "}", "$", "vars.", ".", " ", "\n", "é", ""];
+    let mut seen = 0;
+    for text in mutants_with(&samples, &pieces) {
+        let masked = placeholder::mask(&text);
+        assert!(!placeholder::is_in(&masked), "{text:?}");
+        assert_eq!(placeholder::unmask(&masked), text);
+
+        // A value that is itself a placeholder goes in as it is.
+        let again = placeholder::replace(&text, |found| Some(text[found.range.clone()].into()));
+        assert_eq!(again, text);
+        for found in placeholder::all(&text) {
+            let spelt = text[found.range.clone()].replace([' ', '\t'], "");
+            assert_eq!(spelt, ["{{vars.", found.name, "}}"].concat());
+            assert!(placeholder::is_name(found.name), "{text:?}");
+            assert!(!text[..found.range.start].ends_with('$'), "{text:?}");
+            seen += 1;
+        }
+    }
+    assert!(seen > SEEDS / 10);
+}
+
+#[test]
+fn a_conflict_gives_both_sides_back() {
+    let texts: Vec<String> = mutants(&["a\nb\n", "", "Title\n===\n\n> c\n"])
+        .map(|text| text + "\n")
+        .collect();
+    for (index, parts) in texts.windows(4).enumerate() {
+        let [shared, ours, base, theirs] = [0, 1, 2, 3].map(|at| parts[at].as_str());
+        let (size, end) = ([7, 10, 32][index % 3], ["\n", "\r\n"][index % 2]);
+        let marker = |sign: &str, label: &str| format!("{}{label}{end}", sign.repeat(size));
+        let (opening, closing) = (marker("<", " HEAD"), marker(">", " topic"));
+        let divider = if index % 5 < 2 {
+            marker("|", " base") + base + &marker("=", "")
+        } else {
+            marker("=", "")
+        };
+        let text = format!("{shared}{opening}{ours}{divider}{theirs}{closing}{shared}");
+
+        let expected = [ours, theirs].map(|side| [shared, side, shared].concat());
+        assert_eq!(conflict::sides(&text), expected, "{text:?}");
+        let line = shared.lines().count() + 1;
+        assert_eq!(conflict::first_line(&text), Some(line), "{text:?}");
+    }
+}
+
+#[test]
+fn damaged_markers_add_no_line_to_a_side() {
+    let sample = "a\n<<<<<<< x\nb\n||||||| y\nc\n=======\nd\n>>>>>>> z\ne\n";
+    let pieces = ["<<<<<<<", ">>>>>>>", "=======", "```", "\n", "\r", "é", ""];
+    for text in mutants_with(&[sample], &pieces) {
+        let first = conflict::first_line(&text);
+        assert!(first.is_some() || conflict::first_line_in_markdown(&text).is_none());
+        for side in conflict::sides(&text) {
+            assert!(first.is_some() || side == text, "{text:?}");
+            let mut rest = text.split_inclusive('\n');
+            for line in side.split_inclusive('\n') {
+                assert!(rest.any(|it| it == line), "{text:?}");
+            }
+        }
+    }
 }

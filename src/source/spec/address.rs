@@ -244,6 +244,8 @@ fn percent_decoded(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::mutants::{mutants, mutants_with};
+    use crate::source::spec::range::Range;
 
     /// Each row is an address, and then its URL, ref and path, or its URL, kind and the rest.
     const TABLE: &str = "
@@ -303,6 +305,54 @@ mod tests {
             "https://",
         ] {
             assert!(Address::parse(given).is_err(), "{given}");
+        }
+    }
+
+    #[test]
+    fn any_ref_leaves_the_repository_as_it_is() {
+        let urls = [
+            "https://h/a/b.git",
+            "https://me:pw@h:8/a/b.git",
+            "ssh://git@h/a/b.git",
+            "git@h:a/b.git",
+            "file:///a/b.git",
+        ];
+        // Git allows no colon in a ref, and no slash at its end.
+        let references = mutants(&["v1.2", "feature/x", "kit@1.0", "^1.2"])
+            .filter(|it| !it.contains(':') && !it.ends_with('/'));
+        for (reference, url) in references.zip(urls.into_iter().cycle()) {
+            let sign = if reference.contains('#') { '#' } else { '@' };
+            let given = format!("{url}{sign}{reference}");
+            let expected = Address::Git {
+                url: url.into(),
+                reference: Some(reference),
+                path: None,
+            };
+            assert_eq!(Address::parse_remote(&given).unwrap(), expected);
+        }
+    }
+
+    #[test]
+    fn a_damaged_address_is_refused_or_has_no_empty_part() {
+        let rows = TABLE.lines();
+        let samples: Vec<&str> = rows.filter_map(|it| it.split_whitespace().next()).collect();
+        let pieces = ["/", "://", ":", "@", "#", "?", "%", "/-/", "^", "é", ""];
+        for given in mutants_with(&samples, &pieces) {
+            let Ok(Address::Git {
+                url,
+                reference,
+                path,
+            }) = Address::parse_remote(&given)
+            else {
+                continue;
+            };
+            let parts = [Some(url.as_str()), reference.as_deref(), path.as_deref()];
+            assert!(!parts.contains(&Some("")), "{given}");
+            if let Some(reference) = reference
+                && let Ok(Some(range)) = Range::parse(&reference)
+            {
+                assert_eq!(range.to_string(), reference);
+            }
         }
     }
 }
