@@ -5,12 +5,14 @@ use std::io::{self, IsTerminal};
 use anyhow::{Result, bail};
 
 use super::args::{Common, Writing};
-use super::values::Values;
-use super::{Exit, converge};
+use super::values::{Targets, Values};
+use super::{Exit, converge, targets};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::{table, text, ui};
 use crate::ops::add::{self, Choice, Wanted};
 use crate::ops::workspace::Workspace;
+use crate::project::INTENT;
+use crate::resolve::Resolved;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +23,8 @@ pub struct Args {
     names: Vec<String>,
     #[command(flatten)]
     values: Values,
+    #[command(flatten)]
+    targets: Targets,
     #[command(flatten)]
     writing: Writing,
 }
@@ -35,7 +39,10 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
         }
     }
 
-    converge::run(common, args.writing, |workspace| {
+    let project = common.project()?;
+    let is_first = !project.path(INTENT).exists();
+    let exit = converge::run(common, args.writing, |workspace| {
+        args.targets.record(workspace);
         let scope = args.values.record(workspace)?;
         let wanted = Wanted {
             address: &args.address,
@@ -43,7 +50,11 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
             scope: scope.as_ref(),
         };
         add::add(workspace, &wanted)
-    })
+    })?;
+    if is_first && !common.json {
+        targets::mention_others(&Resolved::load(project), &args.targets.clients);
+    }
+    Ok(exit)
 }
 
 fn choose(choices: &[Choice]) -> Result<Vec<String>> {

@@ -59,16 +59,18 @@ pub enum Command {
     #[command(after_help = "Example: orchex sync --dry-run")]
     Sync {
         /// Run as the SessionStart hook: never prompt, answer in JSON, always exit 0
-        #[arg(long, conflicts_with_all = ["check", "dry_run", "assignments", "folder"])]
+        #[arg(long, conflicts_with_all = ["check", "dry_run", "assignments", "folder", "clients"])]
         hook: bool,
         /// The client that calls the hook
         #[arg(long, value_name = "NAME", requires = "hook")]
         client: Option<ClientId>,
         /// The same as `orchex check`
-        #[arg(long, conflicts_with_all = ["force", "yes", "assignments", "folder"])]
+        #[arg(long, conflicts_with_all = ["force", "yes", "assignments", "folder", "clients"])]
         check: bool,
         #[command(flatten)]
         values: super::values::Values,
+        #[command(flatten)]
+        targets: super::values::Targets,
         #[command(flatten)]
         writing: Writing,
     },

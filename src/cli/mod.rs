@@ -198,8 +198,11 @@ fn run(Cli { command, common }: Cli) -> Result<Exit> {
         Command::Patch(args) => patch::run(common, &args),
         Command::Audit(args) => audit::run(common, &args),
         Command::Sync {
-            values, writing, ..
-        } => sync::run(common, &values, writing),
+            values,
+            targets,
+            writing,
+            ..
+        } => sync::run(common, &values, &targets, writing),
         Command::Diff => diff::run(common),
         Command::Install(args) => packages::install(common, &args),
         Command::Uninstall(args) => packages::uninstall(common, &args),

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::args::{Common, Writing};
-use super::values::{Folder, Values};
+use super::values::{Folder, Targets, Values};
 use super::{Exit, converge};
 use crate::model::ids::PackageId;
 use crate::ops::{install, setup, switch, uninstall};
@@ -24,6 +24,8 @@ pub struct Install {
     names: Vec<PackageId>,
     #[command(flatten)]
     values: Values,
+    #[command(flatten)]
+    targets: Targets,
     #[command(flatten)]
     writing: Writing,
     /// Do without these outputs from now on; this is how to keep your own file of the same name
@@ -52,6 +54,7 @@ pub fn install(common: &Common, args: &Install) -> Result<Exit> {
     let Install { names, writing, .. } = args;
     converge::run(common, *writing, |workspace| {
         setup::choose_catalog(workspace, args.source.as_deref())?;
+        args.targets.record(workspace);
         let scope = args.values.record(workspace)?;
         install::exclude(workspace, scope.as_ref(), names, &args.exclude);
         install::add_in(workspace, scope.as_ref(), names)

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::args::{Common, Writing};
 use super::values::Values;
-use super::{Exit, changes, outbound};
+use super::{Exit, changes, outbound, targets};
 use crate::base::{text, ui};
 use crate::catalog::presets::{self, Preset};
 use crate::clients::{ClientId, Delivery};
@@ -69,7 +69,7 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
         for one in outbound::of(&resolved, &outcome.desired) {
             ui::say(outbound::sentence(&one));
         }
-        mention_other_clients(&resolved, preset, &args.target);
+        targets::mention_others(&resolved, &args.target);
         say_next_steps(common, &outcome, args.writing.dry_run);
     }
     Ok(exit)
@@ -99,31 +99,6 @@ fn say_next_steps(common: &Common, outcome: &Outcome, dry_run: bool) {
         ));
     }
     suggest_skills(deliveries, is_for_claude);
-}
-
-fn mention_other_clients(resolved: &Resolved, preset: &str, named: &[ClientId]) {
-    let project = &resolved.project;
-    let targets = [resolved.intent.clients(), named.into()].concat();
-    let is_used = |client: &ClientId| {
-        client
-            .spec()
-            .signs
-            .iter()
-            .any(|it| project.path(it).exists())
-    };
-    let found: Vec<ClientId> = ClientId::all()
-        .filter(|it| !targets.contains(it) && is_used(it))
-        .collect();
-    if found.is_empty() || project.is_user_tier() {
-        return;
-    }
-    let titles: Vec<&str> = found.iter().map(|client| client.spec().title).collect();
-    let names: Vec<&str> = found.iter().map(|client| client.name()).collect();
-    ui::say(format_args!(
-        "This project has files of {}. To deliver there too, run `orchex setup {preset} --target {}`.",
-        titles.join(", "),
-        names.join(",")
-    ));
 }
 
 fn suggest_skills(deliveries: &[Delivery], is_for_claude: bool) {

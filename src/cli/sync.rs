@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use anyhow::Result;
 
 use super::args::{Common, Writing};
-use super::values::Values;
+use super::values::{Targets, Values};
 use super::{Exit, changes, converge};
 use crate::base::path::RelPath;
 use crate::base::{text, ui};
@@ -17,12 +17,13 @@ use crate::resolve::Resolved;
 
 const WARNINGS_IN_A_HOOK: usize = 3;
 
-pub fn run(common: &Common, values: &Values, writing: Writing) -> Result<Exit> {
+pub fn run(common: &Common, values: &Values, targets: &Targets, writing: Writing) -> Result<Exit> {
     values.refuse_bare_folder()?;
-    if !values.assignments.is_empty() {
+    if !values.assignments.is_empty() || !targets.clients.is_empty() {
         return converge::run(common, writing, |workspace| {
             workspace.require_setup()?;
             values.record(workspace)?;
+            targets.record(workspace);
             Ok(String::new())
         });
     }

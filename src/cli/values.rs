@@ -1,11 +1,12 @@
-//! `--var` and `--in`, which several commands share.
+//! `--var`, `--in` and `--target`, which several commands share.
 
 use anyhow::{Result, bail};
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::path::RelPath;
+use crate::clients::ClientId;
 use crate::ops::workspace::Workspace;
-use crate::ops::{scopes, variables};
+use crate::ops::{scopes, setup, variables};
 use crate::project::Project;
 
 #[derive(clap::Args, Clone, Default)]
@@ -54,5 +55,18 @@ impl Values {
             );
         }
         Ok(())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Targets {
+    /// Deliver to this client too, from now on; repeatable [default: claude]
+    #[arg(long = "target", value_name = "NAME", value_delimiter = ',')]
+    pub clients: Vec<ClientId>,
+}
+
+impl Targets {
+    pub fn record(&self, workspace: &mut Workspace) {
+        setup::add_targets(workspace, &self.clients);
     }
 }

@@ -83,7 +83,7 @@ fn replace_builtin(workspace: &mut Workspace, given: &str, origin: &str) -> Resu
 }
 
 /// Like packages, targets only ever add: naming one must not take another's guards away.
-fn add_targets(workspace: &mut Workspace, targets: &[ClientId]) {
+pub fn add_targets(workspace: &mut Workspace, targets: &[ClientId]) {
     if targets.is_empty() {
         return;
     }

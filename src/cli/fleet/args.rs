@@ -9,7 +9,7 @@ use strum::Display;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::cli::args::{Cli, Command, Writing};
 use crate::cli::parse;
-use crate::cli::values::Values;
+use crate::cli::values::{Targets, Values};
 
 #[derive(Clone, Copy, PartialEq, Display, clap::ValueEnum)]
 #[strum(serialize_all = "lowercase")]
@@ -49,6 +49,8 @@ pub struct Args {
     pub against: Option<PathBuf>,
     #[command(flatten)]
     pub values: Values,
+    #[command(flatten)]
+    pub targets: Targets,
     #[command(flatten)]
     pub writing: Writing,
 }
@@ -127,6 +129,8 @@ impl Args {
             "`--var` goes",
             &writers,
         )?;
+        let has_targets = !self.targets.clients.is_empty();
+        only_with(has_targets, "`--target` goes", &[Sync, Add, Install])?;
         only_with(!self.exclude.is_empty(), "`--exclude` goes", &[Install])?;
         only_with(self.against.is_some(), "`--against` goes", &[Audit])?;
         if !matches!(self.job, Add | Install) {

@@ -84,12 +84,13 @@ fn in_projects(args: &Args, job: Job) -> Vec<Row> {
 }
 
 fn sync_all(args: &Args) -> Vec<Row> {
-    if args.values.assignments.is_empty() {
+    if args.values.assignments.is_empty() && args.targets.clients.is_empty() {
         return in_projects(args, Job::Sync);
     }
     let edit = |workspace: &mut Workspace| {
         workspace.require_setup()?;
         args.values.record(workspace)?;
+        args.targets.record(workspace);
         Ok(String::new())
     };
     in_projects(args, Job::Edit(&edit))
@@ -130,6 +131,7 @@ fn add_to_all(args: &Args) -> Result<Vec<Row>> {
     }
 
     let edit = |workspace: &mut Workspace| {
+        args.targets.record(workspace);
         let scope = args.values.record(workspace)?;
         let wanted = Wanted {
             address: &address,
@@ -151,6 +153,7 @@ fn install_in_all(args: &Args) -> Result<Vec<Row>> {
     }
     let edit = |workspace: &mut Workspace| {
         workspace.require_setup()?;
+        args.targets.record(workspace);
         let scope = args.values.record(workspace)?;
         install::exclude(workspace, scope.as_ref(), &names, &args.exclude);
         install::add_in(workspace, scope.as_ref(), &names)

@@ -7,5 +7,6 @@ mod fleet;
 mod guards;
 mod patches;
 mod scopes;
+mod targets;
 mod variables;
 mod whole_job;
