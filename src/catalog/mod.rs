@@ -22,9 +22,10 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Reader;
 use crate::base::path;
 use crate::model::ids::PackageId;
-use crate::source::Source;
 use crate::source::marketplace::PluginHome;
+use crate::source::{BUILTIN, Source};
 pub use dependencies::Unloaded;
+use manifest::GUARDRAILS;
 use package::Package;
 use plugin::one_skill;
 pub use recognize::is_catalog;
@@ -192,10 +193,31 @@ impl Catalog {
             // An alias whose packages are not all on offer is an unknown name like any other.
             found = self.find_alias(&id.name, dependent).unwrap_or_default();
         }
+        if found.is_empty() && id.name == GUARDRAILS {
+            found.extend(self.lent_guardrails(id, dependent.is_some())?);
+        }
         if found.is_empty() {
             bail!(self.unknown_package(id));
         }
         Ok(found)
+    }
+
+    /// Guards need these hooks also where a catalog replaces the built-in one. The package's skills
+    /// stay behind, since they are built from facets that such a project does not have.
+    fn lent_guardrails(&self, id: &PackageId, is_dependency: bool) -> Result<Option<Package>> {
+        let is_installed = self.chosen.get(GUARDRAILS).is_some_and(|it| it == BUILTIN);
+        let is_meant = match &id.source {
+            Some(source) => source == BUILTIN,
+            None => is_dependency || is_installed,
+        };
+        if !is_meant {
+            return Ok(None);
+        }
+        let mut package = Package::load(&Arc::new(Source::builtin()), GUARDRAILS, &self.reader)?;
+        if let Some(package) = &mut package {
+            package.manifest.skills.0.clear();
+        }
+        Ok(package)
     }
 
     /// The package of this name in each source that the id allows.

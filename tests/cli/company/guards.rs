@@ -239,3 +239,16 @@ fn import_carries_guards_and_facets() {
     original.assert_has(".claude/rules/house.md", "Be brief.");
     original.bash("deploy prod").decides("deny");
 }
+
+#[test]
+fn a_catalog_that_replaces_the_built_in_one_has_its_guards_enforced() {
+    let project = Sandbox::new();
+    let guards = "guards:\n- id: no-deploy\n  deny: { command: 'deploy *' }\n";
+    let manifest = json!({ "guards": ["guards.yaml"] });
+    project.package("service", manifest, &[("guards.yaml", guards)]);
+    project.orchex("setup all --source ../catalog").ok();
+    project.assert_settled();
+    project.bash("deploy prod").decides("deny");
+    assert!(!project.exists(".claude/skills"));
+    project.orchex("install core").exits(2).says("unknown");
+}
