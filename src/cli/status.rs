@@ -162,14 +162,20 @@ fn print_attention(hooks: &[HookStatus], outcome: &Outcome, named: usize) {
         }
     }
 
+    // A hook is not off merely because one of its events is unknown to the targets.
+    let lacks_event = |hook: &HookStatus| hook.state == HookState::NoSuchEvent;
+    let with_event: BTreeSet<String> = ids(hooks, |it| !lacks_event(it)).into_iter().collect();
+    let is_off = |hook: &HookStatus| {
+        !(hook.live || is_by_choice(hook) || (lacks_event(hook) && with_event.contains(&hook.id())))
+    };
     let mut states = Vec::new();
     for hook in hooks {
-        if !hook.live && !is_by_choice(hook) && !states.contains(&hook.state) {
+        if is_off(hook) && !states.contains(&hook.state) {
             states.push(hook.state);
         }
     }
     for state in states {
-        let ids = ids(hooks, |hook| hook.state == state);
+        let ids = ids(hooks, |hook| hook.state == state && is_off(hook));
         let count = text::count(ids.len(), "hook");
         let state: &str = state.into();
         ui::paragraph(&format!("{count} {state} ({}).", few(&ids, named)));

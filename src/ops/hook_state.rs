@@ -34,6 +34,8 @@ pub enum HookState {
     OutOfDate,
     #[strum(serialize = "off: no target calls it, see `exclude` and `targets`")]
     NotCalled,
+    #[strum(serialize = "off: no target has the event")]
+    NoSuchEvent,
     #[strum(serialize = "off: orchex is not on PATH")]
     NotOnPath,
 }
@@ -108,6 +110,8 @@ fn state(
     } else if handler.builtin() == Some(Builtin::ProjectGuards) && has_only_broken_guards(resolved)
     {
         HookState::GuardsBroken
+    } else if calls.is_empty() {
+        HookState::NoSuchEvent
     } else if calls.iter().any(|call| changing.contains(call)) {
         HookState::OutOfDate
     } else if !calls.iter().any(|call| outputs.contains_key(call)) {

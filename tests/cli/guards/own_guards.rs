@@ -361,3 +361,17 @@ fn a_guard_can_be_added_to_a_file_in_utf_16() {
     project.bash("one").decides("deny");
     project.bash("two").decides("deny");
 }
+
+#[test]
+fn guards_are_not_called_off_for_an_event_that_the_targets_lack() {
+    let project = Sandbox::new();
+    project
+        .orchex("install guardrails --target copilot,gemini")
+        .ok();
+    let status = project.orchex("status").ok().stdout;
+    let alarms = status.lines().filter(|line| line.contains(" off: "));
+    for line in alarms {
+        assert!(!line.contains("builtin-rules"), "{status}");
+        assert!(!line.contains("project-guards"), "{status}");
+    }
+}
