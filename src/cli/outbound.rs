@@ -18,13 +18,30 @@ pub fn of(resolved: &Resolved, desired: &Desired) -> Vec<Outbound> {
     resolved.config::<Routes>(PACKAGE).outbound(&agents)
 }
 
-pub fn sentence(outbound: &Outbound) -> String {
-    let count = text::count(outbound.agents.len(), "agent");
-    let tool = outbound.tool.name();
-    let agents = outbound.agents.join(", ");
-    if outbound.installed {
-        format!("{count} will send work to {tool}: {agents}.")
-    } else {
-        format!("{count} would send work to {tool} if it were installed: {agents}.")
+/// A line for each CLI that is installed, and one short line for all the others.
+pub fn sentences(all: &[Outbound]) -> Vec<String> {
+    let way_out = |tool: &str| format!("`orchex config set {PACKAGE} {tool}.enabled false`");
+    let mut lines = Vec::new();
+    let mut absent = Vec::new();
+    for outbound in all {
+        let tool = outbound.tool.name();
+        if outbound.installed {
+            let count = text::count(outbound.agents.len(), "agent");
+            let agents = outbound.agents.join(", ");
+            lines.push(format!(
+                "{count} will send work to {tool}: {agents}. To stop that, run {}.",
+                way_out(tool)
+            ));
+        } else {
+            absent.push(tool);
+        }
     }
+    if let Some(first) = absent.first() {
+        lines.push(format!(
+            "Agents would send work to {} if installed; to opt out, {}.",
+            absent.join(" or "),
+            way_out(first)
+        ));
+    }
+    lines
 }

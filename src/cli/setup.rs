@@ -66,8 +66,8 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
 
     if !common.json {
         let resolved = Resolved::load(project);
-        for one in outbound::of(&resolved, &outcome.desired) {
-            ui::say(outbound::sentence(&one));
+        for sentence in outbound::sentences(&outbound::of(&resolved, &outcome.desired)) {
+            ui::say(sentence);
         }
         targets::mention_others(&resolved, &args.target);
         say_next_steps(common, &outcome, args.writing.dry_run);

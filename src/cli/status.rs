@@ -217,9 +217,14 @@ fn print_summary(packages: &[Installed], hooks: &[HookStatus]) {
     } else if live > 0 {
         ui::out(format_args!("{count}."));
     }
-    let off = ids(hooks, is_by_choice);
-    if !off.is_empty() {
-        ui::paragraph(&format!("Switched off: {}.", few(&off, NAMED)));
+    for (state, heading) in [
+        (HookState::Disabled, "Disabled"),
+        (HookState::SwitchedOff, "Off until the config turns them on"),
+    ] {
+        let off = ids(hooks, |hook| hook.state == state);
+        if !off.is_empty() {
+            ui::paragraph(&format!("{heading}: {}.", few(&off, NAMED)));
+        }
     }
 }
 
@@ -270,8 +275,8 @@ fn print_origins_and_targets(outcome: &Outcome, delegation: &[Outbound]) {
             ui::paragraph(&format!("Delivered to {}: {counts}.", target.name()));
         }
     }
-    for one in delegation {
-        ui::paragraph(&outbound::sentence(one));
+    for sentence in outbound::sentences(delegation) {
+        ui::paragraph(&sentence);
     }
 }
 

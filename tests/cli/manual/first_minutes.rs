@@ -43,10 +43,13 @@ fn config_get_without_a_package_lists_all() {
 fn setup_and_status_are_short_and_say_where_work_goes() {
     let project = Sandbox::new();
     let run = project.orchex("setup all").ok();
-    run.says("`/review`").says("send work to gemini");
+    run.says("`/review`")
+        .says("gemini")
+        .says("`orchex config set agent-routing codex.enabled false`");
     project.remove(".claude/agents/tester.md");
     let text = project.orchex("status").ok().says("work to codex").stdout;
     assert!(text.starts_with("1 item out of date"), "{text}");
+    assert!(text.contains("Off until the config turns"), "{text}");
     assert!(text.lines().count() <= 12, "{text}");
     project
         .orchex("status --verbose")
