@@ -25,9 +25,13 @@ pub enum Command {
     /// Show every guard, the built-in ones too
     #[command(after_help = "Example: orchex guard list --json")]
     List,
-    /// Put each guard's examples through the real dispatcher; nothing is executed
-    #[command(after_help = "Example: orchex guard test")]
-    Test,
+    /// Judge each guard's examples, or one command line; nothing is executed
+    #[command(after_help = "Examples:\n  orchex guard test\n  orchex guard test 'npm i lodash'")]
+    Test {
+        /// A shell command, in quotes, to judge instead of the examples
+        #[arg(value_name = "COMMAND")]
+        line: Option<String>,
+    },
 }
 
 #[derive(clap::Args)]
@@ -80,7 +84,8 @@ pub fn run(common: &Common, command: Command) -> Result<Exit> {
     match command {
         Command::Add(new) => add(common, *new),
         Command::List => list(common),
-        Command::Test => test(common),
+        Command::Test { line: None } => test(common),
+        Command::Test { line: Some(line) } => judge(common, &line),
     }
 }
 
@@ -194,6 +199,21 @@ fn test(common: &Common) -> Result<Exit> {
     Ok(Exit::unless(
         report.failed > 0 || !report.problems.is_empty(),
     ))
+}
+
+fn judge(common: &Common, line: &str) -> Result<Exit> {
+    let judgement = guards::command::judge(&place(common)?, line)?;
+    changes::warn(&judgement.problems);
+    if common.json {
+        ui::json(&judgement);
+    } else {
+        ui::out(judgement.verdict);
+        for objection in &judgement.guards {
+            ui::paragraph(&objection.reason);
+        }
+    }
+    let is_clear = judgement.guards.is_empty() && judgement.problems.is_empty();
+    Ok(Exit::unless(!is_clear))
 }
 
 fn print_report(report: &Report) {

@@ -20,6 +20,15 @@ use crate::model::reply::Reply;
 use crate::project::Project;
 use crate::resolve::Resolved;
 
+/// Why a call is judged that no client is about to make.
+#[derive(Clone, Copy)]
+pub enum Rehearsal {
+    /// It is an example of a guard.
+    Example,
+    /// The user wants to know what a session would be told.
+    Question,
+}
+
 pub struct Context<'a> {
     pub resolved: &'a Resolved,
     pub project: &'a Project,
@@ -27,8 +36,7 @@ pub struct Context<'a> {
     pub client: ClientId,
     pub event: &'a Event,
     pub session: Session,
-    /// The call is only an example of a guard.
-    pub is_rehearsal: bool,
+    pub rehearsal: Option<Rehearsal>,
     pub(super) selection: &'a Selection,
 
     call: &'a Call<'a>,
@@ -50,7 +58,7 @@ impl<'a> Context<'a> {
             client: call.client,
             event: call.event,
             session,
-            is_rehearsal: false,
+            rehearsal: None,
             selection,
             call,
             edited: OnceCell::new(),

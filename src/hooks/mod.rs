@@ -37,7 +37,7 @@ use crate::project::intent::package_of_hook;
 use crate::resolve::Resolved;
 use builtin::Ran;
 use call::Call;
-use context::Context;
+use context::{Context, Rehearsal};
 use env_file::EnvFile;
 use handler::{Handler, Selection};
 pub use script::data_variable;
@@ -159,14 +159,14 @@ fn run_alone(context: &Context, key: &str) -> Option<Answer> {
 }
 
 /// What the built-in handlers would answer, leaving no trace. For `guard test`.
-pub fn rehearse(resolved: &Resolved, event: &Event) -> Reply {
+pub fn rehearse(resolved: &Resolved, event: &Event, rehearsal: Rehearsal) -> Reply {
     let mut handlers = handler::reached(resolved, Some(event));
     handlers.retain(|handler| handler.builtin().is_some());
 
     let selection = Selection::default();
     let call = Call::new(ClientId::default(), event);
     let mut context = Context::new(resolved, &selection, &call, Session::none());
-    context.is_rehearsal = true;
+    context.rehearsal = Some(rehearsal);
     let (reply, _) = run(&context, &handlers);
     reply
 }

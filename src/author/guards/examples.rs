@@ -11,6 +11,7 @@ use crate::base::placeholder;
 use crate::guard::own::Guard;
 use crate::guard::{Levels, PACKAGE};
 use crate::hooks;
+use crate::hooks::context::Rehearsal;
 use crate::model::event::Event;
 use crate::model::event_name::EventName;
 use crate::model::level::Level;
@@ -116,7 +117,7 @@ impl Trial {
     fn run(resolved: &Resolved, guard: &Guard, example: &str, expected: Expected) -> Self {
         let stopped_by: Vec<String> = calls(&resolved.project, guard, example)
             .iter()
-            .flat_map(|call| hooks::rehearse(resolved, call).verdicts)
+            .flat_map(|call| hooks::rehearse(resolved, call, Rehearsal::Example).verdicts)
             .map(|verdict| verdict.guard)
             .collect();
         let passed = match expected {

@@ -2,6 +2,7 @@
 
 pub mod add;
 pub mod catalog;
+pub mod command;
 pub mod examples;
 pub mod list;
 

@@ -375,3 +375,25 @@ fn guards_are_not_called_off_for_an_event_that_the_targets_lack() {
         assert!(!line.contains("project-guards"), "{status}");
     }
 }
+
+#[test]
+fn one_command_is_judged_and_never_run() {
+    let project = with_guards(
+        "guards:\n- id: no-deploy\n  deny: { command: 'deploy *' }\n\
+         - id: new-package\n  ask: { command: 'npm i *' }\n",
+    );
+    for (command, code, verdict) in [
+        ("touch made", 0, "allow"),
+        ("npm i lodash", 1, "ask"),
+        ("supabase db reset", 1, "ask"),
+        ("npm i lodash && deploy prod", 1, "deny"),
+    ] {
+        let line = format!("guard test '{command}'");
+        let run = project.unchanged_by(&line).exits(code);
+        assert_eq!(run.stdout.lines().next(), Some(verdict), "{run:?}");
+        assert_eq!(
+            project.orchex(&format!("{line} --json")).json()["verdict"],
+            verdict
+        );
+    }
+}

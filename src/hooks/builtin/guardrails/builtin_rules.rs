@@ -7,7 +7,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::path;
 use crate::guard::shell::Simple;
 use crate::guard::{self, Breach, Levels, RuleId, destructive, protected};
-use crate::hooks::context::Context;
+use crate::hooks::context::{Context, Rehearsal};
 use crate::hooks::touched::Touched;
 use crate::model::event::Event;
 use crate::model::level::Level;
@@ -20,7 +20,7 @@ pub fn run(context: &Context) -> Result<Reply> {
     let levels: Levels = context.resolved.config(guard::PACKAGE);
 
     // A guard's examples were written against the strict rules, and must go on passing.
-    if context.is_rehearsal {
+    if matches!(context.rehearsal, Some(Rehearsal::Example)) {
         return Ok(judge(context, &levels, |_, _| None));
     }
 
@@ -28,6 +28,9 @@ pub fn run(context: &Context) -> Result<Reply> {
     let mut reply = judge(context, &levels, |command, earlier| {
         destructive::question(command, earlier, root)
     });
+    if context.rehearsal.is_some() {
+        return Ok(reply);
+    }
     let is_refused = reply.verdicts.iter().any(|it| it.level == Level::Deny);
     if !is_refused && let Some(breach) = snapshots::save(context) {
         reply.absorb(verdict(&levels, "This call", &breach));
