@@ -397,3 +397,10 @@ fn one_command_is_judged_and_never_run() {
         );
     }
 }
+
+#[test]
+fn a_guard_that_asks_without_a_reason_does_not_claim_to_forbid() {
+    let project = with_guards("guards:\n- id: careful\n  ask: { command: 'deploy *' }\n");
+    let run = project.bash("deploy prod").decides("ask");
+    run.because("wants it approved first");
+}

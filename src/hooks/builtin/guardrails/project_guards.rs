@@ -60,9 +60,14 @@ fn before_call(context: &Context, guards: &[&Guard], levels: &Levels) -> Reply {
 }
 
 fn refusal(guard: &Guard, level: Level) -> Reply {
+    let stance = if level == Level::Ask {
+        "wants it approved first"
+    } else {
+        "forbids it"
+    };
     let reason = match (guard.reason.trim(), &guard.home.package) {
-        ("", None) => "This project's guards.yaml forbids it.".into(),
-        ("", Some(package)) => format!("The package `{package}` forbids it."),
+        ("", None) => format!("This project's guards.yaml {stance}."),
+        ("", Some(package)) => format!("The package `{package}` {stance}."),
         (reason, _) => reason.to_owned(),
     };
     let id = &guard.id;
