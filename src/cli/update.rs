@@ -5,7 +5,6 @@ use anyhow::Result;
 use super::args::{Common, Writing};
 use super::values::Values;
 use super::{Exit, changes, converge, diff};
-use crate::base::ui;
 use crate::ops::patch;
 use crate::ops::pins::{self, Update};
 
@@ -35,7 +34,6 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     })?;
 
     if args.writing.dry_run && !common.json {
-        ui::out(&outcome.headline);
         diff::print(&patch::of(&project, &outcome)?);
     }
     Ok(changes::report(common, &outcome, args.writing.dry_run))

@@ -101,3 +101,14 @@ fn the_starter_has_the_projects_commands_and_outlives_them() {
         project.assert_settled();
     }
 }
+
+#[test]
+fn a_dry_run_names_the_packages_and_says_what_it_would_do() {
+    Sandbox::new()
+        .unchanged_by("setup essential --dry-run")
+        .ok()
+        .says("create   .claude/skills/tdd/SKILL.md")
+        .says("edit     .gitignore")
+        .says("would report:\n  Installed ")
+        .omits("missing ");
+}
