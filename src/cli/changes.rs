@@ -154,6 +154,7 @@ fn say_done(outcome: &Outcome) {
         ui::say(UP_TO_DATE);
     } else if plan.carried_out().count() > LISTED {
         ui::say(format_args!("{}.", tally(plan)));
+        say_new_blocks(plan);
     } else {
         for change in plan.carried_out() {
             let verb = past_tense(change.action);
@@ -169,6 +170,19 @@ fn say_done(outcome: &Outcome) {
         } else {
             ui::say(line(outcome, change));
         }
+    }
+}
+
+/// A tally would hide that files such as `.prettierignore`, which are the user's, were edited.
+fn say_new_blocks(plan: &Plan) {
+    let files: Vec<&str> = plan
+        .carried_out()
+        .filter(|it| it.action == Action::Create && matches!(it.slot.place, Some(Place::Block)))
+        .map(|it| &*it.slot.path)
+        .collect();
+    if !files.is_empty() {
+        let files = text::first_few(&files, LISTED);
+        ui::say(format_args!("Added a marked block to {files}."));
     }
 }
 

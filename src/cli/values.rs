@@ -60,7 +60,7 @@ impl Values {
 
 #[derive(clap::Args)]
 pub struct Targets {
-    /// Deliver to this client too, from now on; repeatable [default: claude]
+    /// Deliver to this client too, from now on; repeatable
     #[arg(long = "target", value_name = "NAME", value_delimiter = ',')]
     pub clients: Vec<ClientId>,
 }

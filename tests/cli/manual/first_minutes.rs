@@ -44,6 +44,7 @@ fn setup_and_status_are_short_and_say_where_work_goes() {
     let project = Sandbox::new();
     let run = project.orchex("setup all").ok();
     run.says("`/review`")
+        .says("Added a marked block to .gitignore")
         .says("gemini")
         .says("`orchex config set agent-routing codex.enabled false`");
     project.remove(".claude/agents/tester.md");
