@@ -182,7 +182,7 @@ fn print_attention(hooks: &[HookStatus], outcome: &Outcome, named: usize) {
     }
 
     for (plugin, part) in &desired.uncarried {
-        ui::paragraph(&format!("Plugin {plugin}, not carried: {part}."));
+        ui::paragraph(&format!("`{plugin}` comes without {part}."));
     }
     let deliveries = desired.deliveries.iter();
     let losses = deliveries.filter(|one| one.state != DeliveryState::Delivered);

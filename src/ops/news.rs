@@ -14,9 +14,9 @@ use crate::model::document::Document;
 use crate::model::item::Body;
 use crate::model::output::Output;
 use crate::project::INTENT;
-use crate::reconcile::plan::{Action, Plan};
+use crate::reconcile::plan::{Action, Plan, State};
 use crate::render::{Desired, hidden_text};
-use crate::source::BUILTIN;
+use crate::source::{Access, BUILTIN};
 
 /// From either of these on, an install is large: its items, and their tokens in each request.
 const MANY_ITEMS: usize = 20;
@@ -32,13 +32,8 @@ pub fn of(workspace: &Workspace, desired: &Desired, plan: &Plan) -> Vec<Diagnost
         .filter_map(hidden_text::find)
         .collect();
 
-    let changing: BTreeSet<&String> = plan.changes.iter().flat_map(|it| &it.package).collect();
-    for (package, part) in &desired.uncarried {
-        if workspace.is_arriving(package) || changing.contains(package) {
-            let message = format!("plugin {package}: not carried: {part}");
-            news.push(Diagnostic::new(Code::Loss, message));
-        }
-    }
+    let before = before_update(workspace, desired);
+    news.extend(left_out(workspace, desired, plan, before.as_ref()));
     for package in desired.empty.iter().filter(|it| workspace.is_arriving(it)) {
         let message = format!("`{package}` delivers nothing to this project");
         let help = format!("`orchex show {package}` lists what it has");
@@ -46,8 +41,55 @@ pub fn of(workspace: &Workspace, desired: &Desired, plan: &Plan) -> Vec<Diagnost
     }
     news.extend(renames(workspace, desired));
     news.extend(cost(workspace, desired, plan));
-    news.extend(delivery::warnings(desired, plan));
+    let old = workspace.recorded.lock.as_ref();
+    news.extend(delivery::warnings(desired, plan, old, before.as_ref()));
     news.extend(nesting::warning(workspace, plan));
+    news
+}
+
+/// If a pin moves and something is lost, what the old pins gave, so that only new losses are told.
+/// It is empty where the cache no longer has them.
+fn before_update(workspace: &Workspace, desired: &Desired) -> Option<Desired> {
+    let old = &workspace.recorded.lock.as_ref()?.sources;
+    let mut pins = desired.pins.iter();
+    let has_moved = pins.any(|(name, pin)| old.get(name).is_some_and(|it| it.commit != pin.commit));
+    let is_wider = desired.deliveries.iter().any(|it| it.widens_access);
+    if !has_moved || (desired.uncarried.is_empty() && !is_wider) {
+        return None;
+    }
+    let on_disk = Workspace::open_for_run(&workspace.project, Access::Cached, false);
+    Some(on_disk.and_then(|it| it.desired()).unwrap_or_default())
+}
+
+fn left_out(
+    workspace: &Workspace,
+    desired: &Desired,
+    plan: &Plan,
+    before: Option<&Desired>,
+) -> Vec<Diagnostic> {
+    // A folder has no earlier version to compare with, so there any change of the source counts.
+    let changes = plan
+        .carried_out()
+        .filter(|it| matches!(it.state, State::Missing | State::Stale));
+    let mut changing: BTreeSet<&String> = changes.flat_map(|it| &it.package).collect();
+    changing.retain(|package| {
+        let source = desired.packages.get(*package);
+        source.is_some_and(|it| !desired.pins.contains_key(it))
+    });
+    let old = workspace.recorded.lock.as_ref();
+
+    let mut news = Vec::new();
+    for loss in &desired.uncarried {
+        let (package, part) = loss;
+        if workspace.is_arriving(package)
+            || old.is_none_or(|it| !it.packages.contains_key(package))
+            || changing.contains(package)
+            || before.is_some_and(|it| !it.uncarried.contains(loss))
+        {
+            let message = format!("`{package}` comes without {part}");
+            news.push(Diagnostic::new(Code::Loss, message));
+        }
+    }
     news
 }
 

@@ -13,6 +13,7 @@ use super::copy::origin_in;
 use crate::base::text::first_few;
 use crate::catalog::package::Package;
 use crate::catalog::plugin::names::{self, Names, WORKFLOWS};
+use crate::model::ids::PackageId;
 use crate::model::item::{Body, Item, Scope};
 use crate::resolve::Resolved;
 use crate::source::BUILTIN;
@@ -67,11 +68,38 @@ pub fn follow_references(
         })?;
     }
     for (package, found) in absent.into_iter().filter(|(_, found)| !found.is_empty()) {
+        let Some(skill) = resolved.package(package) else {
+            continue;
+        };
         let found: Vec<&str> = found.iter().map(String::as_str).collect();
-        let lost = format!("{}, which it names; install that too", first_few(&found, 5));
+        let lost = format!(
+            "{}, which it mentions; run `orchex install {}`",
+            first_few(&found, 5),
+            to_install(&found, skill, resolved)
+        );
         desired.uncarried.push((package.clone(), lost));
     }
     Ok(())
+}
+
+/// What `install` takes to bring these items of a skill's plugin. Only skills come one by one, so
+/// for anything else it is the whole plugin.
+fn to_install(items: &[&str], skill: &Package, resolved: &Resolved) -> String {
+    let source = &skill.source.name;
+    let is_there = |id: &PackageId| {
+        let found = resolved.catalog.find(id, None);
+        found.is_ok_and(|all| all.iter().all(|it| it.source.name == *source))
+    };
+    let id_of = |name: &str| {
+        let ids = [PackageId::named(name), PackageId::from_source(source, name)];
+        ids.into_iter().find(is_there).map(|id| id.to_string())
+    };
+    let each: Option<Vec<String>> = items.iter().copied().map(id_of).collect();
+    if let Some(ids) = each {
+        return ids.join(" ");
+    }
+    let whole = skill.plugin.as_ref().and_then(|it| it.prefix.as_deref());
+    whole.and_then(id_of).unwrap_or_else(|| items.join(" "))
 }
 
 /// What a skill that is installed alone names of the plugin that it came from.
@@ -87,7 +115,7 @@ fn left_in_its_plugin(text: &str, package: &Package) -> Vec<String> {
     let named = own.filter_map(|it| it.rest.split(|c| !names::is_in_name(c)).next());
     let named =
         named.filter(|name| plugin.is_some_and(|it| it.siblings.iter().any(|known| known == name)));
-    named.map(|name| format!("{whole}:{name}")).collect()
+    named.map(String::from).collect()
 }
 
 /// Only a plugin can have LSP servers. The client takes a folder among the skills for one, if that

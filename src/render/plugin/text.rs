@@ -185,7 +185,7 @@ pub fn uncarried(packages: &[Package], items: &[Item]) -> Result<Vec<(String, St
 fn loss(text: &str, path: &RelPath) -> Option<String> {
     if path.contains("/output-styles/") && text.contains("force-for-plugin: true") {
         return Some(format!(
-            "that {path} is always on; choose it with /output-style"
+            "the setting that {path} is always on; choose it with /output-style"
         ));
     }
     // The client expands nothing in the files beside a skill.

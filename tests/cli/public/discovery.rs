@@ -94,7 +94,7 @@ fn one_skill_of_a_marketplace_keeps_its_name_and_brings_nothing_else() {
     project
         .orchex("add ../market plan")
         .ok()
-        .says("kit:build, which it names");
+        .says("`plan` comes without build, which it mentions; run `orchex install build`");
     assert_eq!(installed(&project, "skills"), "plan");
     assert!(!project.exists(".claude/agents"));
     project.orchex("list build").ok().says("kit");

@@ -71,7 +71,10 @@ fn a_composed_package_becomes_a_plugin_and_the_rest_is_named() {
 fn the_export_is_a_source_again() {
     let project = with_catalog();
     project.orchex(EXPORT).ok();
-    project.orchex("add ../out team").ok().omits("not carried");
+    project
+        .orchex("add ../out team")
+        .ok()
+        .omits("comes without");
     project.assert_has(".claude/skills/ship/SKILL.md", "Run make.");
     let start = project.hook("SessionStart", json!({}));
     start

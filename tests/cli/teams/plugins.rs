@@ -242,10 +242,10 @@ fn what_is_not_carried_is_named_and_the_rest_arrives() {
     let run = project
         .orchex("install demo")
         .ok()
-        .says("not carried: its settings");
+        .says("comes without its settings");
     run.says("^(?!Read)").says("a Stop hook of type \"prompt\"");
     assert_eq!(project.read(".claude/agents/scout.md"), agent);
-    project.orchex("sync").ok().omits("not carried");
+    project.orchex("sync").ok().omits("comes without");
 }
 
 #[test]
@@ -314,7 +314,7 @@ fn the_tools_of_its_own_server_are_named_as_the_client_will_name_them() {
     project
         .orchex("install demo --yes")
         .ok()
-        .says("not carried: the tool names in the PreToolUse matcher `mcp__plugin_o");
+        .says("comes without the tool names in the PreToolUse matcher `mcp__plugin_o");
     assert!(
         project
             .read(".claude/agents/dba.md")
