@@ -57,6 +57,7 @@ pub enum FindingId {
     DescriptionTooLong,
     AgentAllTools,
     AgentNameTaken,
+    CommandHidden,
     NearDuplicate,
     ClaudeMdTooLong,
     SkillListingOverBudget,
@@ -121,6 +122,7 @@ impl FindingId {
             | Self::DescriptionTooLong
             | Self::AgentAllTools
             | Self::AgentNameTaken
+            | Self::CommandHidden
             | Self::NearDuplicate
             | Self::ClaudeMdTooLong
             | Self::SkillListingOverBudget

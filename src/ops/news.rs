@@ -11,10 +11,11 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::text;
 use crate::clients::claude::{SETTINGS, layout, listing};
 use crate::model::document::Document;
-use crate::model::item::Body;
+use crate::model::item::{Body, Kind};
 use crate::model::output::Output;
+use crate::model::slot::Slot;
 use crate::project::INTENT;
-use crate::reconcile::plan::{Action, Plan, State};
+use crate::reconcile::plan::{Action, Change, Plan, State};
 use crate::render::{Desired, hidden_text};
 use crate::source::{Access, BUILTIN};
 
@@ -39,6 +40,11 @@ pub fn of(workspace: &Workspace, desired: &Desired, plan: &Plan) -> Vec<Diagnost
         let help = format!("`orchex show {package}` lists what it has");
         news.push(Diagnostic::new(Code::Loss, message).help(help));
     }
+    news.extend(
+        plan.changes
+            .iter()
+            .filter_map(|it| namesake(workspace, desired, it)),
+    );
     news.extend(renames(workspace, desired));
     news.extend(cost(workspace, desired, plan));
     let old = workspace.recorded.lock.as_ref();
@@ -95,6 +101,40 @@ fn left_out(
 
 fn is_foreign(output: &Output) -> bool {
     output.origin.source.as_deref() != Some(BUILTIN)
+}
+
+/// Skills and commands lie in different folders and are both called as `/NAME`, so one of the
+/// user's own can clash with a new one without any conflict of files.
+fn namesake(workspace: &Workspace, desired: &Desired, change: &Change) -> Option<Diagnostic> {
+    let ours = &change.slot.path;
+    if change.action != Action::Create || !ours.starts_with(".claude/") {
+        return None;
+    }
+    let (kind, name) = layout::item_at(ours)?;
+    let (other, item) = match kind {
+        Kind::Skill => (Kind::Command, format!("skills/{name}")),
+        Kind::Command if !name.contains('/') => (Kind::Skill, format!("commands/{name}.md")),
+        _ => return None,
+    };
+    let own = Slot::from(layout::main_file(other, name).ok()?);
+    let old = workspace.recorded.lock.as_ref();
+    if desired.outputs.contains_key(&own)
+        || old.is_some_and(|lock| lock.get(&own).is_some())
+        || !workspace.project.path(&own.path).is_file()
+    {
+        return None;
+    }
+
+    let message = format!(
+        "your {own} and the new {ours} are both `/{name}`, and Claude Code runs only the skill"
+    );
+    let help = match &change.package {
+        Some(package) => format!(
+            "rename yours, or to keep only yours run `orchex install {package} --exclude {item}`"
+        ),
+        None => "rename one".into(),
+    };
+    Some(Diagnostic::new(Code::Caution, message).help(help))
 }
 
 fn renames(workspace: &Workspace, desired: &Desired) -> Option<Diagnostic> {

@@ -30,7 +30,21 @@ pub fn check(checker: &Checker) -> Vec<Definition> {
             all.extend(loaded);
         }
     }
+    check_hidden_commands(checker, &all);
     all
+}
+
+fn check_hidden_commands(checker: &Checker, all: &[Definition]) {
+    let skills = all.iter().filter(|it| it.kind == Kind::Skill);
+    let skills: HashMap<_, _> = skills.map(|it| (&it.name, &it.file.site.path)).collect();
+    for command in all.iter().filter(|it| it.kind == Kind::Command) {
+        let name = &command.name;
+        if let Some(skill) = skills.get(name) {
+            let message = format!("{skill} is also `/{name}`: Claude Code runs only the skill");
+            let fix = "rename this command, or remove one of the two";
+            checker.report(FindingId::CommandHidden, &command.file.site, message, fix);
+        }
+    }
 }
 
 fn load_folder(checker: &Checker, kind: Kind, folder: &Path) -> Vec<Definition> {

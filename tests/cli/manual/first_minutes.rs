@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::team::installed;
+use crate::support::team::{SETUP, installed, offered};
 use crate::support::{Run, Sandbox};
 
 #[test]
@@ -112,4 +112,17 @@ fn a_dry_run_names_the_packages_and_says_what_it_would_do() {
         .says("edit     .gitignore")
         .says("would report:\n  Installed ")
         .omits("missing ");
+}
+
+#[test]
+fn a_command_of_the_users_that_a_new_skill_hides_is_named_once() {
+    let project = offered();
+    project.write(".claude/commands/triage.md", "Mine.\n");
+    let run = project.orchex(SETUP).ok();
+    run.says("are both `/triage`")
+        .says("`orchex install team --exclude skills/triage`");
+    project.orchex("sync").ok().omits("/triage`");
+    project.orchex("doctor --json").says("command-hidden");
+    project.orchex("install team --exclude skills/triage").ok();
+    project.orchex("doctor --json").omits("command-hidden");
 }
