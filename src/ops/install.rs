@@ -12,7 +12,7 @@ use crate::catalog::Catalog;
 use crate::catalog::package::Package;
 use crate::model::ids::PackageId;
 use crate::model::item::Kind;
-use crate::render::exclude::ItemPath;
+use crate::render::exclude::{ItemPath, split_package};
 use crate::source::BUILTIN;
 use crate::source::marketplace::Shape;
 
@@ -106,7 +106,8 @@ fn follows_catalog(user: &Package, dependency: &Package) -> bool {
     user.source.name != BUILTIN && (is_pinned || is_preset)
 }
 
-/// Has the project, or one scope, do without these outputs of these packages.
+/// Has the project, or one scope, do without these outputs of these packages. A pattern that
+/// names a package itself, such as a dependency, is for that one.
 pub fn exclude(
     workspace: &mut Workspace,
     scope: Option<&RelPath>,
@@ -115,8 +116,10 @@ pub fn exclude(
 ) {
     let excluded = &mut workspace.intent.exclude.0;
     for package in packages {
-        for pattern in patterns {
-            let entry = format!("{}:{}", package.name, in_scope(scope, pattern));
+        for given in patterns {
+            let (named, pattern) = split_package(given);
+            let owner = named.unwrap_or(&package.name);
+            let entry = format!("{owner}:{}", in_scope(scope, pattern));
             excluded.retain(|old| *old != entry);
             excluded.push(entry);
         }

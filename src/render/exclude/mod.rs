@@ -11,7 +11,7 @@ use globset::{Glob, GlobSet};
 
 use super::Desired;
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};
-use crate::base::{locate, path, spelling};
+use crate::base::{path, spelling};
 use crate::model::slot::Slot;
 use crate::project::INTENT;
 use crate::resolve::Resolved;
@@ -98,44 +98,36 @@ impl Excludes {
     }
 }
 
+/// The package before the colon, if an exclude names one, and the pattern.
+pub fn split_package(given: &str) -> (Option<&str>, &str) {
+    match given.split_once(':') {
+        Some((package, rest)) if !package.contains(['/', '#']) => (Some(package), rest),
+        _ => (None, given),
+    }
+}
+
 /// Once all is rendered, reports each exclude that nothing has met, as after a rename upstream.
 pub fn warn_of_unmatched(desired: &Desired, resolved: &Resolved) {
-    let all = desired.excludes.all.iter();
-    let unmatched: Vec<&Exclude> = all
-        .filter(|it| !it.has_matched.load(Ordering::Relaxed))
-        .collect();
-    if unmatched.is_empty() {
-        return;
-    }
-    let mut names = BTreeSet::new();
-    for slot in desired.outputs.keys() {
-        names.insert(slot.to_string());
-        for path in slot.path.ancestors() {
-            names.insert(path.into());
-            names.extend(path.strip_prefix(".claude/").map(String::from));
+    for exclude in &desired.excludes.all {
+        if exclude.has_matched.load(Ordering::Relaxed) {
+            continue;
         }
-    }
-    for exclude in unmatched {
-        let help = match spelling::nearest(&exclude.pattern, &names) {
-            Some(near) if *near == exclude.pattern => "correct the package before the colon".into(),
-            Some(near) => format!("did you mean `{near}`?"),
-            None => "correct it, or remove it".into(),
-        };
         let message = format!("the exclude `{}` matches nothing", exclude.given);
-        let line = locate::in_json(&resolved.intent.text, &["exclude", &exclude.given]);
-        let warning = Diagnostic::new(Code::Ignored, message).help(help);
-        resolved
-            .reader
-            .warn(warning.at(Location::line(INTENT, line)));
+        let intent = &resolved.intent;
+        // One that the command line has just added is on no line yet.
+        let at = if intent.text.contains(&exclude.given) {
+            intent.location(&["exclude", &exclude.given])
+        } else {
+            Location::file(INTENT)
+        };
+        let warning = Diagnostic::new(Code::Ignored, message).help(exclude.correction(desired));
+        resolved.reader.warn(warning.at(at));
     }
 }
 
 impl Exclude {
     fn parse(given: &str) -> Result<Self> {
-        let (package, pattern) = match given.split_once(':') {
-            Some((package, rest)) if !package.contains(['/', '#']) => (Some(package.into()), rest),
-            _ => (None, given),
-        };
+        let (package, pattern) = split_package(given);
         let glob = if pattern.contains("#/") {
             None
         } else {
@@ -144,10 +136,36 @@ impl Exclude {
         Ok(Self {
             given: given.into(),
             has_matched: AtomicBool::new(false),
-            package,
+            package: package.map(String::from),
             pattern: pattern.into(),
             glob,
         })
+    }
+
+    /// What may have been meant by one that matches nothing.
+    fn correction(&self, desired: &Desired) -> String {
+        let pattern = &self.pattern;
+        let mut outputs = desired.outputs.values();
+        let for_any = Excludes::new(std::slice::from_ref(pattern)).unwrap_or_default();
+        if let Some(output) = outputs.find(|it| for_any.covers(&it.slot, None)) {
+            return match &output.origin.package {
+                Some(owner) => format!("that is a part of `{owner}`, so write `{owner}:{pattern}`"),
+                None => format!("that is a part of no package, so write `{pattern}`"),
+            };
+        }
+
+        let mut names = BTreeSet::new();
+        for slot in desired.outputs.keys() {
+            names.insert(slot.to_string());
+            for path in slot.path.ancestors() {
+                names.insert(path.into());
+                names.extend(path.strip_prefix(".claude/").map(String::from));
+            }
+        }
+        match spelling::nearest(pattern, &names) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "correct it, or remove it".into(),
+        }
     }
 
     fn is_for(&self, package: Option<&str>) -> bool {

@@ -126,3 +126,14 @@ fn a_command_of_the_users_that_a_new_skill_hides_is_named_once() {
     project.orchex("install team --exclude skills/triage").ok();
     project.orchex("doctor --json").omits("command-hidden");
 }
+
+#[test]
+fn an_exclude_may_name_its_package_and_is_told_which_one_it_means() {
+    let project = installed();
+    let run = project.orchex("install team --exclude 'rules/h*.md' --dry-run");
+    run.ok().says("write `base:rules/h*.md`").omits("json:1:");
+    let both = "install team --exclude team:agents/dba.md --exclude 'base:rules/h*.md'";
+    project.orchex(both).ok().omits("matches nothing");
+    assert!(!project.exists(".claude/agents/dba.md"));
+    assert!(!project.exists(".claude/rules/house.md"));
+}
