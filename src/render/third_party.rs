@@ -171,7 +171,13 @@ impl Found<'_> {
         let name = &package.name;
         for (event, hooks) in &package.manifest.hooks {
             let runs: Vec<String> = hooks.iter().filter_map(|hook| hook.summary()).collect();
-            self.add_lines(Effect::Hook, format!("{event} hook of {name}"), &runs);
+            let label = format!("{event} hook of {name}");
+            self.add_lines(Effect::Hook, label.clone(), &runs);
+            // Locks hold the hash of the lines with their empty matchers, so only the display differs.
+            if let Some(code) = self.code.get_mut(&label) {
+                let lines: Vec<&str> = runs.iter().map(|it| without_empty_matcher(it)).collect();
+                code.shown = lines.join("\n");
+            }
         }
         if !package.manifest.mcp_servers.is_empty() {
             let servers = serde_json::to_string(&package.manifest.mcp_servers)?;
@@ -315,6 +321,11 @@ pub fn is_script(path: &RelPath, data: &FileData) -> bool {
         || is_beside_hooks
         || data.shebang() != Shebang::Absent
         || SCRIPT_EXTENSIONS.contains(&&*extension)
+}
+
+fn without_empty_matcher(summary: &str) -> &str {
+    let rest = summary.strip_prefix("on ``: ");
+    rest.or(summary.strip_prefix("on `` ")).unwrap_or(summary)
 }
 
 /// Each of the launching keys in a config, as a line.

@@ -21,6 +21,7 @@ fn the_first_install_shows_the_code_and_needs_a_yes() {
         .orchex("install team")
         .exits(2)
         .says("UserPromptSubmit hook")
+        .says("| greet.sh")
         .says("GREETING=ahoy")
         .says("--yes");
     project
