@@ -16,7 +16,7 @@ use crate::model::item::{Body, Item};
 use crate::ops::offer::{Entry, Shelf};
 use crate::ops::workspace::Workspace;
 use crate::render::preview;
-use crate::routing::{self, Routes, Tool};
+use crate::routing::{self, Routes};
 
 #[derive(Serialize)]
 struct ShowJson<'a> {
@@ -250,19 +250,9 @@ fn print_item(item: &Entry, shelf: &Shelf) {
     facts.extend(item.runs.iter().map(|line| ("Runs", line.clone())));
     if item.kind == "agent" && shelf.resolved.is_enabled(routing::PACKAGE) {
         let routes: Routes = shelf.resolved.config(routing::PACKAGE);
-        facts.push(("Route", route_of(&item.name, &routes)));
+        facts.push(("Route", routes.route(&item.name, None).reason));
     }
     print_facts(facts);
-}
-
-/// Names the CLI itself, where the config may say only `auto`.
-fn route_of(agent: &str, routes: &Routes) -> String {
-    let route = routes.route(agent, None);
-    if matches!(route.tool, Tool::Cli(_)) {
-        format!("{agent} is routed to {}", route.tool.name())
-    } else {
-        route.reason
-    }
 }
 
 fn state(installed: bool) -> &'static str {

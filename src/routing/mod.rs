@@ -111,7 +111,11 @@ impl Routes {
     pub fn route(&self, agent: &str, chosen: Option<Tool>) -> Route {
         let configured = self.agents.get(agent).map(|agent| agent.tool);
         let wanted = chosen.or(configured).unwrap_or_default();
-        let reason = format!("{agent} is routed to {}", wanted.name());
+        let reason = match wanted {
+            Tool::Auto => format!("{agent} is routed to any CLI"),
+            _ if chosen.is_some() => format!("{} was chosen for {agent}", wanted.name()),
+            _ => format!("{agent} is routed to {}", wanted.name()),
+        };
         let candidates = match wanted {
             Tool::ClaudeDirect => {
                 return Route {
@@ -127,6 +131,15 @@ impl Routes {
         for client in candidates {
             match self.obstacle(client) {
                 Some(obstacle) => obstacles.push(obstacle),
+                None if wanted == Tool::Auto => {
+                    return Route {
+                        tool: Tool::Cli(client),
+                        reason: format!(
+                            "{agent} is routed to {}, the first CLI that is available",
+                            client.name()
+                        ),
+                    };
+                }
                 None => {
                     return Route {
                         tool: Tool::Cli(client),

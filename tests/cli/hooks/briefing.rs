@@ -89,3 +89,12 @@ fn the_language_of_briefs_reaches_those_who_write_them() {
     start(&sandbox, "debugger").tells_model("CLI in german");
     start(&sandbox, "planner").stays_silent();
 }
+
+#[test]
+fn a_route_names_the_cli_and_says_who_chose_it() {
+    let sandbox = with_clis(&["gemini"]);
+    let run = sandbox.orchex("route --agent ai-architect").ok();
+    run.says("is routed to gemini").omits("to auto");
+    let run = sandbox.orchex("delegate ai-architect look --tool codex --dry-run");
+    run.exits(2).says("codex was chosen").omits("is routed");
+}
