@@ -93,7 +93,11 @@ impl Uses {
             );
             let help = match spelling::nearest(name, declared.keys()) {
                 Some(near) => format!("did you mean `{near}`? Otherwise add it to `vars`"),
-                None => "add it to `vars` in the manifest".into(),
+                None => format!(
+                    "it is installed unfilled until {} has \
+                     `\"vars\": {{ \"{name}\": {{ \"description\": \"What it is for\" }} }}`",
+                    package.location(&["vars"]).file
+                ),
             };
             let fault = Diagnostic::new(Code::Unknown, message).help(help);
             faults.push(fault.at(at.clone()));

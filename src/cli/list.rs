@@ -91,11 +91,22 @@ pub fn run(common: &Common, word: Option<&str>) -> Result<Exit> {
     print(&packages, &items);
     if packages.is_empty() && items.is_empty() {
         ui::say(match word {
-            Some(word) => format!("Nothing on offer mentions `{word}`. Try `orchex list`."),
+            Some(word) => match hint_for_address(word) {
+                Some(hint) => format!("Nothing on offer mentions `{word}`; {hint}."),
+                None => format!("Nothing on offer mentions `{word}`. Try `orchex list`."),
+            },
             None => "No package is on offer.".into(),
         });
     }
     Ok(Exit::DONE)
+}
+
+/// For a word that matched nothing, and may be a URL, a folder or `owner/repo`.
+pub fn hint_for_address(word: &str) -> Option<&'static str> {
+    if !word.contains('/') {
+        return None;
+    }
+    Some("to see what a repository offers, first run `orchex source add ADDRESS`")
 }
 
 /// Building the items meets the faults of the offer again, and each is said once.

@@ -12,7 +12,7 @@ use crate::base::{json, ui};
 use crate::catalog::manifest::command_line;
 use crate::catalog::package::Package;
 use crate::hooks::handler::{Action, Handler};
-use crate::model::item::{Body, Item};
+use crate::model::item::{Body, Item, Kind};
 use crate::ops::offer::{Entry, Shelf};
 use crate::ops::workspace::Workspace;
 use crate::render::preview;
@@ -88,11 +88,18 @@ pub fn run(common: &Common, name: &str) -> Result<Exit> {
     if packages.is_empty() && items.is_empty() {
         let known = offer.packages.iter().map(|it| &it.name);
         let known = known.chain(all.iter().map(|it| &it.name));
-        bail!(Diagnostic::unknown(
-            "package, skill, agent or rule",
-            name,
-            known
-        ));
+        let mut fault = Diagnostic::unknown("package, skill, agent or rule", name, known);
+        // `skills/NAME`, `PACKAGE/NAME` and `SOURCE/PACKAGE` have a slash too.
+        let start = name.split('/').next().unwrap_or_default();
+        let is_known = Kind::ALL.into_iter().any(|kind| kind.folder() == start)
+            || offer
+                .packages
+                .iter()
+                .any(|it| it.name == start || it.source.name == start);
+        if !is_known && let Some(hint) = list::hint_for_address(name) {
+            fault = fault.help(hint);
+        }
+        bail!(fault);
     }
 
     if common.json {

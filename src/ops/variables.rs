@@ -104,7 +104,7 @@ pub fn error_for(missing: &[Missing]) -> Diagnostic {
         flags.push(format!("`{}`", words.join(" ")));
     }
     let mut help = format!(
-        "add {} to this `setup`, `add`, `install`, `update`, `sync` or `export`",
+        "add {} to the command that installs, syncs or exports",
         flags.join(" and ")
     );
     if flags.len() > 1 {
@@ -115,11 +115,7 @@ pub fn error_for(missing: &[Missing]) -> Diagnostic {
     let names: Vec<String> = missing.iter().map(describe).collect();
     let count = text::count(missing.len(), "required variable");
     let message = format!("no value for {count}: {}", names.join(", "));
-    let fault = Diagnostic::new(Code::Missing, message).help(help);
-    match missing {
-        [only] => fault.at(only.at.clone()),
-        _ => fault,
-    }
+    Diagnostic::new(Code::Missing, message).help(help)
 }
 
 /// A mistyped name would leave the default in force, in silence.

@@ -96,8 +96,7 @@ impl Workspace {
     pub fn require_setup(&self) -> Result<()> {
         if !self.is_set_up() {
             let message = format!("{} has no {INTENT}", self.project.root.display());
-            let help = "run `orchex setup essential` there, \
-                        or name the project with `--project DIR`";
+            let help = self.project.way_to_set_up();
             bail!(Diagnostic::new(Code::Missing, message).help(help));
         }
         Ok(())

@@ -77,6 +77,16 @@ impl Project {
         user_folder().is_some_and(|folder| path::resolve(&folder) == path::resolve(&self.claude))
     }
 
+    /// What to tell somebody who finds it without an intent.
+    pub fn way_to_set_up(&self) -> &'static str {
+        if self.is_user_tier() {
+            "run `orchex install PACKAGE --global` first"
+        } else {
+            "run `orchex setup essential` or `orchex add ADDRESS` there, \
+             or name the project with `--project DIR`"
+        }
+    }
+
     /// Lets the user tier's hooks enforce the user's guards, and leave nothing behind in a project.
     pub fn keeping_state_in(self, tier: &Self) -> Self {
         Self {

@@ -13,7 +13,7 @@ use anyhow::Result;
 
 use super::Desired;
 use crate::base::decode::Text;
-use crate::base::diagnostic::{Code, Diagnostic, Location};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{Blob, FileData};
 use crate::base::path::RelPath;
 use crate::base::{placeholder, text};
@@ -38,8 +38,6 @@ pub struct Missing {
     pub description: String,
     pub package: String,
     pub folder: Option<String>,
-    /// Its declaration.
-    pub at: Location,
 }
 
 /// The items are those of the root, or of the scope in `folder`.
@@ -85,7 +83,6 @@ fn note_declared(resolved: &Resolved, folder: Option<&str>, usage: &mut Usage) -
                     description: variable.description.clone(),
                     package: package.name.clone(),
                     folder,
-                    at: package.location(&["vars", name]),
                 });
             }
         }

@@ -232,8 +232,13 @@ impl Remote {
 
     fn failure(&self, finished: &Finished) -> Diagnostic {
         let lines = finished.stderr.lines();
-        let lines: Vec<&str> = lines.filter(|it| !it.trim().is_empty()).take(3).collect();
-        let said = url::hide_credentials(&lines.join(" "), &self.url);
+        let lines = lines.map(|it| it.trim().trim_end_matches('.'));
+        let mut lines: Vec<&str> = lines.filter(|it| !it.is_empty()).take(3).collect();
+        // What follows is general advice, which would be cut off in the middle of a sentence.
+        if let Some(last) = lines.iter().rposition(|it| it.starts_with("fatal:")) {
+            lines.truncate(last + 1);
+        }
+        let said = url::hide_credentials(&lines.join("; "), &self.url);
         let message = format!("git {}: {said}", finished.ending());
         Diagnostic::new(Code::External, message.trim_end_matches([':', ' ', '.']))
     }

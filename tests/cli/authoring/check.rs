@@ -107,3 +107,13 @@ fn a_broken_manifest_is_a_finding_with_its_line() {
         .exits(1)
         .says("manifest.json:3");
 }
+
+#[test]
+fn the_first_undeclared_variable_is_told_what_to_add_and_where() {
+    let sandbox = Sandbox::new();
+    let rule = ("rules/tests.md", "Run {{ vars.test }}.\n");
+    sandbox.package("web", json!({ "rules": ["rules/tests.md"] }), &[rule]);
+    in_catalog(&sandbox, "check")
+        .ok()
+        .says(r#"web/manifest.json has `"vars": { "test": {"#);
+}

@@ -137,3 +137,19 @@ fn an_exclude_may_name_its_package_and_is_told_which_one_it_means() {
     assert!(!project.exists(".claude/agents/dba.md"));
     assert!(!project.exists(".claude/rules/house.md"));
 }
+
+#[test]
+fn a_dead_end_names_the_way_on() {
+    let project = Sandbox::new();
+    let missing = format!("add {}", project.url("nowhere"));
+    for (line, code, way) in [
+        ("status", 2, "`orchex add ADDRESS`"),
+        ("sync --global", 2, "`orchex install PACKAGE --global`"),
+        ("show acme/skills", 2, "`orchex source add ADDRESS`"),
+        ("list acme/skills", 0, "`orchex source add ADDRESS`"),
+        ("show skills/reveiw", 2, "`review`?"),
+    ] {
+        project.orchex(line).exits(code).says(way);
+    }
+    project.orchex(&missing).exits(2).omits("Please make sure");
+}
