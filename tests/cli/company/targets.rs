@@ -72,9 +72,10 @@ fn an_update_tells_only_of_the_parts_that_a_plugin_newly_loses() {
 
     skill("Plan ahead.");
     project.orchex("update --yes").ok().omits("comes without");
-    project.write("../kit/commands/go.txt", "Go.\n");
+    let manifest = json!({ "name": "kit", "userConfig": { "token": {} } });
+    project.write("../kit/.claude-plugin/plugin.json", manifest.to_string());
     skill("Plan well.");
     let run = project.orchex("update --yes").ok();
-    run.says("no Markdown").omits("its settings");
+    run.says("its userConfig").omits("its settings");
     project.orchex("status").ok().says("its settings");
 }

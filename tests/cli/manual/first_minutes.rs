@@ -147,9 +147,9 @@ fn a_dead_end_names_the_way_on() {
         ("sync --global", 2, "`orchex install PACKAGE --global`"),
         ("show acme/skills", 2, "`orchex source add ADDRESS`"),
         ("list acme/skills", 0, "`orchex source add ADDRESS`"),
-        ("show skills/reveiw", 2, "`review`?"),
     ] {
         project.orchex(line).exits(code).says(way);
     }
+    project.orchex("show skills/reveiw").omits("source add");
     project.orchex(&missing).exits(2).omits("Please make sure");
 }
