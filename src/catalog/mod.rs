@@ -21,6 +21,7 @@ use anyhow::{Result, bail};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Reader;
 use crate::base::path;
+use crate::base::texts::Texts;
 use crate::model::ids::PackageId;
 use crate::source::marketplace::PluginHome;
 use crate::source::{BUILTIN, Source};
@@ -215,7 +216,7 @@ impl Catalog {
         }
         let mut package = Package::load(&Arc::new(Source::builtin()), GUARDRAILS, &self.reader)?;
         if let Some(package) = &mut package {
-            package.manifest.skills.0.clear();
+            package.manifest.skills = Texts::default();
         }
         Ok(package)
     }

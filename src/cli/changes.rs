@@ -1,6 +1,5 @@
 //! Prints a plan, as lines or as JSON.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
@@ -15,7 +14,7 @@ use crate::model::place::Place;
 use crate::ops::transaction::Outcome;
 use crate::reconcile::plan::{Action, Change, Plan, State};
 
-/// More changes than this are summed up, though `--dry-run` still names every file.
+/// More changes than this are summed up; `--dry-run` lists them all.
 const LISTED: usize = 12;
 pub const UP_TO_DATE: &str = "Up to date.";
 
@@ -98,24 +97,7 @@ fn line(outcome: &Outcome, change: &Change) -> String {
 /// What a run would do. The summary comes last, where a long list leaves it on the screen.
 fn preview(outcome: &Outcome) {
     let plan = &outcome.plan;
-    let is_long = plan.carried_out().count() > LISTED;
-    let mut shared: BTreeMap<&RelPath, usize> = BTreeMap::new();
-    for change in plan.carried_out() {
-        if is_long && change.slot.place.is_some() {
-            *shared.entry(&change.slot.path).or_default() += 1;
-        } else {
-            let verb = present_tense(change.action);
-            ui::out(format_args!("{GREEN}{verb:9}{GREEN:#}{}", change.slot));
-        }
-    }
-    for (path, count) in shared {
-        let count = text::count(count, "setting");
-        ui::out(format_args!("{GREEN}edit     {GREEN:#}{path} ({count})"));
-    }
-    for change in plan.conflicts() {
-        ui::out(line(outcome, change));
-    }
-
+    list(outcome);
     let deleted = plan.writes.iter().filter(|it| it.data.is_none()).count();
     say_dry_run(plan.writes.len() - deleted, deleted);
     if !outcome.headline.is_empty() {
@@ -204,15 +186,6 @@ pub fn tally(plan: &Plan) -> String {
         parts.push(format!("{} changed", text::count(entries.len(), "setting")));
     }
     parts.join(", ")
-}
-
-fn present_tense(action: Action) -> &'static str {
-    match action {
-        Action::Create => "create",
-        Action::Update => "update",
-        Action::Delete => "delete",
-        Action::Keep => "keep",
-    }
 }
 
 fn past_tense(action: Action) -> &'static str {

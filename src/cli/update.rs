@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::args::{Common, Writing};
 use super::values::Values;
 use super::{Exit, changes, converge, diff};
+use crate::base::ui;
 use crate::ops::patch;
 use crate::ops::pins::{self, Update};
 
@@ -28,12 +29,13 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
         source: args.source.as_deref(),
         reference: args.reference.as_deref(),
     };
-    let outcome = converge::converge(&project, args.writing, |workspace| {
+    let mut outcome = converge::converge(&project, args.writing, |workspace| {
         args.values.record(workspace)?;
         pins::update(workspace, update)
     })?;
 
     if args.writing.dry_run && !common.json {
+        ui::out(std::mem::take(&mut outcome.headline));
         diff::print(&patch::of(&project, &outcome)?);
     }
     Ok(changes::report(common, &outcome, args.writing.dry_run))

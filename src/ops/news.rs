@@ -47,7 +47,7 @@ pub fn of(workspace: &Workspace, desired: &Desired, plan: &Plan) -> Vec<Diagnost
     );
     news.extend(renames(workspace, desired));
     news.extend(cost(workspace, desired, plan));
-    let old = workspace.recorded.lock.as_ref();
+    let old = workspace.recorded.lock.as_deref();
     news.extend(delivery::warnings(desired, plan, old, before.as_ref()));
     news.extend(nesting::warning(workspace, plan));
     news
