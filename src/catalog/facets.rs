@@ -32,6 +32,8 @@ pub struct Facets {
     pub compositions: Vec<Composition>,
     /// Indices into `compositions`, by name and by file stem.
     by_name: HashMap<String, Vec<usize>>,
+    /// The builds that a run is limited to. No other composition is read.
+    pub only: Option<BTreeSet<String>>,
     texts: Mutex<HashMap<Facet, Arc<str>>>,
     reader: Arc<Reader>,
 }
@@ -53,11 +55,12 @@ impl Facet {
 
 impl Facets {
     /// `own` are the project's trees, the strongest first.
-    pub fn load(own: Vec<Tree>, catalog: &Catalog) -> Result<Self> {
+    pub fn load(own: Vec<Tree>, catalog: &Catalog, only: Option<BTreeSet<String>>) -> Result<Self> {
         let mut facets = Self {
             layers: Vec::new(),
             compositions: Vec::new(),
             by_name: HashMap::new(),
+            only,
             texts: Mutex::default(),
             reader: catalog.reader.clone(),
         };
@@ -80,7 +83,11 @@ impl Facets {
         });
 
         let files = self.layers[layer].files.iter();
-        let paths: Vec<&RelPath> = files.filter(|path| is_composition(path)).collect();
+        let mut paths: Vec<&RelPath> = files.filter(|path| is_composition(path)).collect();
+        if let Some(only) = &self.only {
+            let tree = &self.source(layer).tree;
+            paths.retain(|path| only.contains(&tree.show(&path.under(prefix))));
+        }
         let parsed = parallel::map(&paths, parallel::FILES, |&path| {
             self.parse_composition(layer, path.clone())
         });
@@ -155,7 +162,7 @@ impl Facets {
         }
         let has_extension = kind == FacetKind::Script || name.strip_suffix(".md").is_some();
         let extension = if has_extension { "" } else { ".md" };
-        let path = RelPath::new(folder)?.join(&format!("{name}{extension}"))?;
+        let path = RelPath::known(folder).join(&[name, extension].concat())?;
 
         if let Some(facet) = self.strongest(&path, asking) {
             return Ok(facet);

@@ -37,7 +37,7 @@ pub struct Common {
     pub json: bool,
 }
 
-#[derive(Args, Clone, Copy)]
+#[derive(Args, Clone, Copy, Default)]
 pub struct Writing {
     /// Show what would change, and change nothing
     #[arg(long)]

@@ -127,7 +127,7 @@ pub fn say_backups(folder: Option<&Path>) {
 fn say_done(outcome: &Outcome) {
     let plan = &outcome.plan;
     let has_headline = !outcome.headline.is_empty();
-    let has_left = outcome.desired.outputs.is_empty();
+    let has_left = outcome.has_left;
     if has_headline {
         ui::say(&outcome.headline);
     }

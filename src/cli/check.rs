@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::args::Common;
 use super::changes::{self, PlanJson};
 use super::github::{Annotator, Formatting, Level};
-use super::{Exit, advice, author};
+use super::{Exit, advice, author, until_exit};
 use crate::base::diagnostic::Location;
 use crate::base::{text, ui};
 use crate::ops::transaction::{self, Outcome};
@@ -36,7 +36,7 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     if is_github {
         return annotate(&project);
     }
-    Ok(verdict(common, &transaction::check(&project)?))
+    Ok(verdict(common, until_exit(transaction::check(&project)?)))
 }
 
 fn annotate(project: &Project) -> Result<Exit> {

@@ -124,9 +124,21 @@ fn shortcut(words: &[OsString]) -> Option<Exit> {
             hook::run(&words[1..]);
             Some(Exit::DONE)
         }
-        "sync" => sync::shortcut(&words[2..]),
+        "sync" => sync::shortcut(&words[2..]).map(exit_of),
         _ => None,
     }
+}
+
+fn exit_of(result: Result<Exit>) -> Exit {
+    result.unwrap_or_else(|error| {
+        ui::error(&error);
+        Exit::FAILED
+    })
+}
+
+/// Lets the end of the process free a large result, which is much quicker than piece by piece.
+fn until_exit<T>(result: T) -> &'static T {
+    Box::leak(result.into())
 }
 
 fn parse(words: &[OsString]) -> Result<Cli, clap::Error> {
@@ -135,10 +147,7 @@ fn parse(words: &[OsString]) -> Result<Cli, clap::Error> {
 
 fn parse_and_run(words: &[OsString]) -> Exit {
     match parse(words).and_then(|cli| fleet::with_rest(cli, words)) {
-        Ok(cli) => run(cli).unwrap_or_else(|error| {
-            ui::error(&error);
-            Exit::FAILED
-        }),
+        Ok(cli) => exit_of(run(cli)),
         Err(usage) if usage.use_stderr() => answer_misuse(words, &usage),
         Err(help) => {
             ui::note_write(help.print());

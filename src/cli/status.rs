@@ -86,12 +86,7 @@ pub fn run(common: &Common, verbose: bool) -> Result<Exit> {
     let Rendered {
         resolved, desired, ..
     } = workspace.render()?;
-    let outcome = Outcome {
-        plan: workspace.plan(&desired)?,
-        desired,
-        warnings: workspace.reader.take_warnings(),
-        ..Outcome::default()
-    };
+    let outcome = Outcome::planned(&workspace, desired)?;
     let Outcome { desired, plan, .. } = &outcome;
     changes::warn(&outcome.warnings);
     changes::warn(&delivery::missing_launchers(desired.outputs.values()));

@@ -6,11 +6,12 @@ use anyhow::Result;
 
 use super::args::{Common, Writing};
 use super::values::{Targets, Values};
-use super::{Exit, changes, converge};
+use super::{Exit, changes, converge, until_exit};
 use crate::base::path::RelPath;
 use crate::base::{text, ui};
 use crate::clients::ClientId;
-use crate::ops::transaction::{self, Options, Outcome};
+use crate::ops::sync;
+use crate::ops::transaction::{Options, Outcome};
 use crate::project::{INTENT, Project};
 use crate::reconcile::plan::Change;
 use crate::resolve::Resolved;
@@ -27,25 +28,29 @@ pub fn run(common: &Common, values: &Values, targets: &Targets, writing: Writing
             Ok(String::new())
         });
     }
-    let outcome = transaction::sync(&common.project()?, writing.options())?;
-    Ok(changes::report(common, &outcome, writing.dry_run))
+    let outcome = sync::run(&common.project()?, writing.options())?;
+    Ok(changes::report(
+        common,
+        until_exit(outcome),
+        writing.dry_run,
+    ))
 }
 
-/// Finishes a sync that has nothing to do, without waiting for the parser to be built. That is
-/// the usual case at the start of a session. `None` leaves the command to the parser.
-pub fn shortcut(flags: &[OsString]) -> Option<Exit> {
+/// Runs the sync that starts each session without waiting for the parser to be built. `None` leaves
+/// the command to the parser.
+pub fn shortcut(flags: &[OsString]) -> Option<Result<Exit>> {
     let flags = PlainFlags::parse(flags)?;
     let common = Common {
         project: None,
         global: flags.global,
         json: false,
     };
-    let outcome = transaction::cached(&common.project().ok()?)?;
-    // The run that saved the cache has told its warnings, and a session need not hear them again.
-    if flags.hook {
-        return Some(Exit::DONE);
-    }
-    Some(changes::report(&common, &outcome, false))
+    let writing = Writing::default();
+    Some(if flags.hook {
+        Ok(as_hook(&common, flags.client.unwrap_or_default(), writing))
+    } else {
+        run(&common, &Values::default(), &Targets::default(), writing)
+    })
 }
 
 /// The flags that orchex itself writes into a client's settings.
@@ -94,7 +99,7 @@ pub fn as_hook(common: &Common, client: ClientId, writing: Writing) -> Exit {
         prompt: None,
         ..writing.options()
     };
-    match transaction::sync(&project, unattended) {
+    match sync::run(&project, unattended) {
         Ok(outcome) => {
             tell_outcome(client, &outcome);
             Exit::DONE
@@ -152,8 +157,11 @@ fn summary(outcome: &Outcome) -> String {
     if let Some(folder) = &outcome.backups {
         parts.push(format!("backups in {}", folder.display()));
     }
-    let warnings = outcome.warnings.iter().take(WARNINGS_IN_A_HOOK);
-    parts.extend(warnings.map(ToString::to_string));
+    // An earlier run has told these, and a session need not hear them again.
+    if !outcome.is_repeated {
+        let warnings = outcome.warnings.iter().take(WARNINGS_IN_A_HOOK);
+        parts.extend(warnings.map(ToString::to_string));
+    }
 
     parts.retain(|part| !part.is_empty());
     parts.join("; ")

@@ -58,7 +58,7 @@ impl Values {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Targets {
     /// Deliver to this client too, from now on; repeatable
     #[arg(long = "target", value_name = "NAME", value_delimiter = ',')]

@@ -130,7 +130,7 @@ mod tests {
             yes: false,
             prompt: None,
         };
-        let outcome = transaction::sync(&project, options).unwrap();
+        let outcome = crate::ops::sync::run(&project, options).unwrap();
         Synced {
             _folder: folder,
             project,

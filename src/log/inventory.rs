@@ -2,19 +2,25 @@
 //!
 //! The log notes it, so that nothing is called unused before it was there.
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use strum::Display;
 use walkdir::WalkDir;
 
-use crate::base::disk::Reader;
+use super::{DAY_SECONDS, days_ago};
+use crate::base::disk::{self, Reader, Stamp};
 use crate::base::path::RelPath;
-use crate::base::{frontmatter, json, text};
+use crate::base::{frontmatter, json, parallel, text};
 use crate::clients::claude::{MCP_FILE, layout};
 use crate::model::item::Kind;
 use crate::model::place::Place;
-use crate::project::Project;
+use crate::project::{LOCK, Project};
+
+/// In the project's state: the keys as they were last taken.
+pub const CACHE: &str = "inventory";
 
 /// The kind of record that shows a thing's use. A command is used as a skill is.
 #[derive(Clone, Copy, PartialEq, Display, Serialize)]
@@ -109,21 +115,49 @@ pub fn mcp_name(server: &str) -> String {
 /// All but the hooks, hand-made things included. What cannot be read is for `doctor` to report.
 pub fn take(project: &Project, reader: &Reader) -> Vec<Usable> {
     let home = project.path(".claude");
-    let mut found = Vec::new();
+    let mut files = Vec::new();
     for kind in Kind::ALL {
         let depth = if kind == Kind::Skill { 2 } else { 8 };
         let walk = WalkDir::new(home.join(kind.folder()))
             .follow_links(true)
             .max_depth(depth)
             .sort_by_file_name();
-        let files = walk
-            .into_iter()
-            .flatten()
-            .filter(|entry| entry.file_type().is_file());
-        found.extend(files.filter_map(|entry| defined_in(entry.into_path(), &home, reader)));
+        for entry in walk.into_iter().flatten() {
+            if entry.file_type().is_file() {
+                files.push(entry.into_path());
+            }
+        }
     }
-    found.extend(servers(project, reader));
-    found
+    let define = |file: &PathBuf| defined_in(file.clone(), &home, reader);
+    let defined = parallel::map(&files, 4 * parallel::FILES, define).into_iter();
+    defined.flatten().chain(servers(project, reader)).collect()
+}
+
+/// The key of each thing that `take` finds, on a line of its own.
+///
+/// With thousands of things that takes many times as long as all else at the start of a session. So
+/// the lines are kept until the next day, or until the lock or one of the folders changes. A change
+/// deeper down is logged a day late, which can only make a thing look less idle.
+pub fn keys(project: &Project, reader: &Reader) -> String {
+    let folders = Kind::ALL.map(|kind| format!(".claude/{}", kind.folder()));
+    let mut version = format!("{:?} {}", project.root, days_ago(0) / DAY_SECONDS);
+    for path in folders.iter().map(String::as_str).chain([LOCK, MCP_FILE]) {
+        let stamp = project.path(path).metadata().map(|meta| Stamp::of(&meta));
+        version.extend([" ", &stamp.unwrap_or_default().changed.to_string()]);
+    }
+    version.push('\n');
+
+    let file = project.state(CACHE);
+    let mut kept = fs::read_to_string(&file).unwrap_or_default();
+    if kept.starts_with(&version) {
+        kept.drain(..version.len());
+        return kept;
+    }
+    let keys: BTreeSet<String> = take(project, reader).iter().map(Usable::key).collect();
+    let lines: String = keys.iter().flat_map(|key| [key, "\n"]).collect();
+    // One that cannot be written costs only time.
+    _ = disk::write(&file, &(version + &lines).into(), false);
+    lines
 }
 
 /// `home` is where `.claude/` is on disk, which for the user tier can be anywhere.

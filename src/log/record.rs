@@ -2,8 +2,6 @@
 //!
 //! Text that came from a person, a model or a program must have been through `excerpt`.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 use strum::{EnumDiscriminants, EnumString, VariantNames};
 
@@ -28,7 +26,7 @@ pub enum Record<'a> {
     },
     /// All that could be used in a session, each by its `inventory::key`.
     Inventory {
-        items: BTreeSet<String>,
+        items: Vec<&'a str>,
     },
     Prompt {
         #[serde(skip_serializing_if = "Option::is_none")]

@@ -38,6 +38,9 @@ pub struct Origin {
     pub source: Option<String>,
     /// The name of the composition behind it.
     pub composition: Option<String>,
+    /// The composition's file, or the path that a manifest lists, as messages name it. All that
+    /// has the same is built in one go.
+    pub build: Option<Arc<str>>,
     /// Shared, since each output of an item has them.
     pub parts: Arc<[Part]>,
     /// The variables that were filled in.
@@ -101,6 +104,7 @@ impl Origin {
             package: self.package.clone(),
             source: self.source.clone(),
             composition: None,
+            build: self.build.clone(),
             parts: parts.collect(),
             values: self.values.clone(),
             unfilled: None,

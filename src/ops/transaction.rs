@@ -1,20 +1,22 @@
 //! The shape of every command that changes a project: edit the intent in memory, make one plan,
 //! get the user's consent, and apply the plan.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
 use super::consent::{self, Consent, Prompt};
+use super::remedy::Remedy;
+use super::sync::settled;
 use super::variables::{self, Assignment};
 use super::workspace::Workspace;
 use super::{nesting, news, overrides, portability, upgrade};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::disk::Reader;
+use crate::model::slot::Slot;
 use crate::project::Project;
-use crate::reconcile::plan::Plan;
-use crate::reconcile::stat_cache::{self, CleanRun};
+use crate::project::exclusive::Exclusive;
+use crate::reconcile::plan::{Change, Plan};
 use crate::reconcile::{apply, version};
 use crate::render::Desired;
 use crate::source::Access;
@@ -34,9 +36,16 @@ pub struct Options<'a> {
 #[derive(Default)]
 pub struct Outcome {
     pub desired: Desired,
-
     pub plan: Plan,
+    /// For each of the plan's conflicts.
+    pub remedies: BTreeMap<Slot, Remedy>,
     pub warnings: Vec<Diagnostic>,
+    /// Those of the warnings that are about the project, and not about this run.
+    pub(super) lasting_warnings: Vec<String>,
+    /// Nothing has changed since an earlier run, whose warnings and conflicts these are.
+    pub is_repeated: bool,
+    /// No output at all is wanted any more.
+    pub has_left: bool,
     pub backups: Option<PathBuf>,
     /// What the command did, in the user's terms. It is empty where the changes say it all.
     pub headline: String,
@@ -52,22 +61,46 @@ pub fn run(
     options: Options,
     edit: impl Fn(&mut Workspace) -> Result<String>,
 ) -> Result<Outcome> {
-    let mut answers = Vec::new();
     if options.dry_run {
-        let (workspace, mut outcome) = agreed_plan(project, options, &edit, &mut answers)?;
+        let (workspace, mut outcome) = agreed_plan(project, options, &edit, &mut Vec::new())?;
         portability::add_warnings(&workspace, &mut outcome);
         return Ok(outcome);
     }
-    let exclusive = match options.prompt {
-        Some(_) => project.lock()?,
-        None => project.lock_briefly()?,
-    };
+    let exclusive = options.lock(project)?;
+    let (workspace, outcome) = converge(project, options, &edit, None, &exclusive)?;
+    if !workspace.is_leaving() {
+        drop(workspace);
+        settled::remember_anew(project);
+    }
+    Ok(outcome)
+}
 
+impl Options<'_> {
+    pub(super) fn lock(self, project: &Project) -> Result<Exclusive> {
+        match self.prompt {
+            Some(_) => project.lock(),
+            None => project.lock_briefly(),
+        }
+    }
+}
+
+/// Plans and applies until a plan goes through, starting with `ready` if there is one.
+pub(super) fn converge(
+    project: &Project,
+    options: Options,
+    edit: &impl Fn(&mut Workspace) -> Result<String>,
+    mut ready: Option<(Workspace, Outcome)>,
+    exclusive: &Exclusive,
+) -> Result<(Workspace, Outcome)> {
+    let mut answers = Vec::new();
     let mut earlier = Outcome::default();
     let mut round = 1;
     loop {
-        let (workspace, mut outcome) = agreed_plan(project, options, &edit, &mut answers)?;
-        let applied = apply::run(project, &outcome.plan, &workspace.reader, &exclusive)?;
+        let (workspace, mut outcome) = match ready.take() {
+            Some(planned) => planned,
+            None => agreed_plan(project, options, edit, &mut answers)?,
+        };
+        let applied = apply::run(project, &outcome.plan, &workspace.reader, exclusive)?;
         outcome.backups = applied.backups;
         // Git is asked only now, since the plan may have brought it new rules.
         portability::add_warnings(&workspace, &mut outcome);
@@ -80,14 +113,7 @@ pub fn run(
                         .push(fault.during("cannot note that the merge is settled"));
                 }
                 project.note_synced(workspace.is_leaving());
-                let is_settled =
-                    !workspace.is_leaving() && outcome.plan.conflicts().next().is_none();
-                drop(workspace);
-                if is_settled {
-                    // A cache that cannot be saved costs only time.
-                    _ = stat_cache::save(project, || verify(project));
-                }
-                return Ok(outcome.after(earlier));
+                return Ok((workspace, outcome.after(earlier)));
             }
             Some(overtaken) if round == ROUNDS => bail!(overtaken.into_error()),
             Some(overtaken) => {
@@ -137,6 +163,22 @@ fn agreed_plan(
 }
 
 impl Outcome {
+    /// The plan for what is desired, with all that the workspace has noticed so far.
+    pub fn planned(workspace: &Workspace, desired: Desired) -> Result<Self> {
+        let plan = workspace.plan(&desired)?;
+        let remedy = |it: &Change| (it.slot.clone(), Remedy::of(it, &plan, &desired));
+        let warnings = workspace.reader.take_warnings();
+        Ok(Self {
+            remedies: plan.conflicts().map(remedy).collect(),
+            lasting_warnings: warnings.iter().map(ToString::to_string).collect(),
+            has_left: desired.outputs.is_empty() && !workspace.is_partial(),
+            desired,
+            plan,
+            warnings,
+            ..Self::default()
+        })
+    }
+
     /// Adds what an earlier round of the same run has done.
     fn after(mut self, mut earlier: Self) -> Self {
         self.plan.changes.splice(0..0, earlier.plan.changes);
@@ -185,31 +227,12 @@ pub fn preview(
     Ok(outcome)
 }
 
-/// Brings the project in line with its intent as that stands.
-pub fn sync(project: &Project, options: Options) -> Result<Outcome> {
-    if !options.dry_run
-        && !options.force
-        && let Some(outcome) = cached(project)
-    {
-        return Ok(outcome);
-    }
-    run(project, options, edit_nothing)
-}
-
-/// The outcome of a sync, if the stat cache shows that it has nothing to do.
-pub fn cached(project: &Project) -> Option<Outcome> {
-    Some(Outcome {
-        warnings: stat_cache::hit(project)?,
-        ..Outcome::default()
-    })
-}
-
 /// The plan of a sync, made without the stat cache.
 pub fn check(project: &Project) -> Result<Outcome> {
     preview(project, edit_nothing)
 }
 
-fn edit_nothing(workspace: &mut Workspace) -> Result<String> {
+pub(super) fn edit_nothing(workspace: &mut Workspace) -> Result<String> {
     workspace.require_setup()?;
     Ok(String::new())
 }
@@ -228,7 +251,7 @@ fn carry_out(
 }
 
 /// What is desired, with a warning for each value and override that has no part in it.
-fn reviewed(workspace: &Workspace) -> Result<Desired> {
+pub(super) fn reviewed(workspace: &Workspace) -> Result<Desired> {
     if workspace.is_leaving() {
         return workspace.desired();
     }
@@ -239,31 +262,13 @@ fn reviewed(workspace: &Workspace) -> Result<Desired> {
 }
 
 fn plan(workspace: &Workspace, desired: Desired, mut headline: String) -> Result<Outcome> {
-    let plan = workspace.plan(&desired)?;
-    if workspace.is_leaving() && plan.changes.is_empty() {
+    let outcome = Outcome::planned(workspace, desired)?;
+    if workspace.is_leaving() && outcome.plan.changes.is_empty() {
         let root = workspace.project.root.display();
         headline = format!("Nothing to uninstall: orchex is not set up in {root}.");
     }
     Ok(Outcome {
-        desired,
-        plan,
-        warnings: workspace.reader.take_warnings(),
-        backups: None,
         headline,
+        ..outcome
     })
-}
-
-/// Plans a sync from the start, with a reader that stamps all that it looks at.
-fn verify(project: &Project) -> Result<Option<CleanRun>> {
-    let reader = Arc::new(Reader::stamping());
-    let workspace = Workspace::read_with(project, reader.clone())?;
-    let desired = reviewed(&workspace)?;
-    if !desired.variables.missing.is_empty() || !workspace.plan(&desired)?.changes.is_empty() {
-        return Ok(None);
-    }
-    drop(workspace);
-
-    let warnings = reader.take_warnings();
-    let stamps = Arc::into_inner(reader).and_then(Reader::into_stamps);
-    Ok(stamps.map(|stamps| CleanRun { stamps, warnings }))
 }

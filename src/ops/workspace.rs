@@ -43,6 +43,8 @@ pub struct Workspace {
     pins: BTreeMap<String, Pin>,
     access: Access,
     opened: OpenSources,
+    /// The builds that are rendered, if not all.
+    only: Option<BTreeSet<String>>,
     pub(super) settlement: Settlement,
 }
 
@@ -67,7 +69,7 @@ impl Workspace {
         Ok(workspace)
     }
 
-    pub(super) fn read_with(project: &Project, reader: Arc<Reader>) -> Result<Self> {
+    fn read_with(project: &Project, reader: Arc<Reader>) -> Result<Self> {
         let mut settlement = Settlement::read(project, &reader)?;
         let (intent, intent_text) = Intent::load(project, &reader)?.unzip();
         let mut recorded = Recorded::load(project, &reader)?;
@@ -85,6 +87,7 @@ impl Workspace {
             pins: pins.unwrap_or_default(),
             access: Access::Pinned,
             opened: OpenSources::default(),
+            only: None,
             settlement,
         })
     }
@@ -120,6 +123,16 @@ impl Workspace {
     /// Has the plan leave every other slot as it is.
     pub fn limit_to(&mut self, slots: BTreeSet<Slot>) {
         self.options.only = Some(slots);
+    }
+
+    /// Has only these builds rendered, and takes all else for settled.
+    pub(super) fn rebuild_only(&mut self, builds: BTreeSet<String>) {
+        self.only = Some(builds);
+        self.goal = Goal::ConvergeInPart;
+    }
+
+    pub(super) fn is_partial(&self) -> bool {
+        self.only.is_some()
     }
 
     /// Lets the plan replace the hand edit of this file, after a backup.
@@ -239,10 +252,12 @@ impl Workspace {
             Some((path, draft.data.as_ref()?.in_memory()?.clone()))
         });
         let mut trees = vec![Tree::Drafts(drafted.collect())];
-        if let Some(own) = Tree::folder(&self.project.path(FACETS), FACETS, &self.reader)? {
-            trees.push(own);
-        }
-        Facets::load(trees, catalog)
+        trees.extend(self.own_facets()?);
+        Facets::load(trees, catalog, self.only.clone())
+    }
+
+    pub(super) fn own_facets(&self) -> Result<Option<Tree>> {
+        Tree::folder(&self.project.path(FACETS), FACETS, &self.reader)
     }
 
     pub fn render(&self) -> Result<Rendered> {
@@ -305,6 +320,7 @@ impl Workspace {
             intent_text: self.intent_text.as_deref(),
             drafts: &self.drafts,
         };
+        self.reader.end_of_inputs();
         let actual = observe::observe(&self.project, &request, &self.recorded, &self.reader)?;
         let mut plan = planner::plan(&request, &self.recorded, &actual)?;
         self.settlement.add_to(&mut plan);

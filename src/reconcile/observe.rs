@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::decide::Comparison;
 use super::modes::Modes;
 use super::plan::Bar;
-use super::planner::Request;
+use super::planner::{Goal, Request};
 use super::recorded::Recorded;
 use super::text_links::TextLinks;
 use super::{edited_hooks, entries, hook_scripts, links};
@@ -110,7 +110,10 @@ pub fn observe(
     reader: &Reader,
 ) -> Result<Actual> {
     let desired = request.desired;
-    let recorded_slots = recorded.slots();
+    let recorded_slots = match request.goal {
+        Goal::ConvergeInPart => BTreeSet::new(),
+        _ => recorded.slots(),
+    };
     let mut actual = Actual::default();
 
     let unwanted = recorded_slots

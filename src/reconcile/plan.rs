@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::AsRefStr;
 
 use crate::base::disk::{Blob, FileData};
@@ -79,6 +79,7 @@ impl Plan {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Change {
     pub slot: Slot,
     pub state: State,
@@ -93,7 +94,7 @@ impl Change {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, AsRefStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, AsRefStr)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum State {
@@ -106,7 +107,7 @@ pub enum State {
     Conflict,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Create,

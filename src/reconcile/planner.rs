@@ -28,6 +28,8 @@ pub enum Goal {
     /// To what the intent asks for.
     #[default]
     Converge,
+    /// The same, where all is known to be settled but the outputs that are given as desired.
+    ConvergeInPart,
     /// Back to what it was before orchex came.
     Leave,
     /// To what the intent asks for, from the Python tool, whose remaining files go.
@@ -75,15 +77,18 @@ impl Request<'_> {
 pub fn plan(request: &Request, recorded: &Recorded, actual: &Actual) -> Result<Plan> {
     let desired = request.desired;
     let mut plan = Plan::default();
+    if *request.goal == Goal::ConvergeInPart {
+        plan.lock = recorded.lock.as_deref().cloned().unwrap_or_default();
+    } else {
+        plan.lock.packages.clone_from(&desired.packages);
+        plan.lock.sources.clone_from(&desired.pins);
+        plan.lock.agreed = agreed_code(desired);
+    }
 
     compare_slots(&mut plan, request, recorded, actual);
     plan.barred.clone_from(&actual.barred);
     writes::add(&mut plan, desired, recorded, actual)?;
-
-    plan.lock.packages.clone_from(&desired.packages);
     plan.lock.builtin = version::stamp(desired, recorded.lock.as_deref(), &plan.lock)?;
-    plan.lock.sources.clone_from(&desired.pins);
-    plan.lock.agreed = agreed_code(desired);
     report_edited_sources(&mut plan, request);
 
     add_other_files(&mut plan, request, recorded, actual)?;
@@ -175,6 +180,7 @@ fn add_other_files(
                 before.push(intent);
             }
         }
+        Goal::ConvergeInPart => {}
         Goal::Upgrade { leftovers } => {
             after.extend(
                 leftovers

@@ -1,108 +1,124 @@
-//! Lets a sync with nothing to do finish without parsing, rendering or writing.
+//! Tells a sync what has changed since the last one, without parsing, rendering or writing.
 //!
-//! The cache lists every path that a run looked at, present or not, with its stamp. It is only ever
-//! written by a run that found nothing to do, so equal stamps mean that there is still nothing to
-//! do, and that the run's warnings still hold. Any difference, older as well as newer, only means
-//! that contents must be compared.
+//! The cache lists every path that a run looked at, present or not, with its stamp. It is saved only
+//! for a state in which a sync has nothing to write. So equal stamps mean that there is still
+//! nothing to write, and that the run's note of warnings and conflicts still holds. Any difference,
+//! older as well as newer, only means that contents must be compared.
 //!
 //! A stamp is blind to a second change within the same tick of the file system's clock: write A,
-//! read and stamp it, write B of the same size, all in one tick. So `save` notes that clock first,
+//! read and stamp it, write B of the same size, all in one tick. So a run notes that `Clock` first,
 //! then reads, and keeps nothing if any file is as recent as that note. A later change must then
-//! fall in a later tick.
+//! fall in a later tick. The files that the run itself writes are read back after a second note.
 //!
 //! It trusts the file system: on a platform without ctime, an edit that restores size and mtime
 //! goes unseen until the next other change. `check` never uses the cache.
 //!
-//! The file holds a header, the warnings as a JSON list, and then each path with its stamp. A NUL
-//! ends each text. An empty path closes the file, so one that was cut short never passes.
+//! The file holds a header, the note, and then each path with its stamp. A NUL ends each text. An
+//! empty path closes the file, so one that was cut short never passes.
 
-use std::collections::HashMap;
 use std::ffi::CStr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 use std::{env, fs, thread};
 
 use anyhow::Result;
 
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::disk::{self, Stamp, if_present};
-use crate::base::folders;
-use crate::base::parallel;
+use crate::base::disk::{self, Reader, Stamp, Stamps, if_present};
+use crate::base::{folders, parallel};
 use crate::project::Project;
 
 pub(super) const FILE: &str = "stat-cache";
+/// Beside it: what each output was built from. The cache holds its stamp.
+pub const BUILDS: &str = "builds.jsonl";
 const SECOND: u64 = 1_000_000_000;
 const STAMP_BYTES: usize = 32;
 /// For fewer, a second thread takes longer to start than it saves.
 const STAT_BATCH: usize = 768;
 
-/// A run that found nothing to do.
-pub struct CleanRun {
-    /// The stamp of all that it looked at.
-    pub stamps: HashMap<PathBuf, Stamp>,
-    pub warnings: Vec<Diagnostic>,
+pub struct Cache {
+    /// What the run that saved it had to say.
+    pub note: String,
+    /// The paths whose stamps differ now.
+    pub changed: Vec<String>,
+    bytes: Vec<u8>,
+    records_start: usize,
 }
 
-/// The warnings of the run that found nothing to do, if nothing has changed since.
-/// The cache keeps only their sentences, which is enough to print them.
-pub fn hit(project: &Project) -> Option<Vec<Diagnostic>> {
-    let cache = fs::read(project.state(FILE)).ok()?;
-    let body = cache.strip_prefix(header(project)?.as_bytes())?;
-    let (warnings, mut rest) = split_text(body)?;
+impl Cache {
+    /// `None` if there is none, or it is damaged, or another binary has saved it.
+    pub fn load(project: &Project) -> Option<Self> {
+        let bytes = fs::read(project.state(FILE)).ok()?;
+        let (note, rest) = split_text(bytes.strip_prefix(header(project)?.as_bytes())?)?;
+        let records = records(rest)?;
 
-    // The system walks a path name by name, so one from the current folder is quicker.
-    let current = env::current_dir().ok()?.join("");
+        // The system walks a path name by name, so one from the current folder is quicker.
+        let current = env::current_dir().ok()?.join("");
+        let current = current.to_str();
+        let is_same = parallel::map(&records, STAT_BATCH, |(path, recorded)| {
+            let inner = current.and_then(|it| path.strip_prefix(it));
+            let inner = inner.filter(|it| !it.is_empty() && !it.starts_with('/'));
+            stamp(Path::new(inner.unwrap_or(path))) == Some(*recorded)
+        });
+        let changed = records.iter().zip(is_same).filter(|(_, is_same)| !is_same);
+        Some(Self {
+            changed: changed.map(|((path, _), _)| (*path).into()).collect(),
+            note: note.into(),
+            records_start: bytes.len() - rest.len(),
+            bytes,
+        })
+    }
+
+    /// As they were saved.
+    pub fn stamps(&self) -> Stamps {
+        let records = records(&self.bytes[self.records_start..]).unwrap_or_default();
+        let owned = records.into_iter().map(|(path, it)| (path.into(), it));
+        owned.collect()
+    }
+}
+
+fn records(mut bytes: &[u8]) -> Option<Vec<(&str, Stamp)>> {
     let mut records = Vec::new();
-    while rest != [0] {
-        let (path, after_path) = split_text(rest)?;
-        let (recorded, after) = after_path.split_first_chunk::<STAMP_BYTES>()?;
-        let inner = current.to_str().and_then(|it| path.strip_prefix(it));
-        let path = inner
-            .filter(|it| !it.is_empty() && !it.starts_with('/'))
-            .unwrap_or(path);
-        records.push((Path::new(path), recorded));
-        rest = after;
+    while bytes != [0] {
+        let (path, after_path) = split_text(bytes)?;
+        let (stamp, after) = after_path.split_first_chunk()?;
+        records.push((path, decode(stamp)));
+        bytes = after;
     }
-    let unchanged = parallel::map(&records, STAT_BATCH, |(path, recorded)| {
-        stamp(path).is_some_and(|now| encode(now) == **recorded)
-    });
-    if unchanged.contains(&false) {
-        return None;
-    }
-
-    let sentences: Vec<String> = serde_json::from_str(warnings).ok()?;
-    let warnings = sentences
-        .iter()
-        .map(|sentence| Diagnostic::new(Code::Other, sentence));
-    Some(warnings.collect())
+    Some(records)
 }
 
-/// Runs `verify`, and keeps its result if that is a clean run whose stamps can be trusted.
-pub fn save(project: &Project, verify: impl FnOnce() -> Result<Option<CleanRun>>) -> Result<()> {
-    let file = project.state(FILE);
-    let began = next_tick(&file)?;
-    let Some(run) = verify()? else {
-        return Ok(());
-    };
+pub fn save(project: &Project, stamps: &Stamps, note: &str) -> Result<()> {
     let Some(header) = header(project) else {
         return Ok(());
     };
-    if run.stamps.values().any(|stamp| is_recent(stamp, began)) {
-        return Ok(());
+    let mut bytes = [&header, note, "\0"].concat().into_bytes();
+    for (path, stamp) in stamps {
+        bytes.extend(path.as_bytes());
+        bytes.push(0);
+        bytes.extend(encode(*stamp));
+    }
+    bytes.push(0);
+    disk::write(&project.state(FILE), &bytes.into(), false)
+}
+
+/// A time of the file system, after all that has been written so far.
+#[derive(Clone, Copy)]
+pub struct Clock(u64);
+
+impl Clock {
+    /// This empties the cache. `None` where that cannot be written.
+    pub fn note(project: &Project) -> Option<Self> {
+        next_tick(&project.state(FILE)).ok().map(Self)
     }
 
-    let mut stamps: Vec<_> = run.stamps.into_iter().collect();
-    stamps.sort_unstable_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
-    let mut bytes = header.into_bytes();
-    serde_json::to_writer(&mut bytes, &run.warnings)?;
-    bytes.push(0);
-    for (path, stamp) in stamps {
-        bytes.extend(path.as_os_str().as_encoded_bytes());
-        bytes.push(0);
-        bytes.extend(encode(stamp));
+    /// The stamps of a reader that began after the note, unless one is too recent to prove anything.
+    pub fn trusted_stamps(self, reader: &Reader) -> Option<Stamps> {
+        let stamps = reader.stamps()?;
+        if stamps.values().any(|stamp| is_recent(stamp, self.0)) {
+            return None;
+        }
+        Some(stamps)
     }
-    bytes.push(0);
-    disk::write(&file, &bytes.into(), false)
 }
 
 /// Lets the tick of our own writes pass, and returns the file system's time. On a coarse file
@@ -138,7 +154,7 @@ fn is_recent(stamp: &Stamp, began: u64) -> bool {
 fn header(project: &Project) -> Option<String> {
     let binary = stamp(&env::current_exe().ok()?)?;
     Some(format!(
-        "orchex stat cache 2\n{:?}\n{}\n{:?}\0",
+        "orchex stat cache 3\n{:?}\n{}\n{:?}\0",
         encode(binary),
         project.root.display(),
         (folders::home(), folders::cache())
@@ -162,4 +178,14 @@ fn encode(stamp: Stamp) -> [u8; STAMP_BYTES] {
     let mut bytes = [0; STAMP_BYTES];
     bytes.copy_from_slice(fields.map(u64::to_le_bytes).as_flattened());
     bytes
+}
+
+fn decode(bytes: &[u8; STAMP_BYTES]) -> Stamp {
+    let field = |index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
+    Stamp {
+        size: field(0),
+        modified: field(1),
+        changed: field(2),
+        inode: field(3),
+    }
 }

@@ -9,6 +9,8 @@ use crate::hooks::session;
 use crate::log;
 use crate::project::{Project, STATE};
 
+const CACHES: [&str; 3] = [stat_cache::FILE, stat_cache::BUILDS, log::inventory::CACHE];
+
 /// Removes caches, sessions and logs. Backups hold the user's text, and stay.
 ///
 /// It goes file by file, since other tools use these folders too.
@@ -21,7 +23,7 @@ pub fn remove(project: &Project) {
     if let Ok(entries) = fs::read_dir(project.path(STATE)) {
         for entry in entries.flatten() {
             let name = entry.file_name();
-            if name == stat_cache::FILE || disk::is_scratch(&name) {
+            if CACHES.iter().any(|cache| name == *cache) || disk::is_scratch(&name) {
                 _ = fs::remove_file(entry.path());
             }
         }

@@ -44,6 +44,7 @@ impl Composer<'_> {
                 package: package.map(str::to_owned),
                 source: Some(self.facets.source(own.layer).name.clone()),
                 composition: Some(recipe.name.clone()),
+                build: Some(composition.shown.as_str().into()),
                 parts: parts.into(),
                 ..Origin::default()
             },

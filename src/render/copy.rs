@@ -1,5 +1,7 @@
 //! The items that are copies of a package's own files.
 
+use std::sync::Arc;
+
 use anyhow::{Result, bail};
 
 use super::builtin::Models;
@@ -37,6 +39,15 @@ pub fn origin_in(package: &Package) -> Origin {
 impl Copier<'_> {
     /// A file or folder that the manifest lists under `kind`.
     pub fn listed(&self, kind: Kind, path: &RelPath, node: Node) -> Result<Vec<Item>> {
+        let build: Arc<str> = self.package.source.tree.show(path).into();
+        let mut items = self.copies(kind, path, node)?;
+        for item in &mut items {
+            item.origin.build = Some(build.clone());
+        }
+        Ok(items)
+    }
+
+    fn copies(&self, kind: Kind, path: &RelPath, node: Node) -> Result<Vec<Item>> {
         let package = self.package;
         let home = RelPath::known(kind.folder());
         if package.plugin.is_some() {

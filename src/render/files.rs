@@ -51,6 +51,9 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<
             scope: scope.clone(),
         };
         for (kind, given) in package.manifest.items() {
+            if !is_wanted(package, kind, given, facets)? {
+                continue;
+            }
             match look_up(package, kind, given, facets, resolved)? {
                 Listed::Composition(composition) => {
                     if claimed.insert(composition) {
@@ -67,6 +70,9 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<
                 }
                 Listed::Missing => bail!(missing(package, kind, given, facets)),
             }
+        }
+        if facets.only.is_some() {
+            continue;
         }
         for given in package.manifest.assets.iter() {
             if !is_left_out(package, &package.path(given)?, resolved)? {
@@ -142,14 +148,25 @@ fn look_up(
             return Ok(Listed::Path(path, node));
         }
     }
-    let folder = path.trim_end_matches("/SKILL.md");
-    let name = folder
-        .rsplit('/')
-        .next()
-        .unwrap_or(folder)
-        .trim_end_matches(".md");
-    let composition = facets.composition(kind, name, &package.source.name);
+    let composition = composition_at(&path, package, kind, facets);
     Ok(composition.map_or(Listed::Missing, Listed::Composition))
+}
+
+/// The composition that stands in for a path which the package does not have.
+fn composition_at(path: &str, package: &Package, kind: Kind, facets: &Facets) -> Option<usize> {
+    let folder = path.trim_end_matches("/SKILL.md");
+    let name = folder.rsplit('/').next().unwrap_or(folder);
+    facets.composition(kind, name.trim_end_matches(".md"), &package.source.name)
+}
+
+/// Whether an entry of a manifest may stand for one of the builds that the run is limited to.
+fn is_wanted(package: &Package, kind: Kind, given: &str, facets: &Facets) -> Result<bool> {
+    let Some(only) = &facets.only else {
+        return Ok(true);
+    };
+    let path = package.path(given)?;
+    Ok(only.contains(&package.source.tree.show(&path))
+        || composition_at(&path, package, kind, facets).is_some())
 }
 
 fn missing(package: &Package, kind: Kind, given: &str, facets: &Facets) -> Diagnostic {

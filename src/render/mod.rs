@@ -1,6 +1,7 @@
 //! Turns packages and facets into items, and has each target render them. Reads sources, and writes
 //! nothing.
 
+pub mod builds;
 mod builtin;
 mod collisions;
 mod compose;
@@ -79,6 +80,8 @@ pub struct Desired {
     /// What became of each item on each target.
     pub deliveries: Vec<Delivery>,
     pub scopes: Vec<scopes::Report>,
+    /// Only a run that may save the stat cache has use for these, and gets them.
+    pub builds: Vec<builds::Build>,
     /// Whether 0.3.0 would write something else, and so must refuse the project.
     pub needs_newest_format: bool,
 }
@@ -121,6 +124,10 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Rendering> {
     let mut items = items(resolved, facets, scope)?;
     variables::fill(&mut items, resolved, None, &mut desired)?;
     let as_given = scopes::add(&mut items, resolved, facets, &mut desired)?;
+    let mut trace = None;
+    if resolved.reader.is_stamping() {
+        trace = Some(builds::Trace::of(&items, resolved, &desired));
+    }
     let twins = names::settle(&mut items, resolved, &mut desired)?;
     if desired
         .renames
@@ -164,6 +171,9 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Rendering> {
     guards::check(resolved, &desired)?;
     exclude::warn_of_unmatched(&desired, resolved);
     desired.code = third_party::inventory(resolved, &desired)?;
+    if let Some(trace) = trace {
+        desired.builds = trace.finish(&desired);
+    }
     Ok(Rendering::Done(desired.into()))
 }
 

@@ -95,9 +95,14 @@ impl Tree {
     pub fn show(&self, path: &str) -> String {
         match self {
             Self::Builtin => format!("builtin:{path}"),
-            Self::Folder { shown, .. } => format!("{shown}/{path}"),
+            Self::Folder { shown, .. } => [shown, "/", path].concat(),
             Self::Drafts(_) => format!("{FACETS}/{path}"),
         }
+    }
+
+    /// The same for a file on the disk, if that lies in this tree.
+    pub fn show_file(&self, file: &Path) -> Option<String> {
+        Some(self.show(&RelPath::below(self.root()?, file).ok()?))
     }
 
     /// Fails if `path` is in a submodule that is not checked out, or has one below it.

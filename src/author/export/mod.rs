@@ -57,7 +57,11 @@ pub fn build(catalog: &Project, request: Request) -> Result<Export> {
     variables::set(&mut workspace, None, request.assignments)?;
     let packages = chosen(&workspace, request.packages)?;
     refuse_unknown_values(&workspace.intent, &packages)?;
-    let facets = Facets::load(vec![Tree::Drafts(BTreeMap::new())], &workspace.catalog()?)?;
+    let facets = Facets::load(
+        vec![Tree::Drafts(BTreeMap::new())],
+        &workspace.catalog()?,
+        None,
+    )?;
 
     let folder_name = catalog
         .root

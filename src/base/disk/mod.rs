@@ -12,7 +12,7 @@ use std::io::{self, ErrorKind};
 
 pub use data::FileData;
 pub use fingerprint::{Fingerprint, Shebang};
-pub use read::{Reader, Stamp, read};
+pub use read::{Reader, Stamp, Stamps, read};
 pub use write::{Staged, in_private_folder, is_scratch, private_folder, writable, write};
 
 pub const TEXT_LIMIT: u64 = 8 << 20;

@@ -1,6 +1,7 @@
 //! Reads files within the stated limits.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -50,10 +51,35 @@ impl Stamp {
     }
 }
 
+/// By path.
+pub type Stamps = BTreeMap<String, Stamp>;
+
+/// Each path that a reader has looked at, with the stamp that it had the first time. The paths are
+/// plain text, which hashes faster.
+#[derive(Default)]
+struct Seen {
+    inputs: HashMap<OsString, Stamp>,
+    /// `None` until `Reader::end_of_inputs`.
+    others: Option<HashMap<OsString, Stamp>>,
+}
+
+impl Seen {
+    fn get(&self, path: &Path) -> Option<&Stamp> {
+        let path = path.as_os_str();
+        let later = || self.others.as_ref()?.get(path);
+        self.inputs.get(path).or_else(later)
+    }
+
+    fn note(&mut self, path: &Path, stamp: Stamp) {
+        let stamps = self.others.as_mut().unwrap_or(&mut self.inputs);
+        stamps.entry(path.into()).or_insert(stamp);
+    }
+}
+
 /// Reads files within the stated limits, and keeps what a run noticed while reading.
 #[derive(Default)]
 pub struct Reader {
-    stamps: Option<Mutex<HashMap<PathBuf, Stamp>>>,
+    seen: Option<Mutex<Seen>>,
     warnings: Diagnostics,
     substitutes: Mutex<BTreeMap<PathBuf, Blob>>,
 }
@@ -62,19 +88,40 @@ impl Reader {
     /// A reader that also notes the stamp of each path that it looks at.
     pub fn stamping() -> Self {
         Self {
-            stamps: Some(Mutex::default()),
+            seen: Some(Mutex::default()),
             ..Self::default()
         }
     }
 
-    pub fn into_stamps(self) -> Option<HashMap<PathBuf, Stamp>> {
-        self.stamps?.into_inner().ok()
+    /// `None` if it does not stamp, or has met a path that is not text.
+    pub fn stamps(&self) -> Option<Stamps> {
+        let seen = locked(self.seen.as_ref()?);
+        // Of two stamps for one path the last is kept, which is the earlier.
+        let all = seen.others.iter().flatten().chain(&seen.inputs);
+        all.map(|(path, stamp)| Some((path.to_str()?.to_owned(), *stamp)))
+            .collect()
+    }
+
+    /// Says that all that is read from now on is only compared, and nothing is made of it.
+    pub fn end_of_inputs(&self) {
+        if let Some(seen) = &self.seen {
+            locked(seen).others.get_or_insert_default();
+        }
+    }
+
+    pub fn is_input(&self, path: &Path) -> bool {
+        let seen = self.seen.as_ref();
+        seen.is_some_and(|seen| locked(seen).inputs.contains_key(path.as_os_str()))
+    }
+
+    pub fn is_stamping(&self) -> bool {
+        self.seen.is_some()
     }
 
     /// Whether `path` is a file that is not as this reader first saw it. A file that it never looked
     /// at counts as unchanged, and so does one that is gone, since nothing of it can be lost.
     pub fn has_changed(&self, path: &Path) -> bool {
-        let Some(stamps) = &self.stamps else {
+        let Some(seen) = &self.seen else {
             return false;
         };
         let now = match fs::metadata(path) {
@@ -82,11 +129,11 @@ impl Reader {
             _ => return false,
         };
         let real = path::resolve(path);
-        let stamps = locked(stamps);
+        let seen = locked(seen);
         [path, &real]
             .into_iter()
-            .filter_map(|name| stamps.get(name))
-            .any(|seen| *seen != now)
+            .filter_map(|name| seen.get(name))
+            .any(|then| *then != now)
     }
 
     pub fn warn(&self, warning: impl Into<Diagnostic>) {
@@ -101,10 +148,8 @@ impl Reader {
     pub fn stat(&self, path: &Path) -> Result<Option<Metadata>> {
         let meta = if_present(fs::metadata(path))
             .with_context(|| format!("cannot read {}", path.display()))?;
-        if let Some(stamps) = &self.stamps {
-            locked(stamps)
-                .entry(path.into())
-                .or_insert(meta.as_ref().map(Stamp::of).unwrap_or_default());
+        if let Some(seen) = &self.seen {
+            locked(seen).note(path, meta.as_ref().map(Stamp::of).unwrap_or_default());
         }
         Ok(meta)
     }

@@ -86,7 +86,7 @@ pub fn visit(folder: &Path, job: Job, options: Options) -> Result<Visit> {
     let project = &Project::at(folder)?;
     let outcome = match job {
         Job::Status | Job::Check | Job::Diff => transaction::check(project)?,
-        Job::Sync => transaction::sync(project, options)?,
+        Job::Sync => super::sync::run(project, options)?,
         Job::Update(edit) | Job::Edit(edit) => transaction::run(project, options, edit)?,
     };
     let patch = match job {

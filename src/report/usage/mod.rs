@@ -122,7 +122,7 @@ pub fn report(resolved: &Resolved, since: i64) -> Result<Report<Usage>> {
 fn rows(resolved: &Resolved, history: &History) -> Result<Vec<Row>> {
     let lock = resolved.lock()?;
     let things = audit::usage::usable(resolved, crate::hooks::handler::reached(resolved, None));
-    let removals = Removals::new(&lock);
+    let removals = Removals::new(lock);
     let footprints: Vec<_> = things
         .iter()
         .map(|thing| thing.footprint(&resolved.reader))

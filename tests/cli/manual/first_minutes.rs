@@ -111,3 +111,43 @@ fn a_dry_run_names_the_packages_and_says_what_it_would_do() {
         .says("missing  .claude/skills/tdd/SKILL.md")
         .says("would report:\n  Installed ");
 }
+
+#[test]
+fn a_command_of_the_users_that_a_new_skill_hides_is_named_once() {
+    let project = offered();
+    project.write(".claude/commands/triage.md", "Mine.\n");
+    let run = project.orchex(SETUP).ok();
+    run.says("are both `/triage`")
+        .says("`orchex install team --exclude skills/triage`");
+    project.orchex("sync").ok().omits("/triage`");
+    project.orchex("doctor --json").says("command-hidden");
+    project.orchex("install team --exclude skills/triage").ok();
+    project.orchex("doctor --json").omits("command-hidden");
+}
+
+#[test]
+fn an_exclude_may_name_its_package_and_is_told_which_one_it_means() {
+    let project = installed();
+    let run = project.orchex("install team --exclude 'rules/h*.md' --dry-run");
+    run.ok().says("write `base:rules/h*.md`").omits("json:1:");
+    let both = "install team --exclude team:agents/dba.md --exclude 'base:rules/h*.md'";
+    project.orchex(both).ok().omits("matches nothing");
+    assert!(!project.exists(".claude/agents/dba.md"));
+    assert!(!project.exists(".claude/rules/house.md"));
+}
+
+#[test]
+fn a_dead_end_names_the_way_on() {
+    let project = Sandbox::new();
+    let missing = format!("add {}", project.url("nowhere"));
+    for (line, code, way) in [
+        ("status", 2, "`orchex add ADDRESS`"),
+        ("sync --global", 2, "`orchex install PACKAGE --global`"),
+        ("show acme/skills", 2, "`orchex source add ADDRESS`"),
+        ("list acme/skills", 0, "`orchex source add ADDRESS`"),
+    ] {
+        project.orchex(line).exits(code).says(way);
+    }
+    project.orchex("show skills/reveiw").omits("source add");
+    project.orchex(&missing).exits(2).omits("Please make sure");
+}

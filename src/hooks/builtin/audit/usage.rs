@@ -60,10 +60,14 @@ fn log_session_start(context: &Context) -> Result<()> {
         return Ok(());
     }
 
-    let items = usable(context.resolved, context.handlers())
-        .iter()
-        .map(Usable::key)
+    let handlers = context.handlers().into_iter();
+    let hooks: BTreeSet<String> = handlers.map(|it| Usable::hook(it.id).key()).collect();
+    let others = inventory::keys(context.project, &context.resolved.reader);
+    let mut items: Vec<&str> = others
+        .lines()
+        .chain(hooks.iter().map(String::as_str))
         .collect();
+    items.sort();
     log(context, &Record::Inventory { items })
 }
 
