@@ -12,10 +12,9 @@ use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::{Reader, TEXT_LIMIT};
 use crate::base::path::RelPath;
-use crate::base::{edit, frontmatter, locate, text};
+use crate::base::{edit, frontmatter, git, locate, text};
 use crate::clients::claude::{LOCAL_SETTINGS, MCP_FILE, SETTINGS};
 use crate::project::Project;
-use crate::source::git;
 
 pub const CODEX_CONFIG: &str = ".codex/config.toml";
 pub const COPILOT_SETTINGS: &str = ".github/copilot/settings.json";

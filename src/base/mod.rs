@@ -7,6 +7,7 @@ pub mod disk;
 pub mod edit;
 pub mod folders;
 pub mod frontmatter;
+pub mod git;
 pub mod json;
 pub mod lenient;
 pub mod locate;

@@ -296,15 +296,3 @@ pub fn interpreter<'a>(head: &'a str, extension: Option<&str>) -> Vec<&'a str> {
         _ => Vec::new(),
     }
 }
-
-/// What a quick git query printed; `None` without git, outside a repository, or on any failure.
-pub fn git_query(folder: &Path, arguments: &[&str]) -> Option<String> {
-    let mut git = Command::new("git");
-    git.current_dir(folder)
-        .args(["--no-optional-locks", "-c", "core.quotePath=false"])
-        .args(arguments);
-    stream(&mut git, b"", Duration::from_secs(3), None)
-        .ok()
-        .filter(Finished::succeeded)
-        .map(|finished| finished.stdout)
-}

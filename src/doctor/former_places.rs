@@ -2,7 +2,7 @@
 
 use super::checker::Checker;
 use super::finding::FindingId;
-use crate::base::process;
+use crate::base::git;
 use crate::hooks::builtin::core::places::{self, FOLDERS, PLAN, PLAN_ARCHIVE, Place};
 use crate::hooks::builtin::core::task_state::Settings;
 
@@ -67,7 +67,7 @@ fn report(checker: &Checker, place: &Place, how_to_move: &str) {
 /// `git mv` refuses what git does not track.
 fn move_command(checker: &Checker, place: &Place) -> String {
     let [from, to] = [place.former, place.usual].map(|path| path.trim_end_matches('/'));
-    let tracked = process::git_query(&checker.project.root, &["ls-files", "--", from]);
+    let tracked = git::ask_quickly(&checker.project.root, &["ls-files", "--", from]);
     let program = if tracked.unwrap_or_default().is_empty() {
         "mv"
     } else {

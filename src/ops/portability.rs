@@ -10,10 +10,9 @@ use super::workspace::Workspace;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::{FileData, Shebang};
 use crate::base::path::{self, RelPath};
-use crate::base::text;
+use crate::base::{git, text};
 use crate::project::INTENT;
-use crate::source::git;
-use crate::source::repository::{self, Index, Mode};
+use crate::source::repository::{Index, Mode};
 
 const NAMED_AT_MOST: usize = 3;
 
@@ -40,7 +39,7 @@ fn warnings(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
     let mut warnings = path::unportable(kept.map(|write| &write.path), outputs, str::to_owned);
 
     let root = path::resolve(&workspace.project.root);
-    let Some(top) = repository::top_of(&root) else {
+    let Some(top) = git::top_of(&root) else {
         return warnings;
     };
     let mut written = Written {
@@ -124,7 +123,7 @@ fn name_in_git(
     };
     let parent = file.parent()?;
     let folder = folders.entry(parent.into()).or_insert_with(|| {
-        Some(path::resolve(parent)).filter(|real| repository::top_of(real) == Some(top))
+        Some(path::resolve(parent)).filter(|real| git::top_of(real) == Some(top))
     });
     let inner = folder.as_ref()?.strip_prefix(top).ok()?;
     Some(path::with_slashes(&inner.join(file.file_name()?)))

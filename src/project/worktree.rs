@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Project;
-use crate::base::path;
+use crate::base::{git, path};
 
 /// The top folders of a linked worktree and of its main checkout.
 struct Linked {
@@ -17,14 +17,8 @@ struct Linked {
 impl Linked {
     /// `None` in a main checkout, in a submodule, and where the repository is bare.
     fn around(folder: &Path) -> Option<Self> {
-        let (top, meta) = folder
-            .ancestors()
-            .find_map(|top| Some((top, top.join(".git").metadata().ok()?)))?;
-        if !meta.is_file() {
-            return None;
-        }
-        let link = fs::read_to_string(top.join(".git")).ok()?;
-        let entry = path::resolve(&top.join(link.strip_prefix("gitdir:")?.trim()));
+        let top = git::top_of(folder)?;
+        let entry = path::resolve(&git::linked_folder_of(top)?);
         let worktrees = entry.parent().filter(|it| it.ends_with(".git/worktrees"))?;
 
         // Any folder can claim to be a worktree, so the repository must name it in return.

@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use crate::base::git;
 use crate::base::path::{self, RelPath};
-use crate::base::process;
 use crate::project::Project;
 
 /// Git's mode for a symlink.
@@ -56,5 +56,5 @@ fn is_text_link(project: &Project, name: &RelPath) -> bool {
     };
     let name = name.to_string_lossy();
     let question = ["--literal-pathspecs", "ls-files", "--stage", "--", &name];
-    process::git_query(folder, &question).is_some_and(|entry| entry.starts_with(LINK_MODE))
+    git::ask_quickly(folder, &question).is_some_and(|entry| entry.starts_with(LINK_MODE))
 }

@@ -7,8 +7,7 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use super::places::{Place, Places};
-use crate::base::path;
-use crate::source::{git, repository};
+use crate::base::{git, path};
 
 /// Tools make these again, whether or not git ignores them.
 const DEPENDENCIES: [&str; 14] = [
@@ -121,7 +120,7 @@ fn overlapping<'a>(found: &'a [Found], start: &Path) -> Vec<&'a Found> {
 
 /// `None` where git cannot speak for the project. It writes nothing, not even the index.
 fn by_git(root: &Path, places: &Places) -> Option<Vec<Found>> {
-    let top = repository::top_of(root)?;
+    let top = git::top_of(root)?;
     // Git says nothing of a path in another repository, so it is asked about that as a whole.
     let asked = places.0.iter().map(|place| {
         let inside = place

@@ -1,19 +1,13 @@
 //! What the git repository around a folder holds, as far as the files on disk cannot show it.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::git;
 use crate::base::disk::Reader;
-
-/// The top of the work tree that `path` lies in.
-pub fn top_of(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.join(".git").exists())
-}
+use crate::base::git;
 
 /// How git records a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,10 +51,7 @@ impl Index {
 
 /// Lets the stat cache notice a `git add` in the work tree at `top`.
 pub fn watch_index(top: &Path, reader: &Reader) -> Result<()> {
-    // In a submodule or a second work tree, `.git` is a file that names the real folder.
-    let pointer = fs::read_to_string(top.join(".git")).unwrap_or_default();
-    let folder = pointer.strip_prefix("gitdir:").map_or(".git", str::trim);
-    reader.stat(&top.join(folder).join("index"))?;
+    reader.stat(&git::folder_of(top).join("index"))?;
     Ok(())
 }
 

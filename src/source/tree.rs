@@ -12,6 +12,7 @@ use super::{builtin, cache, repository, walk};
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{self, Blob, FILE_LIMIT, FileData, NESTING_LIMIT, Reader, TEXT_LIMIT};
+use crate::base::git;
 use crate::base::path::{self, RelPath};
 use crate::project::FACETS;
 
@@ -63,7 +64,7 @@ impl Tree {
         let is_work_tree = !cache::holds(path);
         let mut missing = MissingSubmodules::default();
         if is_work_tree {
-            missing = MissingSubmodules::find(repository::top_of(&root).unwrap_or(&root), &root);
+            missing = MissingSubmodules::find(git::top_of(&root).unwrap_or(&root), &root);
             missing.refuse_at(&root)?;
         }
         if !exists {

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::base::{path, process};
+use crate::base::{git, path};
 
 /// Gemini searches 50 folders, but does not count those that it ignores.
 const FOLDER_LIMIT: usize = 5000;
@@ -106,7 +106,7 @@ fn search(workspace: &Path, name: &str) -> Vec<PathBuf> {
     // Ignored folders may have used up the limit, and git can list what lies beyond them.
     if !folders.is_empty() {
         let arguments = ["ls-files", "-z", "-c", "-o", "--exclude-standard"];
-        let listed = process::git_query(workspace, &arguments).unwrap_or_default();
+        let listed = git::ask_quickly(workspace, &arguments).unwrap_or_default();
         let files = listed.split('\0').map(|file| workspace.join(file));
         found.extend(files.filter(|file| is_match(file)));
     }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::base::git;
 use crate::guard::shell::Simple;
 use crate::guard::{Breach, RuleId};
 
@@ -123,16 +124,7 @@ fn goes_to_main_branch(git: &Simple, refspec: &str) -> bool {
 }
 
 fn current_branch(git: &Simple) -> Option<String> {
-    let root = git
-        .cwd
-        .as_ref()?
-        .ancestors()
-        .find(|folder| folder.join(".git").exists())?;
-
-    // In a linked work tree, `.git` is a file that names the real folder.
-    let link = fs::read_to_string(root.join(".git")).unwrap_or_default();
-    let git_folder = root.join(link.trim().strip_prefix("gitdir: ").unwrap_or(".git"));
-
-    let head = fs::read_to_string(git_folder.join("HEAD")).ok()?;
+    let top = git::top_of(git.cwd.as_ref()?)?;
+    let head = fs::read_to_string(git::folder_of(top).join("HEAD")).ok()?;
     head.trim().strip_prefix("ref: ").map(str::to_owned)
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use super::git::pushes_to_main_branch;
-use crate::base::process::git_query;
+use crate::base::git;
 use crate::guard::protected::is_secret_file;
 use crate::guard::shell::{CHANGED_FILES, Simple};
 use crate::guard::{Breach, RuleId};
@@ -89,7 +89,7 @@ fn adds_secret(git: &Simple) -> bool {
 }
 
 fn prints(folder: &Path, arguments: &[&str]) -> bool {
-    git_query(folder, arguments).is_some_and(|output| !output.is_empty())
+    git::ask_quickly(folder, arguments).is_some_and(|output| !output.is_empty())
 }
 
 /// A word of the command must not become an option of a question.
@@ -116,7 +116,7 @@ fn stash_is_unique(git: &Simple, folder: &Path) -> bool {
         Some(name) if is_plain(name) => name.into(),
         Some(_) => return prints(folder, &["stash", "list"]),
     };
-    let changed = git_query(
+    let changed = git::ask_quickly(
         folder,
         &["diff", "--name-only", "-z", &format!("{stash}^"), &stash],
     );
@@ -133,7 +133,7 @@ fn stash_is_unique(git: &Simple, folder: &Path) -> bool {
         !files.is_empty() && prints(folder, &question)
     };
     // Its untracked files are its third parent.
-    let untracked = git_query(
+    let untracked = git::ask_quickly(
         folder,
         &["ls-tree", "-r", "-z", "--name-only", &format!("{stash}^3")],
     );
@@ -167,7 +167,7 @@ fn deletes_unique_branch(git: &Simple, folder: &Path) -> bool {
     };
     // Where the names cannot be known, it may be any but the current one.
     if names.is_empty() || !names.iter().all(|name| is_plain(name)) {
-        let listed = git_query(
+        let listed = git::ask_quickly(
             folder,
             &["branch", "--format=%(refname:short)", "--no-merged"],
         );
@@ -192,11 +192,11 @@ fn deletes_unique_branch(git: &Simple, folder: &Path) -> bool {
 
 /// After a squash or a rebase, merging the branch once more would change nothing.
 fn is_merged_by_content(folder: &Path, branch: &str) -> bool {
-    let changed = git_query(
+    let changed = git::ask_quickly(
         folder,
         &["diff", "--name-only", "-z", &format!("HEAD...{branch}")],
     );
-    let differing = git_query(folder, &["diff", "--name-only", "-z", "HEAD", branch, "--"]);
+    let differing = git::ask_quickly(folder, &["diff", "--name-only", "-z", "HEAD", branch, "--"]);
     changed.zip(differing).is_some_and(|(changed, differing)| {
         let differing: BTreeSet<&str> = differing.split_terminator('\0').collect();
         !changed.is_empty()

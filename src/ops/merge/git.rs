@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, bail};
 
 use super::reflog::{self, Finished};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::{decode, disk, process, text};
+use crate::base::{decode, disk, git, text};
 
 /// Git keeps one of these while it waits for a conflict to be settled. After `git stash pop` there
 /// is only `AUTO_MERGE`.
@@ -26,6 +25,7 @@ const REFLOG: &str = "logs/HEAD";
 /// In the git folder: a line for each lock that orchex has left behind during a merge.
 const NOTES: &str = "orchex-merges";
 const NOTES_KEPT: usize = 100;
+const TIME_LIMIT: Duration = Duration::from_secs(20);
 
 enum Stage {
     /// `git merge` waits for its commit.
@@ -51,7 +51,7 @@ pub type Blobs = [Option<String>; 3];
 impl Merge {
     /// Goes by the files in the git folder, so that an ordinary run starts no process.
     pub fn find(root: &Path) -> Option<Self> {
-        let git_folder = git_folder(root)?;
+        let git_folder = git::folder_of(git::top_of(root)?);
         let modified = |name| fs::metadata(git_folder.join(name)).ok()?.modified().ok();
         let sign = SIGNS.into_iter().find_map(|name| {
             let time = modified(name)?;
@@ -109,7 +109,7 @@ impl Merge {
 
     fn note_for(&self, lock: &str) -> [String; 2] {
         // A repository may hold several projects, and may be moved.
-        let top = self.root.ancestors().find(|it| it.join(".git").exists());
+        let top = git::top_of(&self.root);
         let project = top.and_then(|top| self.root.strip_prefix(top).ok());
         [
             format!("{project:?} {} {lock}", self.after),
@@ -205,28 +205,6 @@ impl Merge {
     }
 
     fn git(&self, arguments: &[&str]) -> Option<String> {
-        let mut git = Command::new("git");
-        git.current_dir(&self.root).args(arguments);
-        // A git hook passes these on, and they are wrong for a project below the git root.
-        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-            git.env_remove(name);
-        }
-        let finished = process::run(&mut git, b"", Duration::from_secs(20)).ok()?;
-        if !finished.succeeded() || !finished.is_whole {
-            return None;
-        }
-        Some(finished.stdout)
+        git::ask_within(&self.root, arguments, "", TIME_LIMIT)
     }
-}
-
-fn git_folder(root: &Path) -> Option<PathBuf> {
-    root.ancestors().find_map(|folder| {
-        let path = folder.join(".git");
-        if fs::metadata(&path).ok()?.is_dir() {
-            return Some(path);
-        }
-        // A linked worktree or a submodule has a file that names the folder.
-        let link = fs::read_to_string(path).ok()?;
-        Some(folder.join(link.strip_prefix("gitdir:")?.trim()))
-    })
 }

@@ -15,23 +15,13 @@ use anyhow::{Context, Result, bail};
 use super::url;
 pub use super::url::{public, remember_credentials};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::git;
 use crate::base::process::{self, Finished};
 use progress::Progress;
 
 /// For a whole `sync --hook`, well within the time that the client gives it.
 const UNATTENDED_LIMIT: Duration = Duration::from_secs(20);
-const QUESTION_LIMIT: Duration = Duration::from_secs(10);
 const ATTENDED_LIMIT: Duration = Duration::from_secs(600);
-/// A git hook that runs orchex passes these on. They would point git at the project's repository.
-const INHERITED: [&str; 7] = [
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_NAMESPACE",
-];
 const SETTINGS: [&str; 10] = [
     // The files must be the commit's own bytes on every machine.
     "core.autocrlf=false",
@@ -258,27 +248,8 @@ fn can_link_in(folder: &Path) -> bool {
     symlink("tree", folder.join("link")).is_ok()
 }
 
-/// The whole answer to a question about the work tree that `folder` lies in; `None` on any failure.
-pub fn ask(folder: &Path, question: &[&str], input: &str) -> Option<String> {
-    let mut git = Command::new("git");
-    for name in INHERITED {
-        git.env_remove(name);
-    }
-    git.current_dir(folder)
-        .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
-        .args(question);
-    let finished = process::run(&mut git, input.as_bytes(), QUESTION_LIMIT).ok()?;
-    if !finished.succeeded() || !finished.is_whole {
-        return None;
-    }
-    Some(finished.stdout)
-}
-
 fn command(repository: Option<&Path>, arguments: &[&str]) -> Command {
-    let mut git = Command::new("git");
-    for name in INHERITED {
-        git.env_remove(name);
-    }
+    let mut git = git::command();
     if let Some(folder) = repository {
         git.arg("--git-dir").arg(folder);
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::base::process;
+use crate::base::git;
 use crate::guard;
 use crate::hooks::context::Context;
 use crate::model::reply::Reply;
@@ -21,7 +21,7 @@ pub fn run(context: &Context) -> Result<Reply> {
         return Ok(Reply::default());
     }
 
-    let git = |arguments: &[&str]| process::git_query(&context.project.root, arguments);
+    let git = |arguments: &[&str]| git::ask_quickly(&context.project.root, arguments);
     let Some(status) = git(&["status", "--short", "--branch"]) else {
         return Ok(Reply::default());
     };

@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 use std::path::Path;
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use walkdir::WalkDir;
 
 use crate::base::disk::Stamp;
-use crate::base::{process, text};
+use crate::base::{git, text};
 
 /// The client waits for this before a tool call, and lets the tool run if it waits too long.
 const TIME_LIMIT: Duration = Duration::from_secs(6);
@@ -123,20 +122,11 @@ impl Survey {
         self.git(folder, &arguments)
     }
 
-    /// An answer that is cut off, or has a name that is not Unicode, would hide files.
+    /// An answer with a name that is not Unicode would hide files.
     fn git(&self, folder: &Path, arguments: &[&str]) -> Option<String> {
-        let mut git = Command::new("git");
-        git.current_dir(folder)
-            .arg("--no-optional-locks")
-            .args(arguments);
         let limit = self.time_left()?.min(GIT_TIME_LIMIT);
-        let finished = process::run(&mut git, b"", limit).ok()?;
-        let is_exact = finished.is_whole && !finished.stdout.contains(char::REPLACEMENT_CHARACTER);
-        if finished.succeeded() && is_exact {
-            Some(finished.stdout)
-        } else {
-            None
-        }
+        let answer = git::ask_within(folder, arguments, "", limit);
+        answer.filter(|answer| !answer.contains(char::REPLACEMENT_CHARACTER))
     }
 
     fn time_left(&self) -> Option<Duration> {

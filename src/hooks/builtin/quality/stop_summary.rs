@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::is_code;
-use crate::base::{process, text};
+use crate::base::{git, text};
 use crate::hooks::builtin::core::plans::Status;
 use crate::hooks::builtin::core::task_state;
 use crate::hooks::context::Context;
@@ -100,7 +100,7 @@ fn uncommitted<'a>(context: &Context, mut files: Vec<&'a str>) -> Vec<&'a str> {
         .collect();
     let mut query = vec!["status", "--porcelain", "-z", "-uall", "--no-renames", "--"];
     query.extend(paths.iter().map(String::as_str));
-    let Some(status) = process::git_query(&context.project.root, &query) else {
+    let Some(status) = git::ask_quickly(&context.project.root, &query) else {
         return files;
     };
 
@@ -108,7 +108,7 @@ fn uncommitted<'a>(context: &Context, mut files: Vec<&'a str>) -> Vec<&'a str> {
     let prefix = if context.project.root.join(".git").exists() {
         String::new()
     } else {
-        git(context, &["rev-parse", "--show-prefix"])
+        git::ask_quickly(&context.project.root, &["rev-parse", "--show-prefix"]).unwrap_or_default()
     };
     let prefix = prefix.trim_end_matches('\n');
     let changed: Vec<&str> = status
@@ -120,11 +120,12 @@ fn uncommitted<'a>(context: &Context, mut files: Vec<&'a str>) -> Vec<&'a str> {
 }
 
 fn unpushed_commits(context: &Context) -> usize {
-    if git(context, &["remote"]).is_empty() {
+    let ask = |query: &[&str]| git::ask_quickly(&context.project.root, query).unwrap_or_default();
+    if ask(&["remote"]).is_empty() {
         return 0;
     }
     let query = ["rev-list", "--count", "HEAD", "--not", "--remotes"];
-    git(context, &query).trim().parse().unwrap_or(0)
+    ask(&query).trim().parse().unwrap_or(0)
 }
 
 fn open_tasks(context: &Context) -> usize {
@@ -136,8 +137,4 @@ fn open_tasks(context: &Context) -> usize {
         .iter()
         .filter(|task| task.status != Status::Done)
         .count()
-}
-
-fn git(context: &Context, arguments: &[&str]) -> String {
-    process::git_query(&context.project.root, arguments).unwrap_or_default()
 }

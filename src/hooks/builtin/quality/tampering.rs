@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{is_code, is_test_path};
 use crate::base::path::RelPath;
-use crate::base::{process, text};
+use crate::base::{git, text};
 use crate::guard::shell::Simple;
 use crate::hooks::context::Context;
 use crate::model::event::Replacement;
@@ -99,7 +99,7 @@ fn deleted_tests(context: &Context, target: &RelPath) -> Vec<RelPath> {
         target,
     ];
     let listed =
-        process::git_query(&context.project.root, &query).unwrap_or_else(|| target.to_string());
+        git::ask_quickly(&context.project.root, &query).unwrap_or_else(|| target.to_string());
     listed
         .lines()
         .filter_map(|line| RelPath::new(line).ok())
@@ -163,7 +163,7 @@ fn lines_with<'a>(source: &'a str, sign: &str) -> Vec<&'a str> {
 
 /// The event does not say what a shell command did to a file, so git is asked.
 fn uncommitted(context: &Context, file: &RelPath) -> Replacement {
-    let old = process::git_query(&context.project.root, &["show", &format!("HEAD:./{file}")]);
+    let old = git::ask_quickly(&context.project.root, &["show", &format!("HEAD:./{file}")]);
     let new = context.resolved.reader.text(&context.project.path(file));
     Replacement {
         old: old.unwrap_or_default(),

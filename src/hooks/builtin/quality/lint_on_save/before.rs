@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::saved_file::SavedFile;
 use super::turn;
-use crate::base::{process, text};
+use crate::base::{git, text};
 use crate::hooks::context::Context;
 
 /// Empty for a new file.
@@ -25,7 +25,7 @@ pub fn text(context: &Context, file: &SavedFile, source: &str) -> String {
 
     let staged = format!(":./{}", file.name);
     let known = turn::first_text(context, file)
-        .or_else(|| process::git_query(&context.project.root, &["cat-file", "blob", &staged]));
+        .or_else(|| git::ask_quickly(&context.project.root, &["cat-file", "blob", &staged]));
     known.unwrap_or_else(|| {
         let written: HashSet<&str> = edit.new.lines().collect();
         let lines = source.split_inclusive('\n');
