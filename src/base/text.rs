@@ -1,5 +1,6 @@
 //! Hashing, and the small text helpers that messages need.
 
+use std::borrow::Borrow;
 use std::fmt::Display;
 
 use anyhow::Result;
@@ -53,8 +54,13 @@ pub fn clip(text: &str, limit: usize) -> String {
     }
 }
 
+/// The words, with one space between them and no line break.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Such as "a, b and 3 more".
-pub fn first_few(names: &[&str], limit: usize) -> String {
+pub fn first_few(names: &[impl Borrow<str>], limit: usize) -> String {
     match names.split_at_checked(limit) {
         Some((first, rest)) if !rest.is_empty() => {
             format!("{} and {} more", first.join(", "), rest.len())

@@ -132,8 +132,7 @@ fn tell_outcome(client: ClientId, outcome: &Outcome) {
 }
 
 fn tell(client: ClientId, message: &str, written: &[&RelPath]) {
-    let words: Vec<&str> = message.split_whitespace().collect();
-    let answer = client.encode_sync(&format!("orchex: {}", words.join(" ")), written);
+    let answer = client.encode_sync(&format!("orchex: {}", text::one_line(message)), written);
     ui::raw(format!("{answer}\n").as_bytes());
 }
 

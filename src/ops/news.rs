@@ -143,13 +143,15 @@ fn renames(workspace: &Workspace, desired: &Desired) -> Option<Diagnostic> {
     let new: Vec<String> = new
         .map(|(key, name)| format!("{key} is `{name}`"))
         .collect();
-    let new: Vec<&str> = new.iter().map(String::as_str).collect();
+    if new.is_empty() {
+        return None;
+    }
     let message = format!(
         "where a name is taken, both are kept: {}",
         text::first_few(&new, 3)
     );
     let help = format!("to choose other names, edit `renames` in {INTENT}");
-    Some(Diagnostic::new(Code::Caution, message).help(help)).filter(|_| !new.is_empty())
+    Some(Diagnostic::new(Code::Caution, message).help(help))
 }
 
 fn weight(output: &Output) -> Option<Weight> {

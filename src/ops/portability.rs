@@ -83,7 +83,7 @@ fn warnings(workspace: &Workspace, outcome: &Outcome) -> Vec<Diagnostic> {
         });
         let message = format!(
             "`{pattern}` makes git ignore {}, so `orchex check` will fail in a clone",
-            listed(names)
+            text::first_few(names, NAMED_AT_MOST)
         );
         let help = "narrow that rule, or commit the files with `git add --force`";
         let warning = Diagnostic::new(Code::Caution, message).help(help);
@@ -187,7 +187,7 @@ impl Written<'_> {
         let names: Vec<String> = attributes.into_keys().collect();
         let message = format!(
             "git will check out {} with CRLF, which breaks a script and fails `orchex check`",
-            listed(&names)
+            text::first_few(&names, NAMED_AT_MOST)
         );
         let help = attribute_help(names.first()?, "text eol=lf");
         Some(Diagnostic::new(Code::Caution, message).help(help))
@@ -207,7 +207,7 @@ impl Written<'_> {
         let message = format!(
             "the text of {} is not UTF-8, so `orchex check` will fail where git converts its \
              line ends, as with `core.autocrlf`",
-            listed(&names)
+            text::first_few(&names, NAMED_AT_MOST)
         );
         let help = attribute_help(names.first()?, "-text");
         Some(Diagnostic::new(Code::Caution, message).help(help))
@@ -296,13 +296,4 @@ fn is_legacy_text(data: &FileData) -> bool {
 fn attribute_help(first: &str, attributes: &str) -> String {
     let pattern = first.replace(' ', "[[:space:]]");
     format!("end .gitattributes with a line such as `{pattern} {attributes}` for each")
-}
-
-fn listed(names: &[String]) -> String {
-    match names.split_at_checked(NAMED_AT_MOST) {
-        Some((first, rest)) if !rest.is_empty() => {
-            format!("{} and {} more", first.join(", "), rest.len())
-        }
-        _ => names.join(", "),
-    }
 }

@@ -45,8 +45,7 @@ fn name_of_command(package: &Package, hook: &Hook) -> String {
 }
 
 fn one_line(hook: &Hook) -> String {
-    let line = hook.command.as_deref().unwrap_or_default();
-    line.split_whitespace().collect::<Vec<_>>().join(" ")
+    text::one_line(hook.command.as_deref().unwrap_or_default())
 }
 
 /// The entries of `disabled_hooks` that stop nothing: mistyped, or renamed by an update.

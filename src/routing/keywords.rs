@@ -88,7 +88,7 @@ impl Router {
         let start = words::fold(&start);
         Reading {
             router: self,
-            prompt: start.split_whitespace().collect::<Vec<_>>().join(" "),
+            prompt: text::one_line(&start),
             shared: RefCell::default(),
         }
     }

@@ -54,9 +54,8 @@ impl PluginReader<'_> {
         manifest.rules = self.apm_files(&["instructions"])?.iter().collect();
         self.add_hooks(manifest)?;
 
-        let folders = tree.folders(APM_FOLDER, self.reader)?;
-        let mut others: Vec<&str> = folders.iter().map(String::as_str).collect();
-        others.retain(|folder| !CARRIED.contains(folder));
+        let mut others = tree.folders(APM_FOLDER, self.reader)?;
+        others.retain(|folder| !CARRIED.contains(&folder.as_str()));
         if !others.is_empty() {
             self.lose(format!("{} in {APM_FOLDER}/", text::first_few(&others, 5)));
         }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::{HOOKS, PERMISSIONS, RULES, SERVERS};
 use crate::base::path::RelPath;
+use crate::base::text;
 use crate::clients::shared::agents::{self, Named};
 use crate::clients::shared::permissions::{self, Limit};
 use crate::clients::shared::{self, hook_entries, skills};
@@ -88,11 +89,7 @@ pub fn agent_file(name: &str) -> String {
 
 fn write_agent(named: &Named, out: &mut Rendering) -> Result<()> {
     let access = named.agent.tools();
-    let description = named
-        .description
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
+    let description = text::one_line(named.description);
     let mut head = json!({ "name": named.name, "description": description });
     if !agents::may_edit(&access) {
         head["readonly"] = true.into();

@@ -3,6 +3,7 @@
 use super::Target;
 use crate::base::lenient::List;
 use crate::base::path::{self, RelPath};
+use crate::base::text;
 use crate::base::wildcard::wildcard;
 use crate::guard::name_matches;
 use crate::guard::shell::Simple;
@@ -53,7 +54,7 @@ fn as_words(pattern: &str) -> String {
     {
         return words.join(" ");
     }
-    pattern.split_whitespace().collect::<Vec<_>>().join(" ")
+    text::one_line(pattern)
 }
 
 /// As in a permission rule, `git push *` also means `git push` alone.

@@ -106,16 +106,12 @@ fn describe(entry: &Entry, all: &[Entry]) -> String {
     let task = all
         .iter()
         .filter(|other| other.id == entry.id)
-        .map(|other| one_line(&other.task))
+        .map(|other| text::one_line(&other.task))
         .find(|task| !task.is_empty());
-    let agent = one_line(&entry.agent);
-    let answer = text::clip(&one_line(&entry.answer), 200);
+    let agent = text::one_line(&entry.agent);
+    let answer = text::clip(&text::one_line(&entry.answer), 200);
     match task {
         Some(task) => format!("- {agent} ({task}): {answer}"),
         None => format!("- {agent}: {answer}"),
     }
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -65,7 +65,5 @@ fn printable(text: &str) -> String {
 }
 
 fn one_line(text: &str, limit: usize) -> String {
-    let text = printable(text);
-    let words: Vec<&str> = text.split_whitespace().collect();
-    text::clip(&words.join(" "), limit)
+    text::clip(&text::one_line(&printable(text)), limit)
 }
