@@ -257,7 +257,11 @@ pub fn add_implied_marketplaces(inventory: &mut Inventory) {
         let is_it = |it: &Source| it.kind == SourceKind::Marketplace && it.name == *name;
         if !inventory.sources.iter().any(is_it) {
             let official = spec::github(&format!("anthropics/{name}"));
-            let address = Some(&*official).filter(|_| name == OFFICIAL_MARKETPLACE);
+            let address = if name == OFFICIAL_MARKETPLACE {
+                Some(&*official)
+            } else {
+                None
+            };
             let source = Source::new(
                 name,
                 SourceKind::Marketplace,

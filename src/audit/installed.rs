@@ -22,7 +22,11 @@ pub fn add_to(inventory: &mut Inventory, subject: &Subject) {
         let version = &package.manifest.version;
         inventory.packages.push(inventory::Package {
             name: package.name.clone(),
-            version: Some(json::plain(version)).filter(|_| !version.is_null()),
+            version: if version.is_null() {
+                None
+            } else {
+                Some(json::plain(version))
+            },
             source: package.source.name.clone(),
             enabled: subject.resolved.is_enabled(&package.name),
         });

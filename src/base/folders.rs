@@ -23,7 +23,9 @@ pub fn state() -> Option<PathBuf> {
 }
 
 fn local_on_windows() -> Option<PathBuf> {
-    env::var_os("LOCALAPPDATA")
-        .filter(|_| cfg!(windows))
-        .map(PathBuf::from)
+    if cfg!(windows) {
+        env::var_os("LOCALAPPDATA").map(PathBuf::from)
+    } else {
+        None
+    }
 }

@@ -126,7 +126,11 @@ impl HookSpec {
     pub fn slot_of_call(&self, event: &str, call: &str) -> Slot {
         Slot {
             path: RelPath::known(self.file),
-            place: Some(Place::item(&["hooks", event], call)).filter(|_| !self.is_own_file),
+            place: if self.is_own_file {
+                None
+            } else {
+                Some(Place::item(&["hooks", event], call))
+            },
         }
     }
 }

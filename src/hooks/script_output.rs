@@ -46,7 +46,11 @@ pub fn is_json(stdout: &str) -> bool {
 pub fn after_async_line(stdout: &str) -> Option<&str> {
     let (first, rest) = stdout.split_once('\n').unwrap_or((stdout, ""));
     let fields: json::Map = serde_json::from_str(first).ok()?;
-    Some(rest.trim()).filter(|_| fields.get("async") == Some(&Value::Bool(true)))
+    if fields.get("async") == Some(&Value::Bool(true)) {
+        Some(rest.trim())
+    } else {
+        None
+    }
 }
 
 fn from_plain_text(stdout: &str, event: &EventName) -> Result<Reply> {

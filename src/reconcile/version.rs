@@ -58,7 +58,11 @@ pub fn outgrown<'a>(plan: &Plan, desired: &Desired, old: &'a Lock) -> Option<&'a
     let is_ours = changes.all(|change| {
         change.action != Action::Keep && is_builtin_change(&change.slot, desired, old, &plan.lock)
     });
-    Some(&*theirs.version).filter(|_| is_older && has_changes && is_ours)
+    if is_older && has_changes && is_ours {
+        Some(&*theirs.version)
+    } else {
+        None
+    }
 }
 
 /// Whether the slot's record changes, and its content comes from the binary.

@@ -126,12 +126,12 @@ fn is_generated(path: &Path) -> bool {
 /// Whether a skill in this folder would be a template, or lie among tests and the like.
 pub fn is_aside(folder: &RelPath) -> bool {
     // Below `skills/`, a folder such as `docs` or `test` may well be a category.
-    let mut outside = folder.ancestors().skip(1).filter_map(|above| {
-        let name = above.rsplit('/').next()?;
+    let holds_material = |above: &str| {
+        let name = above.rsplit('/').next().unwrap_or(above);
         let is_category = above.starts_with("skills/") && matches!(name, "docs" | "test");
-        Some(name.to_lowercase()).filter(|_| !is_category)
-    });
-    BLANKS.contains(&folder.name()) || outside.any(|name| ASIDE.contains(&name.as_str()))
+        !is_category && ASIDE.contains(&name.to_lowercase().as_str())
+    };
+    BLANKS.contains(&folder.name()) || folder.ancestors().skip(1).any(holds_material)
 }
 
 fn is_translation(folder: &RelPath) -> bool {

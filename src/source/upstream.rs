@@ -141,7 +141,7 @@ fn newer_in_range(pin: &Pin, best: String, refs: &BTreeMap<String, String>) -> N
         commit,
         tag: highest_release_above(pinned, refs),
         beyond: highest_release_above(&best, refs),
-        within: Some(best).filter(|_| has_moved),
+        within: if has_moved { Some(best) } else { None },
     }
 }
 

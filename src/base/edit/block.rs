@@ -32,7 +32,7 @@ fn locate(file: &RelPath, source: &str) -> Result<Option<Block>> {
     let [begin, end] = markers(file);
     let mut offset = 0;
     let mut marks = Vec::new();
-    for line in source[offset..].split_inclusive('\n') {
+    for line in source.split_inclusive('\n') {
         if [begin, end].contains(&line.trim_end()) {
             marks.push(offset..offset + line.len());
         }

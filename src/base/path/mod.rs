@@ -86,7 +86,10 @@ pub fn on_drive(given: &str) -> Option<PathBuf> {
     let ([drive, b':', ..] | [b'/', drive] | [b'/', drive, b'/', ..]) = given.as_bytes() else {
         return None;
     };
+    if !cfg!(windows) || !drive.is_ascii_alphabetic() {
+        return None;
+    }
     let rest = given.get(2..)?;
     let path = format!("{}:/{rest}", char::from(drive.to_ascii_uppercase()));
-    Some(normalize(Path::new(&path))).filter(|_| cfg!(windows) && drive.is_ascii_alphabetic())
+    Some(normalize(Path::new(&path)))
 }

@@ -96,12 +96,15 @@ impl PluginReader<'_> {
         let is_sound = needed.iter().all(|key| handler[key].is_string())
             && (handler["timeout"].is_null() || handler["timeout"].is_number())
             && HookOptions::deserialize(handler).is_ok();
+        if !is_sound {
+            return None;
+        }
         let mut handler = handler.clone();
         let in_plugin = format!("plugin:{}:", self.package.name);
         if let Some(server) = handler["server"].as_str() {
             handler["server"] = server.trim_start_matches(&in_plugin).into();
         }
-        Some(handler).filter(|_| is_sound)
+        Some(handler)
     }
 
     fn hook(&mut self, event: &str, matcher: &str, handler: &Value) -> Option<Hook> {

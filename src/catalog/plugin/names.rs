@@ -116,12 +116,14 @@ pub fn references(text: &str) -> impl Iterator<Item = Reference<'_>> {
         // Some authors write two colons.
         let rest = rest.strip_prefix(':').unwrap_or(rest);
         let plugin = &text[start..at];
+        if plugin.is_empty() || RUNNERS.iter().any(|it| before.ends_with(it)) {
+            return None;
+        }
         Some(Reference {
             start,
             plugin,
             rest,
         })
-        .filter(|_| !plugin.is_empty() && !RUNNERS.iter().any(|it| before.ends_with(it)))
     })
 }
 
@@ -159,7 +161,10 @@ fn items_of(
     };
     let mut names = Vec::new();
     for (kind, given) in package.manifest.items() {
-        let Some(file) = package.path(given).ok().filter(|_| kind != Kind::Rule) else {
+        if kind == Kind::Rule {
+            continue;
+        }
+        let Ok(file) = package.path(given) else {
             continue;
         };
         let item = package.name_of(kind, &file);

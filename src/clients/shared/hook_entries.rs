@@ -194,7 +194,11 @@ fn own_entry<'a>(
         Call {
             r#type: "command",
             command: hook_call::line_with_code(&format!("{start}{flags}")),
-            timeout: Some(seconds * spec.timeout_units).filter(|_| !script.has_clients_timeout),
+            timeout: if script.has_clients_timeout {
+                None
+            } else {
+                Some(seconds * spec.timeout_units)
+            },
             options: script.options.clone(),
         }
     } else {
