@@ -111,7 +111,7 @@ fn disabled_by_name(config: &Config) -> Vec<Diagnostic> {
 /// One value of the wrong type makes Claude Code drop its settings whole, with their hooks.
 pub fn ignored_settings(subject: &Subject) -> Vec<Diagnostic> {
     let resolved = &subject.resolved;
-    if !resolved.intent.clients().contains(&ClientId::default()) {
+    if !resolved.intent.clients().contains(&ClientId::CLAUDE) {
         return Vec::new();
     }
     let scopes = resolved

@@ -77,7 +77,7 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
 
 fn say_next_steps(common: &Common, outcome: &Outcome, dry_run: bool) {
     let deliveries = &outcome.desired.deliveries;
-    let is_for_claude = deliveries.iter().any(|it| it.target == ClientId::default());
+    let is_for_claude = deliveries.iter().any(|it| it.target == ClientId::CLAUDE);
     if is_for_claude && !common.global && !setup::covers_subfolders() {
         ui::say(
             "To have these hooks in sessions that start in a subfolder, \

@@ -15,6 +15,9 @@ use crate::model::slot::Slot;
 pub struct ClientId(usize);
 
 impl ClientId {
+    /// The first in `ALL`.
+    pub const CLAUDE: Self = Self(0);
+
     pub fn all() -> impl Iterator<Item = Self> {
         (0..ALL.len()).map(Self)
     }

@@ -31,7 +31,7 @@ impl<'a> Call<'a> {
             let (line, cwd) = (&self.event.command, || path::resolve(&self.event.cwd()));
             match self.event.tool {
                 // On Windows, the other clients' one tool for commands may be either shell.
-                ToolName::Bash if cfg!(windows) && self.client != ClientId::default() => {
+                ToolName::Bash if cfg!(windows) && self.client != ClientId::CLAUDE => {
                     let mut commands = shell::parse(line, &cwd())?;
                     commands.extend(shell::parse_powershell(line, &cwd())?);
                     Ok(commands)

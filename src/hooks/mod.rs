@@ -164,7 +164,7 @@ pub fn rehearse(resolved: &Resolved, event: &Event, rehearsal: Rehearsal) -> Rep
     handlers.retain(|handler| handler.builtin().is_some());
 
     let selection = Selection::default();
-    let call = Call::new(ClientId::default(), event);
+    let call = Call::new(ClientId::CLAUDE, event);
     let mut context = Context::new(resolved, &selection, &call, Session::none());
     context.rehearsal = Some(rehearsal);
     let (reply, _) = run(&context, &handlers);

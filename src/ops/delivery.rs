@@ -106,7 +106,7 @@ fn keep_written(
     written: &[&Slot],
 ) {
     let mut deliveries = desired.deliveries.iter();
-    let has_claude = deliveries.any(|it| it.target == ClientId::default());
+    let has_claude = deliveries.any(|it| it.target == ClientId::CLAUDE);
     let mut packages = desired.packages.keys();
     let has_arrival = packages.any(|name| old.is_none_or(|it| !it.packages.contains_key(name)));
     let entries = written.iter().filter(|slot| slot.place.is_some());

@@ -246,8 +246,7 @@ fn obstacle(resolved: &Resolved, hook: Builtin) -> Option<Diagnostic> {
             .help(format!("run `orchex enable {id}`")),
         );
     }
-    if intent.clients().contains(&ClientId::default()) && resolved.project.has_all_hooks_disabled()
-    {
+    if intent.clients().contains(&ClientId::CLAUDE) && resolved.project.has_all_hooks_disabled() {
         return Some(
             off("no guard runs in Claude Code, because `disableAllHooks` is set").help(format!(
                 "remove it from {SETTINGS}, or from the settings that have it"

@@ -60,7 +60,7 @@ impl HookStatus {
 /// Each hook that is installed. `outcome` is the plan of a sync that has not been applied.
 pub fn of(resolved: &Resolved, outcome: &Outcome) -> Result<Vec<HookStatus>> {
     let is_on_path = which::which("orchex").is_ok();
-    let are_all_disabled = resolved.intent.clients().contains(&ClientId::default())
+    let are_all_disabled = resolved.intent.clients().contains(&ClientId::CLAUDE)
         && resolved.project.has_all_hooks_disabled();
     let changing: BTreeSet<&Slot> = outcome.plan.changes.iter().map(|it| &it.slot).collect();
     let mut hooks = Vec::new();

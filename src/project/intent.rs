@@ -258,7 +258,7 @@ impl Intent {
     pub fn clients(&self) -> Vec<ClientId> {
         let named: BTreeSet<ClientId> = self.targets.iter().copied().collect();
         if named.is_empty() {
-            vec![ClientId::default()]
+            vec![ClientId::CLAUDE]
         } else {
             named.into_iter().collect()
         }

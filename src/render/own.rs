@@ -21,7 +21,7 @@ const HOME: &str = ".claude";
 /// All but what lies at the place of one of the `installed` items, or is left of a former one.
 /// There are none where Claude Code is the only target.
 pub fn items(installed: &[Item], resolved: &Resolved) -> Result<Vec<Item>> {
-    if resolved.intent.clients() == [ClientId::default()] {
+    if resolved.intent.clients() == [ClientId::CLAUDE] {
         return Ok(Vec::new());
     }
     let lock = resolved.lock()?;

@@ -63,7 +63,7 @@ pub fn inventory(resolved: &Resolved, desired: &Desired) -> Result<Inventory> {
     {
         let mut found = Found {
             reader: &resolved.reader,
-            clients: [vec![ClientId::default()], resolved.intent.clients()].concat(),
+            clients: [vec![ClientId::CLAUDE], resolved.intent.clients()].concat(),
             code: BTreeMap::new(),
         };
         let packages: Vec<&Package> = resolved

@@ -82,7 +82,7 @@ pub fn build(catalog: &Project, request: Request) -> Result<Export> {
             let desired = render(&mut workspace, package, client, &facets);
             desired.with_context(|| format!("cannot export `{}`", package.name))
         };
-        let (for_claude, for_gemini) = (built(ClientId::default())?, built(gemini)?);
+        let (for_claude, for_gemini) = (built(ClientId::CLAUDE)?, built(gemini)?);
         let origins = for_claude.outputs.values().map(|output| &output.origin);
         let stray = origins.filter(|it| it.package.is_none() && it.source.as_deref() == Some(THIS));
         unpackaged.extend(stray.filter_map(|origin| origin.composition.clone()));

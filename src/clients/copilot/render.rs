@@ -37,7 +37,7 @@ const TWICE_BY_SHARING: &str =
 
 pub fn all(items: &[Item], env: &RenderEnv) -> Result<Rendering> {
     let mut out = Rendering::default();
-    let has_claude = env.project.targets().contains(&ClientId::default());
+    let has_claude = env.project.targets().contains(&ClientId::CLAUDE);
     let is_block_imported = is_block_imported(env)?;
     for item in items {
         let is_in_claudes_folder = has_claude || item.origin.is_hand_made();

@@ -214,7 +214,7 @@ fn own_entry<'a>(
 }
 
 fn flags(env: &RenderEnv) -> String {
-    if env.client != ClientId::default() {
+    if env.client != ClientId::CLAUDE {
         format!(" --client {}", env.client.name())
     } else if env.scope == Scope::User {
         " --global".into()

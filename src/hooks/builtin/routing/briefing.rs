@@ -74,7 +74,7 @@ fn route(context: &Context) -> Option<String> {
 /// Where a project leaves out one of our agents, Claude Code may start its own of that name.
 fn is_clients_own(context: &Context) -> bool {
     let file = format!(".claude/agents/{}.md", context.event.agent_type);
-    context.client == ClientId::default()
+    context.client == ClientId::CLAUDE
         && !context.resolved.tier.path(&file).exists()
         && !context.project.path(&file).exists()
 }

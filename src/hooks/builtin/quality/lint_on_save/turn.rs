@@ -90,7 +90,7 @@ fn send_back(context: &Context, news: &[String]) -> Reply {
         text::clip(&news.join("\n"), REPORT_LIMIT)
     );
     // Every client hands a block to the model here, but only the default one takes context.
-    if context.client == ClientId::default() {
+    if context.client == ClientId::CLAUDE {
         Reply::context(message)
     } else {
         Reply::verdict("lint-on-save", Level::Deny, message)
