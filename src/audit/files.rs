@@ -7,10 +7,10 @@ use ignore::WalkBuilder;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::outline::Outline;
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::{Reader, TEXT_LIMIT};
+use crate::base::locate::Outline;
 use crate::base::path::RelPath;
 use crate::base::{edit, frontmatter, git, locate, text};
 use crate::clients::claude::{LOCAL_SETTINGS, MCP_FILE, SETTINGS};

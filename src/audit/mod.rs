@@ -11,7 +11,6 @@ mod files;
 mod guards;
 mod installed;
 pub mod inventory;
-mod outline;
 mod requirements;
 mod subject;
 mod wiring;

@@ -1,10 +1,10 @@
-//! The line on which a value stands in a JSON or YAML text, as its parser sees it.
+//! The line on which a value stands in a JSON, TOML or YAML text, as its parser sees it.
 //!
 //! A step of a path is a key of a map. In a list it is an item's index, or the text of an item.
 //! Where the path leads nowhere, the line is that of the last value on the way.
 
-mod json;
+mod outline;
 mod yaml;
 
-pub use json::in_json;
+pub use outline::{Outline, in_json};
 pub use yaml::in_yaml;

@@ -1,5 +1,5 @@
 //! The line of every value in a JSON or TOML file. A file may declare thousands of things, so it is
-//! parsed once for all of them. Paths are read as in `base::locate`.
+//! parsed once for all of them.
 
 use std::collections::HashMap;
 
@@ -7,6 +7,11 @@ use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 
 use crate::base::edit;
+
+/// For one value. A caller with many keeps the `Outline`.
+pub fn in_json(source: &str, path: &[impl AsRef<str>]) -> usize {
+    Outline::of_json(source).line_of(path)
+}
 
 pub struct Outline {
     line: usize,
@@ -28,11 +33,10 @@ impl Outline {
         }
     }
 
-    /// Where the path leads nowhere, the line is that of the last value on the way.
-    pub fn line_of(&self, path: &[&str]) -> usize {
+    pub fn line_of(&self, path: &[impl AsRef<str>]) -> usize {
         let mut node = self;
         for step in path {
-            match node.below.get(*step) {
+            match node.below.get(step.as_ref()) {
                 Some(child) => node = child,
                 None => break,
             }
