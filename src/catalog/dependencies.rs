@@ -1,5 +1,7 @@
 //! From the ids in an intent to every package that they need, in order.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, bail};
 
 use super::Catalog;
@@ -14,6 +16,25 @@ pub struct Loaded {
     /// Each comes after its dependencies.
     pub packages: Vec<Package>,
     pub unloaded: Vec<Unloaded>,
+    /// Indexes into `packages`.
+    by_name: BTreeMap<String, usize>,
+}
+
+impl Loaded {
+    fn named(&self, name: &str) -> Option<&Package> {
+        self.packages.get(*self.by_name.get(name)?)
+    }
+
+    fn push(&mut self, package: Package) {
+        let index = self.packages.len();
+        self.by_name.entry(package.name.clone()).or_insert(index);
+        self.packages.push(package);
+    }
+
+    /// An id that names a source is always looked up, to find a clash with another source's package.
+    fn satisfies(&self, id: &PackageId) -> bool {
+        id.source.is_none() && self.by_name.contains_key(&id.name)
+    }
 }
 
 /// An id that could not be loaded, or one of whose dependencies could not.
@@ -40,7 +61,7 @@ impl Catalog {
 
         let mut loaded = Loaded::default();
         for id in ids {
-            if let Err(error) = self.add_listed(id, &mut loaded.packages) {
+            if let Err(error) = self.add_listed(id, &mut loaded) {
                 loaded.unloaded.push(Unloaded {
                     id: id.clone(),
                     cause: error.into(),
@@ -50,25 +71,20 @@ impl Catalog {
         loaded
     }
 
-    fn add_listed(&self, id: &PackageId, ordered: &mut Vec<Package>) -> Result<()> {
-        if is_satisfied(id, ordered) {
+    fn add_listed(&self, id: &PackageId, loaded: &mut Loaded) -> Result<()> {
+        if loaded.satisfies(id) {
             return Ok(());
         }
         let found = self.find(id, None);
         for package in found.with_context(|| format!("{INTENT} lists `{id}`"))? {
-            self.add(package, &mut Vec::new(), ordered)?;
+            self.add(package, &mut Vec::new(), loaded)?;
         }
         Ok(())
     }
 
     /// `chain` holds the names of the packages that are waiting for this one.
-    fn add(
-        &self,
-        package: Package,
-        chain: &mut Vec<String>,
-        ordered: &mut Vec<Package>,
-    ) -> Result<()> {
-        if let Some(earlier) = ordered.iter().find(|done| done.name == package.name) {
+    fn add(&self, package: Package, chain: &mut Vec<String>, loaded: &mut Loaded) -> Result<()> {
+        if let Some(earlier) = loaded.named(&package.name) {
             if earlier.source.name == package.source.name {
                 return Ok(());
             }
@@ -88,24 +104,19 @@ impl Catalog {
                 let cycle = Diagnostic::new(Code::Invalid, message).help("remove one of these");
                 bail!(in_dependency(cycle, &package, id));
             }
-            if is_satisfied(id, ordered) {
+            if loaded.satisfies(id) {
                 continue;
             }
             let found = self.find(id, Some(&package));
             for dependency in found.map_err(|error| in_dependency(error.into(), &package, id))? {
-                self.add(dependency, chain, ordered)?;
+                self.add(dependency, chain, loaded)?;
             }
         }
         chain.pop();
 
-        ordered.push(package);
+        loaded.push(package);
         Ok(())
     }
-}
-
-/// An id that names a source is always looked up, to find a clash with another source's package.
-fn is_satisfied(id: &PackageId, ordered: &[Package]) -> bool {
-    id.source.is_none() && ordered.iter().any(|done| done.name == id.name)
 }
 
 fn check_installable(package: &Package) -> Result<()> {

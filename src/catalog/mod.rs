@@ -13,7 +13,7 @@ pub mod presets;
 mod recognize;
 mod successors;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
@@ -104,8 +104,9 @@ impl Catalog {
 
     fn names_in(&self, source: &Source) -> Result<Vec<String>> {
         let mut names = source.tree.folders("packages", &self.reader)?;
+        let mut seen: BTreeSet<String> = names.iter().cloned().collect();
         for entry in source.plugins(&self.reader)? {
-            if !names.contains(&entry.name) {
+            if seen.insert(entry.name.clone()) {
                 names.push(entry.name.clone());
             }
         }
@@ -122,9 +123,9 @@ impl Catalog {
             .sources
             .iter()
             .any(|own| own.name == name && own.plugin.is_some());
-        for entry in source.plugins(&self.reader)? {
+        for entry in source.plugins_named(name, &self.reader)? {
             let has_moved = has_own_source && matches!(entry.home, PluginHome::Remote(_));
-            if entry.name == name && !has_moved {
+            if !has_moved {
                 let mut package = plugin::load(source, entry, &self.reader)?;
                 self.add_dependencies(&mut package);
                 return Ok(Some(package));
@@ -139,8 +140,11 @@ impl Catalog {
             return;
         };
         for name in &plugin.dependencies {
-            let lists = self.sources.iter().flat_map(|it| it.plugins(&self.reader));
-            if lists.flatten().any(|entry| entry.name == *name) {
+            let is_listed = self.sources.iter().any(|source| {
+                let listed = source.plugins_named(name, &self.reader);
+                listed.is_ok_and(|entries| !entries.is_empty())
+            });
+            if is_listed {
                 package.manifest.depends.0.push(PackageId::named(name));
             } else {
                 let lost = format!("its dependency `{name}`; add the marketplace that has it");

@@ -75,8 +75,10 @@ impl Preset {
         if catalog.sources.len() == 1 {
             return;
         }
+        let by_id: BTreeMap<PackageId, &Package> =
+            offered.iter().map(|it| (name_of(it), it)).collect();
         for id in &mut self.packages.0 {
-            if let Some(own) = offered.iter().find(|package| name_of(package) == *id)
+            if let Some(own) = by_id.get(id)
                 && catalog.find(id, None).is_err()
             {
                 *id = own.id();

@@ -1,5 +1,7 @@
 //! Finds a package by a name that it lists under `replaces`.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, bail};
 
 use super::Catalog;
@@ -26,11 +28,12 @@ impl Catalog {
 
 /// Fails if two of these packages replace one name.
 pub(super) fn refuse_rivals(packages: &[Package]) -> Result<()> {
-    for (index, one) in packages.iter().enumerate() {
-        for old in one.manifest.replaces.iter() {
-            let mut later = packages.iter().skip(index + 1);
-            if let Some(other) = later.find(|it| it.manifest.replaces.contains(old)) {
-                let [one, other] = [one, other]
+    let mut first_to_replace: BTreeMap<&String, usize> = BTreeMap::new();
+    for (index, package) in packages.iter().enumerate() {
+        for old in package.manifest.replaces.iter() {
+            let first = *first_to_replace.entry(old).or_insert(index);
+            if first != index {
+                let [one, other] = [&packages[first], package]
                     .map(|it| format!("`{}` ({})", it.id(), it.location(&["replaces", old])));
                 let message = format!("{one} and {other} both replace `{old}`");
                 let help = "keep the name under one `replaces`, or list the package that you mean";

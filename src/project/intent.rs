@@ -282,9 +282,10 @@ impl Intent {
     /// What the root and the scopes list, each id once.
     pub fn all_listed(&self) -> Vec<PackageId> {
         let mut all = self.installed_packages.0.clone();
+        let mut seen: BTreeSet<&PackageId> = self.installed_packages.iter().collect();
         for scope in self.scopes.values() {
             for id in scope.installed_packages.iter() {
-                if !all.contains(id) {
+                if seen.insert(id) {
                     all.push(id.clone());
                 }
             }

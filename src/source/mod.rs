@@ -16,6 +16,7 @@ pub mod upstream;
 mod url;
 mod walk;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -43,6 +44,8 @@ pub struct Source {
     /// The marketplace's entry, for a plugin that lives in a repository of its own.
     pub plugin: Option<json::Map>,
     plugins: OnceLock<Vec<marketplace::Entry>>,
+    /// Indexes into `plugins`. A marketplace may list a name twice.
+    plugins_by_name: OnceLock<BTreeMap<String, Vec<usize>>>,
     skills: OnceLock<skills::Found>,
 }
 
@@ -68,6 +71,7 @@ impl Source {
             pin: None,
             plugin: None,
             plugins: OnceLock::new(),
+            plugins_by_name: OnceLock::new(),
             skills: OnceLock::new(),
         }
     }
@@ -89,6 +93,19 @@ impl Source {
         }
         let entries = marketplace::entries(self, reader)?;
         Ok(self.plugins.get_or_init(|| entries))
+    }
+
+    pub fn plugins_named(&self, name: &str, reader: &Reader) -> Result<Vec<&marketplace::Entry>> {
+        let entries = self.plugins(reader)?;
+        let by_name = self.plugins_by_name.get_or_init(|| {
+            let mut by_name: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+            for (index, entry) in entries.iter().enumerate() {
+                by_name.entry(entry.name.clone()).or_default().push(index);
+            }
+            by_name
+        });
+        let indexes = by_name.get(name).into_iter().flatten();
+        Ok(indexes.map(|index| &entries[*index]).collect())
     }
 
     /// The skills that a search finds, made on first use.
