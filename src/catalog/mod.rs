@@ -14,12 +14,13 @@ mod recognize;
 mod successors;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Reader;
+use crate::base::parallel::locked;
 use crate::base::path;
 use crate::base::texts::Texts;
 use crate::model::ids::PackageId;
@@ -28,7 +29,7 @@ use crate::source::{BUILTIN, Source};
 pub use dependencies::Unloaded;
 use manifest::GUARDRAILS;
 use package::Package;
-use plugin::one_skill;
+use plugin::one_skill::Skills;
 pub use recognize::is_catalog;
 
 pub struct Catalog {
@@ -37,6 +38,8 @@ pub struct Catalog {
     /// The source that each package came from last time. A package of the same name that turns up
     /// later in another source does not displace it.
     chosen: BTreeMap<String, String>,
+    /// Read on first use. A source's name would not do as the key: its commit may still change.
+    skills: Mutex<Vec<(Arc<Source>, Skills)>>,
 }
 
 #[derive(Default)]
@@ -55,6 +58,7 @@ impl Catalog {
             sources,
             reader: reader.clone(),
             chosen,
+            skills: Mutex::default(),
         }
     }
 
@@ -132,6 +136,17 @@ impl Catalog {
             }
         }
         Ok(None)
+    }
+
+    fn load_one_skill(&self, source: &Arc<Source>, name: &str) -> Result<Option<Package>> {
+        let mut known = locked(&self.skills);
+        if let Some((_, skills)) = known.iter().find(|(its, _)| Arc::ptr_eq(its, source)) {
+            return skills.load(name, &self.reader);
+        }
+        let skills = Skills::of(source, &self.reader)?;
+        let package = skills.load(name, &self.reader);
+        known.push((source.clone(), skills));
+        package
     }
 
     /// A plugin may ask for one of a marketplace that the project does not have.
@@ -237,7 +252,7 @@ impl Catalog {
         if let Some(home) = self.sources_for(id).find(|it| Some(&it.name) == chosen) {
             let installed = match self.load(home, &id.name)? {
                 Some(package) => Some(package),
-                None => one_skill::load(home, &id.name, &self.reader)?,
+                None => self.load_one_skill(home, &id.name)?,
             };
             if let Some(package) = installed {
                 return Ok(vec![package]);
@@ -251,7 +266,7 @@ impl Catalog {
         // A single skill never stands in the way of a package of its name.
         if found.is_empty() {
             for source in self.sources_for(id) {
-                found.extend(one_skill::load(source, &id.name, &self.reader)?);
+                found.extend(self.load_one_skill(source, &id.name)?);
             }
         }
         Ok(found)

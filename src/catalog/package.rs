@@ -1,6 +1,6 @@
 //! One package: its manifest, and where its files lie.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -46,11 +46,11 @@ pub struct Plugin {
     /// What may stand before the colon in `PLUGIN:NAME`, besides the package's name.
     pub prefix: Option<String>,
     /// For one skill, the names of all items of its plugin.
-    pub siblings: Vec<String>,
+    pub siblings: Arc<BTreeSet<String>>,
     /// The plugins that it asks for. Those that are on offer are also the manifest's `depends`.
     pub dependencies: Vec<String>,
     /// By folder, the skills that do not go by their folder's name.
-    pub skill_names: BTreeMap<RelPath, String>,
+    pub skill_names: BTreeMap<String, String>,
     /// Workflows, output styles, and the files beside agents and commands.
     pub extras: Vec<Extra>,
     pub lsp_servers: json::Map,
@@ -179,9 +179,8 @@ impl Package {
         let inner = file.inside(&self.folder).unwrap_or(file);
         if kind == Kind::Skill {
             let folder = file.ancestors().nth(1).unwrap_or_default();
-            let mut named = self.plugin.iter().flat_map(|plugin| &plugin.skill_names);
-            return match named.find(|(known, _)| ***known == *folder) {
-                Some((_, name)) => name.clone(),
+            return match self.skill_name_for(folder) {
+                Some(name) => name.into(),
                 None if folder == self.folder => self.name.clone(),
                 None => folder.rsplit('/').next().unwrap_or(folder).into(),
             };
@@ -194,6 +193,12 @@ impl Package {
                 _ => file.stem().into(),
             },
         }
+    }
+
+    /// The name of a plugin's skill in this folder, if that is not the folder's own.
+    pub fn skill_name_for(&self, folder: &str) -> Option<&str> {
+        let names = &self.plugin.as_ref()?.skill_names;
+        names.get(folder).map(String::as_str)
     }
 
     /// Like `path`, for a file in one of the package's folders. The manifest may leave that out.

@@ -97,10 +97,7 @@ impl Copier<'_> {
         // With a manifest, the client would load the folder as a plugin, hooks and all.
         items.retain(|item| !item.name.starts_with(&format!("{name}/.claude-plugin/")));
 
-        let plugin = self.package.plugin.iter();
-        let is_renamed = plugin
-            .flat_map(|it| it.skill_names.values())
-            .any(|it| *it == name);
+        let is_renamed = self.package.skill_name_for(folder).is_some();
         for item in items.iter_mut().filter(|it| is_renamed && it.name == name) {
             item.body
                 .edit(|text| frontmatter::set(text, "name", &*name))?;
@@ -135,7 +132,6 @@ impl Copier<'_> {
         let mut items = Vec::new();
         for file in tree.files(folder, self.reader)? {
             let from = RelPath::new(&format!("./{folder}/{file}"))?;
-
             items.push(self.adapted(&from, &to.join(&file)?)?);
         }
         Ok(items)

@@ -1,5 +1,6 @@
 //! Searches a repository that has no manifest for its skills.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -67,17 +68,19 @@ pub fn search(tree: &Tree, reader: &Reader) -> Result<Found> {
     folders.sort_by_key(|it| (it.starts_with('.'), it.split('/').count(), it.clone()));
 
     let mut found = Found::default();
+    let mut taken: BTreeMap<String, RelPath> = BTreeMap::new();
     let has_original = folders
         .iter()
         .any(|it| !is_aside(it) && !is_translation(it));
     for folder in folders {
         let is_aside = is_aside(&folder) || (has_original && is_translation(&folder));
-        match found.skills.iter().find(|it| it.name == folder.name()) {
-            Some(first) if !is_aside && is_copy(&folder, &first.folder, tree, reader)? => {}
+        match taken.get(folder.name()) {
+            Some(first) if !is_aside && is_copy(&folder, first, tree, reader)? => {}
             Some(_) if folder.starts_with('.') => found.passed_over.push(folder),
             _ if is_aside => found.passed_over.push(folder),
             _ => {
-                let name = free_name(&folder, &found.skills);
+                let name = free_name(&folder, &taken);
+                taken.entry(name.clone()).or_insert_with(|| folder.clone());
                 found.skills.push(Skill { folder, name });
             }
         }
@@ -147,10 +150,10 @@ fn is_copy(one: &RelPath, other: &RelPath, tree: &Tree, reader: &Reader) -> Resu
     Ok(bytes(one)? == bytes(other)? && files(one) == files(other))
 }
 
-fn free_name(folder: &RelPath, known: &[Skill]) -> String {
+fn free_name(folder: &RelPath, taken: &BTreeMap<String, RelPath>) -> String {
     let mut name = folder.name().to_owned();
     for category in folder.split('/').rev().skip(1) {
-        if known.iter().all(|it| it.name != name) {
+        if !taken.contains_key(&name) {
             break;
         }
         name = format!("{}-{name}", category.trim_start_matches('.'));

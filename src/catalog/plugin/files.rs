@@ -77,7 +77,7 @@ impl PluginReader<'_> {
             files.push(format!("./{}/SKILL.md", skill.folder));
             if skill.name != skill.folder.name() {
                 let names = &mut self.plugin.skill_names;
-                names.insert(skill.folder.clone(), skill.name.clone());
+                names.insert(skill.folder.to_string(), skill.name.clone());
             }
         }
         if has_root_skill && files.is_empty() {

@@ -113,8 +113,7 @@ fn left_in_its_plugin(text: &str, package: &Package) -> Vec<String> {
     };
     let own = names::references(text).filter(|it| it.plugin == whole);
     let named = own.filter_map(|it| it.rest.split(|c| !names::is_in_name(c)).next());
-    let named =
-        named.filter(|name| plugin.is_some_and(|it| it.siblings.iter().any(|known| known == name)));
+    let named = named.filter(|name| plugin.is_some_and(|it| it.siblings.contains(*name)));
     named.map(String::from).collect()
 }
 
