@@ -20,6 +20,7 @@ const RUNNERS: [&str; 6] = [
     "npm run ", "pnpm ", "yarn ", "bun run ", "rake ", "artisan ",
 ];
 
+#[derive(Clone)]
 pub struct Name {
     pub kind: Kind,
     /// What follows the plugin's name and the colon.
@@ -30,9 +31,38 @@ pub struct Name {
 #[derive(Default)]
 pub struct Names {
     /// By plugin.
-    items: BTreeMap<String, Vec<Name>>,
+    items: BTreeMap<String, PluginNames>,
     /// The start of the names of a server's tools, in the plugin and here.
     tools: Vec<(String, String)>,
+}
+
+#[derive(Default)]
+struct PluginNames {
+    all: Vec<Name>,
+    /// Indexes into `all`. Of two items that the plugin calls alike, the first counts.
+    by_native: BTreeMap<String, usize>,
+    /// The length of the longest key.
+    longest: usize,
+}
+
+impl PluginNames {
+    fn add(&mut self, name: Name) {
+        let index = self.all.len();
+        self.by_native.entry(name.native.clone()).or_insert(index);
+        self.longest = self.longest.max(name.native.len());
+        self.all.push(name);
+    }
+
+    /// The item with the longest name that `text` starts with.
+    fn at_start_of(&self, text: &str) -> Option<&Name> {
+        (0..=self.longest).rev().find_map(|length| {
+            let (native, after) = text.split_at_checked(length)?;
+            if after.starts_with(is_in_name) {
+                return None;
+            }
+            self.all.get(*self.by_native.get(native)?)
+        })
+    }
 }
 
 impl Names {
@@ -45,9 +75,12 @@ impl Names {
             let renamed = |item: String| renames.get(&format!("{}:{item}", package.name)).cloned();
             let mut prefixes = vec![&package.name];
             prefixes.extend(plugin.prefix.iter().filter(|it| **it != package.name));
+            let items = items_of(package, &renamed, reader);
             for prefix in prefixes {
-                let items = names.items.entry(prefix.clone()).or_default();
-                items.extend(items_of(package, &renamed, reader));
+                let known = names.items.entry(prefix.clone()).or_default();
+                for name in &items {
+                    known.add(name.clone());
+                }
                 for server in package.manifest.mcp_servers.keys() {
                     let local = renamed(format!("{SERVERS}/{server}")).unwrap_or(server.clone());
                     let native = format!("mcp__plugin_{prefix}_{server}");
@@ -61,7 +94,7 @@ impl Names {
     /// Each with its plugin.
     pub fn all(&self) -> impl Iterator<Item = (&String, &Name)> {
         let plugins = self.items.iter();
-        plugins.flat_map(|(plugin, names)| names.iter().map(move |name| (plugin, name)))
+        plugins.flat_map(|(plugin, names)| names.all.iter().map(move |name| (plugin, name)))
     }
 
     /// The text with each `PLUGIN:NAME` of an item that exists replaced by the name that it has here.
@@ -70,11 +103,12 @@ impl Names {
         let mut done = 0;
         for reference in references(text) {
             if reference.start >= done
-                && let Some((length, local)) = self.find(reference.plugin, reference.rest)
+                && let Some(names) = self.items.get(reference.plugin)
+                && let Some(name) = names.at_start_of(reference.rest)
             {
                 followed += &text[done..reference.start];
-                followed += local;
-                done = text.len() - reference.rest.len() + length;
+                followed += &name.local;
+                done = text.len() - reference.rest.len() + name.native.len();
             }
         }
         followed += &text[done..];
@@ -84,17 +118,6 @@ impl Names {
             }
         }
         followed
-    }
-
-    /// The length of the longest name that `rest` starts with, and what it is called here.
-    fn find(&self, plugin: &str, rest: &str) -> Option<(usize, &str)> {
-        let fits = |name: &&Name| {
-            let after = rest.strip_prefix(&name.native);
-            after.is_some_and(|after| !after.starts_with(is_in_name))
-        };
-        let fitting = self.items.get(plugin)?.iter().filter(fits).rev();
-        let name = fitting.max_by_key(|name| name.native.len())?;
-        Some((name.native.len(), &name.local))
     }
 }
 

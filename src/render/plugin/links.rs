@@ -1,7 +1,7 @@
 //! Keeps the relative links in a plugin's Markdown whole. A file that they lead to, and that is part
 //! of no item, comes along into `.claude/linked/`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use anyhow::Result;
@@ -34,6 +34,8 @@ struct Linker<'a> {
     /// The files that have to come along, each with its package and its path below `.claude/`.
     waiting: Vec<(&'a Package, RelPath, RelPath)>,
     carried: BTreeMap<&'a str, usize>,
+    /// The files that cannot come along, each with its package.
+    left: BTreeSet<(&'a str, RelPath)>,
     lost: &'a mut Vec<(String, String)>,
 }
 
@@ -63,6 +65,7 @@ pub fn follow(
         places: places(items.iter().chain(twins).filter(is_there))?,
         waiting: Vec::new(),
         carried: BTreeMap::new(),
+        left: BTreeSet::new(),
         lost: &mut desired.uncarried,
     };
     for item in items.iter_mut() {
@@ -220,12 +223,9 @@ impl<'a> Linker<'a> {
             || *count == MOST_FILES
             || tree.check_confined(target).is_err()
         {
-            let lost = (
-                package.name.clone(),
-                format!("`{target}`, which it links to"),
-            );
-            if !self.lost.contains(&lost) {
-                self.lost.push(lost);
+            if self.left.insert((package.name.as_str(), target.clone())) {
+                let lost = format!("`{target}`, which it links to");
+                self.lost.push((package.name.clone(), lost));
             }
             return None;
         }

@@ -2,6 +2,7 @@
 //! path of its root cannot be committed.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 
@@ -147,6 +148,13 @@ fn with_existing_paths(text: &str, root: &str, package: &Package, reader: &Reade
 
 /// By plugin, what orchex cannot carry.
 pub fn uncarried(packages: &[Package], items: &[Item]) -> Result<Vec<(String, String)>> {
+    let mut by_package: BTreeMap<&String, Vec<&Item>> = BTreeMap::new();
+    for item in items {
+        if let Some(package) = &item.origin.package {
+            by_package.entry(package).or_default().push(item);
+        }
+    }
+
     let mut all = Vec::new();
     for package in packages {
         let Some(plugin) = &package.plugin else {
@@ -155,21 +163,14 @@ pub fn uncarried(packages: &[Package], items: &[Item]) -> Result<Vec<(String, St
         let mut parts = plugin.uncarried.clone();
         for (event, hooks) in &package.manifest.hooks {
             let matchers = hooks.iter().filter_map(|hook| hook.local_matcher.as_ref());
-            parts.extend(
-                matchers
-                    .filter(|it| it.contains("mcp__plugin_"))
-                    .map(|matcher| {
-                        format!(
-                            "the tool names in the {event} matcher `{matcher}`; \
+            for matcher in matchers.filter(|it| it.contains("mcp__plugin_")) {
+                parts.push(format!(
+                    "the tool names in the {event} matcher `{matcher}`; \
                      here they are mcp__SERVER__TOOL"
-                        )
-                    }),
-            );
+                ));
+            }
         }
-        for item in items
-            .iter()
-            .filter(|item| item.origin.package.as_ref() == Some(&package.name))
-        {
+        for item in by_package.remove(&package.name).unwrap_or_default() {
             if let Some(blob) = item.body.data().and_then(FileData::in_memory)
                 && let Some(slot) = layout::address(item)?
             {
