@@ -2,6 +2,8 @@
 //!
 //! A bare name may also be an ordinary word, so it changes only where its place shows what it is.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::unit::Family;
 use crate::base::frontmatter;
 use crate::catalog::plugin::names::{is_in_name, replace_tool_names};
@@ -11,15 +13,53 @@ use crate::model::item::Kind;
 const VERBS: [&str; 6] = ["run", "use", "type", "invoke", "with", "usage:"];
 const MARKS: [char; 4] = ['`', '*', '"', '\''];
 
+/// The renamed items of one package.
+#[derive(Default)]
+pub struct Mentions {
+    renamed: Vec<Renamed>,
+    /// Indexes into `renamed`, by a word that any text holds which names the item. A package may
+    /// have a thousand renames, of which a text names few.
+    by_word: BTreeMap<String, Vec<usize>>,
+}
+
+impl Mentions {
+    pub fn add(&mut self, renamed: Renamed) {
+        // A server's name is only a part of a word, so it is looked for in every text.
+        let word = match renamed.family {
+            Family::Server => "",
+            _ => words(&renamed.old).next().unwrap_or_default(),
+        };
+        let indexes = self.by_word.entry(word.into()).or_default();
+        indexes.push(self.renamed.len());
+        self.renamed.push(renamed);
+    }
+
+    pub fn follow(&self, text: &str) -> String {
+        let known = words(text)
+            .chain([""])
+            .filter_map(|word| self.by_word.get(word));
+        let named: BTreeSet<usize> = known.flatten().copied().collect();
+        let mut followed = text.to_owned();
+        for index in named {
+            followed = self.renamed[index].follow(&followed);
+        }
+        followed
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_in_name(c))
+        .filter(|word| !word.is_empty())
+}
+
 pub struct Renamed {
-    pub package: String,
     pub family: Family,
     pub old: String,
     pub new: String,
 }
 
 impl Renamed {
-    pub fn follow(&self, text: &str) -> String {
+    fn follow(&self, text: &str) -> String {
         let Self { old, new, .. } = self;
         if self.family == Family::Server {
             return replace_tool_names(text, &format!("mcp__{old}"), &format!("mcp__{new}"));

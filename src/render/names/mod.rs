@@ -4,19 +4,22 @@
 mod mentions;
 mod unit;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
 use super::{Desired, exclude, plugin};
-use crate::base::diagnostic::{At, Code, Diagnostic};
+use crate::base::diagnostic::{At, Code, Diagnostic, Location};
+use crate::base::locate::Outline;
 use crate::base::path;
 use crate::model::item::{Item, Kind};
+use crate::project::INTENT;
 use crate::project::intent::Renames;
 use crate::project::lock::Lock;
 use crate::resolve::Resolved;
 use crate::source::BUILTIN;
-use mentions::Renamed;
+use mentions::{Mentions, Renamed};
 pub use unit::hash;
 use unit::{Claim, Family, Unit};
 
@@ -36,18 +39,16 @@ pub fn settle(
     let mut units = unit::units(items);
     warn_of_idle(&units, resolved, &desired.renames);
     drop_excluded(&mut units, items, desired)?;
-    let renamed = apply(&mut units, items, resolved)?;
+    let mentions = apply(&mut units, items, resolved)?;
     let twins = divide(&units, items, resolved, desired)?;
 
     let (mut kept, mut dropped) = (Vec::new(), Vec::new());
     for (index, mut item) in std::mem::take(items).into_iter().enumerate() {
-        for one in renamed
-            .iter()
-            .filter(|it| item.origin.package.as_ref() == Some(&it.package))
+        let package = item.origin.package.as_ref();
+        if let Some(own) = package.and_then(|name| mentions.get(name))
+            && plugin::may_refer(&item)
         {
-            if plugin::may_refer(&item) {
-                item.body.edit(|text| one.follow(text))?;
-            }
+            item.body.edit(|text| own.follow(text))?;
         }
         if twins.contains(&index) {
             dropped.push(item);
@@ -64,8 +65,9 @@ fn warn_of_idle(units: &[Unit], resolved: &Resolved, renames: &Renames) {
         return;
     }
     let keys: BTreeSet<String> = units.iter().map(Unit::key).collect();
+    let outline = LazyCell::new(|| Outline::of_json(&resolved.intent.text));
     for key in renames.keys().filter(|key| !keys.contains(*key)) {
-        let at = resolved.intent.location(&["renames", key]);
+        let at = Location::line(INTENT, outline.line_of(&["renames", key.as_str()]));
         let message = format!("the rename of `{key}` matches nothing");
         let idle = Diagnostic::new(Code::Ignored, message).at(at);
         resolved.reader.warn(idle.help("correct it, or remove it"));
@@ -95,8 +97,14 @@ fn drop_excluded(units: &mut Vec<Unit>, items: &[Item], desired: &mut Desired) -
     Ok(())
 }
 
-fn apply(units: &mut [Unit], items: &mut [Item], resolved: &Resolved) -> Result<Vec<Renamed>> {
-    let mut renamed = Vec::new();
+/// Renames the units. Returns, by package, what its texts have to follow.
+fn apply(
+    units: &mut [Unit],
+    items: &mut [Item],
+    resolved: &Resolved,
+) -> Result<BTreeMap<String, Mentions>> {
+    let mut mentions: BTreeMap<String, Mentions> = BTreeMap::new();
+    let mut new_names = BTreeSet::new();
     for unit in units {
         let key = unit.key();
         let Some(stem) = resolved.intent.renames.get(&key) else {
@@ -106,17 +114,13 @@ fn apply(units: &mut [Unit], items: &mut [Item], resolved: &Resolved) -> Result<
         let old = unit.called(items);
         unit.rename(stem, items)?;
         let new = unit.called(items);
-        let is_new = |it: &Renamed| it.package != unit.package || it.new != new;
-        if old != new && renamed.iter().all(is_new) {
-            renamed.push(Renamed {
-                package: unit.package.clone(),
-                family: unit.family,
-                old,
-                new,
-            });
+        if old != new && new_names.insert((unit.package.clone(), new.clone())) {
+            let own = mentions.entry(unit.package.clone()).or_default();
+            let family = unit.family;
+            own.add(Renamed { family, old, new });
         }
     }
-    Ok(renamed)
+    Ok(mentions)
 }
 
 /// Gives each claim to one unit. Returns the indexes of the items that are not needed.
