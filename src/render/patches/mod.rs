@@ -4,6 +4,7 @@ pub mod files;
 mod original;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
@@ -19,13 +20,19 @@ use crate::model::output::{Output, Part};
 use crate::model::slot::Slot;
 use crate::resolve::Resolved;
 use files::PatchFile;
+use original::Index;
 pub use original::{Original, text_of};
+
+/// Each suggestion is a search of all items. More patches than this that match nothing are no typos.
+const MOST_SUGGESTIONS: usize = 10;
 
 /// What a run knows of patches, and of the items that could have one.
 #[derive(Default)]
 pub struct Patches {
     pub files: Vec<PatchFile>,
     pub originals: Vec<Original>,
+    /// Of `originals`. A run without patches or conflicts never makes it.
+    index: OnceLock<Index>,
     /// Of the items that have a patch.
     addresses: BTreeSet<RelPath>,
     /// The patched items behind each output, by their indexes in `originals`.
@@ -55,12 +62,19 @@ pub fn apply(items: &mut [Item], resolved: &Resolved, desired: &mut Desired) -> 
         }
     }
 
+    let mut unmatched_count = 0;
     for (file_index, file) in patches.files.iter().enumerate() {
         for (section_index, section) in file.sections.iter().enumerate() {
             desired.needs_newest_format = true;
             let paths = files::named_paths(section, &resolved.project.root);
-            let Some(index) = original::named(&patches.originals, &paths) else {
-                let warning = unmatched(file, section, paths.first(), &patches.originals);
+            let Some(index) = patches.index().named(&paths) else {
+                unmatched_count += 1;
+                let suggested = if unmatched_count <= MOST_SUGGESTIONS {
+                    patches.originals.as_slice()
+                } else {
+                    &[]
+                };
+                let warning = unmatched(file, section, paths.first(), suggested);
                 resolved.reader.warn(warning);
                 continue;
             };
@@ -155,17 +169,14 @@ fn unmatched(
 /// Notes which outputs the patched items have become.
 pub fn trace(desired: &mut Desired) {
     let patches = &mut desired.patches;
-    for (index, original) in patches.originals.iter().enumerate() {
-        if original.sections.is_empty() {
-            continue;
-        }
-        for output in desired.outputs.values() {
-            if original.may_be_in(output)
-                && original::behind(&patches.originals, output).contains(&index)
-            {
-                let behind = patches.behind.entry(output.slot.clone());
-                behind.or_default().push(index);
-            }
+    if patches.addresses.is_empty() {
+        return;
+    }
+    for output in desired.outputs.values() {
+        let mut patched = patches.indexes_behind(output);
+        patched.retain(|index| !patches.originals[*index].sections.is_empty());
+        if !patched.is_empty() {
+            patches.behind.insert(output.slot.clone(), patched);
         }
     }
 }
@@ -178,7 +189,7 @@ impl Patches {
 
     /// The items whose text is in this output: one for a file, and any number for a block of rules.
     pub fn originals_of(&self, output: &Output) -> Vec<&Original> {
-        let indexes = original::behind(&self.originals, output).into_iter();
+        let indexes = self.indexes_behind(output).into_iter();
         indexes.map(|index| &self.originals[index]).collect()
     }
 
@@ -195,6 +206,14 @@ impl Patches {
         self.patched(slot)
             .filter_map(|original| original.rejection.as_ref())
             .find(|rejection| slot.place.is_none() || !rejection.keeps_installed_text)
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::of(&self.originals))
+    }
+
+    fn indexes_behind(&self, output: &Output) -> Vec<usize> {
+        self.index().behind(&self.originals, output)
     }
 
     fn patched(&self, slot: &Slot) -> impl Iterator<Item = &Original> {

@@ -1,5 +1,7 @@
 //! An item that is a file, as its source gives it, and the outputs that it becomes.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use anyhow::{Result, bail};
 
 use super::Rejection;
@@ -51,13 +53,6 @@ impl Original {
         };
         Ok(blob.into())
     }
-
-    /// Whether the output is made from all the files that this item is made from.
-    pub(super) fn may_be_in(&self, output: &Output) -> bool {
-        let theirs = &output.origin.parts;
-        let mut ours = self.origin.parts.iter();
-        ours.all(|part| theirs.iter().any(|other| other.from == part.from))
-    }
 }
 
 /// The text of a file that is to be patched, with LF line ends.
@@ -81,41 +76,95 @@ pub(super) fn is_rule(address: &str) -> bool {
     ItemPath::of(address).is_some_and(|path| path.kind == Kind::Rule)
 }
 
-/// The item that the first known one of these paths stands for, in any client's spelling.
-pub(super) fn named(originals: &[Original], paths: &[RelPath]) -> Option<usize> {
-    paths.iter().find_map(|path| {
-        let exact = originals.iter().position(|it| it.address == *path);
-        exact.or_else(|| {
-            let wanted = Some(ItemPath::of(path)?);
-            let mut originals = originals.iter();
-            originals.position(|it| ItemPath::of(&it.address) == wanted)
-        })
-    })
+/// Finds originals without a search. Each number is a place in the list that it was made of.
+#[derive(Default)]
+pub(super) struct Index {
+    addresses: BTreeMap<RelPath, usize>,
+    /// By scope, kind and name.
+    item_paths: BTreeMap<(String, Kind, String), usize>,
+    /// By the file that it shares with the fewest others; `None` if it is made from none.
+    rarest_files: BTreeMap<Option<String>, Vec<usize>>,
 }
 
-/// The indexes of the items whose text is in an output.
-pub(super) fn behind(originals: &[Original], output: &Output) -> Vec<usize> {
-    let candidates = (0..originals.len()).filter(|index| originals[*index].may_be_in(output));
-    let path = &output.slot.path;
-    let address = |index: &usize| &originals[*index].address;
-    match &output.slot.place {
-        Some(Place::Block) => {
-            let folder = path.strip_suffix(path.name()).unwrap_or_default();
-            let rules: Vec<usize> = candidates.filter(|index| is_rule(address(index))).collect();
-            // One package may give the same rule to several scopes.
-            let is_here = |index: &usize| {
-                ItemPath::of(address(index)).is_some_and(|rule| rule.scope == folder)
-            };
-            let here: Vec<usize> = rules.iter().copied().filter(is_here).collect();
-            if here.is_empty() { rules } else { here }
+impl Index {
+    pub fn of(originals: &[Original]) -> Self {
+        let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
+        for file in originals.iter().flat_map(|it| files_behind(&it.origin)) {
+            *uses.entry(file).or_default() += 1;
         }
-        Some(_) => Vec::new(),
-        None => {
-            let ranked =
-                candidates.filter_map(|index| Some((distance(address(&index), path)?, index)));
-            ranked.min().map(|(_, index)| index).into_iter().collect()
+        let mut index = Self::default();
+        for (at, original) in originals.iter().enumerate() {
+            let address = &original.address;
+            index.addresses.entry(address.clone()).or_insert(at);
+            if let Some(key) = item_key(address) {
+                index.item_paths.entry(key).or_insert(at);
+            }
+            let rarest = files_behind(&original.origin).min_by_key(|file| uses[*file]);
+            let sharing = index.rarest_files.entry(rarest.map(String::from));
+            sharing.or_default().push(at);
+        }
+        index
+    }
+
+    /// The item that the first known one of these paths stands for, in any client's spelling.
+    pub fn named(&self, paths: &[RelPath]) -> Option<usize> {
+        paths.iter().find_map(|path| {
+            let exact = self.addresses.get(path);
+            exact
+                .or_else(|| self.item_paths.get(&item_key(path)?))
+                .copied()
+        })
+    }
+
+    /// The items whose text is in an output.
+    pub fn behind(&self, originals: &[Original], output: &Output) -> Vec<usize> {
+        let candidates = self.made_from_files_of(originals, output).into_iter();
+        let path = &output.slot.path;
+        let address = |index: &usize| &originals[*index].address;
+        match &output.slot.place {
+            Some(Place::Block) => {
+                let folder = path.strip_suffix(path.name()).unwrap_or_default();
+                let rules: Vec<usize> =
+                    candidates.filter(|index| is_rule(address(index))).collect();
+                // One package may give the same rule to several scopes.
+                let is_here = |index: &usize| {
+                    ItemPath::of(address(index)).is_some_and(|rule| rule.scope == folder)
+                };
+                let here: Vec<usize> = rules.iter().copied().filter(is_here).collect();
+                if here.is_empty() { rules } else { here }
+            }
+            Some(_) => Vec::new(),
+            None => {
+                let ranked =
+                    candidates.filter_map(|index| Some((distance(address(&index), path)?, index)));
+                ranked.min().map(|(_, index)| index).into_iter().collect()
+            }
         }
     }
+
+    /// The items that are made from no other files than the output is.
+    fn made_from_files_of(&self, originals: &[Original], output: &Output) -> BTreeSet<usize> {
+        let files: BTreeSet<&str> = files_behind(&output.origin).collect();
+        let keys = files.iter().map(|file| Some(String::from(*file)));
+        let mut found = BTreeSet::new();
+        for key in keys.chain([None]) {
+            for &at in self.rarest_files.get(&key).into_iter().flatten() {
+                if files_behind(&originals[at].origin).all(|file| files.contains(file)) {
+                    found.insert(at);
+                }
+            }
+        }
+        found
+    }
+}
+
+fn files_behind(origin: &Origin) -> impl Iterator<Item = &str> {
+    origin.parts.iter().map(|part| part.from.as_str())
+}
+
+fn item_key(path: &str) -> Option<(String, Kind, String)> {
+    let ItemPath { scope, kind, name } = ItemPath::of(path)?;
+    Some((scope.into(), kind, name.into()))
 }
 
 /// How unlike an item's address a path is, if a client could have put the item there.
