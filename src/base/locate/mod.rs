@@ -7,4 +7,4 @@ mod outline;
 mod yaml;
 
 pub use outline::{Outline, in_json};
-pub use yaml::in_yaml;
+pub use yaml::{in_yaml, items_in_yaml};

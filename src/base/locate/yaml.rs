@@ -15,6 +15,25 @@ pub fn in_yaml(source: &str, path: &[impl AsRef<str>]) -> usize {
         .unwrap_or(1)
 }
 
+/// The line of each item of the list under a top-level key, for the price of two searches. It is
+/// empty unless each item starts with `- ` on a line of its own.
+pub fn items_in_yaml(source: &str, key: &str) -> Vec<usize> {
+    let first = in_yaml(source, &[key, "0"]);
+    let mut opening = None;
+    let mut lines = Vec::new();
+    for (line, number) in source.lines().zip(1_usize..).skip(first.saturating_sub(1)) {
+        let rest = line.trim_start_matches(' ');
+        let indent = line.len() - rest.len();
+        if rest.starts_with("- ") && *opening.get_or_insert(indent) == indent {
+            lines.push(number);
+        }
+    }
+    let last = lines.len().saturating_sub(1).to_string();
+    let is_confirmed = lines.first() == Some(&first)
+        && lines.last() == Some(&in_yaml(source, &[key, last.as_str()]));
+    if is_confirmed { lines } else { Vec::new() }
+}
+
 fn arrived<E: de::Error>() -> E {
     E::custom("here")
 }
@@ -157,5 +176,23 @@ impl<'de> Visitor<'de> for SeekItem<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, pairs: A) -> Result<(), A::Error> {
         IgnoredAny.visit_map(pairs).map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::items_in_yaml;
+
+    #[test]
+    fn items_get_their_lines_only_where_the_parser_agrees() {
+        let nested = "a:\n  - id: x\n    path:\n      - y\n  # z\n  - id: z\n";
+        assert_eq!(items_in_yaml(nested, "a"), [2, 6]);
+        for unsure in [
+            "a: [x, y]\n",
+            "a:\n- x\nb:\n- y\n",
+            "a:\n- x\n-\n  y\n- z\n",
+        ] {
+            assert!(items_in_yaml(unsure, "a").is_empty(), "{unsure}");
+        }
     }
 }

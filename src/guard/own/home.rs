@@ -1,7 +1,7 @@
 //! Where a guard is written down, and whose it is.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::base::diagnostic::Location;
 use crate::base::locate;
@@ -20,6 +20,8 @@ pub struct Home {
     pub file: String,
     /// A hook has no use for line numbers, so they are looked up in this when they are asked for.
     pub(super) text: Arc<str>,
+    /// The line of each guard in `text`, shared by them all.
+    pub(super) lines: Arc<OnceLock<Vec<usize>>>,
     pub(super) index: usize,
 }
 
@@ -53,7 +55,13 @@ impl Home {
     }
 
     pub fn location(&self) -> Location {
-        let line = locate::in_yaml(&self.text, &["guards", &self.index.to_string()]);
+        let lines = self
+            .lines
+            .get_or_init(|| locate::items_in_yaml(&self.text, "guards"));
+        let line = match lines.get(self.index) {
+            Some(line) => *line,
+            None => locate::in_yaml(&self.text, &["guards", &self.index.to_string()]),
+        };
         Location::line(&self.file, line)
     }
 

@@ -129,6 +129,7 @@ impl GuardSet {
         }
 
         let text: Arc<str> = source.into();
+        let lines = Arc::default();
         for (index, entry) in parsed.guards.0.into_iter().enumerate() {
             let id = match entry.get("id") {
                 Some(id) => home.full_id(&json::plain(id)),
@@ -136,6 +137,7 @@ impl GuardSet {
             };
             let home = Home {
                 text: text.clone(),
+                lines: Arc::clone(&lines),
                 index,
                 ..home.clone()
             };
