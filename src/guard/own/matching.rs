@@ -1,7 +1,13 @@
 //! Whether a guard's patterns match a command, a tool or a path.
 
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use globset::GlobMatcher;
+
 use super::Target;
 use crate::base::lenient::List;
+use crate::base::parallel::locked;
 use crate::base::path::{self, RelPath};
 use crate::base::text;
 use crate::base::wildcard::wildcard;
@@ -68,14 +74,24 @@ fn matches_line(pattern: &str, line: &str) -> bool {
 /// As in `.gitignore`, a pattern without a slash matches at any depth, and a folder covers what
 /// is in it.
 pub fn covers(patterns: &[String], file: &RelPath) -> bool {
+    // Callers hold one guard against many files, and compiling costs far more than matching.
+    static COMPILED: Mutex<BTreeMap<String, Option<GlobMatcher>>> = Mutex::new(BTreeMap::new());
+    let mut compiled = locked(&COMPILED);
     patterns.iter().any(|pattern| {
-        let glob = if pattern.trim_end_matches('/').contains('/') {
-            path::glob(pattern)
-        } else {
-            path::glob(&format!("**/{pattern}"))
-        };
-        glob.is_ok_and(|glob| file.ancestors().any(|above| glob.is_match(above)))
+        let glob = compiled
+            .entry(pattern.clone())
+            .or_insert_with(|| compile(pattern));
+        glob.as_ref()
+            .is_some_and(|glob| file.ancestors().any(|above| glob.is_match(above)))
     })
+}
+
+fn compile(pattern: &str) -> Option<GlobMatcher> {
+    if pattern.trim_end_matches('/').contains('/') {
+        path::glob(pattern).ok()
+    } else {
+        path::glob(&format!("**/{pattern}")).ok()
+    }
 }
 
 /// Whether removing `folder`, which may hold a `*`, takes something guarded along.
