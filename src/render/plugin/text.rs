@@ -10,7 +10,7 @@ use super::links::path_at;
 use crate::base::decode::Text;
 use crate::base::disk::{FileData, Reader};
 use crate::base::path::RelPath;
-use crate::base::{frontmatter, yaml};
+use crate::base::{frontmatter, markdown, yaml};
 use crate::catalog::package::Package;
 use crate::catalog::plugin::{self, DATA_MARK, DATA_VARIABLE, ROOT_MARK, ROOT_VARIABLE};
 use crate::clients::claude::layout;
@@ -22,6 +22,14 @@ use crate::source::tree::Node;
 const INLINE_SHELL: [&str; 3] = ["!`", "```!\n", "```!\r\n"];
 const ALLOW_RULE: &str = "Bash(";
 pub(super) const ROOT_CALL: &str = "$(orchex root ";
+/// Words that may stand before a command: the shell's own, a prompt, and the dash of a list.
+const LEADS: [&str; 11] = [
+    "if", "then", "elif", "else", "while", "until", "do", "!", "{", "$", "-",
+];
+/// In a sentence, nothing but such a word shows that the path after it is an argument.
+const TAKE_A_PATH: [&str; 8] = [
+    "bash", "sh", "zsh", "source", "cat", "node", "python", "python3",
+];
 /// The client ignores these in a plugin's agent, and would obey them in a project's.
 const INERT_IN_AGENT: [&str; 3] = ["hooks", "mcpServers", "permissionMode"];
 
@@ -88,12 +96,7 @@ pub fn adapt(text: &str, package: &Package, defines_item: bool, reader: &Reader)
     }
     // A rule matches no command that holds a `$(…)`, so both start through orchex.
     for command in allowed_commands(&text) {
-        let marked = command.replace(ROOT_VARIABLE, ROOT_MARK);
-        // A quote that opens the path must not take in the call as well.
-        if command.starts_with(ROOT_VARIABLE) {
-            text = text.replace(&format!("\"{command}"), &format!("{call} -- \"{marked}"));
-        }
-        text = text.replace(&command, &format!("{call} -- {marked}"));
+        text = through_orchex(&text, &command, &call);
     }
     for opening in INLINE_SHELL.into_iter().chain([ALLOW_RULE]) {
         for quote in ["", "\""] {
@@ -109,10 +112,9 @@ pub fn adapt(text: &str, package: &Package, defines_item: bool, reader: &Reader)
 
 /// The start of each command in `allowed-tools`, up to the end of its path in the plugin.
 fn allowed_commands(text: &str) -> Vec<String> {
-    let head = frontmatter::split(text)
-        .0
-        .unwrap_or_default()
-        .replace("\\\"", "\"");
+    let written = frontmatter::split(text).0.unwrap_or_default();
+    // Within YAML's double quotes, a rule spells its own quotes otherwise than the text does.
+    let head = format!("{written}\n{}", written.replace("\\\"", "\""));
     let rules = head
         .split(ALLOW_RULE)
         .skip(1)
@@ -125,6 +127,64 @@ fn allowed_commands(text: &str) -> Vec<String> {
     // `bash PATH` must go before the `PATH` in it.
     commands.sort_by_key(|command| Reverse(command.len()));
     commands
+}
+
+/// Puts `call` before `command` wherever that starts a command, and is not another's argument.
+fn through_orchex(text: &str, command: &str, call: &str) -> String {
+    let prose = markdown::prose(text);
+    let marked = command.replace(ROOT_VARIABLE, ROOT_MARK);
+    let mut rewritten = String::new();
+    let mut done = 0;
+    for (at, _) in text.match_indices(command) {
+        let before = &text[..at];
+        let unquoted = before.strip_suffix(['"', '\'']).unwrap_or(before);
+        let is_in_code = prose.as_bytes().get(at) == Some(&b' ');
+        let is_command = if is_in_code {
+            ends_before_a_command(unquoted)
+        } else {
+            let mut words = unquoted.trim_end_matches(' ').rsplit([' ', '\n']);
+            !words.next().is_some_and(|word| TAKE_A_PATH.contains(&word))
+        };
+        if !is_command {
+            continue;
+        }
+        // A quote that opens the path must not take in the call as well.
+        let opens_path = command.starts_with(ROOT_VARIABLE) && before.ends_with('"');
+        let start = at - usize::from(opens_path);
+        rewritten.extend([
+            &text[done..start],
+            call,
+            " -- ",
+            &text[start..at],
+            marked.as_str(),
+        ]);
+        done = at + command.len();
+    }
+    rewritten + &text[done..]
+}
+
+/// Whether a shell would take what follows this code for the name of a program.
+fn ends_before_a_command(mut code: &str) -> bool {
+    // A key in the frontmatter, or a label such as `Usage:`, ends in a colon.
+    let is_lead = |word: &str| {
+        LEADS.contains(&word)
+            || word.ends_with(':')
+            || (word.contains('=') && !word.starts_with('-'))
+    };
+    loop {
+        let start = code
+            .rfind(['\n', '`', ';', '|', '&', '('])
+            .map_or(0, |at| at + 1);
+        let (earlier, words) = code.split_at(start);
+        let is_within_a_word = words.ends_with(|c: char| !c.is_whitespace());
+        if is_within_a_word || !words.split_whitespace().all(is_lead) {
+            return false;
+        }
+        match earlier.trim_end_matches(['\n', '\r']).strip_suffix('\\') {
+            Some(continued) => code = continued,
+            None => return true,
+        }
+    }
 }
 
 /// Elsewhere the text only speaks of the variable.
@@ -207,5 +267,31 @@ fn loss(text: &str, path: &RelPath) -> Option<String> {
         ))
     } else {
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_allowed_command_starts_through_orchex_only_where_it_is_a_command() {
+        let path = "${CLAUDE_PLUGIN_ROOT}/x.sh";
+        for (given, expected) in [
+            ("Run `PATH go`.", "Run `CALL -- MARK go`."),
+            ("Run `\"PATH\" go`.", "Run `CALL -- \"MARK\" go`."),
+            ("Run PATH now.", "Run CALL -- MARK now."),
+            ("`cd a && A=1 PATH`", "`cd a && A=1 CALL -- MARK`"),
+            ("`chmod +x PATH; PATH`", "`chmod +x PATH; CALL -- MARK`"),
+            ("```\nif PATH\n```", "```\nif CALL -- MARK\n```"),
+            ("```\ncp \\\n  PATH .\n```", "```\ncp \\\n  PATH .\n```"),
+            ("`cat \"PATH\"`", "`cat \"PATH\"`"),
+            ("`SCRIPT=PATH`", "`SCRIPT=PATH`"),
+            ("Run bash PATH now.", "Run bash PATH now."),
+        ] {
+            let rewritten = through_orchex(&given.replace("PATH", path), path, "CALL");
+            let expected = expected.replace("PATH", path);
+            assert_eq!(rewritten, expected.replace("MARK", "{plugin-root}/x.sh"));
+        }
     }
 }
