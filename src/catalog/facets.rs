@@ -1,7 +1,7 @@
 //! The facets of a project and its sources, in layers. The project's own win, facet by facet.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, bail};
 
@@ -34,6 +34,9 @@ pub struct Facets {
     by_name: HashMap<String, Vec<usize>>,
     /// The builds that a run is limited to. No other composition is read.
     pub only: Option<BTreeSet<String>>,
+    /// The compositions that no package names, once a render has found them. A catalog's check
+    /// renders once for each package.
+    pub unclaimed: OnceLock<Vec<usize>>,
     texts: Mutex<HashMap<Facet, Arc<str>>>,
     reader: Arc<Reader>,
 }
@@ -61,6 +64,7 @@ impl Facets {
             compositions: Vec::new(),
             by_name: HashMap::new(),
             only,
+            unclaimed: OnceLock::new(),
             texts: Mutex::default(),
             reader: catalog.reader.clone(),
         };

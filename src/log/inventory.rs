@@ -140,7 +140,7 @@ pub fn take(project: &Project, reader: &Reader) -> Vec<Usable> {
 /// deeper down is logged a day late, which can only make a thing look less idle.
 pub fn keys(project: &Project, reader: &Reader) -> String {
     let folders = Kind::ALL.map(|kind| format!(".claude/{}", kind.folder()));
-    let mut version = format!("{:?} {}", project.root, days_ago(0) / DAY_SECONDS);
+    let mut version = format!("{} {}", project.root.display(), days_ago(0) / DAY_SECONDS);
     for path in folders.iter().map(String::as_str).chain([LOCK, MCP_FILE]) {
         let stamp = project.path(path).metadata().map(|meta| Stamp::of(&meta));
         version.extend([" ", &stamp.unwrap_or_default().changed.to_string()]);

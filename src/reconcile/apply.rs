@@ -127,12 +127,11 @@ fn carry_out(
     if planned_with.has_changed(&path) {
         return Ok(false);
     }
-    match staged {
-        Some(staged) => staged.commit()?,
-        None => {
-            let next = writes.get(step + 1).map(|next| project.path(&next.path));
-            delete(project, &path, next.as_deref().and_then(Path::parent))?;
-        }
+    if let Some(staged) = staged {
+        staged.commit()?;
+    } else {
+        let next = writes.get(step + 1).map(|next| project.path(&next.path));
+        delete(project, &path, next.as_deref().and_then(Path::parent))?;
     }
     Ok(true)
 }

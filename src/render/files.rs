@@ -83,7 +83,13 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<
         items.extend(copier.config(&resolved.committed_config(package)?)?);
     }
     if scope.folder().is_none() {
-        for composition in unclaimed(claimed, &packages, resolved, facets)? {
+        if facets.unclaimed.get().is_none() {
+            _ = facets
+                .unclaimed
+                .set(unclaimed(claimed.clone(), &packages, resolved, facets)?);
+        }
+        let unclaimed = facets.unclaimed.get().into_iter().flatten();
+        for &composition in unclaimed.filter(|it| !claimed.contains(it)) {
             builds.push(Build {
                 composition,
                 package: None,
@@ -195,8 +201,9 @@ fn unclaimed(
     facets: &Facets,
 ) -> Result<Vec<usize>> {
     let offer = resolved.catalog.offer();
+    let seen: BTreeSet<String> = seen.iter().map(|it| it.id().to_string()).collect();
     for package in offer.packages {
-        if seen.iter().any(|seen| seen.id() == package.id()) {
+        if seen.contains(&package.id().to_string()) {
             continue;
         }
         for (kind, given) in package.manifest.items() {

@@ -21,7 +21,7 @@ use crate::catalog::facets::PROJECT;
 use crate::model::item::{Body, Item};
 use crate::model::output::{Origin, Role};
 use crate::resolve::Resolved;
-use values::Filler;
+use values::{Filler, Known};
 
 /// What the calls of `fill` have met. A value that is missing leaves its placeholder, so that a
 /// project can be described without it. Only a plan needs them all.
@@ -48,12 +48,13 @@ pub fn fill(
     desired: &mut Desired,
 ) -> Result<()> {
     note_declared(resolved, folder, &mut desired.variables)?;
+    let known = Known::default();
     for item in items {
         let mut parts = item.origin.parts.iter();
         desired.needs_newest_format |= parts.clone().any(|part| part.role == Role::Inherited);
 
         let package = item.origin.package.as_deref();
-        let mut filler = Filler::new(resolved, folder, package);
+        let mut filler = Filler::new(resolved, folder, package, &known);
         let has_own_text = parts.any(|part| part.source == PROJECT);
         if filler.has_declarations() || (has_own_text && filler.has_values()) {
             fill_item(item, &mut filler)?;
@@ -69,8 +70,9 @@ pub fn fill(
 
 fn note_declared(resolved: &Resolved, folder: Option<&str>, usage: &mut Usage) -> Result<()> {
     let path = folder.map(RelPath::new).transpose()?;
+    let known = Known::default();
     for package in resolved.packages_in(path.as_ref()) {
-        let filler = Filler::new(resolved, folder, Some(&package.name));
+        let filler = Filler::new(resolved, folder, Some(&package.name), &known);
         for (name, variable) in &package.manifest.vars {
             let folder = folder.map(String::from);
             usage.known.insert((folder.clone(), name.clone()));

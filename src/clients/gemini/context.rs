@@ -1,6 +1,5 @@
 //! Which files Gemini takes its instructions from, and what it reads into them.
 
-use anyhow::Result;
 use serde_json::json;
 
 use super::{INSTRUCTIONS, SETTINGS};
@@ -18,7 +17,7 @@ const KEYS: [&str; 2] = ["context", "fileName"];
 const SHARED: [&str; 2] = [COMMON_FILE, INSTRUCTIONS];
 
 /// The names that the user has set, if any.
-fn chosen(project: &dyn ProjectView) -> Result<Option<Vec<String>>> {
+fn chosen(project: &dyn ProjectView) -> Option<Vec<String>> {
     let project = project.root().unwrap_or(project);
     let path = RelPath::known(SETTINGS);
     let text = project
@@ -32,40 +31,37 @@ fn chosen(project: &dyn ProjectView) -> Result<Option<Vec<String>>> {
     let names = frontmatter::list(&settings[KEYS[0]][KEYS[1]]);
     let place = Some(Place::key(&KEYS));
     let is_ours = names == SHARED && project.has_written(&Slot { path, place });
-    Ok(Some(names).filter(|names| !names.is_empty() && !is_ours))
+    if names.is_empty() || is_ours {
+        return None;
+    }
+    Some(names)
 }
 
-pub fn files(project: &dyn ProjectView) -> Result<Vec<String>> {
+pub fn files(project: &dyn ProjectView) -> Vec<String> {
     let usual = if project.has_reader_of_all_rules() {
         &SHARED[..]
     } else {
         &[INSTRUCTIONS]
     };
-    Ok(chosen(project)?.unwrap_or_else(|| usual.iter().map(|name| (*name).into()).collect()))
+    chosen(project).unwrap_or_else(|| usual.iter().map(|name| (*name).into()).collect())
 }
 
-pub fn block_file(project: &dyn ProjectView) -> Result<Option<&'static str>> {
-    let files = files(project)?;
+pub fn block_file(project: &dyn ProjectView) -> Option<&'static str> {
+    let files = files(project);
     let mut ours = SHARED;
     if !project.has_reader_of_all_rules() {
         ours.reverse();
     }
-    Ok(ours
-        .into_iter()
-        .find(|name| files.iter().any(|file| file == name)))
+    ours.into_iter()
+        .find(|name| files.iter().any(|file| file == name))
 }
 
-pub fn setting(project: &dyn ProjectView) -> Result<Option<Output>> {
-    if !project.has_reader_of_all_rules() || chosen(project)?.is_some() {
-        return Ok(None);
+pub fn setting(project: &dyn ProjectView) -> Option<Output> {
+    if !project.has_reader_of_all_rules() || chosen(project).is_some() {
+        return None;
     }
     let (path, place) = (RelPath::known(SETTINGS), Place::key(&KEYS));
-    Ok(Some(Output::entry(
-        path,
-        place,
-        json!(SHARED),
-        Origin::default(),
-    )))
+    Some(Output::entry(path, place, json!(SHARED), Origin::default()))
 }
 
 /// Gemini takes a word that starts with `@` for an import, unless it is code.

@@ -113,7 +113,7 @@ impl Client for Gemini {
     }
 
     fn block_file(&self, project: &dyn ProjectView) -> Result<Option<&'static str>> {
-        context::block_file(project)
+        Ok(context::block_file(project))
     }
 
     fn as_instructions(&self, text: String) -> String {
@@ -121,7 +121,7 @@ impl Client for Gemini {
     }
 
     fn loaded_instructions(&self, project: &dyn ProjectView) -> Result<Vec<PathBuf>> {
-        let files: Vec<PathBuf> = context::files(project)?
+        let files: Vec<PathBuf> = context::files(project)
             .iter()
             .map(|it| project.path(it))
             .collect();

@@ -18,7 +18,7 @@ use crate::model::tool_name::ToolName;
 pub fn all(items: &[Item], env: &RenderEnv) -> Result<Rendering> {
     let mut out = Rendering::default();
     rules_block::write(items, env, &mut out)?;
-    out.outputs.extend(context::setting(env.project)?);
+    out.outputs.extend(context::setting(env.project));
     skills::write(items, env, &[], &mut out)?;
     // Started in a scope, it sees no skill from further up. In this folder no other client looks.
     skills::write_to(OWN_SKILLS, env.inherited.iter().copied(), &mut out)?;

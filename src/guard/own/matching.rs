@@ -1,5 +1,6 @@
 //! Whether a guard's patterns match a command, a tool or a path.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
@@ -26,18 +27,27 @@ impl Target {
     }
 
     pub fn matches_command(&self, command: &Simple) -> bool {
-        if self.command.is_empty() {
-            return false;
-        }
-        let lines = command.spellings();
+        !self.command.is_empty() && self.matches_spelling(&command.spellings())
+    }
+
+    /// The same for spellings that are held against many guards.
+    pub fn matches_spelling(&self, lines: &[String]) -> bool {
         self.command.iter().any(|pattern| {
             let pattern = as_words(pattern);
             let pattern = pattern.trim_start_matches("./");
-            lines.iter().any(|line| matches_line(pattern, line))
+            // Most guards are about another command, which shows at once.
+            let start = pattern.split_once('*').map_or(pattern, |(start, _)| start);
+            let mut alike = lines
+                .iter()
+                .filter(|line| line.starts_with(start.trim_end()));
+            alike.any(|line| matches_line(pattern, line))
         })
     }
 
     pub fn matches_tool(&self, tool: &str) -> bool {
+        if self.tool.is_empty() {
+            return false;
+        }
         // As in a permission rule, a server's name alone stands for all its tools.
         let server = tool
             .rsplit_once("__")
@@ -54,13 +64,18 @@ impl Target {
 }
 
 /// The pattern as a command's words are spelt: without quotes, and with one space between them.
-fn as_words(pattern: &str) -> String {
+fn as_words(pattern: &str) -> Cow<'_, str> {
+    let is_plain = |byte: &u8| byte.is_ascii_graphic() && !matches!(byte, b'\'' | b'"');
+    let mut words = pattern.as_bytes().split(|byte| *byte == b' ');
+    if words.all(|word| !word.is_empty() && word.iter().all(is_plain)) {
+        return pattern.into();
+    }
     if pattern.contains(['\'', '"'])
         && let Some(words) = shlex::split(pattern)
     {
-        return words.join(" ");
+        return words.join(" ").into();
     }
-    text::one_line(pattern)
+    text::one_line(pattern).into()
 }
 
 /// As in a permission rule, `git push *` also means `git push` alone.

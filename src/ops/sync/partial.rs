@@ -125,7 +125,7 @@ fn rebuild(workspace: &mut Workspace, builds: &[Build]) -> Option<Outcome> {
     let mut desired = transaction::reviewed(workspace).ok()?;
 
     let now = desired.builds.iter().filter(|it| names.contains(&it.name));
-    if BTreeSet::from_iter(now) != BTreeSet::from_iter(builds) {
+    if now.collect::<BTreeSet<_>>() != builds.iter().collect() {
         return None;
     }
     desired.outputs.retain(|_, output| {

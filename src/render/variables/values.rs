@@ -1,5 +1,8 @@
 //! Which value a variable has for one item.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -9,23 +12,34 @@ use crate::model::output::{Filled, Giver};
 use crate::project::intent::Values;
 use crate::resolve::Resolved;
 
+/// The values of one scope that have been looked up, by package and name. To find the line of one
+/// takes a pass over its file, and thousands of items may ask.
+pub type Known = RefCell<HashMap<(Option<String>, String), Option<Filled>>>;
+
 /// Fills the texts of one item, and remembers the values that it has used.
 pub struct Filler<'a> {
     resolved: &'a Resolved,
     /// The folder of the item's scope, and the values given for it.
     scope: Option<(&'a str, &'a Values)>,
     package: Option<&'a Package>,
+    known: &'a Known,
     used: Vec<Filled>,
     fault: Option<Diagnostic>,
 }
 
 impl<'a> Filler<'a> {
-    pub fn new(resolved: &'a Resolved, folder: Option<&'a str>, package: Option<&str>) -> Self {
+    pub fn new(
+        resolved: &'a Resolved,
+        folder: Option<&'a str>,
+        package: Option<&str>,
+        known: &'a Known,
+    ) -> Self {
         let scopes = &resolved.intent.scopes;
         Self {
             resolved,
             scope: folder.and_then(|folder| Some((folder, &scopes.get(folder)?.vars))),
             package: package.and_then(|name| resolved.package(name)),
+            known,
             used: Vec::new(),
             fault: None,
         }
@@ -52,8 +66,14 @@ impl<'a> Filler<'a> {
         has_guards && item.starts_with("guards/")
     }
 
-    /// The scope's value, or else the project's, or else the package's default.
     pub fn look_up(&self, name: &str) -> Option<Filled> {
+        let key = (self.package.map(|it| it.name.clone()), name.into());
+        let mut known = self.known.borrow_mut();
+        known.entry(key).or_insert_with(|| self.find(name)).clone()
+    }
+
+    /// The scope's value, or else the project's, or else the package's default.
+    fn find(&self, name: &str) -> Option<Filled> {
         let intent = &self.resolved.intent;
         let (value, giver, at) = if let Some((folder, values)) = self.scope
             && let Some(value) = values.get(name)

@@ -13,6 +13,7 @@ mod limits;
 mod links;
 mod ownership;
 mod random;
+mod rebuild;
 mod repeatability;
 mod session_start;
 mod shared_files;

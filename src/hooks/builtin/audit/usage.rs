@@ -67,7 +67,7 @@ fn log_session_start(context: &Context) -> Result<()> {
         .lines()
         .chain(hooks.iter().map(String::as_str))
         .collect();
-    items.sort();
+    items.sort_unstable();
     log(context, &Record::Inventory { items })
 }
 

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::guard_checks::{after_edit, before_stop, note_baselines};
 use crate::base::path::RelPath;
 use crate::guard::own::{self, Guard, Home, Target};
+use crate::guard::shell::Simple;
 use crate::guard::{Levels, PACKAGE};
 use crate::hooks::context::Context;
 use crate::hooks::touched::Touched;
@@ -45,12 +46,14 @@ pub fn run(context: &Context) -> Result<Reply> {
 }
 
 fn before_call(context: &Context, guards: &[&Guard], levels: &Levels) -> Reply {
+    let commands = context.commands().iter();
+    let spellings: Vec<String> = commands.flat_map(Simple::spellings).collect();
     let mut reply = Reply::default();
     for guard in guards {
         for (level, target) in [(Level::Deny, &guard.deny), (Level::Ask, &guard.ask)] {
             if target
                 .as_ref()
-                .is_some_and(|it| hits(context, it, &guard.home))
+                .is_some_and(|it| it.matches_spelling(&spellings) || hits(context, it, &guard.home))
             {
                 reply.absorb(refusal(guard, levels.chosen_for(guard).unwrap_or(level)));
             }
@@ -74,22 +77,22 @@ fn refusal(guard: &Guard, level: Level) -> Reply {
     Reply::verdict(id, level, format!("[orchex guard {id}] {reason}"))
 }
 
-/// A command can reach a scope from any folder, so only paths are limited to it.
+/// By its tool or its files. A command can reach a scope from any folder, so only paths are limited
+/// to it.
 fn hits(context: &Context, target: &Target, home: &Home) -> bool {
-    let mut commands = context.commands().iter();
     let mut files = context.touched().iter();
     target.matches_tool(context.event.tool.as_str())
-        || commands.any(|command| target.matches_command(command))
         || files.any(|file| hits_file(context.project, target, home, file))
 }
 
 /// Removing a folder also removes the guarded files in it.
 fn hits_file(project: &Project, target: &Target, home: &Home, file: &Touched) -> bool {
+    if target.path.is_empty() {
+        return false;
+    }
     let Some(path) = home.view(&file.path) else {
         let holds_scope = |scope: &RelPath| scope.ancestors().any(|above| above == &*file.path);
-        return file.is_removed()
-            && !target.path.is_empty()
-            && home.scope.as_ref().is_some_and(holds_scope);
+        return file.is_removed() && home.scope.as_ref().is_some_and(holds_scope);
     };
     if own::covers(&target.path, &path) {
         return true;
