@@ -29,7 +29,7 @@ enum Listed {
 }
 
 /// A composition that is to be built, and the package that names it.
-struct Build<'a> {
+struct Claim<'a> {
     composition: usize,
     package: Option<&'a str>,
 }
@@ -57,7 +57,7 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<
             match look_up(package, kind, given, facets, resolved)? {
                 Listed::Composition(composition) => {
                     if claimed.insert(composition) {
-                        builds.push(Build {
+                        builds.push(Claim {
                             composition,
                             package: Some(&package.name),
                         });
@@ -71,26 +71,18 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<
                 Listed::Missing => bail!(missing(package, kind, given, facets)),
             }
         }
-        if facets.only.is_some() {
-            continue;
+        if facets.only.is_none() {
+            items.extend(unlisted(&copier, resolved)?);
         }
-        for given in package.manifest.assets.iter() {
-            if !is_left_out(package, &package.path(given)?, resolved)? {
-                items.extend(copier.assets(given)?);
-            }
-        }
-        items.extend(copier.extras()?);
-        items.extend(copier.config(&resolved.committed_config(package)?)?);
     }
     if scope.folder().is_none() {
         if facets.unclaimed.get().is_none() {
-            _ = facets
-                .unclaimed
-                .set(unclaimed(claimed.clone(), &packages, resolved, facets)?);
+            let found = unclaimed(claimed.clone(), &packages, resolved, facets)?;
+            _ = facets.unclaimed.set(found);
         }
         let unclaimed = facets.unclaimed.get().into_iter().flatten();
         for &composition in unclaimed.filter(|it| !claimed.contains(it)) {
-            builds.push(Build {
+            builds.push(Claim {
                 composition,
                 package: None,
             });
@@ -104,7 +96,7 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<
         scope: scope.clone(),
     };
     let build =
-        |build: &Build| composer.build(&facets.compositions[build.composition], build.package);
+        |build: &Claim| composer.build(&facets.compositions[build.composition], build.package);
     for built in parallel::map(&builds, parallel::FILES, build) {
         items.extend(built?);
     }
@@ -121,6 +113,20 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<
             .as_ref()
             .map_or(usize::MAX, |package| ranks[package])
     });
+    Ok(items)
+}
+
+/// A package's files that are no skill, rule, agent or command: its assets, extras and config.
+fn unlisted(copier: &Copier, resolved: &Resolved) -> Result<Vec<Item>> {
+    let package = copier.package;
+    let mut items = Vec::new();
+    for given in package.manifest.assets.iter() {
+        if !is_left_out(package, &package.path(given)?, resolved)? {
+            items.extend(copier.assets(given)?);
+        }
+    }
+    items.extend(copier.extras()?);
+    items.extend(copier.config(&resolved.committed_config(package)?)?);
     Ok(items)
 }
 

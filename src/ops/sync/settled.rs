@@ -55,6 +55,9 @@ impl Standing {
             outcome.remedies.insert(conflict.slot.clone(), remedy);
             outcome.plan.changes.push(conflict);
         }
+        // The order of a whole run.
+        let changes = &mut outcome.plan.changes;
+        changes.sort_by_cached_key(|it| (*it.slot.path == *LOCK, it.slot.clone()));
     }
 }
 
