@@ -1,4 +1,5 @@
-//! Embeds `packages/` and `facets/` as one sorted table, with a digest of both.
+//! Embeds `packages/` and `facets/` as one sorted table, with a digest of both, and links the
+//! binary for a quick start.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -30,6 +31,18 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("contents"), contents)?;
     fs::write(out.join("table.rs"), format!("[{table}]"))?;
     println!("cargo::rustc-env=CATALOG_DIGEST={digest:016x}");
+    link_for_quick_start()
+}
+
+/// With glibc, a quarter of a hook call would go to the dynamic loader: it would copy and relocate
+/// ninety pages of pointers, and load the unwinder. The price is that the program's own code lies at
+/// a fixed address. That of the libraries, the heap and the stack stays random.
+fn link_for_quick_start() -> Result<(), Box<dyn Error>> {
+    let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+    if env::var("TARGET")?.ends_with("-linux-gnu") && !features.contains("crt-static") {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+        println!("cargo::rustc-link-lib=static:+whole-archive,-bundle=gcc_eh");
+    }
     Ok(())
 }
 

@@ -36,6 +36,18 @@ impl Text {
         Ok(Self::new(content, bytes))
     }
 
+    /// The same. Plain UTF-8 stays where it is, which counts when thousands of files are read.
+    pub fn from_vec(bytes: Vec<u8>, file: impl Display) -> Result<Self> {
+        match String::from_utf8(bytes) {
+            Ok(content) if !content.starts_with(BOM) => Ok(Self {
+                content,
+                mark: None,
+            }),
+            Ok(marked) => Self::decode(marked.as_bytes(), file),
+            Err(other) => Self::decode(other.as_bytes(), file),
+        }
+    }
+
     /// For input in which one stray byte must not hide the rest.
     pub fn lossy(bytes: &[u8]) -> Self {
         Self::new(UTF_8.decode(bytes).0, bytes)
@@ -94,6 +106,15 @@ pub fn comparable(bytes: &[u8]) -> Cow<'_, [u8]> {
         }
         _ => Cow::Borrowed(bytes),
     }
+}
+
+/// The same as `Text::lossy(bytes).into_lf()`, without a copy of text that is so already.
+pub fn readable(bytes: &[u8]) -> Cow<'_, str> {
+    let text = UTF_8.decode(bytes).0;
+    if text.contains('\r') {
+        return text.replace("\r\n", "\n").into();
+    }
+    text
 }
 
 pub fn without_mark(text: &str) -> &str {

@@ -67,7 +67,7 @@ fn unexpected_character(error: &serde_json::Error, source: &str) -> Option<char>
 /// The offset of the first bracket that passes the nesting limit.
 fn too_deep_at(source: &str) -> Option<usize> {
     // Few texts have that many brackets in all, and to count them is quick.
-    if source.matches('[').count() + source.matches('{').count() <= NESTING_LIMIT {
+    if text::count_bytes(source, b'[') + text::count_bytes(source, b'{') <= NESTING_LIMIT {
         return None;
     }
     let mut depth = 0_usize;

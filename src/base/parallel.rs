@@ -1,7 +1,7 @@
 //! Spreads independent work over the cores.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
@@ -67,6 +67,29 @@ fn take_batches<T, R>(
 
 /// The batch for work that reads about one file an item.
 pub const FILES: usize = 48;
+/// The batch for work that only looks a few things up in memory.
+pub const LOOKUPS: usize = 512;
+
+/// Frees a value on another core, if it has more `parts` than are freed sooner than a thread starts.
+pub fn drop_aside(value: impl Send + 'static, parts: usize) {
+    if parts > LOOKUPS && !IS_WORKING.get() {
+        // If no thread can be started, the value is dropped here.
+        _ = thread::Builder::new().spawn(move || drop(value));
+    }
+}
+
+/// Does `work` while another core does `aside`, which is told when to stop and may never run.
+pub fn meanwhile<R>(aside: impl FnOnce(&AtomicBool) + Send, work: impl FnOnce() -> R) -> R {
+    let is_wanted = AtomicBool::new(true);
+    thread::scope(|scope| {
+        if !IS_WORKING.get() {
+            _ = thread::Builder::new().spawn_scoped(scope, || aside(&is_wanted));
+        }
+        let result = work();
+        is_wanted.store(false, Ordering::Relaxed);
+        result
+    })
+}
 
 /// What these mutexes guard stays usable after a panic elsewhere.
 pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

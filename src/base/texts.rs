@@ -8,23 +8,27 @@ use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, SeqAccess, Vis
 
 /// Read as a `lenient::List` is: a list, one text standing for a list of one, or nothing.
 #[derive(Default)]
-pub struct Texts {
-    joined: String,
-    /// Where each ends in `joined`.
-    ends: Vec<usize>,
-}
+pub struct Texts(String);
+
+/// Ends each text. No name or path has it.
+const END: char = '\0';
 
 impl Texts {
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        let starts = std::iter::once(&0).chain(&self.ends);
-        starts
-            .zip(&self.ends)
-            .map(|(start, end)| &self.joined[*start..*end])
+        self.0.split_terminator(END)
     }
 
     fn push(&mut self, text: &str) {
-        self.joined.push_str(text);
-        self.ends.push(self.joined.len());
+        self.0.push_str(text);
+        self.0.push(END);
+    }
+
+    fn push_given<E: de::Error>(&mut self, text: &str) -> Result<(), E> {
+        if text.bytes().any(|byte| char::from(byte) == END) {
+            return Err(E::custom(format!("{text:?} is not a usable name")));
+        }
+        self.push(text);
+        Ok(())
     }
 }
 
@@ -57,7 +61,7 @@ impl<'de> Visitor<'de> for Texts {
 
     fn visit_str<E: de::Error>(mut self, one: &str) -> Result<Self, E> {
         if !one.is_empty() {
-            self.push(one);
+            self.push_given(one)?;
         }
         Ok(self)
     }
@@ -86,8 +90,7 @@ impl Visitor<'_> for NextText<'_> {
         f.write_str("a string")
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<(), E> {
-        self.0.push(text);
-        Ok(())
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
+        self.0.push_given(text)
     }
 }

@@ -2,7 +2,7 @@
 //! Any other failure of stdout is kept for the end of the command, which is not cut short by it.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::OnceLock;
 
 use anstyle::{AnsiColor, Style};
@@ -15,6 +15,8 @@ pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const BOLD: Style = Style::new().bold();
+
+const PROGRESS_WIDTH: usize = 32;
 
 static FAILED_WRITE: OnceLock<io::Error> = OnceLock::new();
 
@@ -50,6 +52,13 @@ pub fn json(value: &impl Serialize) {
 
 pub fn say(line: impl Display) {
     _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// On a terminal, a line that the next one replaces. An empty one clears it.
+pub fn progress(line: &str) {
+    if io::stderr().is_terminal() {
+        _ = write!(anstream::stderr(), "\r{line:<PROGRESS_WIDTH$}\r");
+    }
 }
 
 pub fn warn(message: impl Display) {

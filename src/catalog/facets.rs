@@ -37,7 +37,7 @@ pub struct Facets {
     /// The compositions that no package names, once a render has found them. A catalog's check
     /// renders once for each package.
     pub unclaimed: OnceLock<Vec<usize>>,
-    texts: Mutex<HashMap<Facet, Arc<str>>>,
+    texts: Mutex<HashMap<Facet, Arc<String>>>,
     reader: Arc<Reader>,
 }
 
@@ -295,7 +295,7 @@ impl Facets {
         Ok(blob)
     }
 
-    pub fn text(&self, facet: &Facet) -> Result<Arc<str>> {
+    pub fn text(&self, facet: &Facet) -> Result<Arc<String>> {
         // Only what compositions share is worth keeping.
         if facet.path.starts_with("instructions/") || facet.path.starts_with("compositions/") {
             return Ok(self.read_text(facet)?.into());
@@ -303,7 +303,7 @@ impl Facets {
         if let Some(text) = locked(&self.texts).get(facet) {
             return Ok(text.clone());
         }
-        let text: Arc<str> = self.read_text(facet)?.into();
+        let text: Arc<String> = self.read_text(facet)?.into();
         locked(&self.texts).insert(facet.clone(), text.clone());
         Ok(text)
     }

@@ -170,7 +170,7 @@ impl Package {
         if self.folder.is_empty() {
             Ok(inner)
         } else {
-            RelPath::new(&self.folder)?.join(&inner)
+            RelPath::try_from([&self.folder, "/", &inner].concat())
         }
     }
 

@@ -97,6 +97,8 @@ pub fn answer(
     }
     caller::postpone_questions(project, client, events, &mut reply);
     reply.note_cut_context();
+    // The process is about to end, which frees it all at once.
+    std::mem::forget(tiers);
     Ok(Answer::Reply(reply))
 }
 

@@ -1,5 +1,6 @@
 //! The Markdown of a rule, skill, agent or command, and what its frontmatter means.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
@@ -7,16 +8,16 @@ use serde_json::Value;
 
 use super::permission_rule::PermissionRule;
 use super::tool_name::ToolName;
-use crate::base::decode::Text;
 use crate::base::disk::FileData;
 use crate::base::text::SEPARATOR;
-use crate::base::{frontmatter, json};
+use crate::base::{decode, frontmatter, json, yaml};
 
 /// Keeps its bytes beside its fields, so that a client that reads this format gets it unchanged.
 pub struct Document {
     pub data: FileData,
     /// Those of a copied file are parsed only if a client asks for one.
     fields: OnceLock<json::Map>,
+    has_strict_head: OnceLock<bool>,
 }
 
 impl Document {
@@ -25,6 +26,7 @@ impl Document {
         Self {
             data,
             fields: OnceLock::new(),
+            has_strict_head: OnceLock::new(),
         }
     }
 
@@ -32,13 +34,24 @@ impl Document {
     pub fn composed(text: String, fields: json::Map) -> Self {
         Self {
             data: text.into(),
+            has_strict_head: (!fields.is_empty()).into(),
             fields: fields.into(),
         }
     }
 
-    fn text(&self) -> String {
+    fn text(&self) -> Cow<'_, str> {
         let blob = self.data.in_memory();
-        Text::lossy(blob.map_or(&[], |blob| &blob.bytes)).into_lf()
+        decode::readable(blob.map_or(&[], |blob| &blob.bytes))
+    }
+
+    /// Whether it has frontmatter that is YAML as it stands, in plain UTF-8.
+    pub fn has_strict_head(&self) -> bool {
+        *self.has_strict_head.get_or_init(|| {
+            let blob = self.data.in_memory();
+            let text = blob.and_then(|blob| str::from_utf8(&blob.bytes).ok());
+            let head = text.and_then(|text| frontmatter::split(text).0);
+            head.is_some_and(|head| yaml::parse_loosely(head, "").is_ok())
+        })
     }
 
     pub fn fields(&self) -> &json::Map {
@@ -131,6 +144,9 @@ impl Agent {
             section.starts_with("## Routing\n") && section.contains("orchex delegate")
         };
         let body = self.document.body();
+        if !body.contains("## Routing\n") {
+            return body;
+        }
         let sections: Vec<&str> = body
             .split(SEPARATOR)
             .filter(|section| !is_routing(section))

@@ -17,7 +17,7 @@ use crate::base::disk::{Blob, FileData};
 use crate::base::path::RelPath;
 
 /// The kinds of item that are written in Markdown, and so can be composed from facets.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Hash, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     #[default]

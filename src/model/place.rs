@@ -15,7 +15,7 @@ pub type Found = edit::Overwritten;
 /// The key under which a hook group lists its handlers.
 pub const HANDLERS: &str = "hooks";
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Place {
     /// The one marked block of a text file.

@@ -8,7 +8,7 @@ use super::place::Place;
 use crate::base::path::RelPath;
 
 /// A whole file, or one entry of a shared file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Slot {
     pub path: RelPath,
     pub place: Option<Place>,

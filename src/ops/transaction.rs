@@ -13,6 +13,7 @@ use super::variables::{self, Assignment};
 use super::workspace::Workspace;
 use super::{nesting, news, overrides, portability, upgrade};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::parallel;
 use crate::model::slot::Slot;
 use crate::project::Project;
 use crate::project::exclusive::Exclusive;
@@ -224,6 +225,7 @@ pub fn preview(
             .warnings
             .push(Diagnostic::new(Code::Caution, message).help(help));
     }
+    workspace.close();
     Ok(outcome)
 }
 
@@ -255,9 +257,11 @@ pub(super) fn reviewed(workspace: &Workspace) -> Result<Desired> {
     if workspace.is_leaving() {
         return workspace.desired();
     }
-    let rendered = workspace.render()?;
+    let rendered = workspace.render_for_plan()?;
     variables::warn_of_idle(workspace, &rendered.desired.variables);
     overrides::warn_of_idle(workspace, &rendered);
+    let compositions = rendered.facets.compositions.len();
+    parallel::drop_aside(rendered.facets, compositions);
     Ok(rendered.desired)
 }
 

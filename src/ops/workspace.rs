@@ -12,6 +12,7 @@ use super::merge::Settlement;
 use super::pins;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{Blob, Reader};
+use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::catalog::Catalog;
 use crate::catalog::facets::Facets;
@@ -277,6 +278,28 @@ impl Workspace {
             resolved,
             desired,
         })
+    }
+
+    /// The same, while the files that the plan will compare are read. Much of a render keeps only
+    /// one core busy.
+    pub(super) fn render_for_plan(&self) -> Result<Rendered> {
+        let lock = self.recorded.lock.as_ref();
+        let Some(lock) = lock.filter(|it| it.files.len() > parallel::LOOKUPS && !self.is_partial())
+        else {
+            return self.render();
+        };
+        let (project, reader) = (&self.project, &self.reader);
+        let files = lock.files.keys().map(|file| project.path(file));
+        parallel::meanwhile(
+            |is_wanted| reader.read_ahead(files, is_wanted),
+            || self.render(),
+        )
+    }
+
+    /// Drops it without waiting for a large lock to be freed.
+    pub(super) fn close(self) {
+        let records = self.recorded.lock.as_ref().map_or(0, |it| it.files.len());
+        parallel::drop_aside(self.recorded, records);
     }
 
     /// Each round adds renames, of which there are only so many.

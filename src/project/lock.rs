@@ -281,7 +281,9 @@ fn read(project: &Project, reader: &Reader) -> Result<Option<String>> {
     let Some(blob) = reader.blob(&project.path(LOCK), FILE_LIMIT)? else {
         return Ok(None);
     };
-    Ok(Some(Text::decode(&blob.bytes, LOCK)?.into_lf()))
+    Ok(Some(
+        Text::from_vec(blob.bytes.into_owned(), LOCK)?.into_lf(),
+    ))
 }
 
 /// Anyone can edit the committed lock, so it must not be able to point a delete at other files.

@@ -160,7 +160,7 @@ fn readable_items<T: for<'de> Deserialize<'de>>(list: &Value) -> List<T> {
 
 /// At most `limit` bytes of a regular file, as text; empty where it cannot be read.
 fn read_start(path: &Path, limit: u64) -> String {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(USUAL_HEAD.try_into().unwrap_or_default());
     if path.is_file()
         && let Ok(file) = File::open(path)
     {

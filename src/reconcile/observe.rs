@@ -15,7 +15,7 @@ use super::recorded::Recorded;
 use super::text_links::TextLinks;
 use super::{edited_hooks, entries, hook_scripts, links};
 use crate::base::decode::Text;
-use crate::base::disk::{self, FILE_LIMIT, FileData, Fingerprint, Reader, Shebang};
+use crate::base::disk::{self, FileData, Fingerprint, Reader, Shebang};
 use crate::base::path::RelPath;
 use crate::base::{json, parallel};
 use crate::model::output::{Content, Output};
@@ -110,22 +110,19 @@ pub fn observe(
     reader: &Reader,
 ) -> Result<Actual> {
     let desired = request.desired;
-    let recorded_slots = match request.goal {
-        Goal::ConvergeInPart => BTreeSet::new(),
-        _ => recorded.slots(),
-    };
     let mut actual = Actual::default();
 
-    let unwanted = recorded_slots
-        .iter()
-        .filter(|slot| !desired.outputs.contains_key(slot));
-    let slots = desired.outputs.keys().chain(unwanted);
+    let mut unwanted = BTreeSet::new();
+    if *request.goal != Goal::ConvergeInPart {
+        unwanted = recorded.slots_beyond(desired.outputs.keys());
+    }
+    let slots = desired.outputs.keys().chain(&unwanted);
     let (files, entries): (Vec<&Slot>, Vec<&Slot>) = slots.partition(|slot| slot.place.is_none());
 
     let modes = Modes::new(project);
     let seen = parallel::map(&files, parallel::FILES, |&slot| {
         let output = desired.outputs.get(slot);
-        let seen = file(project, &slot.path, output, &recorded_slots, &modes, reader)?;
+        let seen = file(project, &slot.path, output, recorded, &modes, reader)?;
         Ok((slot.clone(), seen))
     });
     actual.slots = seen.into_iter().collect::<Result<_>>()?;
@@ -187,11 +184,15 @@ fn unsettled(actual: &Actual, desired: &Desired, recorded: &Recorded) -> Vec<Slo
                 && (is_desired || output.hash() == record.hash)
         })
     };
-    let slots = actual.slots.iter();
-    slots
-        .filter(|(slot, seen)| !is_settled(slot, seen))
-        .map(|(slot, _)| slot.clone())
-        .collect()
+    let slots: Vec<_> = actual.slots.iter().collect();
+    let settled = parallel::map(&slots, parallel::LOOKUPS, |(slot, seen)| {
+        is_settled(slot, seen)
+    });
+    let unsettled = slots
+        .iter()
+        .zip(settled)
+        .filter(|(_, is_settled)| !is_settled);
+    unsettled.map(|((slot, _), _)| (*slot).clone()).collect()
 }
 
 /// The link that git checked out as text in the place of this file, or of one of its folders.
@@ -266,33 +267,32 @@ fn file(
     project: &Project,
     name: &RelPath,
     output: Option<&Output>,
-    recorded: &BTreeSet<Slot>,
+    recorded: &Recorded,
     modes: &Modes,
     reader: &Reader,
 ) -> Result<Seen> {
     let path = project.path(name);
-    let Some(meta) = reader.stat(&path)? else {
+    let Some((meta, actual)) = reader.fingerprint(&path)? else {
         let is_seed = output.is_some_and(|output| matches!(output.content, Content::Seed(_)));
         if is_seed && path.is_symlink() {
             return Ok(Seen::Foreign);
         }
         return missing(project, name);
     };
-    if meta.is_dir() && recorded.iter().any(|old| old.path.inside(name).is_some()) {
+    if meta.is_dir()
+        && recorded
+            .slots()
+            .iter()
+            .any(|old| old.path.inside(name).is_some())
+    {
         return Ok(leaves(project, &path).map_or(Seen::Foreign, Seen::Behind));
     }
-    if !meta.is_file() || meta.len() > FILE_LIMIT {
+    let Some(actual) = actual else {
         return Ok(Seen::Foreign);
-    }
+    };
 
     let desired = output.and_then(Output::data);
-    let (actual, is_desired) = match desired.and_then(FileData::in_memory) {
-        Some(wanted) if wanted.bytes.len() as u64 == meta.len() => {
-            let bytes = disk::read(&path, &meta, FILE_LIMIT)?.bytes;
-            (Fingerprint::of_bytes(&bytes), bytes == wanted.bytes)
-        }
-        _ => (Fingerprint::of_file(&path, &meta)?, false),
-    };
+    let is_desired = desired.is_some_and(|it| it.size() == meta.len() && it.hash() == actual.hash);
     Ok(Seen::Content {
         is_desired,
         empty: meta.len() == 0,

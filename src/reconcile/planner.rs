@@ -14,6 +14,7 @@ use super::plan::{Action, Change, FileWrite, Plan, Recovery, State};
 use super::recorded::Recorded;
 use super::{version, writes};
 use crate::base::disk::Blob;
+use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::model::place::Place;
 use crate::model::slot::Slot;
@@ -104,7 +105,10 @@ fn compare_slots(plan: &mut Plan, request: &Request, recorded: &Recorded, actual
         actual,
         options: request.options,
     };
-    for (slot, seen) in &actual.slots {
+    let slots: Vec<_> = actual.slots.iter().collect();
+    let decide = |&(slot, seen): &(_, _)| comparison.decide(slot, seen);
+    let decisions = parallel::map(&slots, parallel::LOOKUPS, decide);
+    for ((slot, seen), decision) in slots.into_iter().zip(decisions) {
         if let Some(obstacle) = comparison.obstacle(slot, seen) {
             plan.obstacles.insert(slot.clone(), obstacle.clone());
         }
@@ -115,7 +119,7 @@ fn compare_slots(plan: &mut Plan, request: &Request, recorded: &Recorded, actual
             action,
             package: comparison.package(slot),
         };
-        let (record, change) = match comparison.decide(slot, seen) {
+        let (record, change) = match decision {
             Decision::Forget => (None, None),
             Decision::Remember(record) => (Some(record), None),
             Decision::Create(record) => {

@@ -1,7 +1,7 @@
 //! What orchex knows it has written: the lock, and the ledger of the locks that interrupted runs
 //! meant to write.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -58,9 +58,15 @@ impl Recorded {
     }
 
     pub fn slots(&self) -> BTreeSet<Slot> {
-        self.locks()
-            .flat_map(Lock::slots)
-            .filter(|slot| lock::can_own(&slot.path))
+        self.slots_beyond([].into_iter())
+    }
+
+    /// Without the `known` ones.
+    pub fn slots_beyond<'a>(&self, known: impl Iterator<Item = &'a Slot>) -> BTreeSet<Slot> {
+        let known: HashSet<&Slot> = known.collect();
+        let slots = self.locks().flat_map(Lock::slots);
+        slots
+            .filter(|slot| !known.contains(slot) && lock::can_own(&slot.path))
             .collect()
     }
 

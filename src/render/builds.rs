@@ -16,9 +16,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::{Deserialize, Serialize};
 
 use super::Desired;
-use crate::base::decode::Text;
 use crate::base::disk::FileData;
-use crate::base::frontmatter;
+use crate::base::{decode, frontmatter};
 use crate::model::item::Item;
 use crate::model::output::{Content, Origin};
 use crate::resolve::Resolved;
@@ -119,7 +118,7 @@ impl Trace {
             filled.name.hash(&mut draft.outline);
         }
         if let Some(blob) = data.and_then(FileData::in_memory) {
-            let text = Text::lossy(&blob.bytes).content;
+            let text = decode::readable(&blob.bytes);
             frontmatter::split(&text).0.hash(&mut draft.outline);
         }
         draft

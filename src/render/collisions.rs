@@ -1,6 +1,6 @@
 //! Refuses two claims on one file or entry.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail};
 
@@ -10,7 +10,7 @@ use crate::project::INTENT;
 
 /// Files also collide where their names differ only in case, or one is needed as a folder.
 pub fn refuse(outputs: &[Output]) -> Result<()> {
-    let mut claims: HashMap<String, &Output> = HashMap::new();
+    let mut claims: HashMap<String, &Output> = HashMap::with_capacity(outputs.len());
     for output in outputs {
         let key = match output.slot.place {
             Some(_) => output.slot.to_string(),
@@ -22,9 +22,11 @@ pub fn refuse(outputs: &[Output]) -> Result<()> {
             bail!(clash(first, output));
         }
     }
+    let mut seen = HashSet::new();
     for output in outputs {
-        let mut folders = output.slot.path.ancestors().skip(1);
-        if let Some(first) = folders.find_map(|folder| claims.get(&folder.to_lowercase())) {
+        let folders = output.slot.path.ancestors().skip(1);
+        let mut new = folders.take_while(|folder| seen.insert(*folder));
+        if let Some(first) = new.find_map(|folder| claims.get(&folder.to_lowercase())) {
             bail!(clash(first, output));
         }
     }

@@ -51,20 +51,25 @@ impl Composer<'_> {
             body,
         };
 
-        let mut items = Vec::new();
-        let mut sections = Vec::new();
-        let mut links = Vec::new();
-        for (kind, facet) in self.facets_of(composition)? {
-            if matches!(kind, FacetKind::Knowledge | FacetKind::Script) {
-                let (path, parts, body) = self.attachment(composition, kind, &facet, &mut links)?;
-                items.push(item(format!("{}/{path}", recipe.name), parts, body));
-            } else {
-                sections.push(self.facet_section(
-                    composition,
-                    &facet,
-                    &self.facets.text(&facet)?,
-                )?);
+        let (mut attached, texts): (Vec<_>, Vec<_>) = self
+            .facets
+            .used_by(composition)?
+            .into_iter()
+            .partition(|(kind, _)| matches!(kind, FacetKind::Knowledge | FacetKind::Script));
+        let mut sections = Vec::with_capacity(texts.len() + 2);
+        for (kind, facet) in texts {
+            let section = self.facet_section(composition, &facet, &self.facets.text(&facet)?)?;
+            if kind == FacetKind::Instruction && recipe.kind == Kind::Skill {
+                self.attach_linked(composition, &section.text, &mut attached);
             }
+            sections.push(section);
+        }
+
+        let mut items = Vec::with_capacity(attached.len() + 1);
+        let mut links = Vec::new();
+        for (kind, facet) in attached {
+            let (path, parts, body) = self.attachment(composition, kind, &facet, &mut links)?;
+            items.push(item(format!("{}/{path}", recipe.name), parts, body));
         }
         if recipe.has_inline_instruction() {
             sections.push(self.section(Role::InlineInstruction, &own, recipe.instruction.trim()));
@@ -94,18 +99,18 @@ impl Composer<'_> {
         Ok(items)
     }
 
-    /// Those that it names, and those that a skill's text links to. A project may override the
-    /// text or the composition alone, and the catalog's other half then moves on without it.
-    fn facets_of(&self, composition: &Composition) -> Result<Vec<(FacetKind, Facet)>> {
-        let mut used = self.facets.used_by(composition)?;
-        let instruction = used
-            .iter()
-            .find(|(kind, _)| *kind == FacetKind::Instruction);
-        let (Kind::Skill, Some((_, instruction))) = (composition.recipe.kind, instruction) else {
-            return Ok(used);
-        };
-        let stated = self.facets.text(instruction)?;
-        let text = self.facet_section(composition, instruction, &stated)?.text;
+    /// Adds the facets that a skill's text links to. A project may override the text or the
+    /// composition alone, and the catalog's other half then moves on without it.
+    fn attach_linked(
+        &self,
+        composition: &Composition,
+        text: &str,
+        used: &mut Vec<(FacetKind, Facet)>,
+    ) {
+        // This is far quicker than the search for each kind, and most texts end here.
+        if !text.contains("](") {
+            return;
+        }
         let asking = &self.facets.source(composition.layer).name;
         for (kind, opening) in [
             (FacetKind::Knowledge, "](references/"),
@@ -121,7 +126,6 @@ impl Composer<'_> {
                 }
             }
         }
-        Ok(used)
     }
 
     fn part(&self, role: Role, facet: &Facet) -> Part {
@@ -269,7 +273,8 @@ impl Composer<'_> {
 /// The whole text, and its parts with the lines that each takes.
 fn join(sections: Vec<Section>) -> (String, Vec<Part>) {
     let count = sections.len();
-    let mut text = String::new();
+    let sizes = sections.iter().map(|it| it.text.len() + SEPARATOR.len());
+    let mut text = String::with_capacity(sizes.sum());
     let mut parts = Vec::with_capacity(count);
     let mut start = 0;
     for (section, number) in sections.into_iter().zip(1..) {
@@ -280,7 +285,8 @@ fn join(sections: Vec<Section>) -> (String, Vec<Part>) {
         } else {
             SEPARATOR
         };
-        let end = start + section.text.lines().count();
+        let is_open = !section.text.is_empty() && !section.text.ends_with('\n');
+        let end = start + text::count_bytes(&section.text, b'\n') + usize::from(is_open);
         parts.push(Part {
             lines: Some(start..end),
             ..section.part
@@ -291,9 +297,8 @@ fn join(sections: Vec<Section>) -> (String, Vec<Part>) {
         }));
         text.extend([&section.text, gap]);
         // The gap's first line break ends the section's own last line.
-        start = end + gap.matches('\n').count() - 1;
+        start = end + text::count_bytes(gap, b'\n') - 1;
     }
-    text.shrink_to_fit();
     (text, parts)
 }
 

@@ -97,6 +97,7 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<
     };
     let build =
         |build: &Claim| composer.build(&facets.compositions[build.composition], build.package);
+    items.reserve(builds.len());
     for built in parallel::map(&builds, parallel::FILES, build) {
         items.extend(built?);
     }

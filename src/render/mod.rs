@@ -23,12 +23,13 @@ pub mod third_party;
 pub mod variables;
 mod view;
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Result;
-use anyhow::bail;
+use anyhow::{Result, bail};
 
 use crate::base::diagnostic::{Code, Diagnostic, Location};
+use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::catalog::facets::Facets;
 use crate::catalog::manifest::Manifest;
@@ -154,6 +155,8 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Rendering> {
     let mut outputs = for_targets(&items, resolved, scope, &mut desired)?;
     outputs.retain(|output| !own::is_the_original(output));
     outputs.extend(for_orchex_itself(&items, resolved, scope)?);
+    let count = items.len();
+    parallel::drop_aside(items, count);
     // A client's own paths can be excluded too.
     outputs.retain(|output| {
         !desired
@@ -249,11 +252,11 @@ impl Desired {
             resolved
                 .reader
                 .warn(Diagnostic::new(Code::Ignored, message));
-        } else if !self.outputs.contains_key(&output.slot) {
+        } else if let Entry::Vacant(place) = self.outputs.entry(output.slot.clone()) {
             if output.slot.place.is_some() {
                 self.order.push(output.slot.clone());
             }
-            self.outputs.insert(output.slot.clone(), output);
+            place.insert(output);
         }
     }
 }

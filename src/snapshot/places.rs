@@ -63,7 +63,10 @@ impl Place {
             (Some(folder), Some(name)) if pattern.is_empty() => path::resolve(folder).join(name),
             _ => path::resolve(fixed),
         };
-        let mut glob = path::glob(&pattern).ok().filter(|_| !pattern.is_empty());
+        let mut glob = None;
+        if !pattern.is_empty() {
+            glob = path::glob(&pattern).ok();
+        }
         if root.starts_with(&start) && start != root {
             (start, glob) = (root.into(), None);
         }

@@ -17,7 +17,7 @@ use super::tree::FILE_COUNT_LIMIT;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::{Fingerprint, Reader};
 use crate::base::folders;
-use crate::base::parallel::locked;
+use crate::base::parallel::{self, locked};
 use crate::base::{path, text};
 use crate::project::Project;
 use crate::project::lock::Pin;
@@ -231,31 +231,34 @@ fn is_abandoned(entry: &fs::DirEntry) -> bool {
 ///
 /// Modes are left out, and a link counts as its target's name, which is how Windows checks it out.
 pub fn digest(folder: &Path, reader: &Reader) -> Result<String> {
-    let mut lines = Vec::new();
+    let mut files = Vec::new();
     for entry in WalkDir::new(folder) {
         let entry = entry?;
-        let hash = if entry.path_is_symlink() {
-            text::hash(path::with_slashes(&entry.path().read_link()?).as_bytes())
-        } else if entry.file_type().is_dir() {
+        if entry.file_type().is_dir() && !entry.path_is_symlink() {
             // The stat cache must notice a file that is added to this folder.
             reader.stat(entry.path())?;
-            continue;
-        } else if let Some(meta) = reader.stat(entry.path())? {
-            Fingerprint::of_file(entry.path(), &meta)?.hash
         } else {
-            bail!(Diagnostic::new(
-                Code::Missing,
-                "the cache changed while it was read"
-            ));
-        };
-
-        let name = path::with_slashes(entry.path().strip_prefix(folder)?);
-        lines.push(format!("{hash} {name}"));
-        if lines.len() > FILE_COUNT_LIMIT {
+            files.push(entry);
+        }
+        if files.len() > FILE_COUNT_LIMIT {
             let message = format!("it holds more than the limit of {FILE_COUNT_LIMIT} files");
             bail!(Diagnostic::new(Code::Limit, message).help("name a subfolder with `--path`"));
         }
     }
+
+    let lines = parallel::map(&files, parallel::FILES, |file| {
+        let hash = if file.path_is_symlink() {
+            text::hash(path::with_slashes(&file.path().read_link()?).as_bytes())
+        } else if let Some(meta) = reader.stat(file.path())? {
+            Fingerprint::of_file(file.path(), &meta)?.hash
+        } else {
+            let message = "the cache changed while it was read";
+            bail!(Diagnostic::new(Code::Missing, message));
+        };
+        let name = path::with_slashes(file.path().strip_prefix(folder)?);
+        Ok(format!("{hash} {name}"))
+    });
+    let mut lines = lines.into_iter().collect::<Result<Vec<_>>>()?;
     lines.sort();
     Ok(text::hash(lines.join("\n").as_bytes()))
 }

@@ -4,6 +4,7 @@
 //! is started only once a rule matches, to tell whether it tracks the file all the same.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -25,7 +26,8 @@ pub struct Ignores(Mutex<Known>);
 
 struct Known {
     root: PathBuf,
-    folders: HashMap<PathBuf, Arc<Folder>>,
+    /// By the path as plain text, which hashes faster.
+    folders: HashMap<OsString, Arc<Folder>>,
     /// By the top of the work tree; `None` where git failed.
     indexes: HashMap<PathBuf, Option<Index>>,
 }
@@ -70,10 +72,13 @@ impl Ignores {
         let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
             return Ok(false);
         };
-        if path == known.root {
+        if is_folder && path == known.root {
             return Ok(false);
         }
         let folder = known.folder(parent, reader)?;
+        if folder.rules.is_empty() && !folder.is_matched {
+            return Ok(false);
+        }
         let real = folder.real.join(name);
         match &folder.top {
             Some(top) if folder.matches(&real, is_folder) => Ok(!known.tracks(top, &real, reader)?),
@@ -84,7 +89,7 @@ impl Ignores {
 
 impl Known {
     fn folder(&mut self, path: &Path, reader: &Reader) -> Result<Arc<Folder>> {
-        if let Some(folder) = self.folders.get(path) {
+        if let Some(folder) = self.folders.get(path.as_os_str()) {
             return Ok(folder.clone());
         }
         let folder = match dunce::canonicalize(path) {

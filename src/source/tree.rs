@@ -210,7 +210,9 @@ impl Tree {
         let Some(blob) = self.read(path, TEXT_LIMIT, reader)? else {
             return Ok(None);
         };
-        Ok(Some(Text::decode(&blob.bytes, self.show(path))?.into_lf()))
+        Ok(Some(
+            Text::from_vec(blob.bytes.into_owned(), self.show(path))?.into_lf(),
+        ))
     }
 
     pub fn check_confined(&self, path: &RelPath) -> Result<()> {
@@ -301,7 +303,7 @@ impl Tree {
             Self::Folder { root, .. } => walk::files(self, &root.join(folder), ignores, reader)?,
         };
         files.retain(|file| !file.is_local());
-        files.sort();
+        files.sort_unstable();
         Ok(files)
     }
 

@@ -60,12 +60,15 @@ pub fn files(
         if is_folder {
             // The stat cache must notice a file that is added to this folder.
             reader.stat(entry.path())?;
-        } else if reads_as_path(entry.path().strip_prefix(start)?) {
+            continue;
+        }
+        let inner = entry.path().strip_prefix(start)?;
+        if reads_as_path(inner) {
             let message = "left out, since Windows takes such a name for a drive or a folder";
             let warning = Diagnostic::new(Code::Loss, message).help("rename it");
             reader.warn(warning.at(Location::file(entry.path().display())));
         } else {
-            files.push(RelPath::below(start, entry.path())?);
+            files.push(RelPath::of(inner, entry.path())?);
         }
     }
     Ok(files)
@@ -73,6 +76,10 @@ pub fn files(
 
 /// No lock can hold such a path.
 fn reads_as_path(relative: &Path) -> bool {
+    let bytes = relative.as_os_str().as_encoded_bytes();
+    if !bytes.contains(&b':') && !bytes.contains(&b'\\') {
+        return false;
+    }
     let mut names = relative.iter().map(|name| name.to_string_lossy());
     names.any(|name| path::has_drive(&name) || name.contains('\\'))
 }

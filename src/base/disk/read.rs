@@ -3,18 +3,22 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail};
 use filetime::FileTime;
 
-use super::{Blob, TEXT_LIMIT, if_present, is_executable};
+use super::{Blob, FILE_LIMIT, Fingerprint, TEXT_LIMIT, if_present, is_executable};
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::base::parallel::locked;
 use crate::base::{path, text};
+
+/// A larger file is left for when it is asked for.
+const READ_AHEAD_LIMIT: u64 = 1 << 20;
 
 /// What `stat` says of a file, with times in nanoseconds. All is zero for an absent file.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -82,6 +86,7 @@ pub struct Reader {
     seen: Option<Mutex<Seen>>,
     warnings: Diagnostics,
     substitutes: Mutex<BTreeMap<PathBuf, Blob>>,
+    ahead: Mutex<HashMap<OsString, (Metadata, Fingerprint)>>,
 }
 
 impl Reader {
@@ -148,10 +153,42 @@ impl Reader {
     pub fn stat(&self, path: &Path) -> Result<Option<Metadata>> {
         let meta = if_present(fs::metadata(path))
             .with_context(|| format!("cannot read {}", path.display()))?;
-        if let Some(seen) = &self.seen {
-            locked(seen).note(path, meta.as_ref().map(Stamp::of).unwrap_or_default());
-        }
+        self.note(path, meta.as_ref());
         Ok(meta)
+    }
+
+    fn note(&self, path: &Path, meta: Option<&Metadata>) {
+        if let Some(seen) = &self.seen {
+            locked(seen).note(path, meta.map(Stamp::of).unwrap_or_default());
+        }
+    }
+
+    /// Takes the fingerprint of files that `fingerprint` is going to be asked for. It is meant for
+    /// a core that would otherwise be idle, and stops once `is_wanted` is false.
+    pub fn read_ahead(&self, files: impl Iterator<Item = PathBuf>, is_wanted: &AtomicBool) {
+        for path in files.take_while(|_| is_wanted.load(Ordering::Relaxed)) {
+            if let Ok((meta, Ok(blob))) = open_and_read(&path, READ_AHEAD_LIMIT) {
+                let found = (meta, Fingerprint::of_bytes(&blob.bytes));
+                locked(&self.ahead).insert(path.into(), found);
+            }
+        }
+    }
+
+    /// `None` means absent. Only a regular file within the limit has a fingerprint.
+    pub fn fingerprint(&self, path: &Path) -> Result<Option<(Metadata, Option<Fingerprint>)>> {
+        let ahead = locked(&self.ahead).remove(path.as_os_str());
+        if let Some((meta, fingerprint)) = ahead {
+            self.note(path, Some(&meta));
+            return Ok(Some((meta, Some(fingerprint))));
+        }
+        let Some(meta) = self.stat(path)? else {
+            return Ok(None);
+        };
+        let mut fingerprint = None;
+        if meta.is_file() && meta.len() <= FILE_LIMIT {
+            fingerprint = Some(Fingerprint::of_file(path, &meta)?);
+        }
+        Ok(Some((meta, fingerprint)))
     }
 
     /// Has `blob` give these bytes for a file that it has read, and that the run will replace.
@@ -170,9 +207,17 @@ impl Reader {
         if let Some(blob) = locked(&self.substitutes).get(path) {
             return Ok(Some(blob.clone()));
         }
-        self.stat(path)?
-            .map(|meta| read(path, &meta, limit))
-            .transpose()
+        match if_present(open_and_read(path, limit)) {
+            Ok(found) => {
+                self.note(path, found.as_ref().map(|(meta, _)| meta));
+                found.map(|(_, blob)| blob).transpose()
+            }
+            // What `stat` says makes the better message.
+            Err(_) => self
+                .stat(path)?
+                .map(|meta| read(path, &meta, limit))
+                .transpose(),
+        }
     }
 
     /// A file to read, with LF line ends.
@@ -211,13 +256,34 @@ pub(super) fn check(path: &Path, meta: &Metadata, limit: u64) -> Result<()> {
 /// The content of a file for which `Reader::stat` gave `meta`.
 pub fn read(path: &Path, meta: &Metadata, limit: u64) -> Result<Blob> {
     check(path, meta, limit)?;
+    File::open(path)
+        .and_then(|file| content(file, meta, limit))
+        .with_context(|| format!("cannot read {}", path.display()))
+}
 
+/// To ask the open file what it is saves the system a second walk of the path.
+fn open_and_read(path: &Path, limit: u64) -> io::Result<(Metadata, Result<Blob>)> {
+    let mut options = File::options();
+    // Otherwise a pipe would wait for a writer.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        rustix::fs::OFlags::NONBLOCK.bits().cast_signed(),
+    );
+    let file = options.read(true).open(path)?;
+    let meta = file.metadata()?;
+    let blob = match check(path, &meta, limit) {
+        Ok(()) => Ok(content(file, &meta, limit)?),
+        Err(refusal) => Err(refusal),
+    };
+    Ok((meta, blob))
+}
+
+fn content(file: File, meta: &Metadata, limit: u64) -> io::Result<Blob> {
     // Stopping at the known size saves the read that would only find the end.
     let size = if meta.len() == 0 { limit } else { meta.len() };
-    let mut bytes = Vec::with_capacity(usize::try_from(meta.len())?);
-    File::open(path)
-        .and_then(|file| file.take(size).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {}", path.display()))?;
+    let mut bytes = Vec::with_capacity(usize::try_from(meta.len()).unwrap_or_default());
+    file.take(size).read_to_end(&mut bytes)?;
 
     let executable = is_executable(meta).unwrap_or_else(|| bytes.starts_with(b"#!"));
     Ok(Blob {

@@ -48,6 +48,11 @@ impl RelPath {
         let rest = path
             .strip_prefix(root)
             .with_context(|| format!("{} is outside {}", path.display(), root.display()))?;
+        Self::of(rest, path)
+    }
+
+    /// `rest` is the end of `path`, which an error names.
+    pub fn of(rest: &Path, path: &Path) -> Result<Self> {
         let Some(rest) = rest.to_str() else {
             bail!(
                 Diagnostic::new(Code::Encoding, "the name is not UTF-8")
@@ -59,6 +64,9 @@ impl RelPath {
     }
 
     pub fn join(&self, rest: &str) -> Result<Self> {
+        if is_plain(rest) {
+            return Ok(Self([self, "/", rest].concat()));
+        }
         Ok(Self([self, "/", &Self::new(rest)?].concat()))
     }
 

@@ -5,9 +5,9 @@ mod groups;
 mod row;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, bail};
-use indicatif::ProgressBar;
 use serde::Serialize;
 
 use super::args::Common;
@@ -60,16 +60,17 @@ pub fn run(common: &Common, args: &Args) -> Result<Exit> {
 
 /// A project that fails gets a row that says so, and stops no other.
 fn each(folders: &[PathBuf], work: impl Fn(&Path) -> Result<Row> + Sync) -> Vec<Row> {
-    let bar = ProgressBar::new(folders.len() as u64);
+    let done = AtomicUsize::new(0);
     let rows = parallel::map(folders, 1, |folder| {
         let row = work(folder)
             .unwrap_or_else(|error| Row::of_error(folder.display().to_string(), &error));
         // Until the first project is done, all may be waiting for one fetch, which shows itself.
         progress::hide();
-        consent::unless_asking(|| bar.inc(1));
+        let count = done.fetch_add(1, Ordering::Relaxed) + 1;
+        consent::unless_asking(|| ui::progress(&format!("{count} of {} projects", folders.len())));
         row
     });
-    bar.finish_and_clear();
+    ui::progress("");
     rows
 }
 

@@ -13,17 +13,13 @@ const HOME: &str = ".claude";
 /// The file that defines an item, below the folder of its kind.
 pub fn inner_main_file(kind: Kind, name: &str) -> String {
     match kind {
-        Kind::Skill => format!("{name}/SKILL.md"),
-        Kind::Rule | Kind::Agent | Kind::Command => format!("{name}.md"),
+        Kind::Skill => [name, "/SKILL.md"].concat(),
+        Kind::Rule | Kind::Agent | Kind::Command => [name, ".md"].concat(),
     }
 }
 
 pub fn main_file(kind: Kind, name: &str) -> Result<RelPath> {
-    RelPath::known(HOME).join(&format!(
-        "{}/{}",
-        kind.folder(),
-        inner_main_file(kind, name)
-    ))
+    RelPath::new(&[HOME, "/", kind.folder(), "/", &inner_main_file(kind, name)].concat())
 }
 
 /// The kind and name, if `path` is the file that defines an item, in the root or in a scope.

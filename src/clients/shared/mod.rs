@@ -26,7 +26,7 @@ pub fn plain_name(name: &str) -> String {
 
 /// A document with `head` as its frontmatter.
 pub fn markdown(head: &Value, body: &str) -> Result<String> {
-    Ok(format!("---\n{}---\n\n{body}\n", yaml::to_string(head)?))
+    Ok(["---\n", &yaml::to_string(head)?, "---\n\n", body, "\n"].concat())
 }
 
 /// A command need not have one, and the other clients ask for it.

@@ -7,7 +7,6 @@ use serde_json::json;
 
 use super::text_link;
 use crate::base::path::RelPath;
-use crate::base::{frontmatter, yaml};
 use crate::clients::claude::layout;
 use crate::clients::{Fate, RenderEnv, Rendering};
 use crate::model::document::Document;
@@ -98,16 +97,12 @@ fn stated_names<'a>(items: impl IntoIterator<Item = &'a Item>) -> BTreeMap<&'a s
 /// Claude Code goes by a skill's folder. The others need a description and a name that no other
 /// skill has, in strict YAML with nothing before it.
 fn loads(item: &Item, skill: &Document, names: &BTreeMap<&str, usize>) -> bool {
-    let bytes = skill.data.in_memory().map_or(&[][..], |blob| &blob.bytes);
-    let head = std::str::from_utf8(bytes)
-        .ok()
-        .and_then(|text| frontmatter::split(text).0);
     let is_own = |name: &str| name == item.name || names.get(name) == Some(&1);
     skill.text_field("name").is_some_and(is_own)
         && skill
             .text_field("description")
             .is_some_and(|text| !text.trim().is_empty())
-        && head.is_some_and(|head| yaml::parse_loosely(head, "").is_ok())
+        && skill.has_strict_head()
 }
 
 fn loadable(name: &str, skill: &Document) -> Result<String> {

@@ -5,7 +5,7 @@ mod mentions;
 mod unit;
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 
@@ -41,6 +41,10 @@ pub fn settle(
     drop_excluded(&mut units, items, desired)?;
     let mentions = apply(&mut units, items, resolved)?;
     let twins = divide(&units, items, resolved, desired)?;
+
+    if twins.is_empty() && mentions.is_empty() {
+        return Ok(Vec::new());
+    }
 
     let (mut kept, mut dropped) = (Vec::new(), Vec::new());
     for (index, mut item) in std::mem::take(items).into_iter().enumerate() {
@@ -104,6 +108,9 @@ fn apply(
     resolved: &Resolved,
 ) -> Result<BTreeMap<String, Mentions>> {
     let mut mentions: BTreeMap<String, Mentions> = BTreeMap::new();
+    if resolved.intent.renames.is_empty() {
+        return Ok(mentions);
+    }
     let mut new_names = BTreeSet::new();
     for unit in units {
         let key = unit.key();
@@ -133,7 +140,7 @@ fn divide(
     let mut twins = BTreeSet::new();
     let mut claims: Vec<(&Unit, Vec<Claim>)> =
         units.iter().map(|it| (it, it.claims(items))).collect();
-    let mut wanted: BTreeMap<Claim, usize> = BTreeMap::new();
+    let mut wanted: HashMap<Claim, usize> = HashMap::with_capacity(2 * units.len());
     for claim in claims.iter().flat_map(|(_, own)| own) {
         *wanted.entry(claim.clone()).or_default() += 1;
     }
@@ -196,12 +203,7 @@ fn rank(unit: &Unit, items: &[Item], resolved: &Resolved, lock: &Lock) -> [bool;
 }
 
 /// `wanted` counts the units that make each claim, and `own` are those of this one.
-fn free_stem(
-    unit: &Unit,
-    own: &[Claim],
-    items: &[Item],
-    wanted: &BTreeMap<Claim, usize>,
-) -> String {
+fn free_stem(unit: &Unit, own: &[Claim], items: &[Item], wanted: &HashMap<Claim, usize>) -> String {
     let mut stems = Vec::new();
     // Where only its file is in the way, an agent keeps the name by which it is called.
     let called = unit.called(items);

@@ -1,6 +1,6 @@
 //! What is named, shared or renamed as a whole: a skill with its files, an agent, a server.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 
@@ -11,7 +11,7 @@ use crate::model::item::{Body, Item, Kind, Scope};
 
 const STYLES: &str = "output-styles";
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Family {
     Of(Kind),
     Workflow,
@@ -34,7 +34,7 @@ pub struct Unit {
 }
 
 /// What only one unit of a scope can have.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Claim {
     Path(Family, String),
     /// The name by which the model calls it. Skills, commands and workflows share theirs.
@@ -44,7 +44,7 @@ pub enum Claim {
 /// The items of packages. What belongs to no package is the project's own, and never makes way.
 pub fn units(items: &[Item]) -> Vec<Unit> {
     let mut units: Vec<Unit> = Vec::new();
-    let mut known = BTreeMap::new();
+    let mut known = HashMap::with_capacity(items.len());
     for (index, item) in items.iter().enumerate() {
         let (Some(package), Some((family, name))) = (&item.origin.package, identify(item)) else {
             continue;

@@ -12,7 +12,6 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use indicatif::{HumanBytes, ProgressBar};
 use walkdir::WalkDir;
 
 use crate::base::parallel::locked;
@@ -22,7 +21,7 @@ const TICK: Duration = Duration::from_millis(250);
 
 static IS_HIDDEN: AtomicBool = AtomicBool::new(false);
 
-/// For a command that draws a bar of its own.
+/// For a command that shows its own progress.
 pub fn hide() {
     IS_HIDDEN.store(true, Ordering::Relaxed);
 }
@@ -60,19 +59,18 @@ impl Drop for Progress {
 }
 
 fn watch(objects: &Path, stopped: &Receiver<()>) {
-    let mut spinner = None;
+    let mut is_shown = false;
     while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout)
         && !IS_HIDDEN.load(Ordering::Relaxed)
     {
         let received = size_of_files(objects);
         if received > 0 {
-            let spinner = spinner.get_or_insert_with(ProgressBar::new_spinner);
-            spinner.set_message(format!("{} received", HumanBytes(received)));
-            spinner.tick();
+            ui::progress(&format!("{} KiB received", received.div_ceil(1024)));
+            is_shown = true;
         }
     }
-    if let Some(spinner) = spinner {
-        spinner.finish_and_clear();
+    if is_shown {
+        ui::progress("");
     }
 }
 
