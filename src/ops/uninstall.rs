@@ -13,6 +13,7 @@ use crate::model::ids::PackageId;
 use crate::project::FACETS;
 use crate::project::intent::Intent;
 use crate::reconcile::planner::Goal;
+use crate::render::patches;
 
 /// Removes packages from the root. One that only scopes list goes from those. Returns the headline.
 pub fn remove(workspace: &mut Workspace, ids: &[PackageId]) -> Result<String> {
@@ -163,7 +164,7 @@ pub fn remove_all(workspace: &mut Workspace) -> String {
         workspace.reader.warn(Diagnostic::new(Code::Loss, message));
     }
 
-    let mut kept = vec![FACETS, own::file(project)];
+    let mut kept = vec![FACETS, patches::files::FOLDER, own::file(project)];
     kept.retain(|path| project.path(path).exists());
     if kept.is_empty() {
         return "Uninstalled everything.".into();

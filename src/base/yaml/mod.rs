@@ -1,4 +1,4 @@
-//! The only module that names `serde_yaml`, which is archived upstream.
+//! The only module of the binary that names `serde_yaml`, which is archived upstream.
 
 mod bounded;
 mod emit;

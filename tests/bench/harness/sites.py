@@ -63,7 +63,8 @@ def logged_outputs(site: Site) -> None:
     site.run("add ../catalog")
     for name in ("SessionStart", *events.TURN):
         events.hook_call(site.scratch, site.project, name)
-    events.grow_to_lines(events.todays_log(site.project), site.size * 10)
+    # Each session's line names every output, so the log grows tenfold with the same number of lines.
+    events.grow_to_lines(events.todays_log(site.project), 3000)
 
 
 def hand_made(site: Site) -> None:

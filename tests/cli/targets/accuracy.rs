@@ -8,7 +8,7 @@ use super::project::Project;
 #[test]
 #[expect(
     clippy::print_stdout,
-    reason = "docs/reference/routing.md quotes these figures"
+    reason = "docs/tested.md quotes these figures"
 )]
 fn nine_hints_in_ten_are_right() {
     let project = Project::with("agent-routing");
