@@ -38,7 +38,11 @@ pub fn map<T: Sync, R: Send>(items: &[T], batch: usize, work: impl Fn(&T) -> R +
     IS_WORKING.set(false);
 
     done.sort_unstable_by_key(|batch| batch.index);
-    done.into_iter().flat_map(|batch| batch.results).collect()
+    let mut results = Vec::with_capacity(items.len());
+    for mut batch in done {
+        results.append(&mut batch.results);
+    }
+    results
 }
 
 struct Batch<R> {

@@ -95,6 +95,8 @@ impl Facets {
         let parsed = parallel::map(&paths, parallel::FILES, |&path| {
             self.parse_composition(layer, path.clone())
         });
+        self.compositions.reserve(parsed.len());
+        self.by_name.reserve(parsed.len());
         for composition in parsed {
             self.add_composition(composition?)?;
         }

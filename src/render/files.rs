@@ -2,7 +2,7 @@
 
 pub mod preview;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
@@ -10,6 +10,7 @@ use super::builtin::Models;
 use super::compose::Composer;
 use super::copy::Copier;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::disk::Reader;
 use crate::base::path::RelPath;
 use crate::base::{parallel, spelling};
 use crate::catalog::composition::Composition;
@@ -28,18 +29,24 @@ enum Listed {
     Missing,
 }
 
-/// A composition that is to be built, and the package that names it.
-struct Claim<'a> {
-    composition: usize,
-    package: Option<&'a str>,
+/// What an entry of a manifest gives.
+enum Given {
+    Copies(Vec<Item>),
+    /// By its index in `Facets`. Only the first package that names it gets it.
+    Composition(usize),
 }
 
 /// Package by package, which is the order in which a client that takes all rules as one text gets
 /// them.
 pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<Item>> {
     let models = Models::of(resolved)?;
+    let composer = Composer {
+        facets,
+        reader: &resolved.reader,
+        models: &models,
+        scope: scope.clone(),
+    };
     let mut items = Vec::new();
-    let mut builds = Vec::new();
     let mut claimed = BTreeSet::new();
 
     let packages = resolved.packages_in(scope.folder());
@@ -50,71 +57,61 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<
             models: &models,
             scope: scope.clone(),
         };
-        for (kind, given) in package.manifest.items() {
-            if !is_wanted(package, kind, given, facets)? {
-                continue;
-            }
-            match look_up(package, kind, given, facets, resolved)? {
-                Listed::Composition(composition) => {
-                    if claimed.insert(composition) {
-                        builds.push(Claim {
-                            composition,
-                            package: Some(&package.name),
-                        });
-                    }
-                }
-                Listed::Path(path, node) => {
-                    if !is_left_out(package, &path, resolved)? {
-                        items.extend(copier.listed(kind, &path, node)?);
-                    }
-                }
-                Listed::Missing => bail!(missing(package, kind, given, facets)),
+        let entries: Vec<(Kind, &str)> = package.manifest.items().collect();
+        let read = |&(kind, name): &(Kind, &str)| given(&copier, kind, name, facets);
+        let mut compositions = Vec::new();
+        for given in parallel::map(&entries, parallel::FILES, read) {
+            match given? {
+                Given::Copies(copies) => items.extend(copies),
+                Given::Composition(index) if claimed.insert(index) => compositions.push(index),
+                Given::Composition(_) => {}
             }
         }
         if facets.only.is_none() {
             items.extend(unlisted(&copier, resolved)?);
         }
+        compose(&compositions, Some(&package.name), &composer, &mut items)?;
     }
+
     if scope.folder().is_none() {
         if facets.unclaimed.get().is_none() {
             let found = unclaimed(claimed.clone(), &packages, resolved, facets)?;
             _ = facets.unclaimed.set(found);
         }
-        let unclaimed = facets.unclaimed.get().into_iter().flatten();
-        for &composition in unclaimed.filter(|it| !claimed.contains(it)) {
-            builds.push(Claim {
-                composition,
-                package: None,
-            });
-        }
+        let mut compositions = facets.unclaimed.get().cloned().unwrap_or_default();
+        compositions.retain(|index| !claimed.contains(index));
+        compose(&compositions, None, &composer, &mut items)?;
     }
+    Ok(items)
+}
 
-    let composer = Composer {
-        facets,
-        reader: &resolved.reader,
-        models: &models,
-        scope: scope.clone(),
-    };
-    let build =
-        |build: &Claim| composer.build(&facets.compositions[build.composition], build.package);
-    items.reserve(builds.len());
-    for built in parallel::map(&builds, parallel::FILES, build) {
+fn given(copier: &Copier, kind: Kind, name: &str, facets: &Facets) -> Result<Given> {
+    let Copier {
+        package, reader, ..
+    } = *copier;
+    if !is_wanted(package, kind, name, facets)? {
+        return Ok(Given::Copies(Vec::new()));
+    }
+    Ok(match look_up(package, kind, name, facets, reader)? {
+        Listed::Composition(index) => Given::Composition(index),
+        Listed::Path(path, _) if is_left_out(package, &path, reader)? => Given::Copies(Vec::new()),
+        Listed::Path(path, node) => Given::Copies(copier.listed(kind, &path, node)?),
+        Listed::Missing => bail!(missing(package, kind, name, facets)),
+    })
+}
+
+fn compose(
+    compositions: &[usize],
+    package: Option<&str>,
+    composer: &Composer,
+    items: &mut Vec<Item>,
+) -> Result<()> {
+    let build = |index: &usize| composer.build(&composer.facets.compositions[*index], package);
+    items.reserve(compositions.len());
+    for built in parallel::map(compositions, parallel::FILES, build) {
         items.extend(built?);
     }
-
-    let ranks: HashMap<&String, usize> = resolved
-        .packages
-        .iter()
-        .map(|package| &package.name)
-        .zip(0..)
-        .collect();
-    items.sort_by_cached_key(|item| {
-        item.origin
-            .package
-            .as_ref()
-            .map_or(usize::MAX, |package| ranks[package])
-    });
-    Ok(items)
+    Ok(())
 }
 
 /// A package's files that are no skill, rule, agent or command: its assets, extras and config.
@@ -122,7 +119,7 @@ fn unlisted(copier: &Copier, resolved: &Resolved) -> Result<Vec<Item>> {
     let package = copier.package;
     let mut items = Vec::new();
     for given in package.manifest.assets.iter() {
-        if !is_left_out(package, &package.path(given)?, resolved)? {
+        if !is_left_out(package, &package.path(given)?, copier.reader)? {
             items.extend(copier.assets(given)?);
         }
     }
@@ -133,15 +130,13 @@ fn unlisted(copier: &Copier, resolved: &Resolved) -> Result<Vec<Item>> {
 
 /// Whether the source's git ignores a path that a package lists. A plugin lists whatever lies in
 /// its folders, so only a manifest's author is told.
-fn is_left_out(package: &Package, path: &RelPath, resolved: &Resolved) -> Result<bool> {
+fn is_left_out(package: &Package, path: &RelPath, reader: &Reader) -> Result<bool> {
     let tree = &package.source.tree;
-    let is_ignored = tree.is_ignored(path, &resolved.reader)?;
+    let is_ignored = tree.is_ignored(path, reader)?;
     if is_ignored && package.plugin.is_none() {
         let message = format!("git ignores {}, so it is not installed", tree.show(path));
         let help = "commit it with `git add --force`, or take it out of the manifest";
-        resolved
-            .reader
-            .warn(Diagnostic::new(Code::Ignored, message).help(help));
+        reader.warn(Diagnostic::new(Code::Ignored, message).help(help));
     }
     Ok(is_ignored)
 }
@@ -151,12 +146,12 @@ fn look_up(
     kind: Kind,
     given: &str,
     facets: &Facets,
-    resolved: &Resolved,
+    reader: &Reader,
 ) -> Result<Listed> {
     let path = package.path(given)?;
     let is_bare_name = !given.contains(['/', '\\']) && path.extension() != "md";
     if !is_bare_name {
-        let node = package.source.tree.node(&path, &resolved.reader)?;
+        let node = package.source.tree.node(&path, reader)?;
         if node != Node::Absent {
             return Ok(Listed::Path(path, node));
         }
@@ -214,7 +209,8 @@ fn unclaimed(
             continue;
         }
         for (kind, given) in package.manifest.items() {
-            if let Ok(Listed::Composition(index)) = look_up(&package, kind, given, facets, resolved)
+            if let Ok(Listed::Composition(index)) =
+                look_up(&package, kind, given, facets, &resolved.reader)
             {
                 claimed.insert(index);
             }

@@ -43,8 +43,8 @@ pub fn item(package: &Package, reader: &Reader, scope: Scope) -> Result<Option<I
 pub fn check(resolved: &Resolved, desired: &Desired) -> Result<()> {
     let mut ids = BTreeSet::new();
     for output in desired.outputs.values() {
-        let (Some(home), Some(text)) = (Home::installed_at(&output.slot.path), output.text())
-        else {
+        let home = Home::installed_at(&output.slot.path);
+        let Some((home, text)) = home.and_then(|home| Some((home, output.text()?))) else {
             continue;
         };
         let set = GuardSet::parse_in(&placeholder::mask(text), &home);

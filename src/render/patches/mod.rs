@@ -11,10 +11,10 @@ use anyhow::Result;
 use super::Desired;
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::FileData;
+use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::spelling;
 use crate::base::unified::{self, Section};
-use crate::clients::claude::layout;
 use crate::model::item::Item;
 use crate::model::output::{Output, Part};
 use crate::model::slot::Slot;
@@ -53,10 +53,11 @@ pub fn apply(items: &mut [Item], resolved: &Resolved, desired: &mut Desired) -> 
         files: files::load(&resolved.project, &resolved.reader)?,
         ..Patches::default()
     };
-    let mut file_items = Vec::new();
-    for item in items {
-        if let (Some(data), Some(slot)) = (item.body.data(), layout::address(item)?) {
-            let original = Original::new(slot.path, data, &item.origin);
+    let originals = parallel::map(items, parallel::LOOKUPS, Original::of);
+    let mut file_items = Vec::with_capacity(items.len());
+    patches.originals.reserve(items.len());
+    for (item, original) in items.iter_mut().zip(originals) {
+        if let Some(original) = original? {
             patches.originals.push(original);
             file_items.push(item);
         }

@@ -10,7 +10,8 @@ use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::{Blob, FileData};
 use crate::base::path::RelPath;
 use crate::base::text;
-use crate::model::item::Kind;
+use crate::clients::claude::layout;
+use crate::model::item::{Item, Kind};
 use crate::model::output::{Origin, Output};
 use crate::model::place::Place;
 use crate::render::exclude::ItemPath;
@@ -27,15 +28,19 @@ pub struct Original {
 }
 
 impl Original {
-    pub(super) fn new(address: RelPath, data: &FileData, origin: &Origin) -> Self {
-        Self {
-            address,
+    /// `None` for an item that is no file.
+    pub(super) fn of(item: &Item) -> Result<Option<Self>> {
+        let (Some(data), Some(slot)) = (item.body.data(), layout::address(item)?) else {
+            return Ok(None);
+        };
+        Ok(Some(Self {
+            address: slot.path,
             data: data.clone(),
             patched: data.clone(),
             sections: Vec::new(),
             rejection: None,
-            origin: origin.clone(),
-        }
+            origin: item.origin.clone(),
+        }))
     }
 
     /// Whether a client has taken the item byte for byte.

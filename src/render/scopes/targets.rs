@@ -92,25 +92,32 @@ impl Done {
             1
         };
         for done in parallel::map(&targets, targets_a_thread, render) {
-            let mut done = done?;
-            self.outputs.append(&mut done.outputs);
-            self.deliveries.append(&mut done.deliveries);
+            let done = done?;
+            append(&mut self.outputs, done.outputs);
+            append(&mut self.deliveries, done.deliveries);
         }
         Ok(())
     }
 
     /// In a scope, a client needs only some of its files. It finds the others in the root.
-    fn place(&mut self, outputs: Vec<Output>, client: ClientId, scope: &Scope) -> Result<()> {
-        for mut output in outputs {
-            if let Some(folder) = scope.folder() {
-                if !client.spec().may_own_in_scope(&output.slot.path) {
-                    continue;
-                }
+    fn place(&mut self, mut outputs: Vec<Output>, client: ClientId, scope: &Scope) -> Result<()> {
+        if let Some(folder) = scope.folder() {
+            outputs.retain(|output| client.spec().may_own_in_scope(&output.slot.path));
+            for output in &mut outputs {
                 output.slot.path = folder.join(&output.slot.path)?;
             }
-            self.outputs.push(output);
         }
+        append(&mut self.outputs, outputs);
         Ok(())
+    }
+}
+
+/// Takes the first list over whole, which saves a copy of thousands of large values.
+fn append<T>(all: &mut Vec<T>, mut more: Vec<T>) {
+    if all.is_empty() {
+        *all = more;
+    } else {
+        all.append(&mut more);
     }
 }
 

@@ -6,10 +6,7 @@ use serde_json::Value;
 use super::project::Project;
 
 #[test]
-#[expect(
-    clippy::print_stdout,
-    reason = "docs/tested.md quotes these figures"
-)]
+#[expect(clippy::print_stdout, reason = "docs/tested.md quotes these figures")]
 fn nine_hints_in_ten_are_right() {
     let project = Project::with("agent-routing");
     let (mut total, mut wanted, mut given, mut right, mut unwanted) = (0, 0, 0, 0, 0);
