@@ -23,7 +23,6 @@ pub mod table;
 #[cfg(test)]
 mod tests;
 pub mod text;
-pub mod texts;
 pub mod ui;
 pub mod unified;
 pub mod wildcard;

@@ -1,14 +1,19 @@
 //! Spreads independent work over the cores.
 
 use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
+use std::time::Duration;
 
 thread_local! {
     /// Outer work already fills the cores, so the work within it is not spread again.
     static IS_WORKING: Cell<bool> = const { Cell::new(false) };
 }
+
+/// How many calls of `map` have their work spread over the cores now.
+static SPREAD: AtomicUsize = AtomicUsize::new(0);
 
 /// The results keep the order of the items. A thread takes `batch` items at a time, and none is
 /// started for fewer.
@@ -21,6 +26,7 @@ pub fn map<T: Sync, R: Send>(items: &[T], batch: usize, work: impl Fn(&T) -> R +
     let next = AtomicUsize::new(0);
     let worker = || take_batches(items, batch, &next, &work);
 
+    SPREAD.fetch_add(1, Ordering::Relaxed);
     let mut done = thread::scope(|scope| {
         // A thread that cannot be started only leaves more for the others.
         let others: Vec<_> = (1..threads)
@@ -30,11 +36,12 @@ pub fn map<T: Sync, R: Send>(items: &[T], batch: usize, work: impl Fn(&T) -> R +
         for other in others {
             match other.join() {
                 Ok(batches) => done.extend(batches),
-                Err(panic) => std::panic::resume_unwind(panic),
+                Err(panic) => panic::resume_unwind(panic),
             }
         }
         done
     });
+    SPREAD.fetch_sub(1, Ordering::Relaxed);
     IS_WORKING.set(false);
 
     done.sort_unstable_by_key(|batch| batch.index);
@@ -82,16 +89,32 @@ pub fn drop_aside(value: impl Send + 'static, parts: usize) {
     }
 }
 
-/// Does `work` while another core does `aside`, which is told when to stop and may never run.
-pub fn meanwhile<R>(aside: impl FnOnce(&AtomicBool) + Send, work: impl FnOnce() -> R) -> R {
-    let is_wanted = AtomicBool::new(true);
+/// Does `work`, and meanwhile `aside` for one item after another, whenever `work` leaves a core
+/// idle. The items that are left when `work` ends are skipped.
+pub fn meanwhile<T, R>(
+    items: impl Iterator<Item = T> + Send,
+    aside: impl Fn(T) + Sync,
+    work: impl FnOnce() -> R,
+) -> R {
+    let is_done = AtomicBool::new(false);
+    let fill_gaps = || {
+        for item in items {
+            while SPREAD.load(Ordering::Relaxed) > 0 && !is_done.load(Ordering::Relaxed) {
+                thread::sleep(Duration::from_micros(500));
+            }
+            if is_done.load(Ordering::Relaxed) {
+                return;
+            }
+            aside(item);
+        }
+    };
     thread::scope(|scope| {
         if !IS_WORKING.get() {
-            _ = thread::Builder::new().spawn_scoped(scope, || aside(&is_wanted));
+            _ = thread::Builder::new().spawn_scoped(scope, fill_gaps);
         }
-        let result = work();
-        is_wanted.store(false, Ordering::Relaxed);
-        result
+        let result = panic::catch_unwind(AssertUnwindSafe(work));
+        is_done.store(true, Ordering::Relaxed);
+        result.unwrap_or_else(|panic| panic::resume_unwind(panic))
     })
 }
 

@@ -43,6 +43,7 @@ impl Catalog {
         let (sources, mut faults) = opener.open_each(intent);
         let mut catalog = Self::new(sources, chosen.clone(), reader);
         if opener.access == Access::Cached {
+            catalog.is_for_hook = true;
             let (brought, more) = opener.open_brought_as_pinned(intent);
             catalog.sources.extend(brought);
             faults.extend(more);

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::base::json;
 use crate::base::lenient::{List, Scalar, Short, or_default};
-use crate::base::texts::Texts;
 use crate::model::hook_options::HookOptions;
 use crate::model::ids::PackageId;
 use crate::model::item::Kind;
@@ -77,21 +77,21 @@ pub struct Manifest {
     #[serde(default)]
     pub depends: List<PackageId>,
     /// Names of compositions, or folders in the package.
-    #[serde(default)]
+    #[serde(default, rename = "skills")]
     #[cfg_attr(test, schemars(with = "List<String>"))]
-    pub skills: Texts,
+    pub _skills: IgnoredAny,
     /// Names of compositions, or files and folders in the package.
-    #[serde(default)]
+    #[serde(default, rename = "rules")]
     #[cfg_attr(test, schemars(with = "List<String>"))]
-    pub rules: Texts,
+    pub _rules: IgnoredAny,
     /// Names of compositions, or files and folders in the package.
-    #[serde(default)]
+    #[serde(default, rename = "agents")]
     #[cfg_attr(test, schemars(with = "List<String>"))]
-    pub agents: Texts,
+    pub _agents: IgnoredAny,
     /// Names of compositions, or files and folders in the package.
-    #[serde(default)]
+    #[serde(default, rename = "commands")]
     #[cfg_attr(test, schemars(with = "List<String>"))]
-    pub commands: Texts,
+    pub _commands: IgnoredAny,
     /// Files installed to `.claude/config/PACKAGE/`; the first config layer.
     #[serde(default)]
     pub config: List<String>,
@@ -174,7 +174,20 @@ impl Manifest {
             json::plain(&self.version)
         }
     }
+}
 
+/// The lists of a manifest that can hold thousands of names. They are read apart, because each hook
+/// call reads every manifest and has no use for them.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Listing {
+    pub skills: List<String>,
+    pub rules: List<String>,
+    pub agents: List<String>,
+    pub commands: List<String>,
+}
+
+impl Listing {
     pub fn items(&self) -> impl Iterator<Item = (Kind, &str)> {
         let lists = [
             (Kind::Skill, &self.skills),
@@ -184,7 +197,7 @@ impl Manifest {
         ];
         lists
             .into_iter()
-            .flat_map(|(kind, list)| list.iter().map(move |item| (kind, item)))
+            .flat_map(|(kind, list)| list.iter().map(move |item| (kind, item.as_str())))
     }
 }
 

@@ -22,7 +22,6 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Reader;
 use crate::base::parallel::locked;
 use crate::base::path;
-use crate::base::texts::Texts;
 use crate::model::ids::PackageId;
 use crate::source::marketplace::PluginHome;
 use crate::source::{BUILTIN, Source};
@@ -38,6 +37,7 @@ pub struct Catalog {
     /// The source that each package came from last time. A package of the same name that turns up
     /// later in another source does not displace it.
     chosen: BTreeMap<String, String>,
+    is_for_hook: bool,
     /// Read on first use. A source's name would not do as the key: its commit may still change.
     skills: Mutex<Vec<(Arc<Source>, Skills)>>,
 }
@@ -58,6 +58,7 @@ impl Catalog {
             sources,
             reader: reader.clone(),
             chosen,
+            is_for_hook: false,
             skills: Mutex::default(),
         }
     }
@@ -118,7 +119,10 @@ impl Catalog {
     }
 
     fn load(&self, source: &Arc<Source>, name: &str) -> Result<Option<Package>> {
-        if let Some(package) = Package::load(source, name, &self.reader)? {
+        if let Some(mut package) = Package::load(source, name, &self.reader)? {
+            if !self.is_for_hook {
+                package.read_listing()?;
+            }
             return Ok(Some(package));
         }
 
@@ -235,7 +239,7 @@ impl Catalog {
         }
         let mut package = Package::load(&Arc::new(Source::builtin()), GUARDRAILS, &self.reader)?;
         if let Some(package) = &mut package {
-            package.manifest.skills = Texts::default();
+            package.listing = manifest::Listing::default().into();
         }
         Ok(package)
     }

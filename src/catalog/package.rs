@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use serde_json::Value;
 
-use super::manifest::{self, Manifest};
+use super::manifest::{self, Listing, Manifest};
 use super::plugin::one_skill;
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::Reader;
@@ -29,6 +29,7 @@ pub struct Package {
     /// In the source's tree; empty for its root.
     pub folder: String,
     pub plugin: Option<Plugin>,
+    pub(super) listing: OnceLock<Listing>,
     pub(super) manifest_path: String,
     pub(super) manifest_text: String,
 }
@@ -71,6 +72,7 @@ impl Package {
             manifest: Manifest::default(),
             folder: String::new(),
             plugin: None,
+            listing: Listing::default().into(),
             manifest_path: String::new(),
             manifest_text: String::new(),
         }
@@ -87,6 +89,7 @@ impl Package {
         let mut package = Self {
             manifest: json::parse(&manifest_text, &manifest_path)?,
             folder,
+            listing: OnceLock::new(),
             manifest_path,
             manifest_text,
             ..Self::empty(source, name)
@@ -108,6 +111,20 @@ impl Package {
             );
         }
         Ok(Some(package))
+    }
+
+    /// Fails if the manifest's lists are not lists of names. Unless this is called, such lists
+    /// count as empty.
+    pub(super) fn read_listing(&mut self) -> Result<()> {
+        let listing: Listing = json::parse_flat(&self.manifest_text, &self.manifest_path)?;
+        self.listing = listing.into();
+        Ok(())
+    }
+
+    /// Its skills, rules, agents and commands, as the manifest names them.
+    pub fn listing(&self) -> &Listing {
+        self.listing
+            .get_or_init(|| serde_json::from_str(&self.manifest_text).unwrap_or_default())
     }
 
     fn warn_of_unknown_keys(&self, reader: &Reader) {

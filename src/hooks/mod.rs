@@ -264,7 +264,7 @@ fn run(context: &Context, handlers: &[Handler]) -> (Reply, Vec<Ran>) {
 fn names_for(handler: &Handler, context: &Context) -> Option<Names> {
     let resolved = context.resolved;
     let package = resolved.package(package_of_hook(&handler.id))?;
-    let has_items = package.plugin.is_some() && package.manifest.items().next().is_some();
+    let has_items = package.plugin.is_some() && package.listing().items().next().is_some();
     if !has_items || !handler.event.takes_plain_context() {
         return None;
     }

@@ -100,8 +100,7 @@ fn list_dependencies(listed: &mut Vec<PackageId>, catalog: &Catalog, wanted: &[P
 
 /// Whether the intent leaves a dependency unlisted, so that it goes once the catalog drops it.
 fn follows_catalog(user: &Package, dependency: &Package) -> bool {
-    let manifest = &user.manifest;
-    let is_preset = manifest.items().next().is_none() && manifest.hooks.is_empty();
+    let is_preset = user.listing().items().next().is_none() && user.manifest.hooks.is_empty();
     let is_pinned = user.source.pin.is_some() || dependency.source.pin.is_some();
     user.source.name != BUILTIN && (is_pinned || is_preset)
 }

@@ -290,10 +290,7 @@ impl Workspace {
         };
         let (project, reader) = (&self.project, &self.reader);
         let files = lock.files.keys().map(|file| project.path(file));
-        parallel::meanwhile(
-            |is_wanted| reader.read_ahead(files, is_wanted),
-            || self.render(),
-        )
+        parallel::meanwhile(files, |file| reader.read_ahead(file), || self.render())
     }
 
     /// Drops it without waiting for a large lock to be freed.

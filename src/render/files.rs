@@ -57,7 +57,7 @@ pub fn items(resolved: &Resolved, facets: &Facets, scope: &Scope) -> Result<Vec<
             models: &models,
             scope: scope.clone(),
         };
-        let entries: Vec<(Kind, &str)> = package.manifest.items().collect();
+        let entries: Vec<(Kind, &str)> = package.listing().items().collect();
         let read = |&(kind, name): &(Kind, &str)| given(&copier, kind, name, facets);
         let mut compositions = Vec::new();
         for given in parallel::map(&entries, parallel::FILES, read) {
@@ -208,7 +208,7 @@ fn unclaimed(
         if seen.contains(&package.id().to_string()) {
             continue;
         }
-        for (kind, given) in package.manifest.items() {
+        for (kind, given) in package.listing().items() {
             if let Ok(Listed::Composition(index)) =
                 look_up(&package, kind, given, facets, &resolved.reader)
             {

@@ -6,7 +6,6 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail};
 use filetime::FileTime;
@@ -163,14 +162,11 @@ impl Reader {
         }
     }
 
-    /// Takes the fingerprint of files that `fingerprint` is going to be asked for. It is meant for
-    /// a core that would otherwise be idle, and stops once `is_wanted` is false.
-    pub fn read_ahead(&self, files: impl Iterator<Item = PathBuf>, is_wanted: &AtomicBool) {
-        for path in files.take_while(|_| is_wanted.load(Ordering::Relaxed)) {
-            if let Ok((meta, Ok(blob))) = open_and_read(&path, READ_AHEAD_LIMIT) {
-                let found = (meta, Fingerprint::of_bytes(&blob.bytes));
-                locked(&self.ahead).insert(path.into(), found);
-            }
+    /// Takes now what `fingerprint` is going to be asked for. Any fault is left for that call.
+    pub fn read_ahead(&self, path: PathBuf) {
+        if let Ok((meta, Ok(blob))) = open_and_read(&path, READ_AHEAD_LIMIT) {
+            let found = (meta, Fingerprint::of_bytes(&blob.bytes));
+            locked(&self.ahead).insert(path.into(), found);
         }
     }
 

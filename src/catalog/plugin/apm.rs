@@ -48,10 +48,10 @@ impl PluginReader<'_> {
         }
         let mut skills: Vec<String> = found.iter().map(|it| format!("./{it}/SKILL.md")).collect();
         skills.sort();
-        manifest.skills = skills.iter().collect();
-        manifest.agents = self.apm_files(&["agents", "chatmodes"])?.iter().collect();
-        manifest.commands = self.apm_files(&["prompts", "commands"])?.iter().collect();
-        manifest.rules = self.apm_files(&["instructions"])?.iter().collect();
+        self.listing.skills = List(skills);
+        self.listing.agents = self.apm_files(&["agents", "chatmodes"])?;
+        self.listing.commands = self.apm_files(&["prompts", "commands"])?;
+        self.listing.rules = self.apm_files(&["instructions"])?;
         self.add_hooks(manifest)?;
 
         let mut others = tree.folders(APM_FOLDER, self.reader)?;

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::manifest::Manifest;
+use super::manifest::{Listing, Manifest};
 use super::package::{Package, Plugin};
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};
 use crate::base::disk::Reader;
@@ -44,6 +44,7 @@ const UNSUPPORTED_PARTS: [(&str, &str); 7] = [
 ];
 
 struct PluginReader<'a> {
+    listing: Listing,
     package: &'a Package,
     /// `plugin.json`, then the marketplace's entry.
     manifests: &'a [Value],
@@ -105,6 +106,7 @@ fn read_parts(package: &mut Package, shape: Shape, manifests: &[Value], reader: 
         package,
         manifests,
         reader,
+        listing: Listing::default(),
         plugin: Plugin {
             shape,
             ..Plugin::default()
@@ -112,7 +114,8 @@ fn read_parts(package: &mut Package, shape: Shape, manifests: &[Value], reader: 
     };
     match parts.manifest() {
         Ok(manifest) => {
-            let plugin = parts.plugin;
+            let (plugin, listing) = (parts.plugin, parts.listing);
+            package.listing = listing.into();
             package.manifest = manifest;
             plugin
         }
@@ -143,12 +146,12 @@ impl<'a> PluginReader<'a> {
         match self.plugin.shape {
             Shape::Apm => self.add_apm_parts(&mut manifest)?,
             Shape::Plugin => {
-                manifest.skills = self.skills()?.iter().collect();
+                self.listing.skills = self.skills()?;
                 self.add_usual_parts(&mut manifest)?;
                 self.add_parts_of_a_true_plugin(&mut manifest)?;
             }
             Shape::Repository => {
-                manifest.skills = self.searched_skills()?.iter().collect();
+                self.listing.skills = self.searched_skills()?;
                 self.add_usual_parts(&mut manifest)?;
                 for folder in ["bin", "workflows", "output-styles"] {
                     if self.is(folder, Node::Folder) && !self.is("SKILL.md", Node::File) {
@@ -159,7 +162,7 @@ impl<'a> PluginReader<'a> {
                 }
             }
             Shape::Skills | Shape::OneSkill => {
-                manifest.skills = self.searched_skills()?.iter().collect();
+                self.listing.skills = self.searched_skills()?;
                 self.note_what_lies_beside_skills()?;
             }
         }
@@ -167,8 +170,8 @@ impl<'a> PluginReader<'a> {
     }
 
     fn add_usual_parts(&mut self, manifest: &mut Manifest) -> Result<()> {
-        manifest.agents = self.markdown_files(Kind::Agent)?.iter().collect();
-        manifest.commands = self.markdown_files(Kind::Command)?.iter().collect();
+        self.listing.agents = self.markdown_files(Kind::Agent)?;
+        self.listing.commands = self.markdown_files(Kind::Command)?;
         manifest.mcp_servers = self.servers()?;
         self.add_hooks(manifest)?;
 

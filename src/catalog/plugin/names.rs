@@ -183,7 +183,7 @@ fn items_of(
         text.ok().flatten().unwrap_or_default()
     };
     let mut names = Vec::new();
-    for (kind, given) in package.manifest.items() {
+    for (kind, given) in package.listing().items() {
         if kind == Kind::Rule {
             continue;
         }

@@ -1,7 +1,7 @@
 //! One skill of a plugin or a repository, as a package under the skill's own name.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail};
 
@@ -9,7 +9,9 @@ use super::ROOT_VARIABLE;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::disk::Reader;
 use crate::base::frontmatter;
+use crate::base::lenient::List;
 use crate::base::path::RelPath;
+use crate::catalog::manifest::Listing;
 use crate::catalog::package::{Package, Plugin};
 use crate::model::item::Kind;
 use crate::source::Source;
@@ -17,7 +19,7 @@ use crate::source::marketplace::Shape;
 
 /// The name and the `SKILL.md` of each skill of a plugin.
 pub fn skills_of(plugin: &Package) -> Vec<(String, RelPath)> {
-    let files = plugin.manifest.skills.iter();
+    let files = plugin.listing().skills.iter();
     let files = files.filter_map(|given| plugin.path(given).ok());
     files
         .map(|it| (plugin.name_of(Kind::Skill, &it), it))
@@ -51,7 +53,7 @@ impl Skills {
                 files.entry(index).or_insert(file);
             }
             let mut item_names = BTreeSet::new();
-            for (kind, given) in package.manifest.items() {
+            for (kind, given) in package.listing().items() {
                 if let Ok(file) = package.path(given) {
                     item_names.insert(package.name_of(kind, &file));
                 }
@@ -101,7 +103,10 @@ fn package(home: &Whole, name: &str, file: &RelPath, text: &str) -> Package {
     };
     let inner = file.inside(&package.folder).unwrap_or(file);
     package.manifest.name = name.into();
-    package.manifest.skills = [&format!("./{inner}")].into_iter().collect();
+    package.listing = OnceLock::from(Listing {
+        skills: List(vec![format!("./{inner}")]),
+        ..Listing::default()
+    });
     if let Some(description) = frontmatter::fields(text).get("description") {
         package.manifest.description = description.as_str().unwrap_or_default().into();
     }

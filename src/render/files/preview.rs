@@ -27,7 +27,7 @@ pub fn of(package: &Package, resolved: &Resolved, facets: &Facets) -> Result<Vec
     };
 
     let mut items = Vec::new();
-    for (kind, given) in package.manifest.items() {
+    for (kind, given) in package.listing().items() {
         items.extend(match look_up(package, kind, given, facets, reader)? {
             Listed::Composition(index) => {
                 composer.build(&facets.compositions[index], Some(&package.name))?
