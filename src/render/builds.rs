@@ -1,9 +1,9 @@
 //! What each output is built from, so that a sync can rebuild only what depends on a changed file.
 //!
 //! A *build* is one composition, or one path that a manifest lists. Its *outline* is all that the
-//! rest of a project can depend on: the names and the frontmatter of its items, the values and files
-//! that went into them, and the places of its outputs. While that stays the same, a change of its
-//! text reaches nothing but its own outputs.
+//! rest of a project can depend on: its composition, the names and the frontmatter of its items,
+//! the values and files that went into them, and the places of its outputs. While that stays the
+//! same, a change of its text reaches nothing but its own outputs.
 //!
 //! That does not hold for every build. A rule may be part of a block, a patch may stop applying, and
 //! of two items of one name it is the text that decides whether they are twins. Such a build has no
@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use super::Desired;
 use crate::base::disk::FileData;
 use crate::base::{decode, frontmatter};
+use crate::catalog::facets::Facets;
 use crate::model::item::Item;
 use crate::model::output::{Content, Origin};
 use crate::resolve::Resolved;
@@ -49,7 +50,7 @@ struct Draft {
 
 impl Trace {
     /// The items are those of all scopes, before any is renamed, patched or dropped.
-    pub fn of(items: &[Item], resolved: &Resolved, desired: &Desired) -> Self {
+    pub fn of(items: &[Item], facets: &Facets, resolved: &Resolved, desired: &Desired) -> Self {
         let mut trace = Self {
             builds: BTreeMap::new(),
             fixed: desired
@@ -68,6 +69,12 @@ impl Trace {
             let draft = trace.add(&item.origin, item.body.data());
             item.name.hash(&mut draft.outline);
             draft.is_entangled |= !is_unique || !stands_alone(&item.origin, resolved, desired);
+        }
+        // A composition may also name facets that leave no part in it, such as empty ones.
+        for composition in &facets.compositions {
+            if let Some(draft) = trace.builds.get_mut(&composition.shown) {
+                composition.text.hash(&mut draft.outline);
+            }
         }
         trace
     }

@@ -127,7 +127,7 @@ pub fn render(resolved: &Resolved, facets: &Facets) -> Result<Rendering> {
     let as_given = scopes::add(&mut items, resolved, facets, &mut desired)?;
     let mut trace = None;
     if resolved.reader.is_stamping() {
-        trace = Some(builds::Trace::of(&items, resolved, &desired));
+        trace = Some(builds::Trace::of(&items, facets, resolved, &desired));
     }
     let twins = names::settle(&mut items, resolved, &mut desired)?;
     if desired

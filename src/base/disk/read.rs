@@ -20,7 +20,7 @@ use crate::base::{path, text};
 const READ_AHEAD_LIMIT: u64 = 1 << 20;
 
 /// What `stat` says of a file, with times in nanoseconds. All is zero for an absent file.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Stamp {
     pub size: u64,
     pub modified: u64,

@@ -4,7 +4,7 @@
 //! `render::builds`). Wherever that might give another result, it gives up before anything is
 //! written, and the whole run follows. That run also reports any error.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::Path;
 
@@ -14,7 +14,7 @@ use crate::ops::news;
 use crate::ops::transaction::{self, Outcome};
 use crate::ops::workspace::Workspace;
 use crate::project::{INTENT, LOCK, Project};
-use crate::reconcile::plan::Action;
+use crate::reconcile::plan::{Action, FileWrite, Plan};
 use crate::reconcile::stat_cache::{BUILDS, Cache};
 use crate::render::builds::Build;
 use crate::source::Access;
@@ -43,11 +43,15 @@ pub fn plan(project: &Project, cache: &Cache) -> Option<((Workspace, Outcome), S
     let (inputs, builds) = builds_behind(&files, &lines, &workspace)?;
     let outcome = rebuild(&mut workspace, &builds)?;
 
+    // A warning may be about the text that has changed, or about a file that has left its folder.
     let is_about_an_input = |text: &String| inputs.iter().any(|input| text.contains(input));
     let mut warnings = standing.warnings.iter().chain(&outcome.lasting_warnings);
+    if warnings.any(is_about_an_input) || !(folders.is_empty() || standing.warnings.is_empty()) {
+        return None;
+    }
     let mut conflicts = standing.conflicts.iter();
-    if warnings.any(is_about_an_input)
-        || conflicts.any(|(it, _)| outcome.desired.outputs.contains_key(&it.slot))
+    if conflicts.any(|(it, _)| outcome.desired.outputs.contains_key(&it.slot))
+        || writes_a_linked_file(project, &outcome.plan, &stamps)
         || !folders
             .iter()
             .all(|it| is_only_resaved(it, &files, &stamps))
@@ -88,7 +92,14 @@ fn builds_behind(
     lines: &str,
     workspace: &Workspace,
 ) -> Option<(Vec<String>, Vec<Build>)> {
-    let (catalog, own) = (workspace.catalog().ok()?, workspace.own_facets().ok()?);
+    let (catalog, own) = (
+        workspace.resolve().ok()?.catalog,
+        workspace.own_facets().ok()?,
+    );
+    // A manifest may lie in a skill's folder, and is more than text all the same.
+    if files.iter().any(|file| workspace.reader.is_input(file)) {
+        return None;
+    }
     let trees: Vec<_> = catalog
         .sources
         .iter()
@@ -138,6 +149,13 @@ fn rebuild(workspace: &mut Workspace, builds: &[Build]) -> Option<Outcome> {
         return None;
     }
     Some(outcome)
+}
+
+/// Whether a file that the plan writes has a second name, under which other content may be wanted.
+fn writes_a_linked_file(project: &Project, plan: &Plan, stamps: &Stamps) -> bool {
+    let stamp_of = |write: &FileWrite| stamps.get(project.path(&write.path).to_str()?);
+    let written: HashSet<&Stamp> = plan.writes.iter().filter_map(stamp_of).collect();
+    stamps.values().filter(|it| written.contains(it)).count() > plan.writes.len()
 }
 
 /// Whether a folder has changed only because one of `files` was saved by a rename, as many editors

@@ -129,6 +129,57 @@ fn a_damaged_list_of_builds_is_not_used() {
     project.assert_settled();
 }
 
+#[test]
+fn a_manifest_in_a_skills_folder_is_more_than_text() {
+    let project = installed();
+    let skill = [("SKILL.md", "---\ndescription: Alone.\n---\nGo.\n")];
+    project.package("solo", json!({ "skills": ["SKILL.md"] }), &skill);
+    project.orchex("install solo").ok();
+    let manifest = json!({ "skills": ["SKILL.md"], "permissions": { "deny": ["Read(/key)"] } });
+    project.package("solo", manifest, &[]);
+    project.orchex("sync").ok();
+    project.assert_has(SETTINGS, "Read(/key)");
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_is_written_through_a_link_to_another_output() {
+    let project = installed();
+    let rules = [("rules/a.md", "Same.\n"), ("rules/b.md", "Same.\n")];
+    project.package(
+        "two",
+        json!({ "rules": ["rules/a.md", "rules/b.md"] }),
+        &rules,
+    );
+    project
+        .sh("orchex install two && ln -sf a.md .claude/rules/b.md && orchex sync")
+        .ok();
+    project.write("../catalog/packages/two/rules/a.md", "Other.\n");
+    project
+        .unchanged_by("sync")
+        .exits(2)
+        .says("one file through a link");
+}
+
+#[test]
+fn a_warning_about_an_idle_override_comes_and_goes() {
+    let project = installed();
+    let (own, idle) = (
+        ".claude/facets/policies/style.md",
+        ".claude/facets/policies/idle.md",
+    );
+    project.write(own, "Ours.\n");
+    project.write(idle, "");
+    project.orchex("sync").ok().says("idle.md");
+    project.replace(RECIPE, "[style]", "[style, idle]");
+    project.orchex("sync").ok().omits("idle.md");
+    project.replace(RECIPE, "[style, idle]", "[style]");
+    project.orchex("sync").ok().says("idle.md");
+    project.remove(idle);
+    save_by_rename(&project, own, "Still ours.\n");
+    project.orchex("sync").ok().omits("idle.md");
+}
+
 /// Gives the project some of the features by which one item can depend on another.
 fn entangle(project: &Sandbox, random: &mut Rng) {
     let mut manifest = project.json(MANIFEST);
