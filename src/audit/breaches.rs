@@ -99,11 +99,14 @@ impl Judge<'_> {
                 let fix = format!("have the requirements name `{name}`");
                 return Some(off(format!("`{given}` is now `{name}`"), at, fix));
             }
-            let state = match resolved.packages.iter().find(is_it) {
-                Some(_) => "is installed only for a folder",
-                None => "is not installed",
+            let install = format!("run `orchex install {given}`");
+            let (state, fix) = match resolved.packages.iter().find(is_it) {
+                Some(_) => (
+                    "is installed only for a folder",
+                    format!("if it suits every folder, {install}; if not, do not require it here"),
+                ),
+                None => ("is not installed", install),
             };
-            let fix = format!("run `orchex install {given}`");
             return Some(off(format!("`{given}` {state}"), at, fix));
         };
         let name = &package.name;

@@ -36,11 +36,12 @@ pub fn sentences(all: &[Outbound]) -> Vec<String> {
             absent.push(tool);
         }
     }
-    if let Some(first) = absent.first() {
+    if !absent.is_empty() {
+        let ways: Vec<String> = absent.iter().map(|tool| way_out(tool)).collect();
         lines.push(format!(
             "Agents would send work to {} if installed; to opt out, {}.",
             absent.join(" or "),
-            way_out(first)
+            ways.join(" and ")
         ));
     }
     lines

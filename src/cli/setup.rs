@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::args::{Common, Writing};
 use super::values::Values;
 use super::{Exit, changes, outbound, targets};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::{text, ui};
 use crate::catalog::presets::{self, Preset};
 use crate::clients::{ClientId, Delivery};
@@ -29,7 +30,7 @@ pub struct Args {
     #[arg(long, visible_alias = "orchestra-dir", value_name = "SRC")]
     source: Option<String>,
     /// Deliver to this client too, from now on; repeatable [default: claude]
-    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "preset")]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     target: Vec<ClientId>,
     #[command(flatten)]
     values: Values,
@@ -45,6 +46,12 @@ struct PresetsJson<'a> {
 pub fn run(common: &Common, args: &Args) -> Result<Exit> {
     let source = args.source.as_deref();
     let Some(preset) = &args.preset else {
+        if let Some(client) = args.target.first() {
+            let name = client.name();
+            let help =
+                format!("name one, or only add the client with `orchex sync --target {name}`");
+            bail!(Diagnostic::new(Code::Usage, "`setup --target` needs a preset").help(help));
+        }
         return list_presets(common, source);
     };
     args.values.refuse_bare_folder()?;

@@ -114,7 +114,7 @@ impl Args {
         let only_with = |is_given: bool, flags: &str, jobs: &[JobName]| {
             if is_given && !jobs.contains(&self.job) {
                 let jobs: Vec<_> = jobs.iter().map(|job| format!("`fleet {job}`")).collect();
-                let message = format!("{flags} with {} only", jobs.join(" and "));
+                let message = format!("{flags} with {} only", jobs.join(" or "));
                 bail!(Diagnostic::new(Code::Usage, message));
             }
             Ok(())

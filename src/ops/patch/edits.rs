@@ -73,7 +73,7 @@ pub fn trace<'a>(
 }
 
 pub fn untraceable(slot: &Slot) -> Diagnostic {
-    let message = "this is translated from another format, and the edit cannot be carried back";
+    let message = "the edit cannot be carried back to its source, as in a file that is translated";
     let help = "change only lines of the instructions, make the edit in the copy under .claude/, \
                 or `exclude` it to keep yours";
     Diagnostic::new(Code::Invalid, message)
