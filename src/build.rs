@@ -31,7 +31,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("contents"), contents)?;
     fs::write(out.join("table.rs"), format!("[{table}]"))?;
     println!("cargo::rustc-env=CATALOG_DIGEST={digest:016x}");
-    link_for_quick_start()
+    link_for_quick_start()?;
+    keep_startup_code_together(out)
 }
 
 /// With glibc, a quarter of a hook call would go to the dynamic loader: it would copy and relocate
@@ -43,6 +44,29 @@ fn link_for_quick_start() -> Result<(), Box<dyn Error>> {
         println!("cargo::rustc-link-arg-bins=-no-pie");
         println!("cargo::rustc-link-lib=static:+whole-archive,-bundle=gcc_eh");
     }
+    Ok(())
+}
+
+/// A hook runs a tenth of the program. Spread over all of it, that code would take a page fault for
+/// every few functions. `tests/bench/startup.py` makes the list.
+fn keep_startup_code_together(out: &Path) -> Result<(), Box<dyn Error>> {
+    // mold and gold, which a user may have chosen, do not know `INSERT`.
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
+    let has_own_linker = env::var_os("RUSTC_LINKER").is_some() || flags.contains("link");
+    if has_own_linker
+        || env::var("CARGO_CFG_TARGET_OS")? != "linux"
+        || env::var("PROFILE")? != "release"
+    {
+        return Ok(());
+    }
+    let mut script = String::from("SECTIONS { .text.startup_code : {\n");
+    for function in include_str!("startup.txt").split_whitespace() {
+        writeln!(script, "*(.text.{function} .text.unlikely.{function})")?;
+    }
+    script.push_str("} } INSERT BEFORE .text;\n");
+    let file = out.join("startup.ld");
+    fs::write(&file, script)?;
+    println!("cargo::rustc-link-arg-bins=-T{}", file.display());
     Ok(())
 }
 

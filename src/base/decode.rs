@@ -99,8 +99,11 @@ impl Text {
 
 /// UTF-8 text without its mark and with LF line ends. Any other bytes stay as they are.
 pub fn comparable(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if !bytes.contains(&b'\r') && !bytes.starts_with(BOM.as_bytes()) {
+        return Cow::Borrowed(bytes);
+    }
     match str::from_utf8(bytes) {
-        Ok(text) if (text.contains('\r') || text.starts_with(BOM)) && !text.contains('\0') => {
+        Ok(text) if !text.contains('\0') => {
             let plain = without_mark(text).replace("\r\n", "\n");
             Cow::Owned(plain.into_bytes())
         }

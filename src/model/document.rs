@@ -12,12 +12,22 @@ use crate::base::disk::FileData;
 use crate::base::text::SEPARATOR;
 use crate::base::{decode, frontmatter, json, yaml};
 
+/// Each sign, and how a message names it.
+const CLAUDES_SYNTAX: [(&str, &str); 5] = [
+    ("$ARGUMENTS", "`$ARGUMENTS`"),
+    ("${CLAUDE_SKILL_DIR}", "`${CLAUDE_SKILL_DIR}`"),
+    (" !`", "inline shell"),
+    ("\n!`", "inline shell"),
+    ("```!", "inline shell"),
+];
+
 /// Keeps its bytes beside its fields, so that a client that reads this format gets it unchanged.
 pub struct Document {
     pub data: FileData,
     /// Those of a copied file are parsed only if a client asks for one.
     fields: OnceLock<json::Map>,
     has_strict_head: OnceLock<bool>,
+    claudes_syntax: OnceLock<Vec<&'static str>>,
 }
 
 impl Document {
@@ -27,6 +37,7 @@ impl Document {
             data,
             fields: OnceLock::new(),
             has_strict_head: OnceLock::new(),
+            claudes_syntax: OnceLock::new(),
         }
     }
 
@@ -36,6 +47,7 @@ impl Document {
             data: text.into(),
             has_strict_head: (!fields.is_empty()).into(),
             fields: fields.into(),
+            claudes_syntax: OnceLock::new(),
         }
     }
 
@@ -80,6 +92,19 @@ impl Document {
     /// What follows the frontmatter, trimmed.
     pub fn body(&self) -> String {
         frontmatter::split(&self.text()).1.trim().into()
+    }
+
+    /// The names of what the body has that only Claude Code expands.
+    pub fn claudes_syntax(&self) -> &[&'static str] {
+        self.claudes_syntax.get_or_init(|| {
+            let body = format!("\n{}", self.body());
+            let found = CLAUDES_SYNTAX
+                .iter()
+                .filter(|(sign, _)| body.contains(sign));
+            let mut names: Vec<_> = found.map(|(_, name)| *name).collect();
+            names.dedup();
+            names
+        })
     }
 }
 

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 
 use super::{Blob, FILE_LIMIT, Fingerprint, Reader, Shebang, Stamp, TEXT_LIMIT};
+use crate::base::text;
 
 /// Up to this size, a second read would cost more than the memory does.
 const KEPT_IN_MEMORY: u64 = 16 << 10;
@@ -16,8 +17,14 @@ const KEPT_IN_MEMORY: u64 = 16 << 10;
 /// Cheap to clone, since several clients may get the same file.
 #[derive(Clone)]
 pub enum FileData {
-    Memory(Arc<Blob>),
+    Memory(Arc<HeldFile>),
     Source(Arc<SourceFile>),
+}
+
+pub struct HeldFile {
+    blob: Blob,
+    /// Taken once, however many clients get the file.
+    hash: OnceLock<String>,
 }
 
 #[derive(Clone)]
@@ -53,35 +60,38 @@ impl Reader {
 impl FileData {
     pub fn in_memory(&self) -> Option<&Blob> {
         match self {
-            Self::Memory(blob) => Some(blob),
+            Self::Memory(file) => Some(&file.blob),
             Self::Source(_) => None,
         }
     }
 
     pub fn size(&self) -> u64 {
         match self {
-            Self::Memory(blob) => blob.bytes.len() as u64,
+            Self::Memory(file) => file.blob.bytes.len() as u64,
             Self::Source(file) => file.stamp.size,
         }
     }
 
     pub fn is_executable(&self) -> bool {
         match self {
-            Self::Memory(blob) => blob.executable,
+            Self::Memory(file) => file.blob.executable,
             Self::Source(file) => file.executable,
         }
     }
 
     pub fn hash(&self) -> String {
         match self {
-            Self::Memory(blob) => crate::base::text::hash(&blob.bytes),
+            Self::Memory(file) => file
+                .hash
+                .get_or_init(|| text::hash(&file.blob.bytes))
+                .clone(),
             Self::Source(file) => file.fingerprint.hash.clone(),
         }
     }
 
     pub fn shebang(&self) -> Shebang {
         match self {
-            Self::Memory(blob) => Shebang::of(&blob.bytes),
+            Self::Memory(file) => Shebang::of(&file.blob.bytes),
             Self::Source(file) => file.fingerprint.shebang,
         }
     }
@@ -91,9 +101,9 @@ impl FileData {
     pub fn with_executable(self, executable: bool) -> Self {
         match self {
             _ if self.is_executable() == executable => self,
-            Self::Memory(blob) => Blob {
+            Self::Memory(file) => Blob {
                 executable,
-                ..Arc::unwrap_or_clone(blob)
+                ..file.blob.clone()
             }
             .into(),
             Self::Source(file) => Self::Source(Arc::new(SourceFile {
@@ -106,7 +116,7 @@ impl FileData {
     /// The bytes, to show or to search. `None` for a file that is too large to be text.
     pub fn load(&self) -> Result<Option<Cow<'_, Blob>>> {
         match self {
-            Self::Memory(blob) => Ok(Some(Cow::Borrowed(blob))),
+            Self::Memory(file) => Ok(Some(Cow::Borrowed(&file.blob))),
             Self::Source(file) if file.stamp.size > TEXT_LIMIT => Ok(None),
             Self::Source(file) => {
                 let blob = Reader::default().blob(&file.path, TEXT_LIMIT)?;
@@ -122,7 +132,7 @@ impl FileData {
 
     pub(super) fn write_to(&self, target: &mut File) -> io::Result<()> {
         let file = match self {
-            Self::Memory(blob) => return target.write_all(&blob.bytes),
+            Self::Memory(file) => return target.write_all(&file.blob.bytes),
             Self::Source(file) => file,
         };
         let mut source = File::open(&file.path)?;
@@ -141,7 +151,7 @@ impl FileData {
 impl PartialEq for FileData {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Memory(one), Self::Memory(other)) => one == other,
+            (Self::Memory(one), Self::Memory(other)) => one.blob == other.blob,
             _ => self.hash() == other.hash() && self.is_executable() == other.is_executable(),
         }
     }
@@ -149,6 +159,9 @@ impl PartialEq for FileData {
 
 impl<T: Into<Blob>> From<T> for FileData {
     fn from(content: T) -> Self {
-        Self::Memory(Arc::new(content.into()))
+        Self::Memory(Arc::new(HeldFile {
+            blob: content.into(),
+            hash: OnceLock::new(),
+        }))
     }
 }

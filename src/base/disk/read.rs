@@ -16,8 +16,8 @@ use crate::base::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::base::parallel::locked;
 use crate::base::{path, text};
 
-/// A larger file is left for when it is asked for.
-const READ_AHEAD_LIMIT: u64 = 1 << 20;
+/// A larger file is hashed piece by piece, and only when it is asked for.
+const SMALL_FILE: u64 = 1 << 20;
 
 /// What `stat` says of a file, with times in nanoseconds. All is zero for an absent file.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -164,8 +164,7 @@ impl Reader {
 
     /// Takes now what `fingerprint` is going to be asked for. Any fault is left for that call.
     pub fn read_ahead(&self, path: PathBuf) {
-        if let Ok((meta, Ok(blob))) = open_and_read(&path, READ_AHEAD_LIMIT) {
-            let found = (meta, Fingerprint::of_bytes(&blob.bytes));
+        if let Some(found) = small_fingerprint(&path) {
             locked(&self.ahead).insert(path.into(), found);
         }
     }
@@ -173,7 +172,7 @@ impl Reader {
     /// `None` means absent. Only a regular file within the limit has a fingerprint.
     pub fn fingerprint(&self, path: &Path) -> Result<Option<(Metadata, Option<Fingerprint>)>> {
         let ahead = locked(&self.ahead).remove(path.as_os_str());
-        if let Some((meta, fingerprint)) = ahead {
+        if let Some((meta, fingerprint)) = ahead.or_else(|| small_fingerprint(path)) {
             self.note(path, Some(&meta));
             return Ok(Some((meta, Some(fingerprint))));
         }
@@ -255,6 +254,12 @@ pub fn read(path: &Path, meta: &Metadata, limit: u64) -> Result<Blob> {
     File::open(path)
         .and_then(|file| content(file, meta, limit))
         .with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// `None` for all but a small, regular file that can be read.
+fn small_fingerprint(path: &Path) -> Option<(Metadata, Fingerprint)> {
+    let (meta, blob) = open_and_read(path, SMALL_FILE).ok()?;
+    Some((meta, Fingerprint::of_bytes(&blob.ok()?.bytes)))
 }
 
 /// To ask the open file what it is saves the system a second walk of the path.

@@ -20,13 +20,6 @@ const CLAUDES_FOLDER: &str = ".claude/skills";
 
 pub const BY_USER_ONLY: &str = "disable-model-invocation";
 const CLAUDES_KEYS: [&str; 5] = [BY_USER_ONLY, "allowed-tools", "hooks", "context", "model"];
-const CLAUDES_SYNTAX: [(&str, &str); 5] = [
-    ("$ARGUMENTS", "`$ARGUMENTS`"),
-    ("${CLAUDE_SKILL_DIR}", "`${CLAUDE_SKILL_DIR}`"),
-    (" !`", "inline shell"),
-    ("\n!`", "inline shell"),
-    ("```!", "inline shell"),
-];
 
 /// Writes every skill, with its attachments, and returns the folder that they are in.
 pub fn write(
@@ -142,12 +135,8 @@ fn record(items: &[Item], honoured: &[&str], is_adapted: bool, out: &mut Renderi
             .iter()
             .map(|key| format!("`{key}` is ignored"))
             .collect();
-        let body = format!("\n{}", skill.body());
-        let unexpanded = CLAUDES_SYNTAX
-            .iter()
-            .filter(|(sign, _)| body.contains(sign));
-        losses.extend(unexpanded.map(|(_, name)| format!("{name} is not expanded")));
-        losses.dedup();
+        let unexpanded = skill.claudes_syntax().iter();
+        losses.extend(unexpanded.map(|name| format!("{name} is not expanded")));
         let widens_access = ignored
             .iter()
             .any(|key| [BY_USER_ONLY, "hooks"].contains(key));
