@@ -21,7 +21,8 @@ PAYLOADS = ("PreToolUse-Bash", "PreToolUse-Edit", "PostToolUse-Bash", "PostToolU
 def functions_of(command: Command, scratch: Scratch) -> set[str]:
     profile = scratch.root / "profile"
     options = ["--tool=callgrind", "--demangle=no", "--compress-strings=no", f"--callgrind-out-file={profile}"]
-    replace(command, argv=[programs.system_program("valgrind"), *options, *command.argv]).run()
+    for _ in range(2):  # The first run may have a cache to write.
+        replace(command, argv=[programs.system_program("valgrind"), *options, *command.argv]).run()
     found = set()
     is_ours = False
     for line in profile.read_text().splitlines():
@@ -46,7 +47,6 @@ def main() -> None:
         project = scratch.builtin_project()
         scratch.orchex(project, "add", catalog, content.PACKAGE, "--yes").run()
         sync = scratch.orchex(project, "sync")
-        sync.run()
 
         functions: list[str] = []
         for command in [sync, *(events.hook_call(scratch, project, name) for name in PAYLOADS)]:
