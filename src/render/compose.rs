@@ -1,5 +1,7 @@
 //! Builds one composition into its item, and a skill's attachments.
 
+use std::borrow::Cow;
+
 use anyhow::{Result, bail};
 use serde_json::Value;
 
@@ -23,9 +25,9 @@ pub struct Composer<'a> {
 }
 
 /// One part of the text, before it has its lines.
-struct Section {
+struct Section<'t> {
     part: Part,
-    text: String,
+    text: Cow<'t, str>,
     /// What it inherits, with lines that count from its own start.
     inherited: Vec<Part>,
 }
@@ -51,14 +53,16 @@ impl Composer<'_> {
             body,
         };
 
-        let (mut attached, texts): (Vec<_>, Vec<_>) = self
+        let (mut attached, inline): (Vec<_>, Vec<_>) = self
             .facets
             .used_by(composition)?
             .into_iter()
             .partition(|(kind, _)| matches!(kind, FacetKind::Knowledge | FacetKind::Script));
+        let read = |(_, facet): &(_, Facet)| self.facets.text(facet);
+        let texts = inline.iter().map(read).collect::<Result<Vec<_>>>()?;
         let mut sections = Vec::with_capacity(texts.len() + 2);
-        for (kind, facet) in texts {
-            let section = self.facet_section(composition, &facet, &self.facets.text(&facet)?)?;
+        for ((kind, facet), text) in inline.into_iter().zip(&texts) {
+            let section = self.facet_section(composition, &facet, text)?;
             if kind == FacetKind::Instruction && recipe.kind == Kind::Skill {
                 self.attach_linked(composition, &section.text, &mut attached);
             }
@@ -86,11 +90,11 @@ impl Composer<'_> {
         let fields = self.fields(composition, &instruction.text);
         if !links.is_empty() {
             let text = format!("## Additional resources\n\n{}", links.join("\n"));
-            sections.push(self.section(Role::Links, &own, &text));
+            sections.push(self.section(Role::Links, &own, text));
         }
         if !fields.is_empty() {
             let head = format!("---\n{}---", yaml::to_string(&fields)?);
-            sections.insert(0, self.section(Role::Frontmatter, &own, &head));
+            sections.insert(0, self.section(Role::Frontmatter, &own, head));
         }
 
         let (text, parts) = join(sections);
@@ -138,7 +142,7 @@ impl Composer<'_> {
         }
     }
 
-    fn section(&self, role: Role, facet: &Facet, text: &str) -> Section {
+    fn section<'t>(&self, role: Role, facet: &Facet, text: impl Into<Cow<'t, str>>) -> Section<'t> {
         Section {
             part: self.part(role, facet),
             text: text.into(),
@@ -147,12 +151,12 @@ impl Composer<'_> {
     }
 
     /// The section of a facet whose file holds `text`.
-    fn facet_section(
+    fn facet_section<'t>(
         &self,
         composition: &Composition,
         facet: &Facet,
-        text: &str,
-    ) -> Result<Section> {
+        text: &'t str,
+    ) -> Result<Section<'t>> {
         let asking = &self.facets.source(composition.layer).name;
         let Some(expanded) = inherited::expand(self.facets, facet, text, asking)? else {
             return Ok(self.section(Role::Facet, facet, text.trim()));
@@ -163,7 +167,7 @@ impl Composer<'_> {
         });
         Ok(Section {
             inherited: inherited.collect(),
-            ..self.section(Role::Facet, facet, &expanded.text)
+            ..self.section(Role::Facet, facet, expanded.text)
         })
     }
 
@@ -196,7 +200,14 @@ impl Composer<'_> {
             let section = self.facet_section(composition, facet, &text)?;
             let inherits = !section.inherited.is_empty();
             if kind == FacetKind::Knowledge {
-                links.push(link(&path, if inherits { &section.text } else { &text }));
+                links.push(link(
+                    &path,
+                    if inherits {
+                        &section.text
+                    } else {
+                        text.as_str()
+                    },
+                ));
             }
             if inherits {
                 let whole;
@@ -295,7 +306,7 @@ fn join(sections: Vec<Section>) -> (String, Vec<Part>) {
             lines: part.lines.map(|it| start + it.start..start + it.end),
             ..part
         }));
-        text.extend([&section.text, gap]);
+        text.extend([&*section.text, gap]);
         // The gap's first line break ends the section's own last line.
         start = end + text::count_bytes(gap, b'\n') - 1;
     }
