@@ -116,13 +116,12 @@ pub fn observe(
     if *request.goal != Goal::ConvergeInPart {
         unwanted = recorded.slots_beyond(desired.outputs.keys());
     }
-    let wanted = desired.outputs.iter().map(|(slot, it)| (slot, Some(it)));
-    let slots = wanted.chain(unwanted.iter().map(|slot| (slot, None)));
-    let (files, entries): (Vec<_>, Vec<_>) = slots.partition(|(slot, _)| slot.place.is_none());
-    let entries: Vec<&Slot> = entries.into_iter().map(|(slot, _)| slot).collect();
+    let slots = desired.outputs.keys().chain(&unwanted);
+    let (files, entries): (Vec<&Slot>, Vec<&Slot>) = slots.partition(|slot| slot.place.is_none());
 
     let modes = Modes::new(project);
-    let seen = parallel::map(&files, parallel::FILES, |&(slot, output)| {
+    let seen = parallel::map(&files, parallel::FILES, |&slot| {
+        let output = desired.outputs.get(slot);
         let seen = file(project, &slot.path, output, recorded, &modes, reader)?;
         Ok((slot.clone(), seen))
     });
@@ -273,8 +272,7 @@ fn file(
     reader: &Reader,
 ) -> Result<Seen> {
     let path = project.path(name);
-    let desired = output.and_then(Output::data);
-    let Some((meta, actual)) = reader.fingerprint(&path, desired)? else {
+    let Some((meta, actual)) = reader.fingerprint(&path)? else {
         let is_seed = output.is_some_and(|output| matches!(output.content, Content::Seed(_)));
         if is_seed && path.is_symlink() {
             return Ok(Seen::Foreign);
@@ -293,6 +291,7 @@ fn file(
         return Ok(Seen::Foreign);
     };
 
+    let desired = output.and_then(Output::data);
     let is_desired = desired.is_some_and(|it| it.size() == meta.len() && it.hash() == actual.hash);
     Ok(Seen::Content {
         is_desired,

@@ -53,15 +53,15 @@ impl Composer<'_> {
             body,
         };
 
-        let (mut attached, inline): (Vec<_>, Vec<_>) = self
+        let (mut attached, joined): (Vec<_>, Vec<_>) = self
             .facets
             .used_by(composition)?
             .into_iter()
             .partition(|(kind, _)| matches!(kind, FacetKind::Knowledge | FacetKind::Script));
         let read = |(_, facet): &(_, Facet)| self.facets.text(facet);
-        let texts = inline.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let texts = joined.iter().map(read).collect::<Result<Vec<_>>>()?;
         let mut sections = Vec::with_capacity(texts.len() + 2);
-        for ((kind, facet), text) in inline.into_iter().zip(&texts) {
+        for ((kind, facet), text) in joined.into_iter().zip(&texts) {
             let section = self.facet_section(composition, &facet, text)?;
             if kind == FacetKind::Instruction && recipe.kind == Kind::Skill {
                 self.attach_linked(composition, &section.text, &mut attached);
@@ -200,14 +200,8 @@ impl Composer<'_> {
             let section = self.facet_section(composition, facet, &text)?;
             let inherits = !section.inherited.is_empty();
             if kind == FacetKind::Knowledge {
-                links.push(link(
-                    &path,
-                    if inherits {
-                        &section.text
-                    } else {
-                        text.as_str()
-                    },
-                ));
+                let shown: &str = if inherits { &section.text } else { &text };
+                links.push(link(&path, shown));
             }
             if inherits {
                 let whole;

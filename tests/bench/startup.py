@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness import content, events, programs
 from harness.command import Command
-from harness.scratch import Scratch, write
+from harness.scratch import Scratch
 
 PAYLOADS = ("PreToolUse-Bash", "PreToolUse-Edit", "PostToolUse-Bash", "PostToolUse-Edit", "SessionStart")
 
@@ -42,7 +42,6 @@ def without_hashes(symbol: str) -> str:
 def main() -> None:
     with tempfile.TemporaryDirectory(prefix="orchex-startup-") as folder:
         scratch = Scratch(Path(folder).resolve())
-        write(scratch.bin / "uvx", "#!/bin/sh\n").chmod(0o755)
         catalog = content.write_catalog(scratch.project("catalog"), content.items(3))
         project = scratch.builtin_project()
         scratch.orchex(project, "add", catalog, content.PACKAGE, "--yes").run()

@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, bail};
 use filetime::FileTime;
 
-use super::{Blob, FILE_LIMIT, FileData, Fingerprint, TEXT_LIMIT, if_present, is_executable};
+use super::{Blob, FILE_LIMIT, Fingerprint, TEXT_LIMIT, if_present, is_executable};
 use crate::base::decode::Text;
 use crate::base::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::base::parallel::locked;
@@ -164,20 +164,15 @@ impl Reader {
 
     /// Takes now what `fingerprint` is going to be asked for. Any fault is left for that call.
     pub fn read_ahead(&self, path: PathBuf) {
-        if let Some(found) = small_fingerprint(&path, None) {
+        if let Some(found) = small_fingerprint(&path) {
             locked(&self.ahead).insert(path.into(), found);
         }
     }
 
-    /// `None` means absent. Only a regular file within the limit has a fingerprint. One that holds
-    /// what is `expected` is not hashed again.
-    pub fn fingerprint(
-        &self,
-        path: &Path,
-        expected: Option<&FileData>,
-    ) -> Result<Option<(Metadata, Option<Fingerprint>)>> {
+    /// `None` means absent. Only a regular file within the limit has a fingerprint.
+    pub fn fingerprint(&self, path: &Path) -> Result<Option<(Metadata, Option<Fingerprint>)>> {
         let ahead = locked(&self.ahead).remove(path.as_os_str());
-        if let Some((meta, fingerprint)) = ahead.or_else(|| small_fingerprint(path, expected)) {
+        if let Some((meta, fingerprint)) = ahead.or_else(|| small_fingerprint(path)) {
             self.note(path, Some(&meta));
             return Ok(Some((meta, Some(fingerprint))));
         }
@@ -262,17 +257,9 @@ pub fn read(path: &Path, meta: &Metadata, limit: u64) -> Result<Blob> {
 }
 
 /// `None` for all but a small, regular file that can be read.
-fn small_fingerprint(path: &Path, expected: Option<&FileData>) -> Option<(Metadata, Fingerprint)> {
+fn small_fingerprint(path: &Path) -> Option<(Metadata, Fingerprint)> {
     let (meta, blob) = open_and_read(path, SMALL_FILE).ok()?;
-    let bytes = blob.ok()?.bytes;
-    let fingerprint = match expected {
-        Some(data) if data.in_memory().is_some_and(|it| it.bytes == bytes) => Fingerprint {
-            hash: data.hash(),
-            shebang: data.shebang(),
-        },
-        _ => Fingerprint::of_bytes(&bytes),
-    };
-    Some((meta, fingerprint))
+    Some((meta, Fingerprint::of_bytes(&blob.ok()?.bytes)))
 }
 
 /// To ask the open file what it is saves the system a second walk of the path.

@@ -43,10 +43,10 @@ pub fn plan(project: &Project, cache: &Cache) -> Option<((Workspace, Outcome), S
     let (inputs, builds) = builds_behind(&files, &lines, &workspace)?;
     let outcome = rebuild(&mut workspace, &builds)?;
 
-    // A warning may be about the text that has changed, or about a file that has left its folder.
     let is_about_an_input = |text: &String| inputs.iter().any(|input| text.contains(input));
     let mut warnings = standing.warnings.iter().chain(&outcome.lasting_warnings);
-    if warnings.any(is_about_an_input) || !(folders.is_empty() || standing.warnings.is_empty()) {
+    let may_warn_of_a_gone_file = !folders.is_empty() && !standing.warnings.is_empty();
+    if warnings.any(is_about_an_input) || may_warn_of_a_gone_file {
         return None;
     }
     let mut conflicts = standing.conflicts.iter();
@@ -92,11 +92,9 @@ fn builds_behind(
     lines: &str,
     workspace: &Workspace,
 ) -> Option<(Vec<String>, Vec<Build>)> {
-    let (catalog, own) = (
-        workspace.resolve().ok()?.catalog,
-        workspace.own_facets().ok()?,
-    );
-    // A manifest may lie in a skill's folder, and is more than text all the same.
+    let catalog = workspace.resolve().ok()?.catalog;
+    let own = workspace.own_facets().ok()?;
+    // `resolve` has read the manifests. One may lie in a skill's folder, and is more than text.
     if files.iter().any(|file| workspace.reader.is_input(file)) {
         return None;
     }

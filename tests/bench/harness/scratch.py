@@ -39,6 +39,7 @@ class Scratch:
 
     def builtin_project(self, targets: str = "Claude") -> Path:
         """After `setup all` for one of `TARGET_SETS`."""
+        write(self.bin / "uvx", "#!/bin/sh\n").chmod(0o755)  # Or cocoindex would warn at each start of a session.
         project = self.project(targets.replace(" ", "-"))
         self.orchex(project, "setup", "all", *(f"--target={name}" for name in TARGET_SETS[targets])).run()
         return project

@@ -9,7 +9,7 @@ from dataclasses import replace
 from harness import content, events, floors
 from harness.command import BenchError
 from harness.peers import LIMIT, peers_for, slow_series
-from harness.scratch import TARGET_SETS, Scratch, append, write
+from harness.scratch import TARGET_SETS, Scratch, append
 from harness.table import Table
 from harness.timing import Series, measure
 
@@ -20,7 +20,6 @@ RUNS = 10
 
 
 def run(scratch: Scratch, table: Table) -> None:
-    write(scratch.bin / "uvx", "#!/bin/sh\n").chmod(0o755)  # Or cocoindex would warn at each start of a session.
     items = content.items(SIZE)
     for targets in TARGET_SETS:
         workload = Workload(scratch, items, targets)
