@@ -1,9 +1,11 @@
 """Prints the functions that hooks and a sync with nothing to do run. `src/build.rs` has the linker keep them together.
 
+    : > src/startup.txt
     CARGO_PROFILE_RELEASE_STRIP=false cargo build --release
     python3 tests/bench/startup.py > src/startup.txt
 
-It needs valgrind. A list that is out of date costs only speed. ORCHEX_BIN names the binary.
+It needs valgrind, which cannot name a function that the list has already moved. So the list is emptied first. One that
+is out of date costs only speed. ORCHEX_BIN names the binary.
 """
 
 import re
@@ -12,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness import content, events, programs
-from harness.command import Command
+from harness.command import BenchError, Command
 from harness.scratch import Scratch
 
 PAYLOADS = ("PreToolUse-Bash", "PreToolUse-Edit", "PostToolUse-Bash", "PostToolUse-Edit", "SessionStart")
@@ -35,8 +37,10 @@ def functions_of(command: Command, scratch: Scratch) -> set[str]:
 
 
 def without_hashes(symbol: str) -> str:
-    """Rust's two ways to mangle a name both add hashes, which change from build to build."""
-    return re.sub(r"Cs[0-9A-Za-z]+_", "Cs*_", re.sub(r"17h[0-9a-f]{16}E.*", "17h*", symbol))
+    """Rust's two ways to mangle a name both add hashes, and the linker may add a number. All change from build to build."""
+    symbol = re.sub(r"17h[0-9a-f]{16}E.*", "17h*", symbol)
+    symbol = re.sub(r"\.\d+$", ".*", symbol)
+    return re.sub(r"Cs[0-9A-Za-z]+_", "Cs*_", symbol)
 
 
 def main() -> None:
@@ -50,6 +54,8 @@ def main() -> None:
         functions: list[str] = []
         for command in [sync, *(events.hook_call(scratch, project, name) for name in PAYLOADS)]:
             functions += sorted(functions_of(command, scratch).difference(functions))
+        if "main" not in functions:
+            raise BenchError("`main` is not among the functions: build unstripped, with an empty src/startup.txt")
         print(*functions, sep="\n")
 
 
