@@ -74,7 +74,7 @@ impl Text {
 
     /// The content with LF line ends, for reading.
     pub fn into_lf(self) -> String {
-        if self.content.contains('\r') {
+        if has_cr(self.content.as_bytes()) {
             self.content.replace("\r\n", "\n")
         } else {
             self.content
@@ -99,7 +99,7 @@ impl Text {
 
 /// UTF-8 text without its mark and with LF line ends. Any other bytes stay as they are.
 pub fn comparable(bytes: &[u8]) -> Cow<'_, [u8]> {
-    if !bytes.contains(&b'\r') && !bytes.starts_with(BOM.as_bytes()) {
+    if !has_cr(bytes) && !bytes.starts_with(BOM.as_bytes()) {
         return Cow::Borrowed(bytes);
     }
     match str::from_utf8(bytes) {
@@ -114,10 +114,14 @@ pub fn comparable(bytes: &[u8]) -> Cow<'_, [u8]> {
 /// The same as `Text::lossy(bytes).into_lf()`, without a copy of text that is so already.
 pub fn readable(bytes: &[u8]) -> Cow<'_, str> {
     let text = UTF_8.decode(bytes).0;
-    if text.contains('\r') {
+    if has_cr(text.as_bytes()) {
         return text.replace("\r\n", "\n").into();
     }
     text
+}
+
+fn has_cr(bytes: &[u8]) -> bool {
+    memchr::memchr(b'\r', bytes).is_some()
 }
 
 pub fn without_mark(text: &str) -> &str {

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 /// Characters for private use. In place of the braces they make a placeholder plain text to YAML.
 const MASKS: [char; 2] = ['\u{10fffc}', '\u{10fffd}'];
+const WORD: &str = "vars.";
 const BLANKS: [char; 2] = [' ', '\t'];
 
 pub struct Placeholder<'a> {
@@ -30,9 +31,9 @@ pub fn is_one_line(value: &str) -> bool {
 
 /// `${{ vars.NAME }}` is none: that belongs to GitHub Actions.
 pub fn all(text: &str) -> impl Iterator<Item = Placeholder<'_>> {
-    text.match_indices("vars.").filter_map(|(at, word)| {
+    memchr::memmem::find_iter(text.as_bytes(), WORD).filter_map(|at| {
         let before = text[..at].trim_end_matches(BLANKS).strip_suffix("{{")?;
-        let rest = &text[at + word.len()..];
+        let rest = &text[at + WORD.len()..];
         let (name, rest) = rest.split_at(rest.find(|c| !is_in_name(c))?);
         let after = rest.trim_start_matches(BLANKS).strip_prefix("}}")?;
         if name.is_empty() || before.ends_with('$') {

@@ -97,9 +97,6 @@ pub fn tokens(text: &str) -> usize {
         .div_ceil(4)
 }
 
-/// Counting in bytes, a short run at a time, lets the compiler use vector instructions.
 pub fn count_bytes(text: &str, wanted: u8) -> usize {
-    let in_run = |run: &[u8]| run.iter().map(|byte| u8::from(*byte == wanted)).sum::<u8>();
-    let runs = text.as_bytes().chunks(128);
-    runs.map(|run| usize::from(in_run(run))).sum()
+    memchr::memchr_iter(wanted, text.as_bytes()).count()
 }

@@ -1,17 +1,18 @@
 //! The facets of a project and its sources, in layers. The project's own win, facet by facet.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail};
+use foldhash::HashMap;
 
 use super::composition::{Composition, FacetKind};
 use super::{Catalog, inherited};
 use crate::base::diagnostic::{At, Code, Diagnostic};
 use crate::base::disk::{Blob, Reader};
-use crate::base::parallel::{self, locked};
 use crate::base::path::RelPath;
-use crate::base::{conflict, spelling};
+use crate::base::{conflict, parallel, spelling};
 use crate::model::item::Kind;
 use crate::source::Source;
 use crate::source::tree::Tree;
@@ -23,8 +24,12 @@ struct FacetFolder {
     source: Arc<Source>,
     /// Where the folder is in the source's tree.
     prefix: &'static str,
+    /// The folder as messages name it, with a slash at its end.
+    shown: String,
     /// Sorted.
     files: Vec<RelPath>,
+    /// Has each of `files`, with its text once that has been read for a composition to share.
+    texts: HashMap<RelPath, OnceLock<String>>,
 }
 
 pub struct Facets {
@@ -37,7 +42,6 @@ pub struct Facets {
     /// The compositions that no package names, once a render has found them. A catalog's check
     /// renders once for each package.
     pub unclaimed: OnceLock<Vec<usize>>,
-    texts: Mutex<HashMap<Facet, Arc<String>>>,
     reader: Arc<Reader>,
 }
 
@@ -62,10 +66,9 @@ impl Facets {
         let mut facets = Self {
             layers: Vec::new(),
             compositions: Vec::new(),
-            by_name: HashMap::new(),
+            by_name: HashMap::default(),
             only,
             unclaimed: OnceLock::new(),
-            texts: Mutex::default(),
             reader: catalog.reader.clone(),
         };
         for tree in own {
@@ -80,17 +83,26 @@ impl Facets {
     fn add_layer(&mut self, source: Arc<Source>, prefix: &'static str) -> Result<()> {
         let layer = self.layers.len();
         let files = source.tree.files(prefix, &self.reader)?;
+        let mut shown = source.tree.show(prefix);
+        if !prefix.is_empty() {
+            shown.push('/');
+        }
         self.layers.push(FacetFolder {
+            shown,
             source,
             prefix,
+            texts: files
+                .iter()
+                .map(|it| (it.clone(), OnceLock::new()))
+                .collect(),
             files,
         });
 
         let files = self.layers[layer].files.iter();
         let mut paths: Vec<&RelPath> = files.filter(|path| is_composition(path)).collect();
         if let Some(only) = &self.only {
-            let tree = &self.source(layer).tree;
-            paths.retain(|path| only.contains(&tree.show(&path.under(prefix))));
+            let folder = &self.layers[layer].shown;
+            paths.retain(|path| only.contains(&[folder, &***path].concat()));
         }
         let parsed = parallel::map(&paths, parallel::FILES, |&path| {
             self.parse_composition(layer, path.clone())
@@ -168,8 +180,11 @@ impl Facets {
         }
         let has_extension = kind == FacetKind::Script || name.strip_suffix(".md").is_some();
         let extension = if has_extension { "" } else { ".md" };
+        // Nearly every name is spelt as its file is, and needs no tidying.
+        if let Some(facet) = self.strongest(&[folder, "/", name, extension].concat(), asking) {
+            return Ok(facet);
+        }
         let path = RelPath::known(folder).join(&[name, extension].concat())?;
-
         if let Some(facet) = self.strongest(&path, asking) {
             return Ok(facet);
         }
@@ -194,22 +209,24 @@ impl Facets {
         Ok(facet)
     }
 
-    fn strongest(&self, path: &RelPath, asking: &str) -> Option<Facet> {
-        let layer = (0..self.layers.len())
-            .filter(|&layer| self.layers[layer].files.binary_search(path).is_ok())
-            .min_by_key(|&layer| self.rank(layer, asking))?;
-        let path = path.clone();
-        Some(Facet { layer, path })
+    fn strongest(&self, path: &str, asking: &str) -> Option<Facet> {
+        self.at(path).min_by_key(|it| self.rank(it.layer, asking))
     }
 
     /// The facet of a source that one of the project's stands in front of.
     pub fn overridden_by(&self, own: &Facet, asking: &str) -> Option<Facet> {
-        let layer = (0..self.layers.len())
-            .filter(|&layer| self.source(layer).name != PROJECT)
-            .filter(|&layer| self.layers[layer].files.binary_search(&own.path).is_ok())
-            .min_by_key(|&layer| self.rank(layer, asking))?;
-        let path = own.path.clone();
-        Some(Facet { layer, path })
+        self.at(&own.path)
+            .filter(|it| self.source(it.layer).name != PROJECT)
+            .min_by_key(|it| self.rank(it.layer, asking))
+    }
+
+    /// The facet that each layer has at this path.
+    fn at(&self, path: &str) -> impl Iterator<Item = Facet> {
+        let layers = self.layers.iter().enumerate();
+        layers.filter_map(move |(layer, held)| {
+            let path = held.texts.get_key_value(path)?.0.clone();
+            Some(Facet { layer, path })
+        })
     }
 
     fn help_for_missing(&self, kind: FacetKind, name: &str) -> String {
@@ -285,7 +302,7 @@ impl Facets {
     }
 
     pub fn show(&self, facet: &Facet) -> String {
-        self.source(facet.layer).tree.show(&self.tree_path(facet))
+        [&self.layers[facet.layer].shown, &*facet.path].concat()
     }
 
     pub fn blob(&self, facet: &Facet) -> Result<Blob> {
@@ -297,17 +314,18 @@ impl Facets {
         Ok(blob)
     }
 
-    pub fn text(&self, facet: &Facet) -> Result<Arc<String>> {
+    pub fn text(&self, facet: &Facet) -> Result<Cow<'_, str>> {
         // Only what compositions share is worth keeping.
-        if facet.path.starts_with("instructions/") || facet.path.starts_with("compositions/") {
+        let is_shared = !facet.path.starts_with("instructions/");
+        let kept = self.layers[facet.layer].texts.get(&facet.path);
+        let Some(kept) = kept.filter(|_| is_shared) else {
             return Ok(self.read_text(facet)?.into());
+        };
+        if let Some(text) = kept.get() {
+            return Ok(text.into());
         }
-        if let Some(text) = locked(&self.texts).get(facet) {
-            return Ok(text.clone());
-        }
-        let text: Arc<String> = self.read_text(facet)?.into();
-        locked(&self.texts).insert(facet.clone(), text.clone());
-        Ok(text)
+        let text = self.read_text(facet)?;
+        Ok(kept.get_or_init(|| text).into())
     }
 
     fn read_text(&self, facet: &Facet) -> Result<String> {

@@ -159,7 +159,7 @@ fn add(common: &Common, mut new: NewGuard) -> Result<Exit> {
     })?;
     if writing.dry_run && !common.json {
         let entries = vec![guards::add::entry(&guard)?];
-        ui::out(yaml::to_string(&entries)?);
+        ui::out(yaml::to_string(&entries.into())?);
     }
     Ok(changes::report(common, &outcome, writing.dry_run))
 }

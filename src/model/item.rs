@@ -1,5 +1,6 @@
 //! The things that a harness is made of. Packages and facets become items, and clients render them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -76,7 +77,7 @@ pub struct Item {
     /// A rule, agent or command in a subfolder has that folder in its name.
     pub name: String,
     pub scope: Scope,
-    pub origin: Origin,
+    pub origin: Arc<Origin>,
     pub body: Body,
 }
 
@@ -183,7 +184,7 @@ impl Item {
         Self {
             name: name.into(),
             scope,
-            origin,
+            origin: origin.into(),
             body,
         }
     }

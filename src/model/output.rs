@@ -19,7 +19,7 @@ pub const HAND_MADE: &str = "(hand-made)";
 pub struct Output {
     pub slot: Slot,
     pub content: Content,
-    pub origin: Origin,
+    pub origin: Arc<Origin>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -30,6 +30,7 @@ pub enum Content {
     Entry(Value),
 }
 
+/// An item shares it with its outputs.
 #[derive(Clone, Default)]
 pub struct Origin {
     /// `None` for what belongs to no package.
@@ -41,8 +42,7 @@ pub struct Origin {
     /// The composition's file, or the path that a manifest lists, as messages name it. All that
     /// has the same is built in one go.
     pub build: Option<Arc<str>>,
-    /// Shared, since each output of an item has them.
-    pub parts: Arc<[Part]>,
+    pub parts: Vec<Part>,
     /// The variables that were filled in.
     pub values: Vec<Filled>,
     /// The text of a composed file before that.
@@ -120,7 +120,7 @@ impl Origin {
     pub fn main_facet(&self) -> String {
         let last = self.parts.iter().rfind(|part| part.role != Role::Links);
         match last.and_then(|part| part.facet.as_ref()) {
-            Some(facet) => format!("facets/{facet}"),
+            Some(facet) => ["facets/", facet].concat(),
             None => String::new(),
         }
     }
@@ -143,22 +143,27 @@ pub fn part_hash(part: &str) -> String {
 }
 
 impl Output {
-    pub fn file(path: RelPath, data: impl Into<FileData>, origin: Origin) -> Self {
+    pub fn file(path: RelPath, data: impl Into<FileData>, origin: impl Into<Arc<Origin>>) -> Self {
         Self {
             slot: path.into(),
             content: Content::File(data.into()),
-            origin,
+            origin: origin.into(),
         }
     }
 
-    pub fn entry(path: RelPath, place: Place, value: Value, origin: Origin) -> Self {
+    pub fn entry(
+        path: RelPath,
+        place: Place,
+        value: Value,
+        origin: impl Into<Arc<Origin>>,
+    ) -> Self {
         Self {
             slot: Slot {
                 path,
                 place: Some(place),
             },
             content: Content::Entry(value),
-            origin,
+            origin: origin.into(),
         }
     }
 

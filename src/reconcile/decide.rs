@@ -210,7 +210,7 @@ impl Comparison<'_> {
 
     /// The record, in the lock or the ledger, that the disk still equals.
     fn matching_record(&self, slot: &Slot, seen: &Seen) -> Option<&Record> {
-        let mut records = self.recorded.records(slot).into_iter();
+        let mut records = self.recorded.records(slot);
         records.rfind(|record| seen.has_hash(&record.hash))
     }
 

@@ -116,12 +116,18 @@ pub fn observe(
     if *request.goal != Goal::ConvergeInPart {
         unwanted = recorded.slots_beyond(desired.outputs.keys());
     }
-    let slots = desired.outputs.keys().chain(&unwanted);
-    let (files, entries): (Vec<&Slot>, Vec<&Slot>) = slots.partition(|slot| slot.place.is_none());
+    let mut files = Vec::with_capacity(desired.outputs.len());
+    let mut entries = Vec::new();
+    let wanted = desired.outputs.iter().map(|(slot, it)| (slot, Some(it)));
+    for (slot, output) in wanted.chain(unwanted.iter().map(|slot| (slot, None))) {
+        match slot.place {
+            None => files.push((slot, output)),
+            Some(_) => entries.push(slot),
+        }
+    }
 
     let modes = Modes::new(project);
-    let seen = parallel::map(&files, parallel::FILES, |&slot| {
-        let output = desired.outputs.get(slot);
+    let seen = parallel::map(&files, parallel::FILES, |&(slot, output)| {
         let seen = file(project, &slot.path, output, recorded, &modes, reader)?;
         Ok((slot.clone(), seen))
     });

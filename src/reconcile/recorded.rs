@@ -1,11 +1,12 @@
 //! What orchex knows it has written: the lock, and the ledger of the locks that interrupted runs
 //! meant to write.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use foldhash::HashSet;
 
 use crate::base::decode::Text;
 use crate::base::disk::{FILE_LIMIT, Reader};
@@ -44,13 +45,13 @@ impl Recorded {
         Ok(Self { lock, ledger })
     }
 
-    fn locks(&self) -> impl Iterator<Item = &Lock> {
+    fn locks(&self) -> impl DoubleEndedIterator<Item = &Lock> {
         self.lock.as_deref().into_iter().chain(&self.ledger)
     }
 
     /// The slot's records, the oldest first.
-    pub fn records(&self, slot: &Slot) -> Vec<&Record> {
-        self.locks().filter_map(|lock| lock.get(slot)).collect()
+    pub fn records(&self, slot: &Slot) -> impl DoubleEndedIterator<Item = &Record> {
+        self.locks().filter_map(|lock| lock.get(slot))
     }
 
     pub fn committed(&self, slot: &Slot) -> Option<&Record> {

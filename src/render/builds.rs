@@ -114,7 +114,7 @@ impl Trace {
         if origin.composition.is_some() && origin.source.iter().all(is_in_folder) {
             draft.inputs.insert(name.into());
         }
-        for part in origin.parts.iter() {
+        for part in &origin.parts {
             part.from.hash(&mut draft.outline);
             if is_in_folder(&part.source) && !draft.inputs.contains(&part.from) {
                 draft.inputs.insert(part.from.clone());

@@ -1,8 +1,7 @@
 //! Refuses two claims on one file or entry.
 
-use std::collections::{HashMap, HashSet};
-
 use anyhow::{Result, bail};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::model::output::Output;
@@ -22,7 +21,7 @@ pub fn refuse(outputs: &[Output]) -> Result<()> {
             bail!(clash(first, output));
         }
     }
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for output in outputs {
         let folders = output.slot.path.ancestors().skip(1);
         let mut new = folders.take_while(|folder| seen.insert(*folder));

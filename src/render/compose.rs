@@ -47,9 +47,10 @@ impl Composer<'_> {
                 source: Some(self.facets.source(own.layer).name.clone()),
                 composition: Some(recipe.name.clone()),
                 build: Some(composition.shown.as_str().into()),
-                parts: parts.into(),
+                parts,
                 ..Origin::default()
-            },
+            }
+            .into(),
             body,
         };
 
@@ -93,7 +94,7 @@ impl Composer<'_> {
             sections.push(self.section(Role::Links, &own, text));
         }
         if !fields.is_empty() {
-            let head = format!("---\n{}---", yaml::to_string(&fields)?);
+            let head = ["---\n", &yaml::map_to_string(&fields)?, "---"].concat();
             sections.insert(0, self.section(Role::Frontmatter, &own, head));
         }
 

@@ -42,7 +42,7 @@ impl Copier<'_> {
         let build: Arc<str> = self.package.source.tree.show(path).into();
         let mut items = self.copies(kind, path, node)?;
         for item in &mut items {
-            item.origin.build = Some(build.clone());
+            Arc::make_mut(&mut item.origin).build = Some(build.clone());
         }
         Ok(items)
     }

@@ -61,7 +61,7 @@ fn item(name: String, package: &Package, scope: &Scope, hook: Hook) -> Item {
     Item {
         name,
         scope: scope.clone(),
-        origin: origin_in(package),
+        origin: origin_in(package).into(),
         body: Body::Hook(hook),
     }
 }

@@ -34,7 +34,8 @@ pub fn item(package: &Package, reader: &Reader, scope: Scope) -> Result<Option<I
         origin: Origin {
             parts: parts.collect(),
             ..origin_in(package)
-        },
+        }
+        .into(),
         body: Body::Asset(Blob::from(packaged.joined()?).into()),
     }))
 }

@@ -243,6 +243,9 @@ fn for_orchex_itself(items: &[Item], resolved: &Resolved, scope: &Scope) -> Resu
 impl Desired {
     /// Of equal outputs for one slot, the first stays.
     fn add(&mut self, output: Output, resolved: &Resolved) {
+        let Entry::Vacant(place) = self.outputs.entry(output.slot.clone()) else {
+            return;
+        };
         if output.slot.path.is_local() {
             let message = format!(
                 "{} wants {}, but orchex never writes a *.local.* file",
@@ -252,12 +255,12 @@ impl Desired {
             resolved
                 .reader
                 .warn(Diagnostic::new(Code::Ignored, message));
-        } else if let Entry::Vacant(place) = self.outputs.entry(output.slot.clone()) {
-            if output.slot.place.is_some() {
-                self.order.push(output.slot.clone());
-            }
-            place.insert(output);
+            return;
         }
+        if output.slot.place.is_some() {
+            self.order.push(output.slot.clone());
+        }
+        place.insert(output);
     }
 }
 

@@ -103,7 +103,7 @@ fn servers(resolved: &Resolved) -> Result<Vec<Item>> {
             items.push(Item {
                 name: name.clone(),
                 scope: Scope::Project,
-                origin: origin(MCP_FILE.into()),
+                origin: origin(MCP_FILE.into()).into(),
                 body: Body::Server(
                     McpServer {
                         definition,

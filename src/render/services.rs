@@ -31,7 +31,7 @@ pub fn hooks(resolved: &Resolved, scope: &Scope) -> Result<Vec<Item>> {
             items.push(Item {
                 name: format!("{} on {}", handler.id, handler.event),
                 scope: scope.clone(),
-                origin: origin_in(package),
+                origin: origin_in(package).into(),
                 body: Body::Hook(Hook {
                     event: handler.event,
                     matcher: handler.matcher,
@@ -67,7 +67,7 @@ pub fn servers<'a>(
             items.push(Item {
                 name,
                 scope: scope.clone(),
-                origin: origin_in(package),
+                origin: origin_in(package).into(),
                 body: Body::Server(server.into()),
             });
         }

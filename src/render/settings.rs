@@ -41,7 +41,7 @@ pub fn items(resolved: &Resolved, scope: &Scope) -> Result<Vec<Item>> {
                 json::plain(&setting.value)
             ),
             scope: scope.clone(),
-            origin: origin_in(package),
+            origin: origin_in(package).into(),
             body: Body::Setting(setting),
         }));
     }

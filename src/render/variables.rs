@@ -8,6 +8,7 @@ mod markdown;
 mod values;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -58,7 +59,7 @@ pub fn fill(
         let has_own_text = parts.any(|part| part.source == PROJECT);
         if filler.has_declarations() || (has_own_text && filler.has_values()) {
             fill_item(item, &mut filler)?;
-            item.origin.values = filler.finish()?;
+            Arc::make_mut(&mut item.origin).values = filler.finish()?;
             for filled in &item.origin.values {
                 let key = (folder.map(String::from), filled.name.clone());
                 desired.variables.known.insert(key);
@@ -133,7 +134,7 @@ fn fill_item(item: &mut Item, filler: &mut Filler) -> Result<()> {
     let filled = if is_guards {
         guards::fill(&text.content, &file, filler)?
     } else {
-        markdown::fill(&text.content, &mut item.origin, filler)?
+        markdown::fill(&text.content, Arc::make_mut(&mut item.origin), filler)?
     };
     let data = FileData::from(Blob {
         bytes: text.encode(&filled).into(),

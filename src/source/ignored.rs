@@ -3,12 +3,12 @@
 //! Only `.gitignore` files count, since the user's own excludes differ between machines. Git itself
 //! is started only once a rule matches, to tell whether it tracks the file all the same.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
+use foldhash::HashMap;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::repository::{self, Index};
@@ -61,8 +61,8 @@ impl Ignores {
     pub fn of(root: &Path) -> Self {
         Self(Mutex::new(Known {
             root: root.into(),
-            folders: HashMap::new(),
-            indexes: HashMap::new(),
+            folders: HashMap::default(),
+            indexes: HashMap::default(),
         }))
     }
 

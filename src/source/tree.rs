@@ -21,9 +21,10 @@ pub const FILE_COUNT_LIMIT: usize = 100_000;
 const LITTER: [&str; 5] = [".git", ".DS_Store", "Icon\r", "Thumbs.db", "__pycache__"];
 
 pub fn is_litter(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let file_name = path.file_name().unwrap_or_default();
+    let name = file_name.to_string_lossy();
     LITTER.contains(&&*name)
-        || path.file_name().is_some_and(disk::is_scratch)
+        || disk::is_scratch(file_name)
         || [".#", "._"].iter().any(|start| name.starts_with(start))
         || ["~", ".swp", ".swo", ":Zone.Identifier"]
             .iter()

@@ -175,7 +175,7 @@ impl Merge<'_> {
     }
 
     fn edited_parts(&self, actual: &str) -> Result<Files> {
-        let mut parts = self.output.origin.parts.to_vec();
+        let mut parts = self.output.origin.parts.clone();
         parts.retain(|part| part.role != Role::Inherited);
         let built = self.output.text().unwrap_or_default();
         let built_sections = divide::into_sections(&parts, built, built);

@@ -151,7 +151,9 @@ impl FileData {
 impl PartialEq for FileData {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Memory(one), Self::Memory(other)) => one.blob == other.blob,
+            (Self::Memory(one), Self::Memory(other)) => {
+                Arc::ptr_eq(one, other) || one.blob == other.blob
+            }
             _ => self.hash() == other.hash() && self.is_executable() == other.is_executable(),
         }
     }

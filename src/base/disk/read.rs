@@ -1,6 +1,6 @@
 //! Reads files within the stated limits.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
@@ -9,6 +9,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
 use filetime::FileTime;
+use foldhash::HashMap;
 
 use super::{Blob, FILE_LIMIT, Fingerprint, TEXT_LIMIT, if_present, is_executable};
 use crate::base::decode::Text;

@@ -29,7 +29,7 @@ pub fn append(file: &str, source: &str, key: &str, item: &Value) -> Result<Strin
         .find(|line| line.trim_start().starts_with("- ") || line.trim() == "-");
     let indent = first_item.map_or("  ", |line| &line[..line.len() - line.trim_start().len()]);
     let mut edited = with_open_list(source, key);
-    for line in yaml::to_string(&[item])?.lines() {
+    for line in yaml::to_string(&serde_json::json!([item]))?.lines() {
         edited.extend([indent, line, newline]);
     }
 
@@ -88,7 +88,7 @@ pub fn set(file: &str, source: &str, changes: &json::Map) -> Result<String> {
     if reads_back {
         Ok(edited)
     } else {
-        yaml::to_string(&expected)
+        yaml::to_string(&expected.into())
     }
 }
 

@@ -1,17 +1,20 @@
 //! The one relative-path type. Whatever holds a `RelPath` cannot point outside its root.
 
+use std::borrow::Borrow;
 use std::fmt;
 use std::ops::Deref;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// Cheap to clone, since a plan keeps each path in several maps.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(try_from = "String")]
-pub struct RelPath(String);
+pub struct RelPath(Arc<str>);
 
 impl RelPath {
     /// Accepts `/` and `\` as separators, and drops `.` and empty parts.
@@ -36,7 +39,7 @@ impl RelPath {
                 format!("{text:?} is not a usable file name")
             ));
         }
-        Ok(Self(parts.join("/")))
+        Ok(Self(parts.join("/").into()))
     }
 
     /// For paths spelt out in this program.
@@ -65,9 +68,9 @@ impl RelPath {
 
     pub fn join(&self, rest: &str) -> Result<Self> {
         if is_plain(rest) {
-            return Ok(Self([self, "/", rest].concat()));
+            return Ok(Self([self, "/", rest].concat().into()));
         }
-        Ok(Self([self, "/", &Self::new(rest)?].concat()))
+        Ok(Self([self, "/", &Self::new(rest)?].concat().into()))
     }
 
     /// This path below a folder that is spelt out in this program; an empty one changes nothing.
@@ -75,12 +78,13 @@ impl RelPath {
         if folder.is_empty() {
             self.clone()
         } else {
-            Self([folder, "/", self].concat())
+            Self([folder, "/", self].concat().into())
         }
     }
 
     pub fn name(&self) -> &str {
-        self.0.rsplit('/').next().unwrap_or_default()
+        let slash = memchr::memrchr(b'/', self.0.as_bytes());
+        &self.0[slash.map_or(0, |at| at + 1)..]
     }
 
     pub fn stem(&self) -> &str {
@@ -103,7 +107,7 @@ impl RelPath {
 
     /// This path, then each folder above it.
     pub fn ancestors(&self) -> impl Iterator<Item = &str> {
-        std::iter::successors(Some(self.0.as_str()), |path| Some(path.rsplit_once('/')?.0))
+        std::iter::successors(Some(&*self.0), |path| Some(path.rsplit_once('/')?.0))
     }
 
     pub fn is_local(&self) -> bool {
@@ -126,8 +130,9 @@ pub fn has_drive(name: &str) -> bool {
 /// `*.local.*`: the user's personal files, which orchex never writes.
 pub fn is_local(file_name: &str) -> bool {
     const MARK: &[u8] = b".local.";
-    let mut runs = file_name.as_bytes().windows(MARK.len());
-    runs.any(|run| run[0] == b'.' && run.eq_ignore_ascii_case(MARK))
+    let name = file_name.as_bytes();
+    let mut runs = memchr::memchr_iter(b'.', name).filter_map(|at| name.get(at..at + MARK.len()));
+    runs.any(|run| run.eq_ignore_ascii_case(MARK))
 }
 
 /// A name that becomes one file or folder.
@@ -142,10 +147,19 @@ pub fn check_name(name: &str) -> Result<()> {
 impl TryFrom<String> for RelPath {
     type Error = anyhow::Error;
     fn try_from(text: String) -> Result<Self> {
-        if is_plain(&text) {
-            return Ok(Self(text));
-        }
         Self::new(&text)
+    }
+}
+
+impl Serialize for RelPath {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self)
+    }
+}
+
+impl Borrow<str> for RelPath {
+    fn borrow(&self) -> &str {
+        self
     }
 }
 

@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex_lite::Regex;
-use serde_yaml::Value;
+use serde_json::Value;
+
+use crate::base::{json, placeholder};
 
 const BOOLEANS: [&str; 16] = [
     "y", "Y", "yes", "Yes", "YES", "n", "N", "no", "No", "NO", "on", "On", "ON", "off", "Off",
@@ -21,10 +23,9 @@ const NUMBER_OR_DATE: &str = r"(?x) ^(
 
 /// The library quotes only what version 1.2 would misread, and cannot be told to quote more. So
 /// each such text is printed between two marks, which then become its quotes.
-pub fn to_string(value: &impl serde::Serialize) -> Result<String> {
-    let plain = serde_yaml::to_value(value)?;
-    let printed = serde_yaml::to_string(&plain)?;
-    if !has_misread(&plain) {
+pub fn to_string(value: &Value) -> Result<String> {
+    let printed = serde_yaml::to_string(value)?;
+    if !has_misread(value) {
         return Ok(printed);
     }
     let mut mark = String::from("Quote");
@@ -32,29 +33,35 @@ pub fn to_string(value: &impl serde::Serialize) -> Result<String> {
         mark.push('x');
     }
     mark.push('Z');
-    Ok(serde_yaml::to_string(&with_marks(plain, &mark))?.replace(&mark, "'"))
+    let marked = placeholder::map_texts(value, &mut |text| {
+        if is_misread(text) {
+            format!("{mark}{text}{mark}")
+        } else {
+            text.into()
+        }
+    });
+    Ok(serde_yaml::to_string(&marked)?.replace(&mark, "'"))
+}
+
+pub fn map_to_string(fields: &json::Map) -> Result<String> {
+    if has_misread_field(fields) {
+        return to_string(&fields.clone().into());
+    }
+    Ok(serde_yaml::to_string(fields)?)
+}
+
+fn has_misread_field(fields: &json::Map) -> bool {
+    fields
+        .iter()
+        .any(|(key, it)| is_misread(key) || has_misread(it))
 }
 
 fn has_misread(value: &Value) -> bool {
     match value {
         Value::String(text) => is_misread(text),
-        Value::Sequence(items) => items.iter().any(has_misread),
-        Value::Mapping(fields) => fields.keys().chain(fields.values()).any(has_misread),
+        Value::Array(items) => items.iter().any(has_misread),
+        Value::Object(fields) => has_misread_field(fields),
         _ => false,
-    }
-}
-
-fn with_marks(value: Value, mark: &str) -> Value {
-    match value {
-        Value::String(text) if is_misread(&text) => format!("{mark}{text}{mark}").into(),
-        Value::Sequence(items) => items.into_iter().map(|it| with_marks(it, mark)).collect(),
-        Value::Mapping(fields) => Value::Mapping(
-            fields
-                .into_iter()
-                .map(|(key, value)| (with_marks(key, mark), with_marks(value, mark)))
-                .collect(),
-        ),
-        other => other,
     }
 }
 

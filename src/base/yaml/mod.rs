@@ -14,7 +14,7 @@ use super::diagnostic::{Code, Diagnostic, Location};
 use super::disk::{NESTING_LIMIT, TEXT_LIMIT};
 use super::text;
 use bounded::{BoundedValue, Keys};
-pub use emit::to_string;
+pub use emit::{map_to_string, to_string};
 
 /// These look like a space, and come with text pasted from a web page or typed in Japanese.
 const FALSE_SPACES: [char; 2] = ['\u{a0}', '\u{3000}'];

@@ -59,7 +59,7 @@ pub fn starter(project: &dyn ProjectView) -> Result<Option<Output>> {
     Ok(Some(Output {
         slot: RelPath::known(FILE).into(),
         content: Content::Seed(text.into()),
-        origin: Origin::default(),
+        origin: Origin::default().into(),
     }))
 }
 

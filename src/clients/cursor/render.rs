@@ -112,7 +112,7 @@ fn write_permissions(items: &[Item], out: &mut Rendering) {
         }
         let rule = permission(limit)?;
         out.outputs
-            .push(entry("allow", HARMLESS_GRANT, Origin::default()));
+            .push(entry("allow", HARMLESS_GRANT, Origin::default().into()));
         out.outputs.push(entry("deny", &rule, item.origin.clone()));
         Some(Fate::with_losses(
             &["it holds in Cursor's CLI, and not in the editor"],
@@ -159,7 +159,7 @@ fn write_hooks(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<(
         out.outputs.push(Output {
             slot: entry.slot,
             content: Content::Entry(handler),
-            origin: Origin::default(),
+            origin: Origin::default().into(),
         });
     }
     Ok(())

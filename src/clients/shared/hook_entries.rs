@@ -90,7 +90,7 @@ pub fn write(items: &[Item], env: &RenderEnv, out: &mut Rendering) -> Result<()>
         out.outputs.push(Output {
             slot: entry.slot,
             content: Content::Entry(json!(group)),
-            origin: Origin::default(),
+            origin: Origin::default().into(),
         });
     }
     Ok(())

@@ -83,8 +83,7 @@ struct Block {
 impl Block {
     fn add(&mut self, rule: &Item, text: String) {
         self.sections.push(text);
-        self.parts
-            .extend_from_slice(&rule.origin.translated().parts);
+        self.parts.extend(rule.origin.translated().parts);
         self.values.extend(rule.origin.values.iter().cloned());
     }
 
@@ -95,7 +94,7 @@ impl Block {
         let path = RelPath::known(file);
         let content = block::content(&path, &self.sections.join("\n\n"));
         let origin = Origin {
-            parts: self.parts.into(),
+            parts: self.parts,
             values: self.values,
             ..Origin::default()
         };

@@ -46,7 +46,7 @@ fn output(slot: Slot, cell: &[&str]) -> Output {
     Output {
         slot,
         content,
-        origin,
+        origin: origin.into(),
     }
 }
 

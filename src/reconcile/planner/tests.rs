@@ -43,7 +43,7 @@ fn each_goal_writes_in_an_order_that_a_rerun_can_finish() {
         let rule = Output {
             slot: RelPath::known(RULE).into(),
             content: Content::File(crate::base::disk::Blob::from(String::from("rule")).into()),
-            origin: Origin::default(),
+            origin: Origin::default().into(),
         };
         let actual = Actual {
             other_files: [INTENT, LOCK, LEFTOVER].map(RelPath::known).into(),
@@ -71,7 +71,7 @@ fn a_shared_file_is_saved_in_the_encoding_that_it_had() {
             place: Some(Place::Block),
         },
         content: Content::Entry("ours\n".into()),
-        origin: Origin::default(),
+        origin: Origin::default().into(),
     };
     let mut actual = Actual::default();
     actual.documents.insert(path.clone(), Text::lossy(before));

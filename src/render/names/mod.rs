@@ -5,9 +5,10 @@ mod mentions;
 mod unit;
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use foldhash::{HashMap, HashMapExt};
 
 use super::{Desired, exclude, plugin};
 use crate::base::diagnostic::{At, Code, Diagnostic, Location};

@@ -1,8 +1,9 @@
 //! What is named, shared or renamed as a whole: a skill with its files, an agent, a server.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
+use foldhash::{HashMap, HashMapExt};
 
 use crate::base::decode::Text;
 use crate::base::{frontmatter, json};

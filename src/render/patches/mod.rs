@@ -4,7 +4,7 @@ pub mod files;
 mod original;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 
@@ -16,7 +16,7 @@ use crate::base::path::RelPath;
 use crate::base::spelling;
 use crate::base::unified::{self, Section};
 use crate::model::item::Item;
-use crate::model::output::{Output, Part};
+use crate::model::output::Output;
 use crate::model::slot::Slot;
 use crate::resolve::Resolved;
 use files::PatchFile;
@@ -142,11 +142,9 @@ fn installed(address: &RelPath, resolved: &Resolved) -> Result<Option<FileData>>
 /// Its parts are no longer at their lines.
 fn replace_data(item: &mut Item, data: FileData) {
     item.body.set_data(data);
-    let parts = item.origin.parts.iter().map(|part| Part {
-        lines: None,
-        ..part.clone()
-    });
-    item.origin.parts = parts.collect();
+    for part in &mut Arc::make_mut(&mut item.origin).parts {
+        part.lines = None;
+    }
 }
 
 fn unmatched(

@@ -1,6 +1,7 @@
 //! An item that is a file, as its source gives it, and the outputs that it becomes.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
@@ -24,7 +25,7 @@ pub struct Original {
     /// Its patches: the index of a file, and of a section in that.
     pub sections: Vec<(usize, usize)>,
     pub rejection: Option<Rejection>,
-    origin: Origin,
+    origin: Arc<Origin>,
 }
 
 impl Original {

@@ -129,7 +129,7 @@ pub fn lsp_servers(package: &Package, scope: &Scope) -> Option<Item> {
     Some(Item {
         name: format!("skills/{name}/.claude-plugin/plugin.json"),
         scope: scope.clone(),
-        origin: origin_in(package),
+        origin: origin_in(package).into(),
         body: Body::Asset(format!("{manifest:#}\n").into()),
     })
 }
