@@ -25,6 +25,11 @@ mod schemas;
 mod snapshot;
 mod source;
 
+/// Threads wait for each other in musl's own, and a large `check` would take four times as long.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }
