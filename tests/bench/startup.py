@@ -37,7 +37,7 @@ def functions_of(command: Command, scratch: Scratch) -> set[str]:
 
 
 def without_hashes(symbol: str) -> str:
-    """Rust's two ways to mangle a name both add hashes, and the linker may add a number. All change from build to build."""
+    """Both of Rust's manglings add hashes, and the linker may add a number. All change from build to build."""
     symbol = re.sub(r"17h[0-9a-f]{16}E.*", "17h*", symbol)
     symbol = re.sub(r"\.\d+$", ".*", symbol)
     return re.sub(r"Cs[0-9A-Za-z]+_", "Cs*_", symbol)
