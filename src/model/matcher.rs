@@ -53,6 +53,14 @@ impl<'a> Matcher<'a> {
         }
     }
 
+    /// `None` unless it lists exact names.
+    pub fn names(&self) -> Option<Vec<&'a str>> {
+        match self {
+            Self::Names(list) => Some(split(list).collect()),
+            Self::Everything | Self::Pattern(_) => None,
+        }
+    }
+
     /// The narrowest matcher that serves all of these; `None` for everything.
     pub fn union(matchers: &[Self]) -> Option<String> {
         let mut names = Vec::new();

@@ -64,10 +64,7 @@ impl Bench {
 
 /// A project may install a package by itself, so its guards are tried without the others.
 pub(super) fn with_only(resolved: Resolved, guards: Vec<Guard>) -> Resolved {
-    resolved.with_guards(GuardSet {
-        guards,
-        ..GuardSet::default()
-    })
+    resolved.with_guards(GuardSet::of(guards))
 }
 
 /// Appends the guard to the last file of `package`, or else of the catalog's only package.

@@ -34,13 +34,7 @@ impl Target {
     pub fn matches_spelling(&self, lines: &[String]) -> bool {
         self.command.iter().any(|pattern| {
             let pattern = as_words(pattern);
-            let pattern = pattern.trim_start_matches("./");
-            // Most guards are about another command, which shows at once.
-            let start = pattern.split_once('*').map_or(pattern, |(start, _)| start);
-            let mut alike = lines
-                .iter()
-                .filter(|line| line.starts_with(start.trim_end()));
-            alike.any(|line| matches_line(pattern, line))
+            lines.iter().any(|line| matches_line(&pattern, line))
         })
     }
 
@@ -64,7 +58,7 @@ impl Target {
 }
 
 /// The pattern as a command's words are spelt: without quotes, and with one space between them.
-fn as_words(pattern: &str) -> Cow<'_, str> {
+pub(super) fn as_words(pattern: &str) -> Cow<'_, str> {
     let is_plain = |byte: &u8| byte.is_ascii_graphic() && !matches!(byte, b'\'' | b'"');
     let mut words = pattern.as_bytes().split(|byte| *byte == b' ');
     if words.all(|word| !word.is_empty() && word.iter().all(is_plain)) {
@@ -78,8 +72,15 @@ fn as_words(pattern: &str) -> Cow<'_, str> {
     text::one_line(pattern).into()
 }
 
+/// What each line that these words match starts with.
+pub(super) fn command_start(words: &str) -> &str {
+    let start = words.split_once('*').map_or(words, |(start, _)| start);
+    start.trim_start_matches("./").trim_end()
+}
+
 /// As in a permission rule, `git push *` also means `git push` alone.
 fn matches_line(pattern: &str, line: &str) -> bool {
+    let pattern = pattern.trim_start_matches("./");
     wildcard(pattern, line)
         || pattern
             .strip_suffix(" *")

@@ -2,6 +2,7 @@
 
 mod format;
 mod home;
+mod index;
 mod matching;
 mod packaged;
 mod set;
@@ -10,6 +11,7 @@ mod tests;
 
 pub use format::{Check, Examples, Guard, GuardsFile, Target};
 pub use home::Home;
+pub use index::Subjects;
 pub use matching::{covers, holds_guarded};
 pub use packaged::{PackageFile, Packaged};
 pub use set::{FILES, GuardSet, file};

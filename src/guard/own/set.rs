@@ -1,5 +1,6 @@
 //! Loads a project's guards. A fault turns off as few of them as it can.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fs;
 use std::sync::Arc;
@@ -7,7 +8,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::home::FOLDER;
-use super::{Guard, GuardsFile, Home};
+use super::index::Index;
+use super::{Guard, GuardsFile, Home, Subjects};
 use crate::base::diagnostic::{Code, Diagnostic, Location};
 use crate::base::disk::Reader;
 use crate::base::path::RelPath;
@@ -24,6 +26,8 @@ pub struct GuardSet {
     pub disabled: Vec<Guard>,
     /// Each names what is off. One faulty guard leaves the others in force.
     pub problems: Vec<Diagnostic>,
+    /// Made when the first call is judged. `guards` must not change after that.
+    index: OnceCell<Index>,
 }
 
 /// The file to which a new guard is added.
@@ -35,6 +39,13 @@ pub fn file(project: &Project) -> &'static str {
 }
 
 impl GuardSet {
+    pub fn of(guards: Vec<Guard>) -> Self {
+        Self {
+            guards,
+            ..Self::default()
+        }
+    }
+
     /// The project's own guards, and those of its packages. These come from the committed files,
     /// and so need no source.
     pub fn load(project: &Project, intent: &Intent, reader: &Reader) -> Self {
@@ -63,6 +74,13 @@ impl GuardSet {
         let mut set = Self::default();
         set.add_file(source, home);
         set
+    }
+
+    /// The guards that may stop this call, in their order. No other does.
+    pub fn candidates(&self, call: &Subjects) -> Vec<&Guard> {
+        let index = self.index.get_or_init(|| Index::of(&self.guards));
+        let positions = index.candidates(call).into_iter();
+        positions.map(|position| &self.guards[position]).collect()
     }
 
     fn add_folder(&mut self, folder: &str, project: &Project, intent: &Intent, reader: &Reader) {

@@ -97,3 +97,118 @@ fn a_removal_reaches_the_patterns_below_it() {
         assert_eq!(holds, expected, "{pattern} below {folder}");
     }
 }
+
+/// One guard for each pattern, all in the same key.
+fn guards_on(patterns: &[String], key: fn(&mut Target) -> &mut List<String>) -> GuardSet {
+    let guards = patterns.iter().map(|pattern| {
+        let mut target = Target::default();
+        key(&mut target).0.push(pattern.clone());
+        Guard {
+            id: pattern.clone(),
+            deny: Some(target),
+            ..Guard::default()
+        }
+    });
+    GuardSet::of(guards.collect())
+}
+
+fn random_texts(seed: u64, pieces: &[&str]) -> Vec<String> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut text = || -> String {
+        let picks = (0..random.usize(1..5)).map(|_| pieces[random.usize(..pieces.len())]);
+        picks.collect()
+    };
+    (0..200).map(|_| text()).collect()
+}
+
+/// How many guards match. Each of them must be a candidate.
+fn matches_among_candidates(
+    set: &GuardSet,
+    call: &Subjects,
+    is_match: impl Fn(&Target) -> bool,
+) -> usize {
+    let matching = |guards: Vec<&Guard>| -> Vec<String> {
+        let hits = guards.iter().filter(|it| it.deny.iter().any(&is_match));
+        hits.map(|guard| guard.id.clone()).collect()
+    };
+    let expected = matching(set.guards.iter().collect());
+    let subjects = (call.spellings, call.tool, &call.files);
+    assert_eq!(matching(set.candidates(call)), expected, "{subjects:?}");
+    expected.len()
+}
+
+fn call_of(tool: &str) -> Subjects<'_> {
+    Subjects {
+        spellings: &[],
+        tool,
+        files: Vec::new(),
+        removes: false,
+    }
+}
+
+#[test]
+fn every_guard_that_matches_a_command_is_a_candidate() {
+    let patterns = random_texts(1, &["a", "é", " ", "*", " *", "./", "'a é'", "\t", "\""]);
+    let set = guards_on(&patterns, |target| &mut target.command);
+    let mut matches = 0;
+    for line in random_texts(2, &["a", "é", " ", "./", "*"]) {
+        let spellings = &[line];
+        let call = Subjects {
+            spellings,
+            ..call_of("Bash")
+        };
+        matches += matches_among_candidates(&set, &call, |it| it.matches_spelling(spellings));
+    }
+    assert!(matches > 200, "{matches}");
+}
+
+#[test]
+fn every_guard_that_matches_a_path_is_a_candidate() {
+    let pieces = [
+        "a", "é", "/", "./", "*", "**/", "/**", "?", "[aé]", "{a,é}", "\\a",
+    ];
+    let set = guards_on(&random_texts(3, &pieces), |target| &mut target.path);
+    let mut matches = 0;
+    for path in random_texts(4, &["a", "é", "a/a", "é/a", "a/é"]) {
+        let file = RelPath::new(&path).unwrap();
+        let in_scope = RelPath::new(&format!("apps/web/{path}")).unwrap();
+        for seen in [&file, &in_scope] {
+            let call = Subjects {
+                files: vec![seen],
+                ..call_of("Edit")
+            };
+            matches += matches_among_candidates(&set, &call, |it| covers(&it.path, &file));
+        }
+    }
+    assert!(matches > 200, "{matches}");
+}
+
+#[test]
+fn every_guard_that_matches_a_tool_is_a_candidate() {
+    let pieces = [
+        "mcp__a-b", "mcp__a_b", "__get", "Task", "Agent", "|", ", ", ".*",
+    ];
+    let set = guards_on(&random_texts(5, &pieces), |target| &mut target.tool);
+    for tool in ["Agent", "mcp__a-b__get", "mcp__a_b__get", "mcp__a_b__put"] {
+        assert!(matches_among_candidates(&set, &call_of(tool), |it| it.matches_tool(tool)) > 0);
+    }
+}
+
+#[test]
+fn a_guard_about_something_else_is_no_candidate() {
+    let source = "guards:\n\
+        - {id: push, deny: {command: git push *}}\n\
+        - {id: pull, deny: {command: git pull *}}\n\
+        - {id: vendor, deny: {path: vendor/**}}\n\
+        - {id: golden, ask: {path: golden}}\n\
+        - {id: web, ask: {tool: WebFetch}}\n";
+    let file = RelPath::known("tests/golden/a");
+    let call = Subjects {
+        spellings: &["git push origin".into()],
+        files: vec![&file],
+        ..call_of("Bash")
+    };
+    let set = GuardSet::parse(source, "guards.yaml");
+    let ids: Vec<_> = set.candidates(&call).iter().map(|it| &it.id).collect();
+    assert_eq!(ids, ["push", "golden"]);
+}

@@ -174,14 +174,16 @@ def remove_drafts(site: Site) -> None:
 
 
 def write_guards(site: Site) -> None:
-    entries = [
-        {
-            "id": f"guard-{number}",
-            "deny": {"command": f"tool-{number} publish*"},
-            "examples": {"blocks": [f"cd app && tool-{number} publish"], "allows": [f"tool-{number} build"]},
-        }
-        for number in range(site.size)
-    ]
+    entries = []
+    for number in range(site.size):
+        kinds = [
+            ("command", f"tool-{number} publish*", f"cd app && tool-{number} publish", f"tool-{number} build"),
+            ("path", f"app-{number}/dist/**", f"app-{number}/dist/main.js", f"app-{number}/src/main.js"),
+            ("tool", f"mcp__db-{number}__drop", f"mcp__db-{number}__drop", f"mcp__db-{number}__query"),
+        ]
+        key, pattern, blocks, allows = kinds[number % len(kinds)]
+        examples = {"blocks": [blocks], "allows": [allows]}
+        entries.append({"id": f"guard-{number}", "deny": {key: pattern}, "examples": examples})
     write(site.project / ".claude/guards.yaml", "guards:\n" + "".join(f"  - {json.dumps(e)}\n" for e in entries))
 
 

@@ -94,13 +94,16 @@ pub fn after_edit(context: &Context, guards: &[&Guard]) -> Reply {
 }
 
 pub fn before_stop(context: &Context, guards: &[&Guard]) -> Reply {
+    let watched = watched(context, guards);
+    if watched.is_empty() {
+        return Reply::default();
+    }
     let edited: Vec<RelPath> = context
         .journal()
         .every_file_since(Milestone::Checked)
         .into_iter()
         .filter_map(|file| RelPath::new(file).ok())
         .collect();
-    let watched = watched(context, guards);
     let mut changed_by_shell = watched.clone();
     changed_by_shell.retain(|baseline, folder| has_left_baseline(context, baseline, folder));
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::guard_checks::{after_edit, before_stop, note_baselines};
 use crate::base::path::RelPath;
-use crate::guard::own::{self, Guard, Home, Target};
+use crate::guard::own::{self, Guard, Home, Subjects, Target};
 use crate::guard::shell::Simple;
 use crate::guard::{Levels, PACKAGE};
 use crate::hooks::context::Context;
@@ -19,35 +19,45 @@ pub fn run(context: &Context) -> Result<Reply> {
     for problem in &loaded.problems {
         context.resolved.problem(problem.clone());
     }
-    let mut levels = Levels::default();
-    if loaded.guards.iter().any(|it| it.home.package.is_some()) {
-        levels = context.resolved.config(PACKAGE);
-    }
-    let is_on = |guard: &&Guard| levels.chosen_for(guard) != Some(Level::Off);
-    let guards: &Vec<&Guard> = &loaded.guards.iter().filter(is_on).collect();
-    if guards.is_empty() {
+    if loaded.guards.is_empty() {
         return Ok(Reply::default());
     }
 
-    let checks_on_stop = guards.iter().any(|guard| guard.before_stop.is_some());
+    let all = || switched_on(context, loaded.guards.iter().collect()).0;
     Ok(match context.event.name {
         EventName::PreToolUse | EventName::PreSkillShellCommand => {
-            if checks_on_stop {
-                note_baselines(context, guards);
+            if context.rehearsal.is_none() {
+                note_baselines(context, &all());
             }
-            before_call(context, guards, &levels)
+            before_call(context)
         }
-        EventName::PostToolUse => after_edit(context, guards),
-        EventName::Stop if checks_on_stop && !context.event.has_background_agents() => {
-            before_stop(context, guards)
-        }
+        EventName::PostToolUse => after_edit(context, &all()),
+        EventName::Stop if !context.event.has_background_agents() => before_stop(context, &all()),
         _ => Reply::default(),
     })
 }
 
-fn before_call(context: &Context, guards: &[&Guard], levels: &Levels) -> Reply {
+/// Those of `guards` that are on, and the levels that the config gives them.
+fn switched_on<'a>(context: &Context, mut guards: Vec<&'a Guard>) -> (Vec<&'a Guard>, Levels) {
+    let mut levels = Levels::default();
+    if guards.iter().any(|it| it.home.package.is_some()) {
+        levels = context.resolved.config(PACKAGE);
+    }
+    guards.retain(|guard| levels.chosen_for(guard) != Some(Level::Off));
+    (guards, levels)
+}
+
+fn before_call(context: &Context) -> Reply {
     let commands = context.commands().iter();
     let spellings: Vec<String> = commands.flat_map(Simple::spellings).collect();
+    let candidates = context.guards().candidates(&Subjects {
+        spellings: &spellings,
+        tool: context.event.tool.as_str(),
+        files: context.touched().iter().map(|file| &file.path).collect(),
+        removes: context.touched().iter().any(Touched::is_removed),
+    });
+    let (guards, levels) = switched_on(context, candidates);
+
     let mut reply = Reply::default();
     for guard in guards {
         for (level, target) in [(Level::Deny, &guard.deny), (Level::Ask, &guard.ask)] {
