@@ -32,6 +32,12 @@ struct FacetFolder {
     texts: HashMap<RelPath, OnceLock<String>>,
 }
 
+impl FacetFolder {
+    fn show(&self, path: &str) -> String {
+        [&self.shown, path].concat()
+    }
+}
+
 pub struct Facets {
     layers: Vec<FacetFolder>,
     pub compositions: Vec<Composition>,
@@ -101,8 +107,7 @@ impl Facets {
         let files = self.layers[layer].files.iter();
         let mut paths: Vec<&RelPath> = files.filter(|path| is_composition(path)).collect();
         if let Some(only) = &self.only {
-            let folder = &self.layers[layer].shown;
-            paths.retain(|path| only.contains(&[folder, &***path].concat()));
+            paths.retain(|path| only.contains(&self.layers[layer].show(path)));
         }
         let parsed = parallel::map(&paths, parallel::FILES, |&path| {
             self.parse_composition(layer, path.clone())
@@ -302,7 +307,7 @@ impl Facets {
     }
 
     pub fn show(&self, facet: &Facet) -> String {
-        [&self.layers[facet.layer].shown, &*facet.path].concat()
+        self.layers[facet.layer].show(&facet.path)
     }
 
     pub fn blob(&self, facet: &Facet) -> Result<Blob> {

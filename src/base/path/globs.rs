@@ -18,8 +18,12 @@ pub fn glob(pattern: &str) -> Result<GlobMatcher> {
 
 /// The same, to be compiled in a set with others.
 pub fn parse_glob(pattern: &str) -> Result<Glob> {
-    let bare = pattern.trim_start_matches("./").trim_matches('/');
-    build(GlobBuilder::new(bare).literal_separator(true))
+    build(GlobBuilder::new(bare_glob(pattern)).literal_separator(true))
+}
+
+/// Without the `./` and the slashes at its ends, which do not change what it matches.
+pub fn bare_glob(pattern: &str) -> &str {
+    pattern.trim_start_matches("./").trim_matches('/')
 }
 
 /// Checks the syntax alone, which is much cheaper than compiling the pattern.

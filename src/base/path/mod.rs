@@ -6,7 +6,7 @@ mod relative;
 
 use std::path::{Component, Path, PathBuf};
 
-pub use globs::{LOOK_LIMIT, check_glob, expand_stars, glob, parse_glob};
+pub use globs::{LOOK_LIMIT, bare_glob, check_glob, expand_stars, glob, parse_glob};
 pub use portable::unportable;
 pub use relative::{RelPath, check_name, has_drive, is_local};
 

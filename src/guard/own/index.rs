@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Guard;
 use super::matching::{as_words, command_start};
-use crate::base::path::RelPath;
+use crate::base::path::{self, RelPath};
 use crate::model::matcher::Matcher;
 
 /// What a call offers to be matched.
@@ -86,8 +86,7 @@ impl Starts {
 }
 
 fn path_start(pattern: &str) -> &str {
-    let bare = pattern.trim_start_matches("./").trim_matches('/');
-    let bare = bare.trim_start_matches("**/");
+    let bare = path::bare_glob(pattern).trim_start_matches("**/");
     let end = bare.find(['*', '?', '[', '{', '\\']).unwrap_or(bare.len());
     bare[..end].trim_end_matches('/')
 }

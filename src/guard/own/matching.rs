@@ -117,11 +117,7 @@ pub fn holds_guarded(patterns: &[String], folder: &RelPath) -> bool {
 }
 
 fn is_above(folder: &RelPath, pattern: &str) -> bool {
-    let names: Vec<&str> = pattern
-        .trim_start_matches("./")
-        .trim_matches('/')
-        .split('/')
-        .collect();
+    let names: Vec<&str> = path::bare_glob(pattern).split('/').collect();
     // A pattern of one name matches at any depth, so it says nothing about a particular folder.
     if names.len() == 1 || folder.split('/').count() > names.len() {
         return false;
