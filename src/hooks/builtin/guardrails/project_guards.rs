@@ -1,5 +1,7 @@
 //! Enforces the guards of `.claude/guards.yaml`, and those of packages.
 
+use std::cell::LazyCell;
+
 use anyhow::Result;
 
 use super::guard_checks::{after_edit, before_stop, note_baselines};
@@ -23,31 +25,34 @@ pub fn run(context: &Context) -> Result<Reply> {
         return Ok(Reply::default());
     }
 
-    let all = || switched_on(context, loaded.guards.iter().collect()).0;
+    // Only a package's guard has a level in the config, so most calls need not read it.
+    let levels = LazyCell::new(|| context.resolved.config::<Levels>(PACKAGE));
+    let level_of = |guard: &Guard| {
+        guard.home.package.as_ref()?;
+        levels.chosen_for(guard)
+    };
+    // A rehearsal never asks for these, and so `guard test` does not walk them for each example.
+    let switched_on = LazyCell::new(|| -> Vec<&Guard> {
+        let is_on = |guard: &&Guard| level_of(guard) != Some(Level::Off);
+        loaded.guards.iter().filter(is_on).collect()
+    });
+
     Ok(match context.event.name {
         EventName::PreToolUse | EventName::PreSkillShellCommand => {
             if context.rehearsal.is_none() {
-                note_baselines(context, &all());
+                note_baselines(context, &switched_on);
             }
-            before_call(context)
+            before_call(context, level_of)
         }
-        EventName::PostToolUse => after_edit(context, &all()),
-        EventName::Stop if !context.event.has_background_agents() => before_stop(context, &all()),
+        EventName::PostToolUse if !switched_on.is_empty() => after_edit(context, &switched_on),
+        EventName::Stop if !context.event.has_background_agents() => {
+            before_stop(context, &switched_on)
+        }
         _ => Reply::default(),
     })
 }
 
-/// Those of `guards` that are on, and the levels that the config gives them.
-fn switched_on<'a>(context: &Context, mut guards: Vec<&'a Guard>) -> (Vec<&'a Guard>, Levels) {
-    let mut levels = Levels::default();
-    if guards.iter().any(|it| it.home.package.is_some()) {
-        levels = context.resolved.config(PACKAGE);
-    }
-    guards.retain(|guard| levels.chosen_for(guard) != Some(Level::Off));
-    (guards, levels)
-}
-
-fn before_call(context: &Context) -> Reply {
+fn before_call(context: &Context, level_of: impl Fn(&Guard) -> Option<Level>) -> Reply {
     let commands = context.commands().iter();
     let spellings: Vec<String> = commands.flat_map(Simple::spellings).collect();
     let candidates = context.guards().candidates(&Subjects {
@@ -56,16 +61,19 @@ fn before_call(context: &Context) -> Reply {
         files: context.touched().iter().map(|file| &file.path).collect(),
         removes: context.touched().iter().any(Touched::is_removed),
     });
-    let (guards, levels) = switched_on(context, candidates);
 
     let mut reply = Reply::default();
-    for guard in guards {
+    for guard in candidates {
+        let chosen = level_of(guard);
+        if chosen == Some(Level::Off) {
+            continue;
+        }
         for (level, target) in [(Level::Deny, &guard.deny), (Level::Ask, &guard.ask)] {
             if target
                 .as_ref()
                 .is_some_and(|it| it.matches_spelling(&spellings) || hits(context, it, &guard.home))
             {
-                reply.absorb(refusal(guard, levels.chosen_for(guard).unwrap_or(level)));
+                reply.absorb(refusal(guard, chosen.unwrap_or(level)));
             }
         }
     }
